@@ -1,0 +1,1 @@
+"""What students and staff are given: notebooks, scripts, keys and autograder zips."""

@@ -1,0 +1,1 @@
+"""Observing a namespace as plain data. Runs beside student code, so it knows no answer."""

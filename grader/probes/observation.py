@@ -1,0 +1,89 @@
+"""What a probe saw."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any, Literal, get_args
+
+from grader.probes.values import decode, encode
+
+State = Literal["ok", "blank", "undefined", "error", "too-large", "timeout", "out-of-memory"]
+
+
+@dataclass(frozen=True)
+class Failure:
+    """An exception, with the line of the student's own code that raised it."""
+
+    type: str
+    message: str
+    cell: str = ""
+    line: int = 0
+    code: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.type}: {self.message}" if self.message else self.type
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One call: what it returned or raised, and the keys it asked of a `Lookup`, in order.
+
+    For a `Sample`, `value` holds all the draws of one input: a float array when every draw is a
+    real number or a boolean, otherwise a list.
+    """
+
+    value: Any = None
+    raised: Failure | None = None
+    lookups: tuple[Any, ...] = ()
+
+
+@dataclass(frozen=True)
+class Observation:
+    """The result of one probe.
+
+    When `state` is "ok", a `Read` fills `value`. `Calls` and `Sample` fill `outcomes`, one for
+    each input; `Sequences` gives one for each item of each script, in order, the constructor's
+    with no value. A call that raises is an outcome, since raising can be the right answer.
+    """
+
+    state: State
+    value: Any = None
+    outcomes: tuple[Outcome, ...] = ()
+    failure: Failure | None = None
+
+
+def observation_to_json(seen: Observation) -> dict[str, Any]:
+    return {
+        "state": seen.state,
+        "value": encode(seen.value),
+        "outcomes": [
+            [encode(each.value), _failure_to_json(each.raised), encode(list(each.lookups))]
+            for each in seen.outcomes
+        ],
+        "failure": _failure_to_json(seen.failure),
+    }
+
+
+def observation_from_json(data: Mapping[str, Any]) -> Observation:
+    """Rebuild an observation from untrusted JSON. Raises `ValueError` when it is malformed."""
+    try:
+        if data["state"] not in get_args(State):
+            raise ValueError("unknown state")
+        outcomes = tuple(
+            Outcome(decode(value), failure_from_json(raised), tuple(decode(lookups)))
+            for value, raised, lookups in data["outcomes"]
+        )
+        failure = failure_from_json(data["failure"])
+        return Observation(data["state"], decode(data["value"]), outcomes, failure)
+    except (TypeError, LookupError, OverflowError) as error:
+        raise ValueError(f"not an observation: {error}") from error
+
+
+def failure_from_json(data: Mapping[str, Any] | None) -> Failure | None:
+    if data is None:
+        return None
+    texts = {key: str(data[key])[:500] for key in ("type", "message", "cell", "code")}
+    return Failure(line=int(data["line"]), **texts)
+
+
+def _failure_to_json(failure: Failure | None) -> dict[str, Any] | None:
+    return None if failure is None else asdict(failure)

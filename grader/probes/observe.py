@@ -1,0 +1,191 @@
+"""Running a probe against a namespace: a student's, a solution's or a named mistake's."""
+
+import copy
+import linecache
+import random
+import traceback
+from collections.abc import Callable, Mapping
+from numbers import Real
+from types import FunctionType
+from typing import Any
+
+import numpy as np
+
+from grader.probes.observation import Failure, Observation, Outcome
+from grader.probes.spec import Call, Calls, Lookup, Probe, Read, Rng, Sample, Sequences
+from grader.probes.values import TooLarge, plain
+
+CELL_PREFIX = "<cell "
+"""Code compiled under the file name `<cell LABEL>` counts as the student's own."""
+
+MAX_LOOKUPS = 20_000
+_IMMUTABLE = (int, float, bool, str, bytes, type(None))
+
+
+class Interrupted(BaseException):
+    """Raised into student code when its time is up; `except Exception` does not catch it."""
+
+
+def observe(probe: Probe, namespace: Mapping[str, Any]) -> Observation:
+    """Run `probe`. Only `Interrupted`, `MemoryError` and `KeyboardInterrupt` get through."""
+    if probe.name not in namespace:
+        return Observation("undefined")
+    target = namespace[probe.name]
+    if target is None or target is Ellipsis:
+        return Observation("blank")
+    try:
+        if isinstance(probe, Read):
+            return Observation("ok", plain(target))
+        if _is_stub(target):
+            return Observation("blank")
+        if not callable(target):
+            wrong = f"{probe.name} is a {type(target).__name__}, which cannot be called"
+            return Observation("error", failure=Failure("TypeError", wrong))
+        outcomes = _exercise(probe, target)
+    except TooLarge as error:
+        return Observation("too-large", failure=Failure("TooLarge", str(error)))
+    except (Exception, SystemExit) as error:
+        if isinstance(error, MemoryError):
+            raise
+        return Observation("error", failure=describe(error))
+    if all(each.raised and each.raised.type == "NotImplementedError" for each in outcomes):
+        return Observation("blank")
+    return Observation("ok", outcomes=tuple(outcomes))
+
+
+def describe(error: BaseException) -> Failure:
+    """`error` with the innermost line of the student's code that it passed through."""
+    cell, line, code = "", 0, ""
+    for frame, number in traceback.walk_tb(error.__traceback__):
+        file = frame.f_code.co_filename
+        if file.startswith(CELL_PREFIX):
+            cell, line = file[len(CELL_PREFIX) : -1], number or 0
+            code = linecache.getline(file, line).strip()
+    try:
+        message = str(error)
+    except Exception:
+        message = ""
+    return Failure(type(error).__name__, message[:500], cell, line, code[:300])
+
+
+def _is_stub(target: Any) -> bool:
+    """Whether a function, or every method of a class, still does nothing but hold `...`."""
+    if isinstance(target, type):
+        members = [getattr(m, "fget", m) for m in vars(target).values()]
+        methods = [m for m in members if isinstance(m, FunctionType)]
+        return bool(methods) and all(map(_is_stub, methods))
+    if not isinstance(target, FunctionType):
+        return False
+    import dis
+
+    idle = {"RESUME", "NOP", "RETURN_VALUE", "POP_TOP", "STORE_FAST", "NOT_TAKEN"}
+    return all(
+        step.opname in idle or (step.opname.endswith("_CONST") and step.argval in (None, Ellipsis))
+        for step in dis.get_instructions(target)
+    )
+
+
+def _exercise(probe: Calls | Sample | Sequences, target: Any) -> list[Outcome]:
+    # Seeding the global generators too lets a regrade repeat for code that ignores `rng`.
+    random.seed(probe.seed)
+    np.random.seed(probe.seed % 2**32)
+    rng = np.random.default_rng(probe.seed)
+    if isinstance(probe, Calls):
+        return [_call_once(target, each, rng) for each in probe.calls]
+    if isinstance(probe, Sample):
+        return [_sample(target, each, probe.draws, rng) for each in probe.calls]
+    return [outcome for script in probe.scripts for outcome in _play(target, script, rng)]
+
+
+def _guarded(action: Callable[[], Any], lookups: list[Any]) -> Outcome:
+    try:
+        return Outcome(plain(action()), None, tuple(plain(lookups)))
+    except (TooLarge, MemoryError):
+        raise
+    except (Exception, SystemExit) as error:
+        return Outcome(None, describe(error), tuple(plain(lookups)))
+
+
+def _bind(call: Call, rng: Any, lookups: list[Any]) -> Callable[[Any], Any]:
+    """A function that applies its argument to fresh copies of the call's arguments."""
+    args = [_supplier(arg, rng, lookups) for arg in call.args]
+    kwargs = [(key, _supplier(arg, rng, lookups)) for key, arg in call.kwargs.items()]
+    if not kwargs:
+        return lambda function: function(*[make() for make in args])
+    return lambda function: function(*[make() for make in args], **{k: m() for k, m in kwargs})
+
+
+def _supplier(argument: Any, rng: Any, lookups: list[Any]) -> Callable[[], Any]:
+    if isinstance(argument, Rng):
+        return lambda: rng
+    if isinstance(argument, Lookup):
+        recorder = _recorder(argument.table, lookups)
+        return lambda: recorder
+    if isinstance(argument, _IMMUTABLE):
+        return lambda: argument
+    if isinstance(argument, list) and all(isinstance(item, _IMMUTABLE) for item in argument):
+        return argument.copy
+    if isinstance(argument, np.ndarray):
+        return argument.copy
+    return lambda: copy.deepcopy(argument)
+
+
+def _recorder(table: Mapping[Any, Any], lookups: list[Any]) -> Callable[..., Any]:
+    def look_up(*args: Any) -> Any:
+        key = _as_key(args)
+        if len(lookups) >= MAX_LOOKUPS:
+            raise RuntimeError(f"the function passed in was called over {MAX_LOOKUPS:,} times")
+        lookups.append(key)
+        if key not in table:
+            shown = ", ".join(map(repr, args))
+            raise ValueError(f"the function passed in does not accept ({shown})")
+        return table[key]
+
+    return look_up
+
+
+def _as_key(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return tuple(sorted(map(_as_key, value.items()), key=repr))
+    if isinstance(value, set | frozenset):
+        return tuple(sorted(map(_as_key, value), key=repr))
+    if isinstance(value, list | tuple | np.ndarray):
+        return tuple(map(_as_key, value))
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _call_once(function: Any, call: Call, rng: Any) -> Outcome:
+    lookups: list[Any] = []
+    return _guarded(lambda: _bind(call, rng, lookups)(function), lookups)
+
+
+def _sample(function: Any, call: Call, draws: int, rng: Any) -> Outcome:
+    apply = _bind(call, rng, [])
+
+    def draw() -> Any:
+        values = [apply(function) for _ in range(draws)]
+        if all(issubclass(kind, Real | np.bool_) for kind in set(map(type, values))):
+            return np.array(values, dtype=float)
+        return values
+
+    return _guarded(draw, [])
+
+
+def _play(constructor: Any, script: tuple[Call, ...], rng: Any) -> list[Outcome]:
+    made: list[Any] = []
+    first = _guarded(lambda: made.append(_bind(script[0], rng, [])(constructor)), [])
+    if first.raised:
+        return [first] * len(script)
+
+    def step(call: Call) -> Outcome:
+        lookups: list[Any] = []
+
+        def act() -> Any:
+            member = getattr(made[0], call.method)
+            if callable(member) or call.args or call.kwargs:
+                return _bind(call, rng, lookups)(member)
+            return member
+
+        return _guarded(act, lookups)
+
+    return [first, *map(step, script[1:])]

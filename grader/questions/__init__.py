@@ -1,0 +1,1 @@
+"""What an author declares: questions, parts, mistakes, and the answer-type interface."""

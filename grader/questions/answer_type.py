@@ -1,0 +1,94 @@
+"""The interface behind every kind of answer. Authors may implement it too."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
+
+from grader.probes.observation import Failure, Observation
+from grader.probes.spec import Probe, Read
+from grader.questions.variant import Variant
+
+if TYPE_CHECKING:
+    from numpy.random import Generator
+
+Status = Literal[
+    "correct",
+    "partial",
+    "wrong",
+    "blank",
+    "unreadable",
+    "error",
+    "timeout",
+    "out-of-memory",
+    "unmarked",
+    "needs-review",
+    "grader-fault",
+]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What an observation earns."""
+
+    status: Status
+    credit: float = 0.0
+    """The share of the points: 0, 1, or one of the answer type's `partial_credits`."""
+    feedback: str = ""
+    """Plain text that a student may read before release, so it never holds an expected value."""
+    answer: str = ""
+    """The student's answer, or the failing call and its result, as short text."""
+    expected: str = ""
+    """The right answer to the same, as short text. Shown only after release."""
+    failure: Failure | None = None
+    detail: Mapping[str, Any] = field(default_factory=dict)
+    """JSON for plots and appeals."""
+    mistake: str = ""
+    """The name of the mistake that matched; the judge fills it in."""
+
+
+@dataclass(frozen=True)
+class Form:
+    """The public half of a check: what an answer must look like, right or wrong."""
+
+    description: str
+    """Completes "`name` should be ...", such as "a number"."""
+    test: str
+    """A Python expression in `x`. It runs in the handout, with built-ins, `numbers` and `math`."""
+
+
+@dataclass(frozen=True)
+class Case:
+    """Everything a verdict may read besides the student's observation."""
+
+    probe: Probe
+    expected: Observation
+    """The same probe run on the solution, on a named mistake, or with follow-through."""
+    variant: Variant
+    is_mistake: bool = False
+    """Whether `expected` comes from a named mistake, so that `verdict` is being asked whether
+    the student made it. A type that judges by a rule must then compare with `expected`."""
+
+
+class AnswerType(ABC):
+    """A probe that runs beside the student's code and a pure verdict that runs outside."""
+
+    partial_credits: tuple[float, ...] = ()
+    """Every credit between 0 and 1 that `verdict` can give."""
+
+    marked_by_hand: ClassVar[bool] = False
+
+    def probe(self, name: str, variant: Variant, rng: "Generator") -> Probe:
+        """What to observe. Inputs come from `rng` and must not give away any answer."""
+        return Read(name)
+
+    def form(self, variant: Variant) -> Form:
+        return Form("set", "True")
+
+    def in_range(self, value: Any, variant: Variant) -> Any:
+        """`value` as the solution can use it for follow-through, or None where it cannot."""
+        return None
+
+    @abstractmethod
+    def verdict(self, seen: Observation, case: Case) -> Verdict:
+        """Judge an observation whose state is "ok". It is untrusted data of any shape."""

@@ -1,0 +1,110 @@
+"""A question as its author declares it."""
+
+import keyword
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any, TypedDict
+
+from grader.errors import AuthorError
+from grader.questions.answer_type import AnswerType
+from grader.questions.variant import Variant
+
+Params = Mapping[str, Any]
+Draw = Callable[..., Params]
+"""`draw(rng)`, or `draw(rng, v)` to read what the question `uses`."""
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """A known wrong answer. `answer(v)` gives the value, function or class that shows it."""
+
+    answer: Callable[[Variant], Any]
+    _: KW_ONLY
+    feedback: str
+    credit: float = 0.0
+    name: str = ""
+    applies: Callable[[Variant], bool] | None = None
+
+    def __post_init__(self) -> None:
+        if not callable(self.answer):
+            raise AuthorError("A Mistake starts with a function of the variant: lambda v: ...")
+        if not 0 <= self.credit < 1:
+            raise AuthorError(f"A Mistake's credit is from 0 up to 1, not {self.credit}.")
+
+    @property
+    def label(self) -> str:
+        return self.name or self.feedback
+
+
+class PartOptions(TypedDict, total=False):
+    """The keywords that every answer type's function passes on to `Part`."""
+
+    points: float
+    mistakes: Sequence[Mistake]
+    follows: Sequence[str]
+    example: str
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Part:
+    """One named answer and its points."""
+
+    name: str
+    type: AnswerType
+    _: KW_ONLY
+    points: float = 1
+    mistakes: Sequence[Mistake] = ()
+    follows: Sequence[str] = ()
+    """Earlier answers, here or in a used question, from which this one follows through."""
+    example: str = ""
+    """A public worked example: an expression that is true of right work. It may call `close`."""
+    seconds: float | None = None
+
+    def __post_init__(self) -> None:
+        if not self.name.isidentifier() or keyword.iskeyword(self.name):
+            raise AuthorError(f"The answer name {self.name!r} must be a Python variable name.")
+        if not (isinstance(self.points, int | float) and 0 < self.points < math.inf):
+            raise AuthorError(f"{self.name}: points must be above 0, not {self.points!r}.")
+        if isinstance(self.follows, str):
+            raise AuthorError(f"{self.name}: write follows=[{self.follows!r}], as a list.")
+
+    @property
+    def credit_steps(self) -> tuple[float, ...]:
+        """Every credit above 0 that this part can earn, rising to 1."""
+        credits = {1.0, *self.type.partial_credits, *(m.credit for m in self.mistakes)}
+        return tuple(sorted(credits - {0}))
+
+
+@dataclass(frozen=True)
+class Shared:
+    """Parameters drawn once for a student and read by every question that `uses` them."""
+
+    name: str
+    _: KW_ONLY
+    draw: Draw
+    original: Params | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Question:
+    """The `question` of a `question.py`; its text and solution are in `solution.py.j2`."""
+
+    parts: Sequence[Part]
+    title: str = ""
+    draw: Draw | None = None
+    original: Params | None = None
+    """The printed worksheet's numbers. Without them, a fixed draw stands in."""
+    uses: Sequence[str | Shared] = ()
+    """Earlier questions, by id, and shared draws."""
+    files: Callable[[Variant], Mapping[str, Any]] | None = None
+    """Each student's data files by name: text, bytes, or a DataFrame to be saved as CSV."""
+    equivalent: Mapping[str, str] = field(default_factory=dict)
+    """Mutants that are right after all, each with the reason."""
+
+    def __post_init__(self) -> None:
+        if not self.parts or not all(isinstance(part, Part) for part in self.parts):
+            raise AuthorError('A Question needs a list of parts, such as [number("total")].')
+        if isinstance(self.uses, str | Shared):
+            raise AuthorError("Write uses=[...], as a list.")

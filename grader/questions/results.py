@@ -1,0 +1,41 @@
+"""The outcome of grading, as the gradebook stores it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from grader.probes.observation import Failure
+from grader.questions.answer_type import Status
+
+
+@dataclass(frozen=True)
+class PartResult:
+    name: str
+    question: str
+    status: Status
+    score: float | None
+    """None for `unmarked` and `grader-fault`, and for `needs-review` with nothing to go on."""
+    possible: float
+    manual: bool = False
+    feedback: str = ""
+    answer: str = ""
+    """Short text; for a written part, the student's Markdown."""
+    expected: str = ""
+    """Shown to the student only after release."""
+    mistake: str = ""
+    value: Any = None
+    """A small answer that was read as a value, in the form of `probes.values.encode`."""
+    failure: Failure | None = None
+    detail: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Result:
+    """One attempt under one version of the tests. It has every part of the assignment."""
+
+    parts: tuple[PartResult, ...]
+    flags: tuple[str, ...] = ()
+    """For a tutor's notice, as "kind" or "kind: detail". They do not hold a mark back."""
+    review: tuple[str, ...] = ()
+    """Causes, each with its mend, for which a tutor must look before the mark counts."""
+    seconds: float = 0.0
