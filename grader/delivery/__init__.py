@@ -1,0 +1,1 @@
+"""What leaves the course folder: handouts, marks and feedback."""

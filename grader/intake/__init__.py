@@ -1,0 +1,1 @@
+"""Taking rosters and submissions into the gradebook."""

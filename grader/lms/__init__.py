@@ -1,0 +1,1 @@
+"""File formats: users' tables, and what each LMS exports and imports."""
