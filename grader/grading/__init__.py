@@ -1,0 +1,1 @@
+"""From an attempt to its result: one at a time, or a whole class."""

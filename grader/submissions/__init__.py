@@ -1,0 +1,1 @@
+"""Reading what a student handed in, and planning how it is run."""
