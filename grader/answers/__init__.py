@@ -1,0 +1,1 @@
+"""One module for each answer type. `compare` and `sampling` hold what several of them share."""

@@ -1,0 +1,69 @@
+"""Values and calls as short text, at a cost that does not grow with their size."""
+
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from grader.answers.compare.reading import is_frame, is_series, scalar
+from grader.probes.observation import Outcome
+from grader.probes.spec import Call, Lookup, Rng
+
+_ITEMS = 12
+_DEPTH = 3
+
+
+def show(value: Any, width: int = 300) -> str:
+    text = _text(value, 0)
+    return text if len(text) <= width else text[: width - 3] + "..."
+
+
+def show_call(name: str, call: Call) -> str:
+    arguments = [show(each, 90) for each in call.args]
+    arguments += [f"{key}={show(each, 90)}" for key, each in call.kwargs.items()]
+    return f"{name}({', '.join(arguments)})"
+
+
+def show_outcome(outcome: Outcome) -> str:
+    return f"raised {outcome.raised}" if outcome.raised else f"returned {show(outcome.value)}"
+
+
+def _listed(texts: Iterable[str], count: int, depth: int) -> str:
+    room = _ITEMS if depth < _DEPTH else 0
+    return ", ".join([*islice(texts, room), *(["..."] if count > room else [])])
+
+
+def _text(value: Any, depth: int) -> str:
+    def each(items: Iterable[Any], count: int) -> str:
+        return _listed((_text(item, depth + 1) for item in items), count, depth)
+
+    if isinstance(value, np.generic) or (isinstance(value, np.ndarray) and not value.ndim):
+        return _text(scalar(value), depth)
+    if isinstance(value, float):
+        return repr(float(f"{value:.12g}"))
+    if isinstance(value, int | Fraction) and not isinstance(value, bool):
+        vast = max(value.numerator.bit_length(), value.denominator.bit_length()) > 1000
+        return "<a number of over 300 digits>" if vast else str(value)
+    if isinstance(value, str | bytes):
+        return repr(value[:300])
+    if isinstance(value, Rng | Lookup):
+        return "rng" if isinstance(value, Rng) else "<function>"
+    if isinstance(value, Mapping):
+        pairs = (f"{_text(k, depth + 1)}: {_text(item, depth + 1)}" for k, item in value.items())
+        return f"{{{_listed(pairs, len(value), depth)}}}"
+    if isinstance(value, set | frozenset):
+        # Sorted, so that a regrade gives the same text whatever the hash seed.
+        texts = sorted(_text(item, depth + 1) for item in islice(value, 200 if depth < 2 else 12))
+        return f"{{{_listed(texts, len(value), depth)}}}" if value else "set()"
+    if isinstance(value, tuple):
+        return f"({each(value, len(value))}{',' if len(value) == 1 else ''})"
+    if isinstance(value, list | np.ndarray):
+        return f"[{each(value, len(value))}]"
+    if is_series(value):
+        return f"Series([{each(value.iloc[:_ITEMS], len(value))}])"
+    if is_frame(value):
+        rows = each(value.iloc[:_ITEMS, :_ITEMS].itertuples(index=False, name=None), len(value))
+        return f"<table of {len(value):,} rows; {each(value.columns, value.shape[1])}: {rows}>"
+    return "..." if value is Ellipsis else repr(value)[:300]

@@ -1,0 +1,110 @@
+"""A single real number."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Unpack
+
+from grader.answers.compare.reading import as_float, as_number, kind_of, number_in, scalar
+from grader.answers.compare.showing import show
+from grader.answers.compare.tolerance import DEFAULT, Tolerance
+from grader.errors import AuthorError
+from grader.probes.observation import Observation
+from grader.questions.answer_type import AnswerType, Case, Form, Status, Verdict
+from grader.questions.model import Part, PartOptions
+from grader.questions.variant import Variant
+
+
+@dataclass(frozen=True)
+class Number(AnswerType):
+    tolerance: Tolerance
+    figures: int | None = None
+    decimals: int | None = None
+    valid: Callable[[float, Variant], bool] | None = None
+
+    def form(self, variant: Variant) -> Form:
+        return Form(
+            "a number",
+            "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1"
+            " and not type(x).__name__.startswith('bool') and x == x",
+        )
+
+    def in_range(self, value: Any, variant: Variant) -> float | None:
+        got = _read(value)
+        if got is None or math.isnan(as_float(got)):
+            return None
+        if self.valid is None:
+            return got if math.isfinite(as_float(got)) else None
+        try:
+            return got if self.valid(got, variant) else None
+        except (ArithmeticError, ValueError):  # Such as a logarithm of the student's 0.
+            return None
+
+    def verdict(self, seen: Observation, case: Case) -> Verdict:
+        got, want = _read(seen.value), _read(case.expected.value)
+        if want is None or math.isnan(as_float(want)):
+            giver = "a Mistake" if case.is_mistake else "the solution"
+            raise AuthorError(
+                f"{case.probe.name} is a number part, and {giver} gives "
+                f"{show(case.expected.value)}."
+            )
+
+        def verdict(status: Status, feedback: str = "") -> Verdict:
+            credit = float(status == "correct")
+            return Verdict(status, credit, feedback, show(seen.value), show(want))
+
+        if got is None:
+            return verdict("unreadable", f"This should be a number; it is {kind_of(seen.value)}.")
+        if math.isnan(as_float(got)):
+            return verdict("unreadable", "This should be a number; it is NaN (not a number).")
+        if self._agrees(got, want):
+            return verdict("correct")
+        if Tolerance(0.005).close(as_float(got), want) and isinstance(got, float):
+            return verdict("wrong", "This is near, but not to the precision asked. Round last.")
+        return verdict("wrong", "This is not the right value.")
+
+    def _agrees(self, got: float, want: float) -> bool:
+        if self.tolerance.close(got, want):
+            return True
+        got, want = as_float(got), as_float(want)
+        if not (math.isfinite(got) and math.isfinite(want)):
+            return False
+        if self.figures and want:
+            digits = self.figures - 1
+            unit = 10.0 ** (math.floor(math.log10(abs(want))) - digits)
+            rounds_alike = f"{got:.{digits}e}" == f"{want:.{digits}e}"
+        elif self.decimals is not None:
+            unit = 10.0**-self.decimals
+            rounds_alike = round(got, self.decimals) == round(want, self.decimals)
+        else:
+            return False
+        return rounds_alike or Tolerance(0, unit / 2).close(got, want)
+
+
+def _read(value: Any) -> float | None:
+    """Text counts too: `f"{x:.3g}"` is how many students give three figures."""
+    if isinstance(value, list | tuple) and len(value) == 1:
+        value = value[0]
+    value = scalar(value)
+    return number_in(value) if isinstance(value, str) else as_number(value)
+
+
+def number(
+    name: str,
+    *,
+    tolerance: float = DEFAULT,
+    absolute: float = 0.0,
+    figures: int | None = None,
+    decimals: int | None = None,
+    valid: Callable[[float, Variant], bool] | None = None,
+    **options: Unpack[PartOptions],
+) -> Part:
+    """A number within a relative `tolerance` or an `absolute` one, or right to so many
+    significant `figures` or `decimals`. `valid(x, v)` is the range for follow-through."""
+    if figures is not None and decimals is not None:
+        raise AuthorError(f"{name}: give figures or decimals, not both.")
+    if figures not in (None, *range(1, 16)) or decimals not in (None, *range(16)):
+        raise AuthorError(f"{name}: figures is a whole number from 1 to 15, and decimals from 0.")
+    if valid is not None and not callable(valid):
+        raise AuthorError(f"{name}: valid is a function, such as lambda x, v: x > 0.")
+    return Part(name, Number(Tolerance(tolerance, absolute), figures, decimals, valid), **options)

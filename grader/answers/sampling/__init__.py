@@ -1,0 +1,1 @@
+"""The statistics behind `distribution` and `Audit`. docs/answer-types.md states the argument."""
