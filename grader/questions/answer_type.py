@@ -82,6 +82,10 @@ class AnswerType(ABC):
         """What to observe. Inputs come from `rng` and must not give away any answer."""
         return Read(name)
 
+    def reference_probe(self, probe: Probe, is_mistake: bool) -> Probe:
+        """What to observe of the solution or of a named mistake, to make `Case.expected`."""
+        return probe
+
     def form(self, variant: Variant) -> Form:
         return Form("set", "True")
 
