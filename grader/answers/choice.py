@@ -1,0 +1,101 @@
+"""One option from a list."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Unpack
+
+from grader.answers.compare.compared import unfit, verdict_of
+from grader.answers.compare.reading import as_items, folded, hashable, scalar
+from grader.answers.compare.rules import Difference
+from grader.answers.compare.showing import show
+from grader.errors import AuthorError
+from grader.probes.observation import Observation
+from grader.questions.answer_type import AnswerType, Case, Form, Verdict
+from grader.questions.model import Part, PartOptions
+from grader.questions.variant import Variant
+
+Among = Sequence[Any] | Callable[[Variant], Sequence[Any]]
+
+_TRUTHS = {"yes": "true", "no": "false"}
+LOOSELY = "' '.join(str({}).casefold().replace('_', ' ').split()).strip('\"().')"
+"""`_loosely` for a self-check, which cannot import it."""
+
+
+class Options:
+    """The options of one variant, and which of them a value means."""
+
+    def __init__(self, among: Among, variant: Variant | None = None) -> None:
+        listed = among(variant) if callable(among) else among  # type: ignore[arg-type]
+        self.values = [] if isinstance(listed, str) else [scalar(each) for each in listed]
+        self._exact = {hashable(each): at for at, each in enumerate(self.values)}
+        if not 2 <= len(self.values) == len(self._exact):
+            raise AuthorError(f"among lists two or more different options, not {show(listed)}.")
+
+    def __str__(self) -> str:
+        return ", ".join(show(each, 60) for each in self.values)
+
+    @property
+    def spellings(self) -> list[str]:
+        loose = {_loosely(each) for each in self.values}
+        return sorted(loose.union(*(pair for pair in _TRUTHS.items() if loose & set(pair))))
+
+    def find(self, value: Any) -> int | None:
+        """The position of the option that `value` means, if it means just one."""
+        value = scalar(value)
+        if (position := self._exact.get(hashable(value))) is not None:
+            return position
+        if not isinstance(value, str | bool | int):
+            return None
+        meant = _meaning(value)
+        alike = [at for at, each in enumerate(self.values) if _meaning(each) == meant]
+        return alike[0] if len(alike) == 1 else None
+
+
+def _loosely(value: Any) -> str:
+    text = value if isinstance(value, str) else show(value)
+    return folded(text.replace("_", " ")).strip('"().')
+
+
+def _meaning(value: Any) -> str:
+    loose = _loosely(value)
+    return _TRUTHS.get(loose, loose)
+
+
+@dataclass(frozen=True)
+class Choice(AnswerType):
+    among: Among
+
+    def form(self, variant: Variant) -> Form:
+        options = Options(self.among, variant)
+        listed = sorted(each for each in options.values if type(each) in (int, float))
+        test = f"{LOOSELY.format('x')} in {options.spellings!r}"
+        return Form(f"one of {options}", f"{test} or x in {listed!r}" if listed else test)
+
+    def in_range(self, value: Any, variant: Variant) -> Any:
+        options = Options(self.among, variant)
+        chosen = _chosen(options, value)
+        return None if chosen is None else options.values[chosen]
+
+    def verdict(self, seen: Observation, case: Case) -> Verdict:
+        options = Options(self.among, case.variant)
+        got, want = _chosen(options, seen.value), _chosen(options, case.expected.value)
+        if want is None:
+            raise unfit(case, f"one of {options}", case.expected.value)
+        if got is None:
+            return verdict_of(Difference(f"should be one of {options}", "unreadable"), seen, case)
+        found = None if got == want else Difference("is not the right option")
+        return verdict_of(found, seen, case)
+
+
+def _chosen(options: Options, value: Any) -> int | None:
+    position = options.find(value)
+    if position is None and (items := as_items(value)) and len(items) == 1:
+        return options.find(items[0])
+    return position
+
+
+def choice(name: str, *, among: Among, **options: Unpack[PartOptions]) -> Part:
+    """One of the options in `among`, which may be a function of the variant."""
+    if not callable(among):
+        Options(among)
+    return Part(name, Choice(among), **options)

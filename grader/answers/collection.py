@@ -1,0 +1,68 @@
+"""A list, a set or a dictionary of values."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Unpack
+
+from grader.answers.compare.checks import shaped_like
+from grader.answers.compare.compared import unfit, verdict_of
+from grader.answers.compare.reading import as_items, as_mapping
+from grader.answers.compare.rules import Rules
+from grader.answers.compare.tolerance import DEFAULT, Tolerance
+from grader.answers.compare.values import difference
+from grader.errors import AuthorError
+from grader.probes.observation import Observation
+from grader.questions.answer_type import AnswerType, Case, Form, Verdict
+from grader.questions.model import Part, PartOptions
+from grader.questions.variant import Variant
+
+
+@dataclass(frozen=True)
+class Collection(AnswerType):
+    name: str
+    rules: Rules
+
+    def form(self, variant: Variant) -> Form:
+        several = "hasattr(x, '__len__') and not isinstance(x, (str, bytes))"
+        if isinstance(variant[self.name], Mapping):
+            return Form("a dictionary", "hasattr(x, 'keys')")
+        if self.rules.any_order:
+            return Form("a list or a set", several)
+        return Form("a list", f"{several} and not isinstance(x, (set, frozenset))")
+
+    def in_range(self, value: Any, variant: Variant) -> Any:
+        """The student's items, in the container that the solution's own code goes on to use."""
+        right = variant[self.name]
+        given = as_mapping(value) if isinstance(right, Mapping) else as_items(value)
+        if not given or not shaped_like(given, right):
+            return None
+        if isinstance(given, Mapping):
+            return dict(given)
+        if any(isinstance(item, tuple) for item in right):
+            given = [tuple(as_items(item) or ()) for item in given]
+        try:
+            return type(right)(given) if type(right) in (tuple, set, frozenset) else given
+        except TypeError:
+            return None
+
+    def verdict(self, seen: Observation, case: Case) -> Verdict:
+        want = case.expected.value
+        if as_items(want) is None and as_mapping(want) is None:
+            raise unfit(case, "a list, a set or a dictionary", want)
+        if isinstance(want, set | frozenset) and not self.rules.any_order:
+            raise AuthorError(f"{self.name} is ordered, so its solution cannot be a set.")
+        return verdict_of(difference(seen.value, want, self.rules), seen, case)
+
+
+def collection(
+    name: str,
+    *,
+    ordered: bool = False,
+    ignore_case: bool = False,
+    tolerance: float = DEFAULT,
+    absolute: float = 0.0,
+    **options: Unpack[PartOptions],
+) -> Part:
+    """The solution's items in any container, and in any order unless `ordered`."""
+    rules = Rules(Tolerance(tolerance, absolute), any_order=not ordered, ignore_case=ignore_case)
+    return Part(name, Collection(name, rules), **options)
