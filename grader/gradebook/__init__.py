@@ -1,0 +1,1 @@
+"""The stored facts of a term, in SQLite. Marks are derived from them, never stored."""

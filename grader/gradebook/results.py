@@ -1,0 +1,156 @@
+"""What grading found, kept for each attempt under each version of the tests."""
+
+import hashlib
+import json
+import zlib
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from grader.gradebook.attempts import Attempt
+from grader.gradebook.book import Gradebook
+from grader.gradebook.decisions import last_acceptance
+from grader.gradebook.times import now_text
+from grader.probes.observation import Failure
+from grader.questions.answer_type import Status
+from grader.questions.results import PartResult, Result
+
+
+class PartOutline(NamedTuple):
+    """Stored as a JSON list, so fields may only be added at the end."""
+
+    status: Status
+    score: float | None
+    possible: float
+    feedback: str
+    mistake: str
+    answer_digest: str
+
+
+@dataclass(frozen=True, slots=True)
+class Outline:
+    """The little of a result that a mark needs."""
+
+    tests_digest: str
+    graded_for: str
+    version: str
+    accepted: int
+    graded_at: datetime
+    parts: dict[str, PartOutline]
+    flags: tuple[str, ...]
+    review: tuple[str, ...]
+
+
+def save_result(
+    book: Gradebook,
+    attempt: Attempt,
+    tests_digest: str,
+    result: Result,
+    *,
+    version: str = "",
+    engine: str = "",
+    current: bool = True,
+) -> None:
+    """Keep a result. `version` is the assignment's. Unless `current`, no mark moves yet."""
+    outline = {
+        "parts": {part.name: _part_outline(part) for part in result.parts},
+        "flags": result.flags,
+        "review": result.review,
+    }
+    body = zlib.compress(json.dumps(result, default=_plain).encode(), 1)
+    with book.transaction():
+        book.execute(
+            "INSERT INTO results VALUES (?1, ?2, 0, ?3, ?4, ?5, ?6, ?7, ?8, ?9) "
+            "ON CONFLICT (attempt, tests_digest) DO UPDATE SET graded_for = ?3, version = ?4, "
+            "accepted = ?5, engine = ?6, graded_at = ?7, outline = ?8, body = ?9",
+            (
+                *(attempt.id, tests_digest, attempt.owner, version),
+                *(last_acceptance(book, attempt.assignment), engine, now_text()),
+                *(json.dumps(outline), body),
+            ),
+        )
+        if current:
+            use_result(book, attempt, tests_digest)
+
+
+def use_result(book: Gradebook, attempt: Attempt, tests_digest: str) -> bool:
+    """Derive marks from this stored result from now on. False if there is no such result."""
+    key, accepted = (attempt.id, tests_digest), last_acceptance(book, attempt.assignment)
+    where = "WHERE attempt = ? AND tests_digest = ?"
+    rows = book.query(f"SELECT current, accepted, graded_for FROM results {where}", key)
+    if rows and tuple(rows[0]) != (1, accepted, attempt.owner):
+        with book.transaction():
+            book.execute("UPDATE results SET current = 0 WHERE attempt = ? AND current", key[:1])
+            sql = f"UPDATE results SET current = 1, accepted = ?, graded_for = ? {where}"
+            book.execute(sql, (accepted, attempt.owner, *key))
+    return bool(rows)
+
+
+def cached_result(book: Gradebook, attempt: Attempt, tests_digest: str) -> Result | None:
+    sql = "SELECT body FROM results WHERE attempt = ? AND tests_digest = ?"
+    rows = book.query(sql, (attempt.id, tests_digest))
+    return _result(rows[0][0]) if rows else None
+
+
+def latest_result(book: Gradebook, attempt: Attempt) -> Result | None:
+    """The whole result from which this attempt's mark is derived."""
+    rows = book.query("SELECT body FROM results WHERE attempt = ? AND current", (attempt.id,))
+    return _result(rows[0][0]) if rows else None
+
+
+def outline_of(
+    book: Gradebook, attempt: Attempt, tests_digest: str | None = None
+) -> Outline | None:
+    """The outline of the current result, or of the one under `tests_digest`."""
+    rows = book.query(
+        "SELECT tests_digest, graded_for, version, accepted, graded_at, outline FROM results "
+        "WHERE attempt = ?1 AND (tests_digest = ?2 OR (?2 IS NULL AND current))",
+        (attempt.id, tests_digest),
+    )
+    if not rows:
+        return None
+    row, stored = rows[0], json.loads(rows[0]["outline"])
+    return Outline(
+        tests_digest=row["tests_digest"],
+        graded_for=row["graded_for"],
+        version=row["version"],
+        accepted=row["accepted"],
+        graded_at=datetime.fromisoformat(row["graded_at"]),
+        parts={name: PartOutline(*part) for name, part in stored["parts"].items()},
+        flags=tuple(stored["flags"]),
+        review=tuple(stored["review"]),
+    )
+
+
+def _part_outline(part: PartResult) -> PartOutline:
+    answer = part.answer.encode("utf-8", "backslashreplace")
+    digest = hashlib.sha256(answer).hexdigest()[:16] if part.manual else ""
+    return PartOutline(part.status, part.score, part.possible, part.feedback, part.mistake, digest)
+
+
+def _plain(thing: Any) -> Any:
+    if isinstance(thing, Result | PartResult | Failure):
+        return {field.name: getattr(thing, field.name) for field in fields(thing)}
+    # An author's own answer type may put numpy values or any mapping in `detail`.
+    if hasattr(thing, "tolist"):
+        return thing.tolist()
+    return dict(thing) if hasattr(thing, "keys") else repr(thing)
+
+
+def _result(body: bytes) -> Result:
+    stored = json.loads(zlib.decompress(body))
+    return Result(
+        parts=tuple(_parts(stored["parts"])),
+        flags=tuple(stored["flags"]),
+        review=tuple(stored["review"]),
+        seconds=stored["seconds"],
+    )
+
+
+def _parts(stored: Iterable[dict[str, Any]]) -> Iterable[PartResult]:
+    for part in stored:
+        if part["failure"] is not None:
+            items = part["failure"].items()
+            part["failure"] = Failure(**{k: tuple(v) if type(v) is list else v for k, v in items})
+        yield PartResult(**part)
