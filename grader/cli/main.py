@@ -1,0 +1,59 @@
+"""The `grader` command."""
+
+import os
+import pkgutil
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from grader.cli import commands
+from grader.cli.support import printable
+from grader.errors import GraderError
+
+
+class _Commands(click.Group):
+    """Imports a command only when it is run, and turns our errors into messages."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        names = (module.name for module in pkgutil.iter_modules(commands.__path__))
+        return sorted(name.replace("_", "-") for name in names if not name.startswith("_"))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        return import_module(f"{commands.__name__}.{cmd_name.replace('-', '_')}").command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except GraderError as error:
+            raise click.ClickException(printable(str(error))) from error
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            raise click.ClickException(
+                printable(f"{place}{error.strerror or error}. Check the path and its permissions.")
+            ) from error
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="grader")
+def cli() -> None:
+    """A different worksheet for every student, graded without Docker.
+
+    Start with `grader demo`, or with `grader init DIR` for a course of your own.
+    """
+
+
+def main() -> None:
+    # Solutions run in this process: they must open no window, and workers must not share cores.
+    os.environ["MPLBACKEND"] = "Agg"
+    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
+        os.environ.setdefault(variable, "1")
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")
+    cli(prog_name="grader")

@@ -1,0 +1,1 @@
+"""A course folder as its author wrote it: assignments, the question bank and templates."""

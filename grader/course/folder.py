@@ -1,0 +1,156 @@
+"""A course folder: its assignments, its templates and its private state."""
+
+import os
+import secrets
+import shutil
+import tempfile
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, TemplateError
+
+from grader.course.assignment import Assignment, load_assignment
+from grader.course.bundled import bundled_dir
+from grader.course.sources import NAME, NAME_RULE
+from grader.errors import AuthorError, GraderError
+from grader.files import write_atomically
+
+STATE = ".grader"
+_SECRET_PREFIX = "grader-secret-1:"
+_IGNORED = (f"{STATE}/", "build/", "__pycache__/", ".ipynb_checkpoints/")
+
+
+def new_secret() -> str:
+    """The contents of a fresh `.grader/secret`."""
+    return f"{_SECRET_PREFIX}{secrets.token_hex(32)}\n"
+
+
+class Course:
+    def __init__(self, root: Path) -> None:
+        self.root = root.resolve()
+        self.solutions = self.root / "solutions"
+        self._loaded: dict[str, tuple[Assignment, list[tuple[int, int]]]] = {}
+
+    @classmethod
+    def open(cls, path: Path) -> "Course":
+        """The course that holds `path`."""
+        for folder in (path.resolve(), *path.resolve().parents):
+            if (folder / STATE).is_dir() or (
+                (folder / "assignments").is_dir() and (folder / "solutions").is_dir()
+            ):
+                return cls(folder)
+        raise GraderError(
+            f"{path} is not in a course folder. Change to one, or make one with `grader init DIR`."
+        )
+
+    @classmethod
+    def create(cls, path: Path, content: Path | None = None) -> "Course":
+        """A new course with copies of the bundled questions, or of those in `content`."""
+        for name in (STATE, "assignments", "solutions"):
+            if (path / name).exists():
+                raise GraderError(f"{path} already has {name}/. Choose a new folder.")
+        if path.exists() and not path.is_dir():
+            raise GraderError(f"{path} is a file. Choose a new folder.")
+        for name, source in (
+            ("assignments", bundled_dir("assignments")),
+            ("solutions", bundled_dir("solutions")),
+        ):
+            source = content / name if content else source
+            # Copied by content, since an installed package's files may be read-only.
+            for file in source.rglob("*"):
+                if file.is_file() and "__pycache__" not in file.parts:
+                    target = path / name / file.relative_to(source)
+                    target.parent.mkdir(parents=True, exist_ok=True)
+                    shutil.copyfile(file, target)
+        ignore = path / ".gitignore"
+        kept = ignore.read_bytes() + b"\n" if ignore.exists() else b""
+        write_atomically(ignore, kept + "".join(f"{line}\n" for line in _IGNORED).encode())
+        course = cls(path)
+        course._make_state()
+        return course
+
+    @property
+    def state(self) -> Path:
+        """The private folder, made on first use, as in a fresh clone of a course's repository."""
+        if not (self.root / STATE).is_dir():
+            self._make_state()
+        return self.root / STATE
+
+    @property
+    def secret(self) -> bytes:
+        file = self.state / "secret"
+        try:
+            text = file.read_text(encoding="ascii").strip()
+            secret = bytes.fromhex(text.removeprefix(_SECRET_PREFIX))
+        except (OSError, ValueError):
+            secret = b""
+        if len(secret) != 32:
+            raise GraderError(f"{file} is missing or damaged. Restore it from a backup.")
+        return secret
+
+    def _make_state(self) -> None:
+        # Made aside and renamed, so that two first commands agree on one secret.
+        draft = Path(tempfile.mkdtemp(prefix=f"{STATE}-", dir=self.root))
+        write_atomically(draft / ".gitignore", "*\n")
+        write_atomically(draft / "secret", new_secret(), private=True, durable=True)
+        try:
+            os.rename(draft, self.root / STATE)
+        except OSError:
+            shutil.rmtree(draft)
+            if not (self.root / STATE).is_dir():
+                raise
+
+    def assignment_names(self) -> list[str]:
+        return sorted(f.parent.name for f in self.root.glob("assignments/*/assignment.toml"))
+
+    def assignment(self, name: str) -> Assignment:
+        """The assignment as it now is on disk."""
+        name = name.rstrip("/").removeprefix("assignments/")
+        if name in self._loaded and _fingerprint(self._loaded[name][0]) == self._loaded[name][1]:
+            return self._loaded[name][0]
+        if name not in (names := self.assignment_names()):
+            raise GraderError(
+                f"There is no assignment {name!r}. This course has: {', '.join(names) or 'none'}. "
+                "A new one is a file assignments/<name>/assignment.toml."
+            )
+        if not NAME.fullmatch(name):
+            raise GraderError(f"Rename assignments/{name}: a name has {NAME_RULE}.")
+        assignment = load_assignment(self.root / "assignments" / name, self.solutions)
+        self._loaded[name] = (assignment, _fingerprint(assignment))
+        return assignment
+
+    @cached_property
+    def templates(self) -> Environment:
+        """The bundled templates, under any of the same name in the course's `templates/`."""
+        environment = Environment(
+            loader=FileSystemLoader([self.root / "templates", bundled_dir("templates")]),
+            autoescape=lambda name: name is None or name.endswith((".html.j2", ".svg.j2")),
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            keep_trailing_newline=True,
+        )
+        environment.filters["py"] = ascii
+        return environment
+
+    def render(self, template: str, /, **context: Any) -> str:
+        try:
+            return self.templates.get_template(template).render(context)
+        except TemplateError as error:
+            file = getattr(error, "filename", None) or f"templates/{template}"
+            raise AuthorError(str(error), file, getattr(error, "lineno", None)) from error
+
+
+@lru_cache(maxsize=4)
+def course_at(root: Path) -> Course:
+    """For worker processes, which are given a path and should load each assignment once."""
+    return Course(root)
+
+
+def _fingerprint(assignment: Assignment) -> list[tuple[int, int]]:
+    files = [assignment.folder / "assignment.toml"]
+    for question in assignment.questions:
+        files += [question.folder, question.folder / "data", *question.sources]
+    stats = [file.stat() if file.exists() else None for file in files]
+    return [(stat.st_mtime_ns, stat.st_size) if stat else (0, 0) for stat in stats]

@@ -1,0 +1,120 @@
+"""A rendered solution as cells, each with its role."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from grader.course.markers import split_cell
+from grader.course.solution_template import Line
+from grader.errors import AuthorError
+from grader.judge.solution import Code
+from grader.questions.cells import PLACEHOLDER, Role, written_label
+
+CELL_START = re.compile(r"# ?%%(?:\s+(.*))?$")
+_OPTION = re.compile(r"(\w+)=")
+_MARKDOWN = re.compile(r"\[(markdown|md)\]")
+_MARKER_IN_TEXT = re.compile(r"(BEGIN|END) SOLUTION")
+
+
+@dataclass(frozen=True)
+class SolutionCell:
+    role: Role
+    stub: str
+    solved: str
+    line: int
+    part: str = ""
+    code: Code | None = None
+    """For the cells that the solution runs: givens and answers."""
+
+
+def cell_options(header: str) -> dict[str, Any]:
+    """The `key=JSON` pairs that follow `# %%`, with "markdown" true for a text cell."""
+    options: dict[str, Any] = {"markdown": bool(_MARKDOWN.search(header))}
+    position = 0
+    while found := _OPTION.search(header, position):
+        options[found[1]], position = json.JSONDecoder().raw_decode(header, found.end())
+    return options
+
+
+def read_cells(lines: Sequence[Line], file: Path, variant: str) -> list[SolutionCell]:
+    cells = []
+    for header, start, body in _chunks(lines):
+        try:
+            cell = _cell(header, start, body, file)
+        except AuthorError as error:
+            raise AuthorError(error.problem, file, error.line or start, variant) from error
+        if cell:
+            cells.append(cell)
+    return cells
+
+
+def _chunks(lines: Sequence[Line]) -> Iterator[tuple[str, int, list[Line]]]:
+    header, start, body = "", 1, []
+    for line in lines:
+        found = line.text.startswith("#") and not line.continues and CELL_START.match(line.text)
+        if found:
+            yield header, start, body
+            header, start, body = found[1] or "", line.number, []
+        else:
+            body.append(line)
+    yield header, start, body
+
+
+def _cell(header: str, start: int, body: list[Line], file: Path) -> SolutionCell | None:
+    try:
+        options = cell_options(header)
+    except ValueError as error:
+        raise AuthorError('Cell options are key=JSON, as in tags=["lab"].') from error
+    allowed = ["worked"] if options["markdown"] else ["lab"]
+    keys = {"markdown", "tags", "answer"} if options["markdown"] else {"markdown", "tags"}
+    # A misspelt option would put a model answer in the handout.
+    if options.keys() - keys or options.get("tags", allowed) != allowed:
+        raise AuthorError(
+            'A code cell may have tags=["lab"]; a [markdown] cell may have tags=["worked"] or '
+            'answer="name". There are no other options.'
+        )
+    filled = [i for i, line in enumerate(body) if line.text.strip()]
+    body = body[filled[0] : filled[-1] + 1] if filled else []
+    if options["markdown"]:
+        return _text_cell(options, start, body)
+    return _code_cell("tags" in options, start, body, file) if body else None
+
+
+def _text_cell(options: dict[str, Any], start: int, body: list[Line]) -> SolutionCell:
+    text = "\n".join(
+        line.text if line.continues else re.sub(r"^# ?", "", line.text) for line in body
+    ).strip("\n")
+    if "answer" in options:
+        label = written_label(str(options["answer"]))
+        stub, solved = f"{label}\n\n{PLACEHOLDER}", f"{label}\n\n{text}"
+        return SolutionCell("written", stub, solved, start, str(options["answer"]))
+    if "tags" in options:
+        return SolutionCell("worked", "", text, start)
+    for line in body:
+        if _MARKER_IN_TEXT.search(line.text):
+            raise AuthorError(
+                "Markers hide nothing in Markdown. Put a model answer in a cell of its own: "
+                '# %% [markdown] answer="name".',
+                line=line.number,
+            )
+    return SolutionCell("text", text, text, start)
+
+
+def _code_cell(lab: bool, start: int, body: list[Line], file: Path) -> SolutionCell:
+    try:
+        split = split_cell("\n".join(line.text for line in body))
+    except AuthorError as error:
+        raise AuthorError(error.problem, line=body[(error.line or 1) - 1].number) from error
+    has_gaps = split.stub != split.solved
+    if lab and has_gaps:
+        raise AuthorError("A lab is not graded, so it cannot hold solution markers.")
+    if lab:
+        return SolutionCell("lab", split.stub, split.solved, start)
+    numbers = tuple(body[origin - 1].number for origin in split.origins) or (start,)
+    code = Code(str(file), split.solved, numbers, split.hidden)
+    return SolutionCell(
+        "answer" if has_gaps else "given", split.stub, split.solved, start, "", code
+    )

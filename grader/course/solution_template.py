@@ -1,0 +1,102 @@
+"""Rendering `solution.py.j2`, while keeping each line's place in the file."""
+
+import base64
+import mimetypes
+import re
+import traceback
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from jinja2 import Environment, StrictUndefined, TemplateSyntaxError, UndefinedError
+from jinja2.ext import Extension
+from jinja2.lexer import Token, TokenStream
+
+from grader.course.filters import FILTERS
+from grader.errors import AuthorError
+from grader.questions.model import Params
+
+_MARK = "\x00"
+_LATEX_BRACE = re.compile(r"\{(?=\{\{)")
+
+
+class Line(NamedTuple):
+    text: str
+    number: int
+    """In the template."""
+    continues: bool = False
+    """Whether it is a further line of a value that spans several."""
+
+
+class _LineMarks(Extension):
+    """Ends every line of literal text with its line number."""
+
+    def filter_stream(self, stream: TokenStream) -> Iterator[Token]:
+        for token in stream:
+            if token.type == "data":
+                *ended, rest = token.value.split("\n")
+                marked = (f"{text}{_MARK}{token.lineno + i}\n" for i, text in enumerate(ended))
+                token = Token(token.lineno, token.type, "".join(marked) + rest)
+            yield token
+
+
+_ENVIRONMENT = Environment(
+    undefined=StrictUndefined,
+    extensions=[_LineMarks],
+    keep_trailing_newline=True,
+    trim_blocks=False,
+    # `{#` occurs in LaTeX macros.
+    comment_start_string="{##",
+    comment_end_string="##}",
+)
+_ENVIRONMENT.filters.update(FILTERS)
+# A line that holds only a jinja statement, commented or not, leaves nothing behind.
+_OWN_LINE = re.compile(r"^[ \t]*(?:# ?)?(\{%(?:(?!%\}|raw\b).)*)%\}[ \t]*\n", re.MULTILINE)
+
+
+class SolutionTemplate:
+    def __init__(self, path: Path, source: str) -> None:
+        self.path, self.source = path, source
+        prepared = _LATEX_BRACE.sub('{{ "{" }}', source.rstrip("\n") + "\n")
+        prepared = _OWN_LINE.sub(lambda found: found[1].removesuffix("-") + "\n%}", prepared)
+        try:
+            self._template = _ENVIRONMENT.from_string(prepared)
+        except TemplateSyntaxError as error:
+            raise AuthorError(
+                f"Template syntax: {error.message} For braces that are not jinja's, put a space "
+                "between them: `{ {`.",
+                path,
+                error.lineno,
+            ) from error
+
+    def render(self, params: Params, variant: str) -> list[Line]:
+        try:
+            text = self._template.render({"figure": self._figure, **params})
+        except Exception as error:
+            raise self._located(error, params, variant) from error
+        lines: list[Line] = []
+        waiting: list[str] = []
+        for piece in text.split("\n"):
+            content, mark, number = piece.partition(_MARK)
+            waiting.append(content)
+            if mark:
+                lines += [Line(each, int(number), i > 0) for i, each in enumerate(waiting)]
+                waiting = []
+        last = self.source.count("\n")
+        return lines + [Line(each, last, i > 0) for i, each in enumerate(waiting) if each]
+
+    def _figure(self, name: str) -> str:
+        kind = mimetypes.guess_type(name)[0] or "image/png"
+        content = (self.path.parent / name).read_bytes()
+        return f"data:{kind};base64,{base64.b64encode(content).decode()}"
+
+    def _located(self, error: Exception, params: Params, variant: str) -> AuthorError:
+        frames = traceback.walk_tb(error.__traceback__)
+        lines = [line for frame, line in frames if frame.f_code.co_filename == "<template>"]
+        problem = f"The template raised {type(error).__name__}: {error}"
+        if isinstance(error, UndefinedError):
+            problem = (
+                f"{error.message}. This variant's parameters are: {', '.join(params) or 'none'}. "
+                "A variant that was already built keeps its own until `grader build --redraw`."
+            )
+        return AuthorError(problem, self.path, lines[-1] if lines else None, variant)

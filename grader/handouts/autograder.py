@@ -1,0 +1,84 @@
+"""`autograder.zip`: one paper's hidden tests, for stock otter."""
+
+import base64
+import io
+import json
+import zipfile
+from collections.abc import Mapping, Sequence
+
+from grader.course.assignment import Assignment
+from grader.course.bank import portable_files
+from grader.course.bundled import PACKAGE
+from grader.course.folder import Course
+from grader.judge.in_kernel import FORMAT
+from grader.scoring.test_files import test_file_source
+from grader.variants.paper import Paper, draw_name, sources_of
+
+# Under tests/, because otter replaces that folder whole, whatever the submission brought.
+SUPPORT = "tests/support"
+Accepted = Mapping[str, Sequence[str]]
+
+
+def autograder_zip(course: Course, paper: Paper, accepted: Accepted | None = None) -> bytes:
+    files = class_files(course, paper.assignment)
+    files[f"{SUPPORT}/paper.json"] = paper_json(course, paper, accepted or {}).encode()
+    files |= {f"files/{name}": content for name, content in paper.files.items()}
+    return zip_bytes(files)
+
+
+def class_files(course: Course, assignment: Assignment) -> dict[str, bytes]:
+    """The entries that are the same for every student."""
+    texts = {
+        "otter_config.json": json.dumps({"lang": "python", "show_hidden": False}),
+        "requirements.txt": course.render("otter/requirements.txt.j2", assignment=assignment),
+    }
+    for part in assignment.parts.values():
+        if not part.type.marked_by_hand:
+            texts[f"tests/{part.name}.py"] = test_file_source(course, part)
+    copies = {
+        f"{SUPPORT}/grader/{file.relative_to(PACKAGE).as_posix()}": file
+        for file in portable_files()
+    }
+    for file in (file for question in assignment.questions for file in question.sources):
+        copies[f"{SUPPORT}/bank/{file.relative_to(course.solutions).as_posix()}"] = file
+    files = {name: text.encode() for name, text in texts.items()}
+    return files | {name: file.read_bytes() for name, file in copies.items()}
+
+
+def paper_json(course: Course, paper: Paper, accepted: Accepted) -> str:
+    """What `judge.in_kernel.Session` reads."""
+    questions = []
+    for question in paper.assignment.questions:
+        key, path = paper.key(question.id), question.folder.relative_to(course.solutions).as_posix()
+        questions.append(
+            {
+                "id": question.id,
+                "path": path,
+                "uses": [used.id for used in question.uses],
+                "draws": [draw_name(source) for source in sources_of(question)],
+                "seed": key.seed,
+                "code": [[f"{path}/solution.py.j2", c.source, c.lines] for c in key.code()],
+                "files": {n: base64.b64encode(data).decode() for n, data in key.files().items()},
+                "key": key.save(),
+            }
+        )
+    return json.dumps(
+        {
+            "format": FORMAT,
+            "owner": paper.owner,
+            "draws": {name: drawn.text for name, drawn in sorted(paper.draws.items())},
+            "accepted": {name: list(expressions) for name, expressions in accepted.items()},
+            "questions": questions,
+        }
+    )
+
+
+def zip_bytes(files: Mapping[str, bytes], executable: Sequence[str] = ()) -> bytes:
+    """A zip whose bytes depend on its contents alone."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name in sorted(files):
+            entry = zipfile.ZipInfo(name)
+            entry.external_attr = (0o100755 if name in executable else 0o100644) << 16
+            archive.writestr(entry, files[name], zipfile.ZIP_DEFLATED, compresslevel=3)
+    return buffer.getvalue()

@@ -1,0 +1,113 @@
+"""Building handouts and staff copies under `build/<assignment>/`."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from grader.course.assignment import Assignment
+from grader.course.folder import Course
+from grader.errors import GraderError
+from grader.files import write_atomically
+from grader.gradebook.attempts import attempts_of
+from grader.gradebook.book import Gradebook
+from grader.gradebook.decisions import accepted_answers
+from grader.gradebook.groups import owner_of
+from grader.gradebook.students import get_student
+from grader.gradebook.variants import forget_draws, record_handout
+from grader.handouts.autograder import Accepted, autograder_zip
+from grader.handouts.key import key_text
+from grader.handouts.notebook import notebook_text
+from grader.handouts.script import script_text
+from grader.progress import Progress, silent
+from grader.questions.cells import Sheet
+from grader.variants.drawing import ORIGINAL, original_paper, sound_paper
+from grader.variants.issue import issue_paper
+from grader.variants.paper import Paper
+from grader.variants.sheet import make_sheet
+
+
+def build_folder(course: Course, assignment: Assignment) -> Path:
+    return course.root / "build" / assignment.name
+
+
+def sheet_files(sheet: Sheet, solved: bool = False) -> dict[str, bytes]:
+    """The notebook, the script, and any data too large to be inside them."""
+    stem = "solution" if solved else sheet.assignment
+    return {
+        f"{stem}.ipynb": notebook_text(sheet, solved).encode(),
+        f"{stem}.py": script_text(sheet, solved).encode(),
+        **{name: sheet.files[name] for name in sheet.beside},
+    }
+
+
+def handout_files(
+    course: Course, book: Gradebook, assignment: Assignment, student_id: str
+) -> dict[str, bytes]:
+    """What one student is given, drawn first if need be."""
+    return sheet_files(_hand_out(course, book, assignment, student_id)[1])
+
+
+def build_handouts(
+    course: Course,
+    book: Gradebook,
+    assignment: Assignment,
+    student_ids: Sequence[str],
+    staff: bool = False,
+    progress: Progress = silent,
+) -> None:
+    """Call `issue_papers` first for a whole class: it checks new variants on every core."""
+    accepted = accepted_answers(book, assignment.name)
+    for done, student_id in enumerate(student_ids, 1):
+        paper, sheet = _hand_out(course, book, assignment, student_id)
+        _write(course, paper, sheet, student_id, staff, accepted)
+        progress(done, len(student_ids))
+
+
+def build_original(course: Course, assignment: Assignment, staff: bool = False) -> None:
+    paper = sound_paper(assignment, b"", ORIGINAL)
+    _write(course, paper, make_sheet(course, paper), ORIGINAL, staff, {})
+
+
+def original_stub(course: Course, assignment: Assignment) -> dict[str, bytes]:
+    """What `assignments/<name>/original/` holds."""
+    sheet = make_sheet(course, original_paper(assignment))
+    return {name: data for name, data in sheet_files(sheet).items() if name not in sheet.beside}
+
+
+def discard_variants(book: Gradebook, assignment: Assignment, owners: Sequence[str]) -> None:
+    """Forget stored numbers, so that today's `draw` gives new ones."""
+    with book.transaction():
+        if worked := [owner for owner in owners if attempts_of(book, assignment.name, owner)]:
+            raise GraderError(
+                f"{', '.join(worked[:5])} already submitted work on their numbers, so nothing was "
+                "drawn again. Use --student to draw again for someone who has not."
+            )
+        for owner in owners:
+            forget_draws(book, assignment.name, owner)
+
+
+def _hand_out(
+    course: Course, book: Gradebook, assignment: Assignment, student_id: str
+) -> tuple[Paper, Sheet]:
+    owner = owner_of(book, assignment.name, get_student(book, student_id).id)
+    paper = issue_paper(course, book, assignment, owner)
+    sheet = make_sheet(course, paper)
+    record_handout(book, assignment.name, owner, sheet.revision)
+    return paper, sheet
+
+
+def _write(
+    course: Course, paper: Paper, sheet: Sheet, name: str, staff: bool, accepted: Accepted
+) -> None:
+    folder = build_folder(course, paper.assignment)
+    _write_folder(folder / "students" / name, sheet_files(sheet))
+    # Staff copies that exist are kept current: a stale key would mislead whoever opened it.
+    if staff or (folder / "staff" / name).exists():
+        files = sheet_files(sheet, solved=True)
+        files["key.json"] = key_text(paper).encode()
+        files["autograder.zip"] = autograder_zip(course, paper, accepted)
+        _write_folder(folder / "staff" / name, files)
+
+
+def _write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
+    for name, content in files.items():
+        write_atomically(folder / name, content)

@@ -1,0 +1,51 @@
+"""A worksheet as a Jupyter notebook."""
+
+import json
+from typing import Any
+
+from grader.questions.cells import Sheet, SheetCell
+
+FORMAT = 1
+UNGRADED_ROLES = ("data", "lab", "check")
+
+
+def visible_cells(sheet: Sheet, solved: bool) -> list[tuple[SheetCell, str]]:
+    """The cells of a student's or a solved copy, each with its text."""
+    if solved:
+        return [(cell, cell.solved) for cell in sheet.cells]
+    return [(cell, cell.source) for cell in sheet.cells if cell.role != "worked"]
+
+
+def notebook_text(sheet: Sheet, solved: bool = False) -> str:
+    stamp = {"assignment": sheet.assignment, "owner": sheet.owner, "revision": sheet.revision}
+    cells = [_cell(cell, text) for cell, text in visible_cells(sheet, solved)]
+    return notebook_json(cells, {"grader": {"format": FORMAT, **stamp}})
+
+
+def notebook_json(cells: list[dict[str, Any]], metadata: dict[str, Any]) -> str:
+    """A notebook file in plain ASCII, which every locale reads alike."""
+    kernel = {"display_name": "Python 3", "language": "python", "name": "python3"}
+    metadata = {"kernelspec": kernel, "language_info": {"name": "python"}, **metadata}
+    notebook = {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
+    return json.dumps(notebook, indent=1) + "\n"
+
+
+def cell_json(kind: str, cell_id: str, text: str, metadata: dict[str, Any]) -> dict[str, Any]:
+    *ended, last = text.split("\n")
+    source = [f"{line}\n" for line in ended] + ([last] if last else [])
+    cell = {"cell_type": kind, "id": cell_id, "metadata": metadata, "source": source}
+    return cell | {"execution_count": None, "outputs": []} if kind == "code" else cell
+
+
+def _cell(cell: SheetCell, text: str) -> dict[str, Any]:
+    metadata: dict[str, Any] = {
+        "grader": {"id": cell.id, "role": cell.role, "question": cell.question}
+    }
+    if cell.role in UNGRADED_ROLES:
+        metadata["tags"] = ["otter_ignore"]
+    if cell.role in ("setup", "data"):
+        # Folded away in JupyterLab and in Colab.
+        metadata |= {"jupyter": {"source_hidden": True}, "cellView": "form"}
+    if cell.tests:
+        metadata["otter"] = {"tests": list(cell.tests)}
+    return cell_json(cell.kind, cell.id, text, metadata)

@@ -1,0 +1,25 @@
+"""A worksheet as a Python file in percent format."""
+
+import json
+
+from grader.handouts.notebook import UNGRADED_ROLES, visible_cells
+from grader.questions.cells import Sheet, SheetCell
+
+
+def script_text(sheet: Sheet, solved: bool = False) -> str:
+    return "\n\n".join(_cell(cell, text) for cell, text in visible_cells(sheet, solved)) + "\n"
+
+
+def commented(markdown: str) -> str:
+    return "\n".join(f"# {line}" if line else "#" for line in markdown.split("\n"))
+
+
+def _cell(cell: SheetCell, text: str) -> str:
+    if cell.kind == "markdown":
+        return f"# %% [markdown]\n{commented(text)}"
+    header = "# %%"
+    if cell.role in UNGRADED_ROLES:
+        header += ' tags=["otter_ignore"]'
+    if cell.tests:
+        header += f" otter={json.dumps({'tests': cell.tests})}"
+    return f"{header}\n{text}"

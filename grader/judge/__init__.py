@@ -1,0 +1,1 @@
+"""Running a solution and judging observations against it. Copied into autograder.zip."""

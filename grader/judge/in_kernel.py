@@ -1,0 +1,78 @@
+"""Both halves of a check inside stock otter's kernel, from what autograder.zip carries."""
+
+import base64
+import functools
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from grader.judge.answer_key import AnswerKey
+from grader.judge.author_code import load_question
+from grader.judge.solution import Code
+from grader.judge.verdicts import judge_part
+from grader.probes.observation import Observation
+from grader.probes.observe import observe
+from grader.probes.values import loads
+from grader.questions.answer_type import Verdict
+
+FORMAT = 1
+
+
+class Session:
+    """One submission's checks. `support` holds `paper.json` and the questions under `bank/`."""
+
+    def __init__(self, support: Path) -> None:
+        paper = json.loads((support / "paper.json").read_text(encoding="utf-8"))
+        self.keys: dict[str, AnswerKey] = {}
+        self.accepted: dict[str, list[str]] = paper["accepted"]
+        self.seen: dict[str, Observation] = {}
+        self.verdicts: dict[str, Verdict] = {}
+        params = {name: loads(text) for name, text in paper["draws"].items()}
+        for entry in paper["questions"]:
+            key = AnswerKey(
+                question_id=entry["id"],
+                spec=load_question(support / "bank", Path(entry["path"]))[0],
+                folder=support / "bank" / entry["path"],
+                params={k: v for name in entry["draws"] for k, v in params[name].items()},
+                seed=entry["seed"],
+                label=paper["owner"],
+                code=functools.partial(_code, entry["code"]),
+                files=functools.partial(_files, entry["files"]),
+                uses=[self.keys[used] for used in entry["uses"]],
+            )
+            key.restore(entry["key"])
+            self.keys[entry["id"]] = key
+
+    def verdict(self, name: str, namespace: Mapping[str, Any]) -> Verdict:
+        """Judged once, however many of the part's test cases ask."""
+        if name not in self.verdicts:
+            key = next(key for key in self.keys.values() if name in key.parts)
+            try:
+                seen = observe(key.probe(name), namespace)
+            except MemoryError:
+                seen = Observation("out-of-memory")
+            self.seen[name] = seen
+            accepted = self.accepted.get(name, ())
+            self.verdicts[name] = judge_part(key, key.parts[name], seen, self.seen, accepted)
+        return self.verdicts[name]
+
+
+def _code(cells: list[list[Any]]) -> list[Code]:
+    return [Code(file, source, tuple(lines)) for file, source, lines in cells]
+
+
+def _files(files: Mapping[str, str]) -> dict[str, bytes]:
+    return {name: base64.b64decode(text) for name, text in files.items()}
+
+
+@functools.cache
+def session(support: str) -> Session:
+    return Session(Path(support))
+
+
+def credit(support: str, name: str, namespace: Mapping[str, Any]) -> float:
+    verdict = session(support).verdict(name, namespace)
+    if verdict.status == "grader-fault":
+        raise RuntimeError(f"GRADER FAULT, not the student's: {verdict.detail['fault']}")
+    return verdict.credit

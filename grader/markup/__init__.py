@@ -1,0 +1,1 @@
+"""Markdown and maths as HTML that loads nothing and runs nothing."""

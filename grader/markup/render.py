@@ -1,0 +1,88 @@
+"""Markdown as HTML. The Markdown may be a student's, so raw HTML stays text."""
+
+import functools
+import html
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+from urllib.parse import unquote
+
+from markupsafe import Markup
+
+from grader.markup.maths import to_mathml
+
+MAX_LENGTH = 5_000_000
+_IMAGE = re.compile(r"data:image/(png|jpeg|gif|webp|svg\+xml);base64,[A-Za-z0-9+/=\s]*")
+_LINK = re.compile(r"https?://|mailto:|#|attachment:|data:image/", re.IGNORECASE)
+
+
+def to_html(markdown: str, attachments: Mapping[str, str] | None = None) -> Markup:
+    """`attachments` gives the data URI of each `attachment:NAME` image. No other is fetched."""
+    if attachments or len(markdown) > 20_000:
+        return Markup(_parser().render(markdown[:MAX_LENGTH], {"attachments": attachments or {}}))
+    return _remembered(markdown)
+
+
+def code_html(source: str) -> Markup:
+    """Python source in a `<pre class="code">`, with pygments' short class names."""
+    return Markup('<pre class="code"><code>{}</code></pre>').format(_highlighted(source))
+
+
+@functools.lru_cache(maxsize=1024)
+def _highlighted(source: str) -> Markup:
+    from pygments import highlight
+    from pygments.formatters import HtmlFormatter
+    from pygments.lexers.python import PythonLexer
+
+    if len(source) > 50_000:
+        return Markup.escape(source)
+    return Markup(highlight(source, PythonLexer(), HtmlFormatter(nowrap=True)).rstrip("\n"))
+
+
+@functools.lru_cache(maxsize=1024)
+def _remembered(markdown: str) -> Markup:
+    """Most of a worksheet's text is the same for the whole class."""
+    return Markup(_parser().render(markdown, {"attachments": {}}))
+
+
+@functools.cache
+def _parser() -> Any:
+    from markdown_it import MarkdownIt
+    from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+    parser: Any = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+    parser.use(dollarmath_plugin, allow_labels=False, double_inline=True)
+    parser.validateLink = lambda url: bool(_LINK.match(url))
+    parser.add_render_rule("image", _image)
+    parser.add_render_rule("link_open", _link)
+    parser.add_render_rule("th_open", _table_cell)
+    parser.add_render_rule("td_open", _table_cell)
+    for rule in ("math_inline", "math_inline_double", "math_block"):
+        parser.add_render_rule(rule, _maths)
+    return parser
+
+
+def _maths(renderer: Any, tokens: Sequence[Any], index: int, options: Any, env: Any) -> str:
+    return to_mathml(tokens[index].content.strip(), block=tokens[index].type != "math_inline")
+
+
+def _image(renderer: Any, tokens: Sequence[Any], index: int, options: Any, env: Any) -> str:
+    source, label = str(tokens[index].attrs["src"]), html.escape(tokens[index].content)
+    if source.startswith("attachment:"):
+        source = env["attachments"].get(unquote(source.removeprefix("attachment:")), source)
+    if _IMAGE.fullmatch(source):
+        return f'<img src="{source}" alt="{label}">'
+    return f"<em>[image that is not in the file: {label or html.escape(source[:200])}]</em>"
+
+
+def _link(renderer: Any, tokens: Sequence[Any], index: int, options: Any, env: Any) -> str:
+    target = str(tokens[index].attrs["href"])
+    if target.lower().startswith(("data:", "attachment:")):
+        return "<a>"
+    return f'<a href="{html.escape(target)}" rel="noopener noreferrer">'
+
+
+def _table_cell(renderer: Any, tokens: Sequence[Any], index: int, options: Any, env: Any) -> str:
+    """Alignment without `style`, which a content security policy would refuse."""
+    side = str(tokens[index].attrs.get("style", "")).removeprefix("text-align:")
+    return f'<{tokens[index].tag} align="{side}">' if side else f"<{tokens[index].tag}>"

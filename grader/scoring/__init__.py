@@ -1,0 +1,1 @@
+"""Otter, which adds up the points. No other sub-package imports it."""

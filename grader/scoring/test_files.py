@@ -1,0 +1,18 @@
+"""The otter test file of a part."""
+
+from grader.course.folder import Course
+from grader.questions.model import Part
+
+PLACES = 9
+
+
+def test_file_source(course: Course, part: Part) -> str:
+    """The same text for every student: their numbers are in the judge's key."""
+    credits = part.credit_steps
+    # Differences of rounded totals, so that the steps add up to the part's points.
+    totals = [0.0, *(round(float(part.points * credit), PLACES) for credit in credits)]
+    steps = [
+        (float(credit), round(totals[i + 1] - totals[i], PLACES))
+        for i, credit in enumerate(credits)
+    ]
+    return course.render("otter/test.py.j2", part=part, steps=steps)

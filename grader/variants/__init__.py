@@ -1,0 +1,1 @@
+"""Each owner's numbers: drawn from the course secret, checked, stored, and set as a worksheet."""

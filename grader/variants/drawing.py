@@ -1,0 +1,151 @@
+"""Drawing an owner's parameters from the course secret."""
+
+import hmac
+import inspect
+import json
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+
+from grader.course.assignment import Assignment
+from grader.course.bank import BankQuestion
+from grader.errors import AuthorError
+from grader.judge.author_code import blame_author
+from grader.probes.values import dumps
+from grader.questions.model import Params, Shared
+from grader.questions.variant import Variant
+from grader.variants.checks import Fault, faults
+from grader.variants.paper import Drawn, Paper, draw_name, sources_of
+
+ORIGINAL = "original"
+QUESTION_TRIES = 12
+"""How often a question is drawn again before what it builds on is drawn again too."""
+ROUNDS = 6
+
+
+def original_paper(assignment: Assignment) -> Paper:
+    """The printed worksheet's numbers, the same in every course."""
+    return draw_paper(assignment, b"", ORIGINAL)
+
+
+def draw_paper(assignment: Assignment, secret: bytes, owner: str) -> Paper:
+    """The first draw of every question, unchecked and not stored."""
+    paper = Paper(assignment, owner, {})
+    for question in assignment.questions:
+        _draw_shared(paper, secret, question, {})
+        paper.assign(question, _draw(paper, secret, question, question, 0))
+    return paper
+
+
+def sound_paper(
+    assignment: Assignment, secret: bytes, owner: str, fixed: Mapping[str, Drawn] | None = None
+) -> Paper:
+    """A paper that passes every check, found by drawing again whatever is not `fixed`."""
+    fixed = fixed or {}
+    rounds: dict[str, int] = {}
+    for _ in range(ROUNDS):
+        paper = Paper(assignment, owner, fixed)
+        for question in assignment.questions:
+            if found := _settle(paper, secret, question, fixed, rounds):
+                break
+        else:
+            return paper
+        free = [name for name in map(draw_name, sources_of(question)) if name not in fixed]
+        if owner == ORIGINAL or not set(free) - {draw_name(question)}:
+            break
+        rounds |= {name: rounds.get(name, 0) + 1 for name in free}
+    mend = "Mend the question"
+    if draw_name(question) in fixed:
+        mend = "These numbers were already handed out, so they stay. Mend the solution or its parts"
+    causes = " ".join(map(str, found))
+    raise AuthorError(
+        f"{causes} {mend}; `grader verify` shows how often this happens.",
+        question.folder / "question.py",
+        variant=owner,
+    )
+
+
+def _settle(
+    paper: Paper,
+    secret: bytes,
+    question: BankQuestion,
+    fixed: Mapping[str, Drawn],
+    rounds: Mapping[str, int],
+) -> list[Fault]:
+    """Give `question` numbers that pass its checks, or return the faults of the last try."""
+    name = draw_name(question)
+    _draw_shared(paper, secret, question, rounds)
+    if name in fixed:
+        return faults(paper, question.id)
+    # With no draw of its own, only a question's probe inputs change from one try to the next.
+    tries = QUESTION_TRIES if question.spec.draw and paper.owner != ORIGINAL else 2
+    for attempt in range(tries):
+        number = rounds.get(name, 0) * QUESTION_TRIES + attempt
+        paper.assign(question, _draw(paper, secret, question, question, number))
+        if not (found := faults(paper, question.id)):
+            break
+    return found
+
+
+def _draw_shared(
+    paper: Paper, secret: bytes, question: BankQuestion, rounds: Mapping[str, int]
+) -> None:
+    for shared in question.shared:
+        if (name := draw_name(shared)) not in paper.draws:
+            paper.assign(shared, _draw(paper, secret, question, shared, rounds.get(name, 0)))
+
+
+def _draw(
+    paper: Paper, secret: bytes, question: BankQuestion, source: BankQuestion | Shared, attempt: int
+) -> Drawn:
+    def keyed(purpose: str) -> int:
+        label = [purpose, paper.assignment.name, draw_name(source), paper.owner, attempt]
+        return int.from_bytes(hmac.digest(secret, json.dumps(label).encode(), "sha256"))
+
+    spec = source if isinstance(source, Shared) else source.spec
+    file = question.folder / "question.py"
+    with blame_author(file, paper.owner, "The draw"):
+        if spec.original is not None and (paper.owner == ORIGINAL or spec.draw is None):
+            params = spec.original
+        elif spec.draw is None:
+            params = {}
+        else:
+            arguments: list[object] = [np.random.default_rng(keyed("parameters"))]
+            if _wants_variant(spec.draw):
+                arguments.append(_seen_by(paper, source))
+            params = spec.draw(*arguments)
+        return Drawn(_as_text(params, file), keyed("probes") % 2**63)
+
+
+def _wants_variant(draw: object) -> bool:
+    assert callable(draw)
+    parameters = inspect.signature(draw).parameters.values()
+    return sum(each.default is each.empty for each in parameters) > 1
+
+
+def _seen_by(paper: Paper, source: BankQuestion | Shared) -> Variant:
+    if isinstance(source, Shared):
+        return Variant({})
+
+    def solved(name: str) -> object:
+        for used in reversed(source.uses):
+            if name in (namespace := paper.key(used.id).namespace()):
+                return namespace[name]
+        raise KeyError(name)
+
+    return Variant(paper.params_of(sources_of(source)[:-1]), solved, source.folder)
+
+
+def _as_text(params: Params, file: Path) -> str:
+    if not isinstance(params, Mapping) or not all(isinstance(name, str) for name in params):
+        raise AuthorError('Parameters are a dictionary by name, such as {"n": 5}.', file)
+    text = dumps(params)
+    if '{"opaque":' in text:
+        names = [name for name, value in params.items() if '{"opaque":' in dumps(value)]
+        raise AuthorError(
+            f"The parameter {', '.join(names)} cannot be stored. Use numbers, text, dates, "
+            "containers, arrays or DataFrames.",
+            file,
+        )
+    return text

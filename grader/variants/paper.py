@@ -1,0 +1,138 @@
+"""One owner's variant of a whole assignment."""
+
+import functools
+import re
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from grader.course.assignment import Assignment
+from grader.course.bank import BankQuestion
+from grader.course.solution_cells import SolutionCell
+from grader.digests import digest
+from grader.errors import AuthorError
+from grader.judge.answer_key import AnswerKey
+from grader.probes.values import loads
+from grader.questions.model import Params, Shared
+
+_FILE_NAME = re.compile(r"\w[\w .-]{0,99}")
+
+
+@dataclass(frozen=True)
+class Drawn:
+    """What one question or shared draw gave one owner. This is what is stored."""
+
+    text: str
+    """The parameters, as `probes.values.dumps` writes them."""
+    seed: int
+    """For probe inputs. It is keyed apart from the parameters and tells nothing of them."""
+
+    @functools.cached_property
+    def params(self) -> Params:
+        return loads(self.text)
+
+    @functools.cached_property
+    def digest(self) -> str:
+        return digest(self.text, str(self.seed))
+
+
+def draw_name(source: BankQuestion | Shared) -> str:
+    return f"shared:{source.name}" if isinstance(source, Shared) else f"question:{source.id}"
+
+
+def sources_of(question: BankQuestion) -> list[BankQuestion | Shared]:
+    """Everything whose parameters `question` sees. A later one's name hides an earlier one's."""
+    return [*question.shared, *question.uses, question]
+
+
+class Paper:
+    """An owner is a student, a group, `original`, or a label such as a practice attempt's."""
+
+    def __init__(self, assignment: Assignment, owner: str, draws: Mapping[str, Drawn]) -> None:
+        self.assignment, self.owner, self.draws = assignment, owner, dict(draws)
+        self._questions = {question.id: question for question in assignment.questions}
+        self._keys: dict[str, AnswerKey] = {}
+        self._cells: dict[str, list[SolutionCell]] = {}
+
+    def assign(self, source: BankQuestion | Shared, drawn: Drawn) -> None:
+        """Set the numbers of a source that nothing has been built on yet."""
+        self.draws[draw_name(source)] = drawn
+        if isinstance(source, BankQuestion):
+            self._keys.pop(source.id, None)
+            self._cells.pop(source.id, None)
+
+    def question(self, question_id: str) -> BankQuestion:
+        return self._questions[question_id]
+
+    @property
+    def keys(self) -> dict[str, AnswerKey]:
+        return {question_id: self.key(question_id) for question_id in self._questions}
+
+    @property
+    def params(self) -> dict[str, Params]:
+        return {question_id: key.params for question_id, key in self.keys.items()}
+
+    @property
+    def digest(self) -> str:
+        """Changes when these numbers or the tests do."""
+        return digest(*map(self.digest_of, self._questions))
+
+    def digest_of(self, question_id: str) -> str:
+        question = self.question(question_id)
+        numbers = (self.draws[draw_name(source)].digest for source in sources_of(question))
+        return digest(question.version, *numbers)
+
+    def params_of(self, sources: list[BankQuestion | Shared]) -> dict[str, Any]:
+        return {k: v for each in sources for k, v in self.draws[draw_name(each)].params.items()}
+
+    def cells(self, question_id: str) -> list[SolutionCell]:
+        if question_id not in self._cells:
+            params = self.key(question_id).params
+            self._cells[question_id] = self.question(question_id).cells(params, self.owner)
+        return self._cells[question_id]
+
+    def key(self, question_id: str) -> AnswerKey:
+        if question_id not in self._keys:
+            question = self.question(question_id)
+            self._keys[question_id] = AnswerKey(
+                question_id=question_id,
+                spec=question.spec,
+                folder=question.folder,
+                params=self.params_of(sources_of(question)),
+                seed=self.draws[draw_name(question)].seed,
+                label=self.owner,
+                code=lambda: [cell.code for cell in self.cells(question_id) if cell.code],
+                files=functools.cache(lambda: self._files(question)),
+                uses=[self.key(used.id) for used in question.uses],
+            )
+        return self._keys[question_id]
+
+    @property
+    def files(self) -> dict[str, bytes]:
+        """Every data file that the worksheet reads."""
+        files: dict[str, bytes] = {}
+        for key in self.keys.values():
+            for name, content in key.files().items():
+                if files.setdefault(name, content) != content:
+                    problem = f"An earlier question has another file named {name}. Rename one."
+                    raise AuthorError(problem, key.folder, variant=self.owner)
+        return files
+
+    def _files(self, question: BankQuestion) -> dict[str, bytes]:
+        files, key = dict(question.class_files), self.key(question.id)
+        if question.spec.files:
+            with key.blame("Making the data files"):
+                own = question.spec.files(key.variant_without_solution)
+                files |= {name: _file_bytes(name, content) for name, content in own.items()}
+        return files
+
+
+def _file_bytes(name: str, content: Any) -> bytes:
+    if not _FILE_NAME.fullmatch(name):
+        raise AuthorError(f"{name!r} must be a plain file name, such as sales.csv.")
+    if "pandas" in sys.modules and isinstance(content, sys.modules["pandas"].DataFrame):
+        content = content.to_csv(index=False, lineterminator="\n")
+    if not isinstance(content, str | bytes):
+        raise AuthorError(f"The file {name} must be text, bytes or a DataFrame.")
+    return content.encode() if isinstance(content, str) else content

@@ -1,0 +1,119 @@
+"""Setting a paper as a worksheet: headings, set-up, data, questions and self-checks."""
+
+import base64
+import functools
+import zlib
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from grader.course.bank import BankQuestion
+from grader.course.folder import Course
+from grader.questions.cells import Role, Sheet, SheetCell
+from grader.questions.model import Part
+from grader.variants.paper import Paper
+
+EMBEDDED_BYTES = 300_000
+"""The most compressed data that a handout carries inside itself."""
+_MARKDOWN_ROLES = ("title", "heading", "text", "written", "worked")
+
+
+def points_text(points: float) -> str:
+    return f"{points:g} point{'' if points == 1 else 's'}"
+
+
+def make_sheet(course: Course, paper: Paper) -> Sheet:
+    assignment, files = paper.assignment, paper.files
+    embedded = _embedded(files)
+    sheet = Sheet(
+        assignment=assignment.name,
+        title=assignment.title,
+        owner=paper.owner,
+        revision=assignment.revision,
+        cells=(),
+        parts={q.id: tuple(part.name for part in q.spec.parts) for q in assignment.questions},
+        files=files,
+        beside=tuple(name for name in files if name not in embedded),
+    )
+    questions = [
+        cell
+        for number, question in enumerate(assignment.questions, 1)
+        for cell in _question_cells(course, paper, question, number)
+    ]
+    title = course.render(
+        "handout/title.md.j2",
+        assignment=assignment,
+        sheet=sheet,
+        total=points_text(assignment.points),
+        has_written=any(cell.role == "written" for cell in questions),
+    )
+    setup = course.render(
+        "handout/setup.py.j2",
+        sheet=sheet,
+        checks={question.id: _self_checks(paper, question) for question in assignment.questions},
+        has_labs=any(cell.role == "lab" for cell in questions),
+    )
+    opening = [_cell("title", "title", title), _cell("setup", "setup", setup)]
+    if files:
+        data = course.render("handout/data.py.j2", embedded=embedded, beside=sheet.beside)
+        opening.append(_cell("data", "data", data))
+    return replace(sheet, cells=(*opening, *questions))
+
+
+def _cell(cell_id: str, role: Role, text: str, question: str = "") -> SheetCell:
+    text = text.strip("\n")
+    markdown = role in _MARKDOWN_ROLES
+    return SheetCell(cell_id, "markdown" if markdown else "code", role, text, text, question)
+
+
+def _question_cells(
+    course: Course, paper: Paper, question: BankQuestion, number: int
+) -> Iterator[SheetCell]:
+    heading = course.render(
+        "handout/heading.md.j2", question=question, number=number, points_text=points_text
+    )
+    yield _cell(f"{question.id}-heading", "heading", heading, question.id)
+    cells = paper.cells(question.id)
+    graded = [cell for cell in cells if cell.code]
+    tests = tuple(paper.key(question.id).parts)
+    # Numbered within each role, so that an added paragraph renames no answer cell.
+    seen: Counter[str] = Counter()
+    for cell in cells:
+        seen[cell.role] += 1
+        yield replace(
+            _cell(
+                f"{question.id}-{cell.role}-{seen[cell.role]}", cell.role, cell.stub, question.id
+            ),
+            solved=cell.solved,
+            part=cell.part,
+            tests=tests if graded and cell is graded[-1] else (),
+        )
+    yield _cell(f"{question.id}-check", "check", f'self_check("{question.id}")', question.id)
+
+
+def _self_checks(paper: Paper, question: BankQuestion) -> list[tuple[str, str, str, str]]:
+    key = paper.key(question.id)
+
+    def check(part: Part) -> tuple[str, str, str, str]:
+        if part.type.marked_by_hand:
+            return part.name, "", "", ""
+        with key.blame(f"The form of {part.name}"):
+            form = part.type.form(key.variant)
+        return part.name, form.description, form.test, part.example
+
+    return [check(part) for part in question.spec.parts]
+
+
+def _embedded(files: Mapping[str, bytes]) -> dict[str, str]:
+    """The smallest files that fit together, compressed, as text."""
+    chosen, room = {}, EMBEDDED_BYTES
+    for name, content in sorted(files.items(), key=lambda item: len(item[1])):
+        if len(content) <= 20 * room and len(packed := _compressed(content)) <= room:
+            chosen[name] = base64.b64encode(packed).decode()
+            room -= len(packed)
+    return chosen
+
+
+@functools.lru_cache(maxsize=8)
+def _compressed(content: bytes) -> bytes:
+    return zlib.compress(content, 4)
