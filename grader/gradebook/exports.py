@@ -9,7 +9,7 @@ from grader.gradebook.times import now_text
 def last_exported(book: Gradebook, assignment: str, target: str) -> dict[str, str]:
     """By student, the grade cell last sent to `target`."""
     sql = "SELECT student, value FROM exported_marks WHERE assignment = ? AND target = ?"
-    return {student: value for student, value in book.query(sql, (assignment, target))}
+    return {row["student"]: row["value"] for row in book.query(sql, (assignment, target))}
 
 
 def record_export(book: Gradebook, assignment: str, target: str, cells: Mapping[str, str]) -> None:

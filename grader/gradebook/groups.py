@@ -23,7 +23,7 @@ def owners_by_student(book: Gradebook, assignment: str) -> dict[str, str]:
         "ON student = id AND assignment = ? WHERE active ORDER BY id",
         (assignment,),
     )
-    return {student: owner for student, owner in rows}
+    return {row[0]: row[1] for row in rows}
 
 
 def owners(book: Gradebook, assignment: str) -> list[str]:

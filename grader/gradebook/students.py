@@ -80,7 +80,7 @@ def set_alias(book: Gradebook, student_id: str, system: str, alias: str) -> None
 def aliases_of(book: Gradebook, student_id: str) -> dict[str, str]:
     """One student's aliases, by system."""
     rows = book.query("SELECT system, alias FROM aliases WHERE student = ?", (student_id,))
-    return {system: alias for system, alias in rows}
+    return {row["system"]: row["alias"] for row in rows}
 
 
 def all_aliases(book: Gradebook) -> dict[str, dict[str, str]]:

@@ -1,0 +1,1 @@
+"""Marks, derived afresh each time from attempts, results, policy and decisions."""

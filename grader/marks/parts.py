@@ -1,0 +1,250 @@
+"""The score of each part of one attempt, and what a tutor must look at first."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from grader.course.assignment import Assignment
+from grader.gradebook.attempts import Attempt
+from grader.gradebook.decisions import Decision, Kind
+from grader.gradebook.results import Outline
+from grader.marks.decided import Decided
+from grader.marks.model import Cause, PartMark, points, status_for
+from grader.marks.rubrics import RubricItem, rubric_score
+from grader.questions.model import Part
+
+_BY_PEOPLE = ("marker", "override", "credited", "dropped")
+
+
+@dataclass
+class AttemptScores:
+    """Call `derive`, then read `parts`, `flags` and `causes`."""
+
+    assignment: Assignment
+    decided: Decided
+    rubrics: Mapping[str, Sequence[RubricItem]]
+    outline_of: Callable[[Attempt], Outline | None]
+    attempts: Sequence[Attempt]
+    attempt: Attempt | None
+    owner: str
+    student: str
+    """Whose single exceptions apply. The owner's own id gives the mark without any."""
+    parts: dict[str, PartMark] = field(default_factory=dict)
+    flags: list[str] = field(default_factory=list)
+    causes: list[Cause] = field(default_factory=list)
+
+    def derive(self, last_acceptance: int) -> "AttemptScores":
+        outline = self.outline_of(self.attempt) if self.attempt else None
+        if outline and outline.graded_for != self.owner:
+            outline = None  # Graded before a change of groups, on another variant.
+        cleared = self.decided.value(self.owner, "resolved", attempt=self._attempt_id) or ()
+        for part in self.assignment.parts.values():
+            mark = self._ruled(self._overridden(self._from_result(part, outline)))
+            self.parts[part.name] = self._reviewed(mark, outline, cleared)
+        waits_on_tests = any(p.source not in _BY_PEOPLE for p in self.parts.values())
+        if outline:
+            self._add_findings(outline, waits_on_tests, last_acceptance)
+        elif self.attempt and waits_on_tests:
+            self.causes.append(Cause(f"Attempt {self.attempt.id} is not graded. {self._regrade}"))
+        self.flags += [f"reviewed: {c.text}" for c in self.causes if c.text in cleared]
+        self.causes = [cause for cause in self.causes if cause.text not in cleared]
+        return self
+
+    @property
+    def _attempt_id(self) -> int | None:
+        return self.attempt.id if self.attempt else None
+
+    @property
+    def _regrade(self) -> str:
+        return f"Run `grader regrade {self.assignment.name}`."
+
+    def _from_result(self, part: Part, outline: Outline | None) -> PartMark:
+        manual = part.type.marked_by_hand
+        last = self.decided.last(
+            self.owner, "written" if manual else "override", part.name, self._attempt_id
+        )
+        found = outline.parts.get(part.name) if outline else None
+        if found and abs(found.possible - part.points) > 1e-6:
+            found = None
+        mark = PartMark(
+            name=part.name,
+            question=self.assignment.question_of(part.name),
+            score=found.score if found and found.status != "grader-fault" else None,
+            possible=part.points,
+            status=found.status if found else "needs-review" if self.attempt else "blank",
+            feedback=found.feedback if found else "",
+            manual=manual,
+            mistake=found.mistake if found else "",
+            seen=last.id if last else 0,
+        )
+        return self._marked(mark) if manual else self._kept(mark)
+
+    def _kept(self, mark: PartMark) -> PartMark:
+        floor, _ = self._standing("floor", mark.name)
+        if floor is None or mark.score is None or mark.score >= min(floor.value, mark.possible):
+            return mark
+        score = min(floor.value, mark.possible)
+        self.flags.append(f"kept: {mark.name} would now score {points(mark.score)}")
+        return replace(
+            mark,
+            score=score,
+            status=status_for(score, mark.possible),
+            feedback=f"The tests changed, and you keep your earlier score. {mark.feedback}".strip(),
+            source="kept",
+        )
+
+    def _marked(self, mark: PartMark) -> PartMark:
+        marking, elsewhere = self._standing("written", mark.name)
+        if marking is None:
+            if elsewhere:
+                self.flags.append(f"marked-before: {mark.name}, on {_attempt_name(elsewhere)}")
+            return mark
+        keys, comment = marking.value.get("items", ()), marking.value["comment"]
+        ticked = [item for item in self.rubrics[mark.name] if item.key in keys]
+        score = marking.value.get("score", rubric_score(ticked, mark.possible))
+        if len(ticked) < len(keys) or score > mark.possible:
+            self.flags.append(f"mark-again: the rubric or the points of {mark.name} changed")
+            return replace(mark, score=None, status="unmarked", comment=comment)
+        lines = [f"{item.points:+g} {item.text}" for item in ticked]
+        return replace(
+            mark,
+            score=score,
+            status=status_for(score, mark.possible),
+            feedback="\n".join([*lines, comment]).strip(),
+            source="marker",
+            comment=comment,
+            items=tuple(item.key for item in ticked),
+            marker=marking.who,
+        )
+
+    def _overridden(self, mark: PartMark) -> PartMark:
+        override, elsewhere = self._standing("override", mark.name)
+        ruling = self.decided.last("", "ruling", mark.name)
+        if ruling and ruling.value:
+            newest = override or elsewhere
+            if ruling.value == "dropped" or newest is None or newest.id < ruling.id:
+                return mark
+        if override is None:
+            if elsewhere:
+                text = (
+                    f"{mark.name} was overridden to {points(elsewhere.value)} on "
+                    f"{_attempt_name(elsewhere)}, but attempt {self._attempt_id} counts. Override "
+                    "it again, or `grader resolve` to let the new score stand."
+                )
+                self.causes.append(Cause(text, clearable=True, holds_for_rivals=False))
+            return mark
+        if override.value > mark.possible:
+            text = f"{mark.name} is overridden to more than it is now worth. Override it again."
+            self.causes.append(Cause(text))
+        self.flags.append(f"override: {mark.name}")
+        stands = mark.score is not None and mark.status != "needs-review"
+        kept = mark.feedback if stands and override.value < mark.possible else mark.comment
+        return replace(
+            mark,
+            score=override.value,
+            status=status_for(override.value, mark.possible),
+            feedback=f"A tutor set this score. {kept}".strip(),
+            source="override",
+            marker=override.who,
+            reason=override.why,
+        )
+
+    def _ruled(self, mark: PartMark) -> PartMark:
+        ruling = self.decided.last("", "ruling", mark.name)
+        if ruling is None or ruling.value is None or mark.source == "override":
+            return mark
+        if ruling.value == "credited" and not (self.attempt or self._any_override()):
+            return mark  # Missing work stays missing.
+        mark = replace(mark, source=ruling.value, reason=ruling.why)
+        if ruling.value == "dropped":
+            return replace(
+                mark,
+                score=0.0,
+                possible=0.0,
+                status="blank" if mark.score is None or "review" in mark.status else mark.status,
+                feedback="This part was dropped. It counts for nobody.",
+            )
+        feedback = "Everyone was given full marks for this part."
+        return replace(mark, score=mark.possible, status="correct", feedback=feedback)
+
+    def _any_override(self) -> bool:
+        return any(self._standing("override", name)[0] for name in self.assignment.parts)
+
+    def _reviewed(
+        self, mark: PartMark, outline: Outline | None, cleared: Sequence[str]
+    ) -> PartMark:
+        if outline is None or mark.status == "unmarked":
+            return mark
+        found = outline.parts.get(mark.name)
+        if mark.score is None:
+            if found is None or abs(found.possible - mark.possible) > 1e-6:
+                problem = f"was added or changed its points after grading. {self._regrade}"
+            elif mark.status == "grader-fault":
+                problem = f"met a fault of the grader. Mend it, or override. {self._regrade}"
+            elif _explained(mark.name, outline.review):
+                problem = ""
+            else:
+                problem = "has no score. Give it one with `grader override`."
+            if problem:
+                self.causes.append(Cause(f"{mark.name} {problem}"))
+        elif mark.status == "needs-review":
+            text = (
+                f"{mark.name} has a provisional score of {points(mark.score)}. Override it, or "
+                "`grader resolve` to let it stand."
+            )
+            self.causes.append(Cause(text, clearable=True))
+            if text in cleared:
+                return replace(mark, status=status_for(mark.score, mark.possible))
+        return mark
+
+    def _add_findings(self, outline: Outline, waits_on_tests: bool, last_acceptance: int) -> None:
+        self.flags[:0] = outline.flags
+        findings = []
+        for text in outline.review:
+            part = self.parts.get(text.partition(": ")[0])
+            if part.source not in _BY_PEOPLE if part else waits_on_tests:
+                concerned = [part] if part else self.parts.values()
+                scored = all(p.score is not None or p.status == "unmarked" for p in concerned)
+                findings.append(Cause(text, clearable=scored))
+        self.causes[:0] = findings
+        if outline.accepted < last_acceptance and waits_on_tests:
+            self.causes.append(Cause(f"The accepted answers changed. {self._regrade}"))
+        if outline.version not in ("", self.assignment.version):
+            self.flags.append("outdated: the questions changed after this was graded")
+        scoreless = any(p.score is None and p.status != "unmarked" for p in self.parts.values())
+        if scoreless and all(cause.clearable for cause in self.causes):
+            self.causes.append(Cause("A part has no score. Give it one with `grader override`."))
+
+    def _standing(self, kind: Kind, part: str) -> tuple[Decision | None, Decision | None]:
+        """The decision that holds for this attempt, else the last one on another attempt."""
+        elsewhere = None
+        for whose in dict.fromkeys((self.student, self.owner)):
+            made = sorted(self.decided.on_any_attempt(whose, kind, part), key=lambda d: -d.id)
+            for decision in made:
+                if decision.attempt == self._attempt_id or self._same_answer(decision):
+                    return decision, None
+                elsewhere = elsewhere or decision
+        return None, elsewhere
+
+    def _same_answer(self, decision: Decision) -> bool:
+        """Whether it was made on the same files, or on a part that a repair left as it was."""
+        other = next((a for a in self.attempts if a.id == decision.attempt), None)
+        if other is None or self.attempt is None:
+            return False
+        if other.digest == self.attempt.digest:
+            return True
+        if (other.repairs or other.id) != (self.attempt.repairs or self.attempt.id):
+            return False
+        theirs, ours = self.outline_of(other), self.outline_of(self.attempt)
+        if theirs is None or ours is None:
+            return False
+        return theirs.parts.get(decision.subject) == ours.parts.get(decision.subject)
+
+
+def _explained(part: str, review: Sequence[str]) -> bool:
+    """Whether a cause names this part, or is about the whole file."""
+    heads = (text.partition(": ")[0] for text in review)
+    return any(head == part or not head.isidentifier() for head in heads)
+
+
+def _attempt_name(decision: Decision) -> str:
+    return f"attempt {decision.attempt}" if decision.attempt else "work that was missing"

@@ -1,0 +1,47 @@
+"""A written part's rubric: the author's items, with the changes made while marking."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from grader.course.assignment import Assignment
+from grader.digests import digest
+from grader.gradebook.book import Gradebook
+from grader.marks.decided import Decided
+from grader.questions.model import Part
+
+
+@dataclass(frozen=True, slots=True)
+class RubricItem:
+    key: str
+    """From the text as first written, so that reordering a rubric cannot move anyone's ticks."""
+    text: str
+    points: float
+
+
+def item_key(text: str) -> str:
+    return digest(" ".join(text.split()))[:8]
+
+
+def rubric_of(book: Gradebook, assignment: Assignment, part: str) -> list[RubricItem]:
+    return current_rubric(assignment.parts[part], Decided.load(book, assignment.name, ()))
+
+
+def authored_rubric(part: Part) -> dict[str, RubricItem]:
+    items: dict[str, RubricItem] = {}
+    for each in getattr(part.type, "rubric", ()):
+        key = item_key(each.text)
+        while key in items:
+            key = item_key(key)
+        items[key] = RubricItem(key, each.text, each.points)
+    return items
+
+
+def current_rubric(part: Part, decided: Decided) -> list[RubricItem]:
+    items = authored_rubric(part)
+    for key, change in (decided.value("", "rubric", part.name) or {}).items():
+        items[key] = RubricItem(key, change["text"], change["points"])
+    return list(items.values())
+
+
+def rubric_score(ticked: Iterable[RubricItem], possible: float) -> float:
+    return round(min(max(sum(item.points for item in ticked), 0), possible), 6)
