@@ -1,0 +1,32 @@
+"""What has been sent to whom, and the choices remembered for each LMS."""
+
+from collections.abc import Mapping
+
+from grader.gradebook.book import Gradebook
+from grader.gradebook.times import now_text
+
+
+def delivered(book: Gradebook, assignment: str, channel: str) -> dict[str, str]:
+    """By student, the digest of what they were last sent through `channel`."""
+    sql = "SELECT student, digest FROM deliveries WHERE assignment = ? AND channel = ?"
+    return {student: digest for student, digest in book.query(sql, (assignment, channel))}
+
+
+def record_delivery(
+    book: Gradebook, assignment: str, channel: str, digests: Mapping[str, str]
+) -> None:
+    with book.transaction():
+        for student, digest in digests.items():
+            row = (assignment, channel, student, digest, now_text())
+            book.execute("INSERT OR REPLACE INTO deliveries VALUES (?, ?, ?, ?, ?)", row)
+
+
+def setting(book: Gradebook, assignment: str, name: str) -> str | None:
+    """A remembered choice. The empty assignment holds those of the whole course."""
+    sql = "SELECT value FROM lms_settings WHERE assignment = ? AND name = ?"
+    rows = book.query(sql, (assignment, name))
+    return rows[0][0] if rows else None
+
+
+def save_setting(book: Gradebook, assignment: str, name: str, value: str) -> None:
+    book.execute("INSERT OR REPLACE INTO lms_settings VALUES (?, ?, ?)", (assignment, name, value))

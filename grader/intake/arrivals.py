@@ -1,0 +1,92 @@
+"""One upload that has been read, and how it becomes an attempt."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+
+from grader.course.assignment import Assignment
+from grader.gradebook.attempts import Attempt, add_attempt
+from grader.gradebook.book import Gradebook
+from grader.lms.model import Upload
+from grader.submissions.archives import REFUSED_NOTE, read_entries
+
+
+@dataclass(frozen=True)
+class Arrival:
+    lms: str
+    source: str
+    upload: Upload
+    files: Mapping[str, bytes]
+
+    @cached_property
+    def digest(self) -> str:
+        """Of the content alone, because an LMS renames files from one download to the next."""
+        parts = sorted(hashlib.sha256(content).digest() for content in self.files.values())
+        return hashlib.sha256(b"".join(parts)).hexdigest()
+
+    @property
+    def stamp(self) -> str:
+        return self.upload.submitted_at.isoformat() if self.upload.submitted_at else ""
+
+
+def read_upload(lms: str, source: str, upload: Upload) -> Arrival:
+    files, problems = read_entries(upload.files)
+    if problems:  # Kept with the attempt, so that its author needs review and is not "missing".
+        files[REFUSED_NOTE] = "\n".join(problems).encode(errors="replace")
+    return Arrival(lms, source, upload, files)
+
+
+def store_arrival(
+    book: Gradebook, assignment: Assignment, student: str, arrival: Arrival
+) -> Attempt:
+    upload = arrival.upload
+    with book.transaction():
+        attempt = add_attempt(
+            book,
+            assignment.name,
+            student,
+            arrival.files,
+            _moment(assignment, upload.submitted_at),
+            upload.late,
+            arrival.source,
+        )
+        book.execute(
+            "INSERT INTO uploads VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT DO UPDATE "
+            "SET stamp = max(stamp, ?7), return_address = ?8",
+            (attempt.id, assignment.name, student, arrival.lms, upload.key)
+            + (arrival.digest, arrival.stamp, upload.return_address),
+        )
+    return attempt
+
+
+def _moment(assignment: Assignment, stated: datetime | None) -> datetime | None:
+    if stated is None or stated.tzinfo:
+        return stated
+    zone = assignment.config.policy.stated_zone
+    return stated.replace(tzinfo=zone) if zone else None
+
+
+def has_outdated_time(book: Gradebook, assignment: str, arrival: Arrival) -> bool:
+    """Whether a class list gives these files the time that it already gave to other files."""
+    if not (arrival.upload.time_is_from_list and arrival.stamp):
+        return False
+    sql = "SELECT digest FROM uploads WHERE assignment = ? AND lms = ? AND key = ? AND stamp = ?"
+    rows = book.query(sql, (assignment, arrival.lms, arrival.upload.key, arrival.stamp))
+    return bool(rows) and all(row[0] != arrival.digest for row in rows)
+
+
+def upload_keys(book: Gradebook, assignment: str, lms: str) -> set[str]:
+    sql = "SELECT key FROM uploads WHERE assignment = ? AND lms = ?"
+    return {row[0] for row in book.query(sql, (assignment, lms))}
+
+
+def return_addresses(book: Gradebook, assignment: str, lms: str) -> dict[str, str]:
+    """By student, the name that their latest upload had in this LMS's download."""
+    rows = book.query(
+        "SELECT student, return_address FROM uploads WHERE assignment = ? AND lms = ? "
+        "ORDER BY stamp, attempt",
+        (assignment, lms),
+    )
+    return {student: address for student, address in dict(map(tuple, rows)).items() if address}

@@ -1,0 +1,98 @@
+"""Class lists as the gradebook keeps them, so that a tutor gives each file only once."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+
+from grader.gradebook.book import Gradebook
+from grader.gradebook.groups import list_groups
+from grader.gradebook.students import GROUP_PREFIX, all_aliases, list_students
+from grader.lms.directory import Directory
+from grader.lms.model import ClassList, GradeColumn, Person
+
+
+@dataclass(frozen=True)
+class MatchedList:
+    """A class list whose rows have been joined to students."""
+
+    sheet: ClassList
+    people: Mapping[str, Person]
+    """By student id."""
+
+
+def save_list(book: Gradebook, matched: MatchedList, *, merge: bool = False) -> int:
+    """Replace the earlier copy of this list; with `merge`, keep the rows that it lacks."""
+    sheet = matched.sheet
+    with book.transaction():
+        earlier = _earlier_copy(book, sheet)
+        columns = sheet.columns or (load_list(book, earlier).sheet.columns if earlier else ())
+        described = (sheet.source, json.dumps([asdict(column) for column in columns]))
+        if earlier is None:
+            sql = "INSERT INTO lms_lists VALUES (NULL, ?, ?, ?, ?) RETURNING id"
+            list_id = book.query(sql, (sheet.lms, sheet.per_assignment, *described))[0][0]
+        else:
+            list_id = earlier
+            sql = "UPDATE lms_lists SET source = ?, columns = ? WHERE id = ?"
+            book.execute(sql, (*described, list_id))
+            if not merge and not sheet.per_assignment:
+                book.execute("DELETE FROM lms_rows WHERE list = ?", (list_id,))
+        for student, person in matched.people.items():
+            row = (list_id, student, person.key, json.dumps(asdict(person)))
+            book.execute("INSERT OR REPLACE INTO lms_rows VALUES (?, ?, ?, ?)", row)
+    return list_id
+
+
+def _earlier_copy(book: Gradebook, sheet: ClassList) -> int | None:
+    if sheet.per_assignment:
+        return list_with_keys(book, sheet.lms, {person.key for person in sheet.people})
+    return next(iter(list_ids(book, sheet.lms, per_assignment=False)), None)
+
+
+def list_ids(book: Gradebook, lms: str, *, per_assignment: bool) -> list[int]:
+    """Newest first."""
+    sql = (
+        "SELECT id FROM lms_lists WHERE lms = ? AND per_assignment = ? "
+        "AND id IN (SELECT list FROM lms_rows) ORDER BY id DESC"
+    )
+    return [row[0] for row in book.query(sql, (lms, per_assignment))]
+
+
+def list_with_keys(book: Gradebook, lms: str, keys: set[str]) -> int | None:
+    """The per-assignment list that these participants are on."""
+    for list_id in list_ids(book, lms, per_assignment=True):
+        rows = book.query("SELECT key FROM lms_rows WHERE list = ?", (list_id,))
+        if not keys.isdisjoint(row[0] for row in rows):
+            return list_id
+    return None
+
+
+def load_list(book: Gradebook, list_id: int) -> MatchedList:
+    stored = book.query("SELECT * FROM lms_lists WHERE id = ?", (list_id,))[0]
+    rows = book.query("SELECT student, person FROM lms_rows WHERE list = ?", (list_id,))
+    people = {student: Person(**json.loads(person)) for student, person in rows}
+    columns = [GradeColumn(**column) for column in json.loads(stored["columns"])]
+    per_assignment = bool(stored["per_assignment"])
+    sheet = ClassList(stored["lms"], stored["source"], [*people.values()], columns, per_assignment)
+    return MatchedList(sheet, people)
+
+
+def load_directory(book: Gradebook, assignment: str | None = None) -> Directory:
+    """Everyone who was ever enrolled, under every name that a file may use."""
+    directory = Directory()
+    for student in list_students(book, include_left=True):
+        directory.add_student(student.id, student.name, student.email)
+    for student_id, aliases in all_aliases(book).items():
+        for system, alias in aliases.items():
+            directory.add(student_id, system, alias)
+    sql = "SELECT lms, student, key, person FROM lms_rows JOIN lms_lists ON id = list"
+    for lms, student_id, key, stored in book.query(sql):
+        person = json.loads(stored)
+        directory.add(student_id, lms, key)
+        directory.add_name(student_id, person["name"])
+        directory.cells[lms, key] = person["cells"]
+    if assignment is not None:
+        directory.expected_files = {f"{assignment}.ipynb", f"{assignment}.py"}
+        for group, members in list_groups(book, assignment).items():
+            directory.groups[group] = tuple(members)
+            directory.groups.setdefault(group.removeprefix(GROUP_PREFIX), tuple(members))
+    return directory

@@ -1,0 +1,148 @@
+"""Importing the class. Those who leave are switched off, and their work is kept."""
+
+from dataclasses import dataclass, field, replace
+
+from grader.errors import GraderError
+from grader.gradebook.book import Gradebook
+from grader.gradebook.students import Student, list_students, save_students, set_alias
+from grader.intake.class_lists import MatchedList, load_directory, save_list
+from grader.intake.matching import distinct_people, match_people, new_id
+from grader.intake.wording import count, some
+from grader.lms.directory import ID, USERNAME
+from grader.lms.model import ClassList, Person
+from grader.lms.recognise import SYSTEMS, read_class_list
+
+
+@dataclass
+class RosterReport:
+    source: str
+    lms: str
+    enrolled: int = 0
+    is_first: bool = False
+    joined: list[Student] = field(default_factory=list)
+    left: list[Student] = field(default_factory=list)
+    changed: list[Student] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def lines(self) -> list[str]:
+        lines = [
+            f"{self.source} ({SYSTEMS[self.lms].title} list): {count(self.enrolled, 'student')} "
+            f"enrolled; {len(self.joined)} joined, {len(self.left)} left, "
+            f"{len(self.changed)} changed."
+        ]
+        moves = {"joined": self.joined, "left": self.left, "changed": self.changed}
+        for verb, students in moves.items():
+            if not self.is_first:
+                lines += [f"  {verb:8} {one.id}  {one.name}".rstrip() for one in students]
+        if self.left:
+            lines.append(
+                "The work of those who left is kept. If this file is only part of the class, "
+                "import the whole class again, and then this file with --add."
+            )
+        return lines + self.notes
+
+
+def import_roster(
+    book: Gradebook,
+    data: bytes,
+    source: str,
+    *,
+    add: bool = False,
+    dry_run: bool = False,
+    encoding: str | None = None,
+    id_column: str | None = None,
+) -> RosterReport:
+    """Make the class that of a roster file; with `add`, nobody leaves. All or nothing."""
+    sheet = read_class_list(data, source, encoding=encoding, id_column=id_column)
+    return apply_class_list(book, sheet, add=add, dry_run=dry_run)
+
+
+def apply_class_list(
+    book: Gradebook, sheet: ClassList, *, add: bool = False, dry_run: bool = False
+) -> RosterReport:
+    with book.transaction():
+        before = {student.id: student for student in list_students(book, include_left=True)}
+        report = RosterReport(sheet.source, sheet.lms, is_first=not before, notes=[*sheet.notes])
+        people = _identify(book, sheet, report)
+        after = {key: replace(one, active=one.active and add) for key, one in before.items()}
+        for student_id, person in people.items():
+            after[student_id] = _updated(before.get(student_id, Student(student_id)), person)
+        _compare(before, after, report)
+        if not dry_run:
+            save_students(book, after.values())
+            _save_aliases(book, sheet, people)
+            if SYSTEMS[sheet.lms].imports_marks:
+                save_list(book, MatchedList(sheet, people), merge=add)
+    return report
+
+
+def _identify(book: Gradebook, sheet: ClassList, report: RosterReport) -> dict[str, Person]:
+    """The list's people by student id."""
+    distinct = distinct_people(sheet)
+    if repeats := len(sheet.people) - len(distinct):
+        report.notes.append(f"Skipped {count(repeats, 'repeated row')}.")
+    directory = load_directory(book)
+    people: dict[str, Person] = {}
+    taken: dict[str, Person] = {}
+    kept = []
+    for person, known in zip(distinct, match_people(sheet, distinct, directory), strict=True):
+        student_id = known or new_id(sheet, person)
+        other = taken.setdefault(student_id.casefold(), person)
+        if other is not person or (not known and directory.find(ID, student_id)):
+            raise GraderError(
+                f"{sheet.source}, line {person.line}: the id {student_id!r} already stands for "
+                "someone else. Give each student their own id."
+            )
+        if person.id and person.id != student_id and not directory.find(ID, person.id):
+            kept.append(f"{student_id} (here {person.id})")
+        people[student_id] = person
+    if kept:
+        report.notes.append(
+            f"Known students keep their ids, on which their numbers depend: {some(kept)}."
+        )
+    if without := [
+        key for key, person in people.items() if not person.id and key not in directory.names
+    ]:
+        report.notes.append(
+            f"No institutional id is given for {some(without)}, so that is the id that they type."
+        )
+    return people
+
+
+def _updated(student: Student, person: Person) -> Student:
+    """A list that lacks a column says nothing about it."""
+    return Student(
+        student.id,
+        person.name or student.name,
+        person.email or student.email,
+        person.section or student.section,
+        person.active,
+    )
+
+
+def _compare(before: dict[str, Student], after: dict[str, Student], report: RosterReport) -> None:
+    for student_id, student in sorted(after.items()):
+        earlier = before.get(student_id)
+        was_enrolled = earlier is not None and earlier.active
+        report.enrolled += student.active
+        if student.active != was_enrolled:
+            (report.joined if student.active else report.left).append(student)
+        elif student.active and student != earlier:
+            report.changed.append(student)
+    leavers = {student.email.casefold(): student for student in report.left if student.email}
+    for student in report.joined:
+        if leaver := leavers.get(student.email.casefold()):
+            report.notes.append(
+                f"{student.id} has the email of {leaver.id}, who left. A new id gets new numbers "
+                "and none of the earlier work."
+            )
+
+
+def _save_aliases(book: Gradebook, sheet: ClassList, people: dict[str, Person]) -> None:
+    for student_id, person in people.items():
+        aliases = {USERNAME: person.username, ID: person.id if person.id != student_id else ""}
+        if not sheet.per_assignment:
+            aliases[sheet.lms] = person.key
+        for system, alias in aliases.items():
+            if alias:
+                set_alias(book, student_id, system, alias)

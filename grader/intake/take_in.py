@@ -1,0 +1,157 @@
+"""Taking in a download: every upload becomes an attempt, or waits for a tutor."""
+
+import shlex
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from pathlib import Path
+
+from grader.course.assignment import Assignment
+from grader.course.folder import Course
+from grader.errors import GraderError
+from grader.gradebook.attempts import Attempt, attempts_by_owner
+from grader.gradebook.book import Gradebook
+from grader.gradebook.groups import owner_of, owners_by_student
+from grader.intake import held
+from grader.intake.arrivals import Arrival, has_outdated_time, read_upload, store_arrival
+from grader.intake.class_lists import load_directory
+from grader.intake.wording import count, some
+from grader.lms.model import Upload
+from grader.lms.recognise import SYSTEMS, read_download
+from grader.progress import Progress, silent
+from grader.submissions.archives import open_download
+
+
+@dataclass
+class IntakeReport:
+    assignment: str
+    source: str
+    lms: str
+    added: list[Attempt] = field(default_factory=list)
+    unchanged: list[Attempt] = field(default_factory=list)
+    unmatched: list[held.Held] = field(default_factory=list)
+    """All that waits for a tutor, from this download or an earlier one."""
+    notes: list[str] = field(default_factory=list)
+
+    def note(self, text: str) -> None:
+        if text and text not in self.notes:
+            self.notes.append(text)
+
+    def lines(self) -> list[str]:
+        summary = (
+            f"{self.source} ({SYSTEMS[self.lms].title} layout): "
+            f"{count(len(self.added), 'new attempt')}, {len(self.unchanged)} already taken in, "
+            f"{len(self.unmatched)} unmatched."
+        )
+        return [summary, *self.notes, *unmatched_lines(self.assignment, self.unmatched)]
+
+
+def unmatched_lines(assignment: str, unmatched: Iterable[held.Held]) -> list[str]:
+    by_label: dict[str, list[str]] = {}
+    for upload in unmatched:
+        by_label.setdefault(upload.label, []).append(f"  {upload.describe()}")
+    lines = ["Unmatched, and not graded until you say whose it is (or add --ignore):"]
+    for label, descriptions in by_label.items():
+        words = [assignment, *["--"] * label.startswith("-"), label]
+        lines += [*descriptions, f"    grader assign {shlex.join(words)} STUDENT"]
+    return lines if by_label else []
+
+
+def take_in(
+    course: Course,
+    book: Gradebook,
+    assignment: Assignment,
+    path: Path,
+    *,
+    source: str | None = None,
+    progress: Progress = silent,
+) -> IntakeReport:
+    """Store the work in a folder, zip or file. `source` names it, if its path does not."""
+    directory = load_directory(book, assignment.name)
+    if not directory.names:
+        raise GraderError("The class is empty. Import it first with `grader roster FILE`.")
+    if course.root.resolve().is_relative_to(path.resolve()):
+        raise GraderError(
+            f"{path} holds the course itself. Give the folder or zip of the submissions."
+        )
+    name = source or path.resolve().name
+    with open_download(path) as entries:
+        if not entries:
+            raise GraderError(f"{path} holds no files. Give the folder or zip of the submissions.")
+        container = name if path.is_dir() else name.rpartition(".")[0]
+        lms, uploads = read_download(entries, directory, container)
+        report = IntakeReport(assignment.name, name, lms.name)
+        uploads.sort(key=_wall_clock)
+        arrivals = (read_upload(lms.name, name, upload) for upload in uploads)
+        admit(book, assignment, arrivals, report, lambda done: progress(done, len(uploads)))
+    return report
+
+
+def _wall_clock(upload: Upload) -> datetime:
+    return (upload.submitted_at or datetime.min).replace(tzinfo=None)
+
+
+def admit(
+    book: Gradebook,
+    assignment: Assignment,
+    arrivals: Iterable[Arrival],
+    report: IntakeReport,
+    advance: Callable[[int], None] = lambda done: None,
+) -> None:
+    """Store arrivals one at a time, so that a stop half-way loses none that came before it."""
+    for done, arrival in enumerate(arrivals, start=1):
+        with book.transaction():
+            _admit_one(book, assignment, arrival, report)
+        advance(done)
+    report.unmatched = held.waiting(book, assignment.name)
+    _note_surprises(book, assignment, report)
+
+
+def _admit_one(
+    book: Gradebook, assignment: Assignment, arrival: Arrival, report: IntakeReport
+) -> None:
+    upload, name = arrival.upload, assignment.name
+    report.note(upload.note)
+    problem = upload.problem
+    if len({owner_of(book, name, student) for student in upload.students}) > 1:
+        problem = f"is from {' and '.join(upload.students)}, who are not one group here"
+    student = held.earlier_decision(book, name, arrival) if problem else upload.students[0]
+    if student is None:
+        held.hold(book, name, replace(arrival, upload=replace(upload, problem=problem)))
+    elif student:
+        if has_outdated_time(book, name, arrival):
+            arrival = replace(arrival, upload=replace(upload, submitted_at=None))
+            report.note(
+                f"The files of {student} changed after the worksheet was downloaded, so their "
+                "time is unknown. Run `grader roster` on a new worksheet and grade again."
+            )
+        held.release(book, name, arrival)
+        attempt = store_arrival(book, assignment, student, arrival)
+        (report.added if attempt.new else report.unchanged).append(attempt)
+        if upload.submitted_at and not upload.submitted_at.tzinfo:
+            report.note(_zone_note(assignment))
+
+
+def _zone_note(assignment: Assignment) -> str:
+    if zone := assignment.config.policy.stated_zone:
+        return f"The LMS gives its times without a zone. They are read as {zone}."
+    return (
+        "The LMS gives its times without a zone. Before you set a due time, put the zone that "
+        "the LMS shows you in assignment.toml, as `timezone` under [policy]."
+    )
+
+
+def _note_surprises(book: Gradebook, assignment: Assignment, report: IntakeReport) -> None:
+    seen = [*report.added, *report.unchanged]
+    enrolled = owners_by_student(book, assignment.name)
+    if gone := sorted({attempt.student for attempt in seen} - set(enrolled)):
+        report.note(f"Kept, but not marked, because they have left the class: {some(gone)}.")
+    latest = {
+        owner: [attempt.id for attempt in attempts if attempt.repairs is None][-1]
+        for owner, attempts in attempts_by_owner(book, assignment.name).items()
+    }
+    current = {attempt.owner for attempt in seen if attempt.id == latest[attempt.owner]}
+    if older := sorted({attempt.owner for attempt in seen} - current):
+        report.note(
+            f"These files are an earlier attempt, and a later one is already stored: {some(older)}."
+        )

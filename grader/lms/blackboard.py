@@ -1,0 +1,157 @@
+"""Blackboard Learn's files: Grade Center download and upload, and the assignment download."""
+
+import os
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
+
+from grader.errors import GraderError
+from grader.lms.directory import ID, USERNAME, Directory
+from grader.lms.model import (
+    ClassList,
+    Grade,
+    GradeColumn,
+    Lms,
+    Person,
+    Upload,
+    full_name,
+    identifier,
+    match_cell,
+    points_in,
+)
+from grader.lms.tables import Cell, Table, csv_bytes
+from grader.submissions.archives import ArchiveError, Entry
+
+_COLUMN = re.compile(r"(?P<title>.*?)\s*(?:[\[［](?P<about>[^\[\]]*)[\]］])?\s*\|\d+")
+_ENTRY = re.compile(
+    r"(?P<prefix>[^/]+?_[^/]+?)_attempt_(?P<stamp>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))"
+)
+_FEEDBACK = ["Grading Notes", "Notes Format", "Feedback to Learner", "Feedback Format"]
+
+
+class Blackboard(Lms):
+    name = "blackboard"
+    title = "Blackboard"
+    imports_marks = True
+
+    def exported(self, table: Table) -> bool:
+        if len(table.header) > 3 and any(map(_COLUMN.fullmatch, table.header)):
+            return True
+        return table.has("Username") and table.has("Last Access", "Availability")
+
+    def class_list(self, table: Table) -> ClassList:
+        username, number = table.require("Username"), table.find("Student ID")
+        available, section = table.find("Availability"), table.find("Child Course ID")
+        last, first = table.find("Last Name"), table.find("First Name")
+        people = []
+        for row in table.rows:
+            if not row[username]:
+                raise table.error(row, "Username is empty. Download the file again.")
+            if not row[username].endswith("_previewuser"):
+                person = Person(
+                    identifier(table, row, number),
+                    full_name(table, row),
+                    username=row[username],
+                    section=row[section],
+                    active=row[available].casefold() != "no",
+                    key=row[username],
+                    cells={"Last Name": row[last], "First Name": row[first]},
+                    line=row.line,
+                )
+                people.append(person)
+        columns = [
+            GradeColumn(found["title"], title, _points(found["about"] or ""))
+            for title in table.header
+            if (found := _COLUMN.fullmatch(title)) and "up to" not in (found["about"] or "").lower()
+        ]
+        return ClassList(self.name, table.source, people, columns)
+
+    def downloaded(self, name: str, directory: Directory) -> bool:
+        return bool(_ENTRY.fullmatch(name))
+
+    def uploads(self, entries: Sequence[Entry], directory: Directory) -> list[Upload]:
+        uploads: dict[tuple[str, str], Upload] = {}
+        side_files: dict[tuple[str, str], Entry] = {}
+        for entry in entries:
+            found = _ENTRY.fullmatch(entry.name)
+            assert found
+            attempt = found["prefix"], found["stamp"]
+            upload = uploads.setdefault(attempt, Upload(found["prefix"]))
+            if found["file"]:
+                upload.files.append(replace(entry, name=found["file"]))
+            else:
+                side_files[attempt] = entry
+        shared = os.path.commonprefix([prefix for prefix, _ in uploads])
+        titles = set()
+        for (prefix, stamp), upload in uploads.items():
+            side_file = side_files.get((prefix, stamp))
+            _identify(upload, _stated_username(side_file, prefix), shared, directory)
+            if upload.key_lasts:
+                titles.add(prefix.removesuffix(f"_{upload.key}"))
+            with suppress(ValueError):
+                upload.submitted_at = datetime.strptime(stamp, "%Y-%m-%d-%H-%M-%S")
+            if side_file and not upload.files:  # typed into the text box
+                upload.files.append(replace(side_file, name="submission.txt"))
+        if len(titles) > 1:
+            raise GraderError(
+                f"This download mixes the assignments {' and '.join(map(repr, sorted(titles)))}. "
+                "Give the files of one assignment at a time."
+            )
+        return list(uploads.values())
+
+    def import_file(self, sheet: ClassList, column: GradeColumn, grades: Sequence[Grade]) -> bytes:
+        has_comments = all(grade.comment for grade in grades)
+        header = ["Last Name", "First Name", "Username", "Student ID", column.header]
+        rows: list[list[Cell]] = [
+            [
+                grade.person.cells["Last Name"],
+                grade.person.cells["First Name"],
+                match_cell(grade.person.key, self.title),
+                grade.person.id,
+                grade.score,
+                *(["", "", _as_text(grade.comment), "SMART_TEXT"] if has_comments else []),
+            ]
+            for grade in grades
+        ]
+        return csv_bytes(header + _FEEDBACK * has_comments, rows, quote_all=True)
+
+    def import_advice(self, sheet: ClassList) -> str:
+        return "In Blackboard's gradebook, choose Upload (in Original: Work Offline > Upload)."
+
+
+def _points(about: str) -> float | None:
+    number = re.search(r"\d[\d.,]*", about)
+    return points_in(re.sub(r",(?=\d{3}\b)", "", number.group())) if number else None
+
+
+def _as_text(comment: str | None) -> str:
+    """Smart Text renders HTML tags."""
+    return (comment or "").replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+
+
+def _stated_username(side_file: Entry | None, prefix: str) -> str:
+    """From the side file's first line, `Name: First Last (username)`."""
+    try:
+        lines = side_file.read()[:2000].decode(errors="replace").splitlines() if side_file else []
+    except ArchiveError:
+        return ""
+    found = re.search(r"\(([^()]+)\)\s*$", lines[0]) if lines else None
+    return found[1] if found and prefix.endswith(f"_{found[1]}") else ""
+
+
+def _identify(upload: Upload, stated: str, shared: str, directory: Directory) -> None:
+    # Title and username may both hold "_", but the title is the same in every file's name.
+    cuts = [n for n, char in enumerate(upload.key) if char == "_"]
+    cuts = [n for n in cuts if n < len(shared)] or cuts
+    usernames = [stated] if stated else [upload.key[n + 1 :] for n in cuts]
+    systems = (Blackboard.name, USERNAME, ID)
+    known = {name: found for name in usernames if (found := directory.find_any(name, systems))}
+    if len(known or usernames) == 1:
+        upload.key, upload.key_lasts = next(iter(known or usernames)), True
+    upload.identify(
+        sorted({student for found in known.values() for student in found}),
+        "has a username that is not in the class. Run `grader roster` on Blackboard's gradebook "
+        "download and grade again",
+    )

@@ -1,0 +1,79 @@
+"""Telling from its content which LMS a table or a download comes from."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from grader.errors import GraderError
+from grader.lms.blackboard import Blackboard
+from grader.lms.brightspace import Brightspace
+from grader.lms.canvas import Canvas
+from grader.lms.directory import Directory
+from grader.lms.gradescope import Gradescope
+from grader.lms.model import ClassList, Lms, Upload
+from grader.lms.moodle import Moodle
+from grader.lms.plain import Plain, stray_uploads
+from grader.lms.tables import search_table
+from grader.submissions.archives import Entry
+
+MAX_WRAPPERS = 6
+
+# The stricter a form is, the earlier it comes: the first to fit wins.
+SYSTEMS: dict[str, Lms] = {
+    lms.name: lms
+    for lms in (Moodle(), Blackboard(), Brightspace(), Gradescope(), Canvas(), Plain())
+}
+
+
+def read_class_list(
+    data: bytes, source: str, *, encoding: str | None = None, id_column: str | None = None
+) -> ClassList:
+    systems = [Plain(id_column)] if id_column else list(SYSTEMS.values())
+    table = search_table(
+        data,
+        source,
+        lambda table: any(lms.exported(table) for lms in systems),
+        f"a column {id_column!r}"
+        if id_column
+        else "an id column (as in id,name,email), nor the English column titles of an LMS's export",
+        encoding,
+    )
+    found = next(lms for lms in systems if lms.exported(table)).class_list(table)
+    if not found.people:
+        raise GraderError(f"{source} lists no students. Export or save it again.")
+    return replace(found, notes=[*table.notes, *found.notes])
+
+
+def read_download(
+    entries: Sequence[Entry], directory: Directory, container: str = ""
+) -> tuple[Lms, list[Upload]]:
+    """Every upload of a download, matched or not. `container` is the zip's or folder's name."""
+    inside, outside = list(entries), list[Entry]()
+    for _ in range(MAX_WRAPPERS):
+        lms = _best_fit(inside, directory)
+        folders = {entry.name.split("/")[0] for entry in inside if "/" in entry.name}
+        if lms:
+            own = [entry for entry in inside if lms.downloaded(entry.name, directory)]
+            names = {entry.name for entry in own}
+            rest = [e for e in inside if e.name not in names and not lms.is_side_file(e.name)]
+            return lms, lms.uploads(own, directory) + stray_uploads(rest + outside, directory)
+        if len(folders) != 1:
+            break
+        outside += [entry for entry in inside if "/" not in entry.name]
+        inside = [replace(e, name=e.name.split("/", 1)[1]) for e in inside if "/" in e.name]
+    plain = SYSTEMS[Plain.name]
+    if plain.downloaded(f"{container}/", directory):  # one student's own zip or folder
+        return plain, plain.uploads(
+            [replace(entry, name=f"{container}/{entry.name}") for entry in entries], directory
+        )
+    is_wrapped = len({entry.name.split("/")[0] for entry in inside}) > 1 and len(folders) > 1
+    return plain, stray_uploads(inside + outside if is_wrapped else entries, directory)
+
+
+def _best_fit(entries: Sequence[Entry], directory: Directory) -> Lms | None:
+    """By majority, because a student's own file name can imitate any form."""
+    counts = {
+        name: sum(lms.downloaded(entry.name, directory) for entry in entries)
+        for name, lms in SYSTEMS.items()
+    }
+    best = max(counts, key=lambda name: (counts[name], name == Plain.name))
+    return SYSTEMS[best] if counts[best] else None
