@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from grader.errors import GraderError
 from grader.progress import Progress
 
 if TYPE_CHECKING:
@@ -38,6 +39,16 @@ def open_book() -> Iterator[tuple["Course", "Gradebook"]]:
     course = open_course()
     with Gradebook.open(course.state) as book:
         yield course, book
+
+
+def chosen_students(book: "Gradebook", named: Sequence[str]) -> list[str]:
+    """The ids given with --student, or else the whole class."""
+    from grader.gradebook.students import get_student, list_students
+
+    students = [get_student(book, each) for each in named] or list_students(book)
+    if not students:
+        raise GraderError("The class is empty. Import it with `grader roster FILE`.")
+    return list(dict.fromkeys(student.id for student in students))
 
 
 def say(text: str = "") -> None:

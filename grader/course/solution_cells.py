@@ -52,7 +52,8 @@ def read_cells(lines: Sequence[Line], file: Path, variant: str) -> list[Solution
 
 
 def _chunks(lines: Sequence[Line]) -> Iterator[tuple[str, int, list[Line]]]:
-    header, start, body = "", 1, []
+    header, start = "", 1
+    body: list[Line] = []
     for line in lines:
         found = line.text.startswith("#") and not line.continues and CELL_START.match(line.text)
         if found:

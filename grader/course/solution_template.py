@@ -51,7 +51,9 @@ _ENVIRONMENT = Environment(
 )
 _ENVIRONMENT.filters.update(FILTERS)
 # A line that holds only a jinja statement, commented or not, leaves nothing behind.
-_OWN_LINE = re.compile(r"^[ \t]*(?:# ?)?(\{%(?:(?!%\}|raw\b).)*)%\}[ \t]*\n", re.MULTILINE)
+_OWN_LINE = re.compile(
+    r"(?:^|(?<=\x01))[ \t]*(?:# ?)?(\{%(?:(?!%\}|raw\b).)*)%\}[ \t]*\n", re.MULTILINE
+)
 
 
 class SolutionTemplate:

@@ -50,7 +50,7 @@ def load_keys(book: Gradebook, assignment: str, owner: str) -> dict[str, SavedKe
 
 def checked_digests(book: Gradebook, assignment: str, owner: str) -> dict[str, str]:
     sql = f"SELECT question, digest FROM answer_keys {_OWNED} AND checked"
-    return {question: digest for question, digest in book.query(sql, (assignment, owner))}
+    return {row[0]: row[1] for row in book.query(sql, (assignment, owner))}
 
 
 def save_keys(book: Gradebook, assignment: str, owner: str, keys: Mapping[str, SavedKey]) -> None:

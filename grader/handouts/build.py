@@ -20,7 +20,7 @@ from grader.handouts.script import script_text
 from grader.progress import Progress, silent
 from grader.questions.cells import Sheet
 from grader.variants.drawing import ORIGINAL, original_paper, sound_paper
-from grader.variants.issue import issue_paper
+from grader.variants.issue import issue_paper, issue_papers
 from grader.variants.paper import Paper
 from grader.variants.sheet import make_sheet
 
@@ -39,11 +39,31 @@ def sheet_files(sheet: Sheet, solved: bool = False) -> dict[str, bytes]:
     }
 
 
+def issue_to(
+    course: Course,
+    book: Gradebook,
+    assignment: Assignment,
+    student_ids: Sequence[str],
+    progress: Progress = silent,
+    jobs: int | None = None,
+) -> None:
+    """Draw and check the variants of many students at once, on every core."""
+    issue_papers(course, book, assignment, _owners(book, assignment, student_ids), progress, jobs)
+
+
+def hand_out(course: Course, book: Gradebook, assignment: Assignment, student_id: str) -> Paper:
+    """The student's checked paper, with a record that today's text was made for them."""
+    owner = owner_of(book, assignment.name, get_student(book, student_id).id)
+    paper = issue_paper(course, book, assignment, owner)
+    record_handout(book, assignment.name, owner, assignment.revision)
+    return paper
+
+
 def handout_files(
     course: Course, book: Gradebook, assignment: Assignment, student_id: str
 ) -> dict[str, bytes]:
     """What one student is given, drawn first if need be."""
-    return sheet_files(_hand_out(course, book, assignment, student_id)[1])
+    return sheet_files(make_sheet(course, hand_out(course, book, assignment, student_id)))
 
 
 def build_handouts(
@@ -54,17 +74,14 @@ def build_handouts(
     staff: bool = False,
     progress: Progress = silent,
 ) -> None:
-    """Call `issue_papers` first for a whole class: it checks new variants on every core."""
     accepted = accepted_answers(book, assignment.name)
     for done, student_id in enumerate(student_ids, 1):
-        paper, sheet = _hand_out(course, book, assignment, student_id)
-        _write(course, paper, sheet, student_id, staff, accepted)
+        _write(course, hand_out(course, book, assignment, student_id), student_id, staff, accepted)
         progress(done, len(student_ids))
 
 
 def build_original(course: Course, assignment: Assignment, staff: bool = False) -> None:
-    paper = sound_paper(assignment, b"", ORIGINAL)
-    _write(course, paper, make_sheet(course, paper), ORIGINAL, staff, {})
+    _write(course, sound_paper(assignment, b"", ORIGINAL), ORIGINAL, staff, {})
 
 
 def original_stub(course: Course, assignment: Assignment) -> dict[str, bytes]:
@@ -73,8 +90,9 @@ def original_stub(course: Course, assignment: Assignment) -> dict[str, bytes]:
     return {name: data for name, data in sheet_files(sheet).items() if name not in sheet.beside}
 
 
-def discard_variants(book: Gradebook, assignment: Assignment, owners: Sequence[str]) -> None:
+def discard_variants(book: Gradebook, assignment: Assignment, student_ids: Sequence[str]) -> None:
     """Forget stored numbers, so that today's `draw` gives new ones."""
+    owners = _owners(book, assignment, student_ids)
     with book.transaction():
         if worked := [owner for owner in owners if attempts_of(book, assignment.name, owner)]:
             raise GraderError(
@@ -85,20 +103,12 @@ def discard_variants(book: Gradebook, assignment: Assignment, owners: Sequence[s
             forget_draws(book, assignment.name, owner)
 
 
-def _hand_out(
-    course: Course, book: Gradebook, assignment: Assignment, student_id: str
-) -> tuple[Paper, Sheet]:
-    owner = owner_of(book, assignment.name, get_student(book, student_id).id)
-    paper = issue_paper(course, book, assignment, owner)
-    sheet = make_sheet(course, paper)
-    record_handout(book, assignment.name, owner, sheet.revision)
-    return paper, sheet
+def _owners(book: Gradebook, assignment: Assignment, student_ids: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys(owner_of(book, assignment.name, each) for each in student_ids))
 
 
-def _write(
-    course: Course, paper: Paper, sheet: Sheet, name: str, staff: bool, accepted: Accepted
-) -> None:
-    folder = build_folder(course, paper.assignment)
+def _write(course: Course, paper: Paper, name: str, staff: bool, accepted: Accepted) -> None:
+    sheet, folder = make_sheet(course, paper), build_folder(course, paper.assignment)
     _write_folder(folder / "students" / name, sheet_files(sheet))
     # Staff copies that exist are kept current: a stale key would mislead whoever opened it.
     if staff or (folder / "staff" / name).exists():

@@ -12,14 +12,16 @@ from markupsafe import Markup
 from grader.markup.maths import to_mathml
 
 MAX_LENGTH = 5_000_000
-_IMAGE = re.compile(r"data:image/(png|jpeg|gif|webp|svg\+xml);base64,[A-Za-z0-9+/=\s]*")
+DATA_IMAGE = re.compile(r"data:image/(png|jpeg|gif|webp|svg\+xml);base64,[A-Za-z0-9+/=\s]*")
 _LINK = re.compile(r"https?://|mailto:|#|attachment:|data:image/", re.IGNORECASE)
 
 
 def to_html(markdown: str, attachments: Mapping[str, str] | None = None) -> Markup:
     """`attachments` gives the data URI of each `attachment:NAME` image. No other is fetched."""
     if attachments or len(markdown) > 20_000:
-        return Markup(_parser().render(markdown[:MAX_LENGTH], {"attachments": attachments or {}}))
+        return Markup(
+            markdown_parser().render(markdown[:MAX_LENGTH], {"attachments": attachments or {}})
+        )
     return _remembered(markdown)
 
 
@@ -42,11 +44,11 @@ def _highlighted(source: str) -> Markup:
 @functools.lru_cache(maxsize=1024)
 def _remembered(markdown: str) -> Markup:
     """Most of a worksheet's text is the same for the whole class."""
-    return Markup(_parser().render(markdown, {"attachments": {}}))
+    return Markup(markdown_parser().render(markdown, {"attachments": {}}))
 
 
 @functools.cache
-def _parser() -> Any:
+def markdown_parser() -> Any:
     from markdown_it import MarkdownIt
     from mdit_py_plugins.dollarmath import dollarmath_plugin
 
@@ -70,7 +72,7 @@ def _image(renderer: Any, tokens: Sequence[Any], index: int, options: Any, env: 
     source, label = str(tokens[index].attrs["src"]), html.escape(tokens[index].content)
     if source.startswith("attachment:"):
         source = env["attachments"].get(unquote(source.removeprefix("attachment:")), source)
-    if _IMAGE.fullmatch(source):
+    if DATA_IMAGE.fullmatch(source):
         return f'<img src="{source}" alt="{label}">'
     return f"<em>[image that is not in the file: {label or html.escape(source[:200])}]</em>"
 

@@ -2,8 +2,7 @@
 
 import click
 
-from grader.cli.support import open_book, progress_bar, say, shown_path
-from grader.errors import GraderError
+from grader.cli.support import chosen_students, open_book, progress_bar, say, shown_path
 
 
 @click.command()
@@ -25,10 +24,7 @@ def command(
 ) -> None:
     """Make each student's own handout, as a notebook and as a script."""
     from grader.files import write_atomically
-    from grader.gradebook.groups import owner_of
-    from grader.gradebook.students import get_student, list_students
     from grader.handouts import build
-    from grader.variants.issue import issue_papers
 
     if original and (students or redraw):
         raise click.UsageError("--original goes with neither --student nor --redraw.")
@@ -42,16 +38,11 @@ def command(
             for file, content in build.original_stub(course, assignment).items() if keep else ():
                 write_atomically(assignment.folder / "original" / file, content)
         else:
-            chosen = [get_student(book, each) for each in students] or list_students(book)
-            if not (ids := list(dict.fromkeys(student.id for student in chosen))):
-                raise GraderError(
-                    "The class is empty. Import it with `grader roster FILE`, or use --original."
-                )
-            owners = list(dict.fromkeys(owner_of(book, assignment.name, each) for each in ids))
+            ids = chosen_students(book, students)
             if redraw:
-                build.discard_variants(book, assignment, owners)
+                build.discard_variants(book, assignment, ids)
             with progress_bar("Drawing and checking") as progress:
-                issue_papers(course, book, assignment, owners, progress, jobs)
+                build.issue_to(course, book, assignment, ids, progress, jobs)
             with progress_bar("Writing") as progress:
                 build.build_handouts(course, book, assignment, ids, staff, progress)
         folder = shown_path(build.build_folder(course, assignment))

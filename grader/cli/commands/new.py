@@ -9,7 +9,7 @@ from grader.cli.support import open_course, say, shown_path
 @click.argument("question")
 def command(question: str) -> None:
     """Start a working question, named NAME or TOPIC/NAME."""
-    from grader.course.scaffold import new_question
+    from grader.authoring.scaffold import new_question
 
     written = new_question(open_course(), question)
     for path in written:

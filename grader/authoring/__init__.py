@@ -1,0 +1,1 @@
+"""Comforts for authors: a preview page, and a question as a notebook and back."""

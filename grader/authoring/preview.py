@@ -1,0 +1,94 @@
+"""One page with a question's stub, solution and tests for a few variants."""
+
+import reprlib
+from typing import Any
+
+from markupsafe import Markup
+
+from grader.authoring.samples import sample_paper
+from grader.course.assignment import Assignment
+from grader.course.folder import Course
+from grader.judge.answer_key import AnswerKey
+from grader.judge.verdicts import observe_mistake
+from grader.markup.render import code_html
+from grader.pages.worksheet import cells_html, whole_page
+from grader.probes.observation import Observation
+from grader.probes.spec import Call, Lookup, Read, Rng, Sample, Sequences
+from grader.questions.model import Part
+from grader.scoring.test_files import test_file_source
+from grader.variants.checks import faults
+from grader.variants.paper import Paper
+from grader.variants.sheet import make_sheet
+
+MOST_CALLS = 8
+_SHORT = reprlib.Repr()
+_SHORT.maxother = _SHORT.maxstring = 120
+_SHORT.maxlist = _SHORT.maxtuple = _SHORT.maxset = _SHORT.maxdict = 8
+
+
+def preview_html(course: Course, assignment: Assignment, variants: int) -> str:
+    """Of the assignment's last question; those before it are the ones that it uses."""
+    question = assignment.questions[-1]
+    body = course.render(
+        "pages/preview.html.j2",
+        question=question,
+        variants=[_variant(course, sample_paper(assignment, n)) for n in range(variants)],
+        test_files={
+            part.name: code_html(test_file_source(course, part))
+            for part in question.spec.parts
+            if not part.type.marked_by_hand
+        },
+    )
+    return whole_page(course, f"Preview of {question.id}", Markup(body), width=90)
+
+
+def _variant(course: Course, paper: Paper) -> dict[str, Any]:
+    question = paper.assignment.questions[-1]
+    key = paper.key(question.id)
+    cells = [cell for cell in make_sheet(course, paper).cells if cell.question == question.id]
+    return {
+        "label": paper.owner,
+        "params": {name: _SHORT.repr(value) for name, value in key.params.items()},
+        "faults": faults(paper, question.id),
+        "stub": cells_html(course, cells),
+        "solution": cells_html(course, cells, solved=True),
+        "tests": [_test(key, part) for part in key.parts.values()],
+    }
+
+
+def _test(key: AnswerKey, part: Part) -> dict[str, Any]:
+    mistakes = []
+    for mistake in part.mistakes:
+        seen = observe_mistake(key, part, mistake)
+        shown = "does not apply" if seen is None else ""
+        if seen is not None and isinstance(key.probe(part.name), Read):
+            shown = _SHORT.repr(seen.value)
+        mistakes.append((mistake, shown))
+    return {"part": part, "lines": _expectations(key, part.name), "mistakes": mistakes}
+
+
+def _expectations(key: AnswerKey, name: str) -> list[str]:
+    probe, expected = key.probe(name), key.expected(name)
+    if isinstance(probe, Read):
+        return [f"{name} = {_SHORT.repr(expected.value)}"]
+    if isinstance(probe, Sample):
+        lines = [f"{_call_text(name, call)}, drawn {probe.draws:,} times" for call in probe.calls]
+    else:
+        calls = sum(probe.scripts, ()) if isinstance(probe, Sequences) else probe.calls
+        lines = [f"{_call_text(name, c)} -> {_result(expected, i)}" for i, c in enumerate(calls)]
+    more = len(lines) - MOST_CALLS
+    return lines[:MOST_CALLS] + ([f"and {more} more"] if more > 0 else [])
+
+
+def _result(expected: Observation, position: int) -> str:
+    outcome = expected.outcomes[position]
+    return f"raises {outcome.raised.type}" if outcome.raised else _SHORT.repr(outcome.value)
+
+
+def _call_text(name: str, call: Call) -> str:
+    def shown(argument: Any) -> str:
+        special = {Rng: "rng", Lookup: "<look-up>"}.get(type(argument))
+        return special or " ".join(_SHORT.repr(argument).split())
+
+    arguments = [*map(shown, call.args), *(f"{k}={shown(v)}" for k, v in call.kwargs.items())]
+    return f"{f'  .{call.method}' if call.method else name}({', '.join(arguments)})"

@@ -1,0 +1,1 @@
+"""Pages to read: worksheets on screen and on paper, and feedback."""

@@ -1,0 +1,40 @@
+"""A worksheet as a PDF. Typst sets it, with fonts of its own, so no LaTeX or browser is needed."""
+
+import functools
+from typing import Any
+
+from grader.course.folder import Course
+from grader.errors import GraderError
+from grader.markup.typst_maths import quoted
+from grader.markup.typst_text import to_typst
+from grader.pages.worksheet import readable_cells
+from grader.questions.cells import Sheet, written_label
+
+
+def worksheet_pdf(course: Course, sheet: Sheet, solved: bool = False) -> bytes:
+    blocks = []
+    for cell, text in readable_cells(sheet.cells, solved):
+        if cell.role == "written" and not solved:
+            text = written_label(cell.part)
+        blocks.append((cell.role, quoted(text) if cell.kind == "code" else to_typst(text)))
+    source = course.render(
+        "pages/worksheet.typ.j2",
+        title=quoted(sheet.title),
+        owner=quoted(sheet.owner),
+        blocks=blocks,
+        solved=solved,
+    )
+    try:
+        return _compiler().compile(input=source.encode())
+    except RuntimeError as error:
+        raise GraderError(
+            f"The PDF for {sheet.owner} could not be set: {error}. Simplify that formula or "
+            "figure, or print the HTML copy (--format html) from a browser."
+        ) from error
+
+
+@functools.cache
+def _compiler() -> Any:
+    import typst
+
+    return typst.Compiler()

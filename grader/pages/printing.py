@@ -1,0 +1,25 @@
+"""Printable copies, written beside the handouts under `build/`."""
+
+from collections.abc import Sequence
+
+from grader.course.folder import Course
+from grader.files import write_atomically
+from grader.handouts.build import build_folder
+from grader.pages.pdf import worksheet_pdf
+from grader.pages.worksheet import worksheet_html
+from grader.variants.paper import Paper
+from grader.variants.sheet import make_sheet
+
+
+def print_paper(
+    course: Course, paper: Paper, name: str, formats: Sequence[str], staff: bool
+) -> None:
+    """`name` is the folder: the student's id, also when the paper is their group's."""
+    sheet, folder = make_sheet(course, paper), build_folder(course, paper.assignment)
+    copies = {folder / "students" / name / sheet.assignment: False}
+    if staff:
+        copies[folder / "staff" / name / "solution"] = True
+    for stem, solved in copies.items():
+        for suffix in formats:
+            make = worksheet_pdf if suffix == "pdf" else worksheet_html
+            write_atomically(stem.with_suffix(f".{suffix}"), make(course, sheet, solved))

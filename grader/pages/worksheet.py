@@ -1,0 +1,42 @@
+"""A worksheet to read, as HTML."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from markupsafe import Markup
+
+from grader.course.folder import Course
+from grader.markup.render import code_html, to_html
+from grader.questions.cells import Sheet, SheetCell
+
+# The rest is of use only in a running notebook.
+_READABLE = ("title", "heading", "text", "given", "answer", "written", "worked")
+
+
+def readable_cells(cells: Iterable[SheetCell], solved: bool) -> list[tuple[SheetCell, str]]:
+    texts = [(cell, cell.solved if solved else cell.source) for cell in cells]
+    return [(cell, text) for cell, text in texts if cell.role in _READABLE and text]
+
+
+def cells_html(course: Course, cells: Iterable[SheetCell], solved: bool = False) -> Markup:
+    blocks = [
+        (cell.role, code_html(text) if cell.kind == "code" else to_html(text))
+        for cell, text in readable_cells(cells, solved)
+    ]
+    return Markup(course.render("pages/cells.html.j2", blocks=blocks, solved=solved))
+
+
+def worksheet_body(course: Course, sheet: Sheet, solved: bool = False) -> Markup:
+    """With no inline style or script; `pages/worksheet.css` styles it."""
+    return Markup('<article class="worksheet">{}</article>').format(
+        cells_html(course, sheet.cells, solved)
+    )
+
+
+def worksheet_html(course: Course, sheet: Sheet, solved: bool = False) -> str:
+    return whole_page(course, sheet.title, worksheet_body(course, sheet, solved))
+
+
+def whole_page(course: Course, title: str, body: Markup, **context: Any) -> str:
+    """A page that stands alone: it loads nothing and runs nothing."""
+    return course.render("pages/page.html.j2", title=title, body=body, **context)
