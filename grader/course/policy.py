@@ -182,6 +182,12 @@ class Policy(BaseModel):
         """Whether we take a penalty from late work, so that the LMS must not."""
         return bool(self.penalty_cap and (self.penalty or self.penalty_steps))
 
+    def place(self, moment: datetime) -> datetime:
+        """A submission's time in UTC. In an hour that the clocks repeat, it is the earlier one."""
+        return moment.replace(tzinfo=moment.tzinfo or self.zone).astimezone(UTC)
+
     def show(self, moment: datetime) -> str:
-        local = moment.astimezone(self.zone)
+        if moment.tzinfo is None and self.stated_zone is None:
+            return f"{moment:%Y-%m-%d %H:%M}"
+        local = self.place(moment).astimezone(self.zone)
         return f"{local:%Y-%m-%d %H:%M}{f':{local:%S}' if local.second else ''} {local:%Z}"

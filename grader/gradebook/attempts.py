@@ -5,7 +5,7 @@ import json
 import sqlite3
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import UTC, datetime, tzinfo
 
 from grader.errors import GraderError
 from grader.gradebook.blobs import blob_path, read_blob, store_blob
@@ -35,7 +35,7 @@ class Attempt:
     digest: str
     """SHA-256 over the files' names and digests."""
     submitted_at: datetime | None
-    """None where the download gave no time."""
+    """None where the download gave no time, and naive where it gave no zone: `Policy.place`."""
     late: bool
     """Whether the LMS called it late. The policy decides when the time is known."""
     source: str
@@ -66,7 +66,7 @@ def add_attempt(
 ) -> Attempt:
     """Keep an attempt durably. The same files add nothing, unless their time says they are new."""
     get_student(book, student)
-    stated = to_text(submitted_at) if submitted_at else None
+    stated = _stated_text(submitted_at) if submitted_at else None
     named = {_storable(name): content for name, content in files.items()}
     digests = {name: store_blob(book, content) for name, content in sorted(named.items())}
     digest = hashlib.sha256(json.dumps(digests).encode()).hexdigest()
@@ -94,6 +94,11 @@ def add_attempt(
         return replace(get_attempt(book, attempt_id), new=True)
 
 
+def _stated_text(moment: datetime) -> str:
+    """A time without a zone is kept so, and is read in whichever zone the policy later has."""
+    return to_text(moment) if moment.tzinfo else moment.isoformat(timespec="microseconds")
+
+
 def _same_attempt(twins: list[sqlite3.Row], stated: str | None, late: bool) -> int | None:
     """Which of the stored attempts with the same files is this one over again."""
     if stated:
@@ -116,11 +121,12 @@ def get_attempt(book: Gradebook, attempt_id: int) -> Attempt:
     return _attempt(rows[0])
 
 
-def attempts_of(book: Gradebook, assignment: str, owner: str) -> list[Attempt]:
-    """An owner's attempts, oldest first."""
+def attempts_of(book: Gradebook, assignment: str, owner: str, zone: tzinfo = UTC) -> list[Attempt]:
+    """An owner's attempts, oldest first, with times that have no zone read in `zone`."""
     sql = f"{_SELECT} WHERE a.assignment = ? AND a.student = ?"
     team = members(book, assignment, owner)
-    return _in_order([_attempt(r) for one in team for r in book.query(sql, (assignment, one))])
+    rows = (row for one in team for row in book.query(sql, (assignment, one)))
+    return _in_order([_attempt(row) for row in rows], zone)
 
 
 def attempts_by_owner(book: Gradebook, assignment: str) -> dict[str, list[Attempt]]:
@@ -130,10 +136,14 @@ def attempts_by_owner(book: Gradebook, assignment: str) -> dict[str, list[Attemp
     return {owner: _in_order(attempts) for owner, attempts in found.items()}
 
 
-def _in_order(attempts: list[Attempt]) -> list[Attempt]:
+def _in_order(attempts: list[Attempt], zone: tzinfo = UTC) -> list[Attempt]:
     """By time; an attempt with no time keeps its place in the order of arrival."""
     attempts.sort(key=lambda a: (a.repairs or a.id, a.id))
-    timed = sorted((a.submitted_at, at) for at, a in enumerate(attempts) if a.submitted_at)
+    timed = sorted(
+        (when.replace(tzinfo=when.tzinfo or zone).timestamp(), at)
+        for at, attempt in enumerate(attempts)
+        if (when := attempt.submitted_at)
+    )
     places = (at for _, at in timed)
     return [attempts[next(places)] if a.submitted_at else a for a in attempts]
 

@@ -34,6 +34,11 @@ Kind = Literal[
     "ruling",  # subject: part; value: "dropped" or "credited"
     "rubric",  # subject: part; value: {item key: {"text", "points"}}
     "release",  # subject: "marks" or "solutions"
+    # These move no mark
+    "request",  # a student's request for a regrade; subject: part; value: its text
+    "reply",  # subject: part; value: {"to": the request's id, "text"}
+    "published",  # students see the assignment on the server
+    "export",  # subject: the LMS; value: how many marks
 ]
 
 

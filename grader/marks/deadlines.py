@@ -78,6 +78,9 @@ def lateness_of(
     policy: Policy, deadline: Deadline, submitted_at: datetime | None, marked_late: bool
 ) -> Lateness:
     due, cutoff = deadline.due, deadline.cutoff
+    if submitted_at and not (submitted_at.tzinfo or policy.stated_zone):
+        submitted_at = None  # Only the LMS gave a due time, and we will not guess the zone.
+    submitted_at = policy.place(submitted_at) if submitted_at else None
     if submitted_at and cutoff and submitted_at > cutoff:
         return Lateness(True, 100, cut_off=True, text=f"after the cut-off, {policy.show(cutoff)}")
     if submitted_at is None or due is None:

@@ -63,7 +63,7 @@ def attempts_to_grade(
         return [
             attempt
             for owner in wanted
-            for attempt in marks.contenders(owner, attempts_of(book, assignment.name, owner))
+            for attempt in marks.contenders(owner, marks.attempts(owner))
         ]
 
 
@@ -81,7 +81,10 @@ class _Marks:
             owners = [groups.owner_of(book, assignment.name, owner) for owner in owners]
             owners += [one for owner in owners for one in self._team(owner)]
         self.decided = Decided.load(book, assignment.name, owners)
-        self.rubrics = {n: current_rubric(p, self.decided) for n, p in assignment.parts.items()}
+        self.rubrics = {
+            name: current_rubric(part, self.decided, with_removed=True)
+            for name, part in assignment.parts.items()
+        }
         self.last_acceptance = 0 if trial else last_acceptance(book, assignment.name)
 
     def _team(self, owner: str) -> list[str]:
@@ -97,13 +100,16 @@ class _Marks:
         deadline = self._deadline(attempt.owner)
         return attempt_lateness(self.policy, deadline, attempt, self._waived(attempt.owner))
 
+    def attempts(self, owner: str) -> list[Attempt]:
+        return attempts_of(self.book, self.assignment.name, owner, self.policy.zone)
+
     def contenders(self, owner: str, attempts: Sequence[Attempt]) -> list[Attempt]:
         chosen, waived = self.decided.value(owner, "counts"), self._waived(owner)
         deadline = self._deadline(owner)
         return contenders(self.policy, deadline, attempts, chosen=chosen, waived=waived)
 
     def mark(self, student: Student, owner: str) -> StudentMark:
-        attempts = attempts_of(self.book, self.assignment.name, owner)
+        attempts = self.attempts(owner)
         outlines = cache(lambda attempt: outline_of(self.book, attempt, self.trial.get(attempt.id)))
 
         def scores(attempt: Attempt | None, whose: str) -> AttemptScores:

@@ -44,6 +44,8 @@ class Cause:
     text: str
     clearable: bool = False
     """Whether a tutor's word is enough, with no new score or time."""
+    ours: bool = False
+    """Whether grading failed or has yet to run, which must never become a student's zero."""
     holds_for_rivals: bool = True
     """Whether it leaves the attempt's own score in doubt, even while another one counts."""
 

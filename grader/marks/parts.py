@@ -44,7 +44,8 @@ class AttemptScores:
         if outline:
             self._add_findings(outline, waits_on_tests, last_acceptance)
         elif self.attempt and waits_on_tests:
-            self.causes.append(Cause(f"Attempt {self.attempt.id} is not graded. {self._regrade}"))
+            text = f"Attempt {self.attempt.id} is not graded. {self._regrade}"
+            self.causes.append(Cause(text, ours=True))
         self.flags += [f"reviewed: {c.text}" for c in self.causes if c.text in cleared]
         self.causes = [cause for cause in self.causes if cause.text not in cleared]
         return self
@@ -99,9 +100,10 @@ class AttemptScores:
                 self.flags.append(f"marked-before: {mark.name}, on {_attempt_name(elsewhere)}")
             return mark
         keys, comment = marking.value.get("items", ()), marking.value["comment"]
-        ticked = [item for item in self.rubrics[mark.name] if item.key in keys]
+        known = [item for item in self.rubrics[mark.name] if item.key in keys]
+        ticked = [item for item in known if not item.removed]
         score = marking.value.get("score", rubric_score(ticked, mark.possible))
-        if len(ticked) < len(keys) or score > mark.possible:
+        if len(known) < len(keys) or score > mark.possible:
             self.flags.append(f"mark-again: the rubric or the points of {mark.name} changed")
             return replace(mark, score=None, status="unmarked", comment=comment)
         lines = [f"{item.points:+g} {item.text}" for item in ticked]
@@ -177,15 +179,11 @@ class AttemptScores:
         found = outline.parts.get(mark.name)
         if mark.score is None:
             if found is None or abs(found.possible - mark.possible) > 1e-6:
-                problem = f"was added or changed its points after grading. {self._regrade}"
+                text = f"{mark.name} was added or changed its points after grading."
+                self.causes.append(Cause(f"{text} {self._regrade}", ours=True))
             elif mark.status == "grader-fault":
-                problem = f"met a fault of the grader. Mend it, or override. {self._regrade}"
-            elif _explained(mark.name, outline.review):
-                problem = ""
-            else:
-                problem = "has no score. Give it one with `grader override`."
-            if problem:
-                self.causes.append(Cause(f"{mark.name} {problem}"))
+                text = f"{mark.name} met a fault of the grader. Mend it, or override the part."
+                self.causes.append(Cause(f"{text} {self._regrade}", ours=True))
         elif mark.status == "needs-review":
             text = (
                 f"{mark.name} has a provisional score of {points(mark.score)}. Override it, or "
@@ -201,18 +199,18 @@ class AttemptScores:
         findings = []
         for text in outline.review:
             part = self.parts.get(text.partition(": ")[0])
-            if part.source not in _BY_PEOPLE if part else waits_on_tests:
-                concerned = [part] if part else self.parts.values()
-                scored = all(p.score is not None or p.status == "unmarked" for p in concerned)
-                findings.append(Cause(text, clearable=scored))
+            if (part.source not in _BY_PEOPLE) if part else waits_on_tests:
+                findings.append(Cause(text, clearable=True))
         self.causes[:0] = findings
         if outline.accepted < last_acceptance and waits_on_tests:
-            self.causes.append(Cause(f"The accepted answers changed. {self._regrade}"))
+            self.causes.append(Cause(f"The accepted answers changed. {self._regrade}", ours=True))
         if outline.version not in ("", self.assignment.version):
             self.flags.append("outdated: the questions changed after this was graded")
-        scoreless = any(p.score is None and p.status != "unmarked" for p in self.parts.values())
-        if scoreless and all(cause.clearable for cause in self.causes):
-            self.causes.append(Cause("A part has no score. Give it one with `grader override`."))
+        scoreless = [n for n, p in self.parts.items() if p.score is None and p.status != "unmarked"]
+        if scoreless and not any(cause.ours for cause in self.causes):
+            names = "any part" if len(scoreless) == len(self.parts) else ", ".join(scoreless)
+            mends = "`grader repair`, `grader override` or `grader resolve --zero`"
+            self.causes.append(Cause(f"There is no score for {names}. Use {mends}."))
 
     def _standing(self, kind: Kind, part: str) -> tuple[Decision | None, Decision | None]:
         """The decision that holds for this attempt, else the last one on another attempt."""
@@ -238,12 +236,6 @@ class AttemptScores:
         if theirs is None or ours is None:
             return False
         return theirs.parts.get(decision.subject) == ours.parts.get(decision.subject)
-
-
-def _explained(part: str, review: Sequence[str]) -> bool:
-    """Whether a cause names this part, or is about the whole file."""
-    heads = (text.partition(": ")[0] for text in review)
-    return any(head == part or not head.isidentifier() for head in heads)
 
 
 def _attempt_name(decision: Decision) -> str:

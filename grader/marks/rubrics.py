@@ -16,6 +16,8 @@ class RubricItem:
     """From the text as first written, so that reordering a rubric cannot move anyone's ticks."""
     text: str
     points: float
+    removed: bool = False
+    """A marker took it out, so its ticks no longer count."""
 
 
 def item_key(text: str) -> str:
@@ -36,11 +38,11 @@ def authored_rubric(part: Part) -> dict[str, RubricItem]:
     return items
 
 
-def current_rubric(part: Part, decided: Decided) -> list[RubricItem]:
+def current_rubric(part: Part, decided: Decided, with_removed: bool = False) -> list[RubricItem]:
     items = authored_rubric(part)
     for key, change in (decided.value("", "rubric", part.name) or {}).items():
-        items[key] = RubricItem(key, change["text"], change["points"])
-    return list(items.values())
+        items[key] = RubricItem(key, change["text"], change["points"], change.get("removed", False))
+    return [item for item in items.values() if with_removed or not item.removed]
 
 
 def rubric_score(ticked: Iterable[RubricItem], possible: float) -> float:

@@ -72,9 +72,7 @@ def _print(assignment: "Assignment", marks: Sequence["StudentMark"]) -> None:
     if unmarked := sum(len(mark.unmarked) for mark in marks if not mark.excused):
         say(f"Written answers to mark: {unmarked}. Run `grader packs {assignment.name}`.")
     if any(flag.startswith("outdated") for mark in marks for flag in mark.flags):
-        say(
-            f"The questions changed since grading. See `grader regrade {assignment.name} --preview`."
-        )
+        say(f"The questions have changed. See `grader regrade {assignment.name} --preview`.")
     untimed = sum(1 for m in marks if m.attempt and not (m.attempt.submitted_at or m.attempt.late))
     if untimed and any(mark.due for mark in marks):
         say(f"Taken as on time, with no time and no late mark: {untimed}. See `grader times`.")

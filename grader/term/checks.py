@@ -1,0 +1,45 @@
+"""Refusals that every decision shares."""
+
+import difflib
+
+from grader.course.assignment import Assignment
+from grader.errors import GraderError
+from grader.gradebook.book import Gradebook
+from grader.gradebook.groups import owner_of
+from grader.gradebook.students import get_student
+from grader.marks.model import points
+from grader.questions.model import Part
+
+
+def checked_owner(book: Gradebook, assignment: Assignment, student_id: str) -> str:
+    return owner_of(book, assignment.name, get_student(book, student_id).id)
+
+
+def checked_part(assignment: Assignment, name: str, *, written: bool = False) -> Part:
+    if name not in assignment.parts:
+        near = difflib.get_close_matches(name, assignment.parts, 1)
+        hint = f"Did you mean {near[0]}?" if near else f"It has {', '.join(assignment.parts)}."
+        raise GraderError(f"{assignment.name} has no part {name!r}. {hint}")
+    part = assignment.parts[name]
+    if written and not part.type.marked_by_hand:
+        raise GraderError(f"{name} is autograded. Change its score with `grader override`.")
+    return part
+
+
+def checked_score(part: Part, score: float) -> float:
+    if not 0 <= score <= part.points:
+        raise GraderError(
+            f"A score for {part.name} is from 0 to {points(part.points)}, not {score:g}."
+        )
+    return round(score, 6) + 0.0
+
+
+def checked_reason(reason: str) -> str:
+    if not reason.strip():
+        raise GraderError("Give a reason. It enters the history, where an appeal will look for it.")
+    return reason.strip()
+
+
+def some(names: list[str], limit: int = 8) -> str:
+    more = f" and {len(names) - limit} more" if len(names) > limit else ""
+    return ", ".join(names[:limit]) + more

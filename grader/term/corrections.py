@@ -1,0 +1,138 @@
+"""A tutor's word on one student's mark."""
+
+from grader.course.assignment import Assignment
+from grader.course.folder import Course
+from grader.errors import GraderError
+from grader.gradebook.attempts import attempts_of
+from grader.gradebook.book import Gradebook
+from grader.gradebook.decisions import decide
+from grader.gradebook.history import Change
+from grader.marks.changes import changing
+from grader.marks.decided import Decided
+from grader.marks.derive import student_mark
+from grader.marks.model import StudentMark
+from grader.term.checks import checked_owner, checked_part, checked_reason, checked_score
+
+
+def override(
+    course: Course,
+    book: Gradebook,
+    assignment: Assignment,
+    student: str,
+    part: str,
+    score: float | None,
+    *,
+    reason: str,
+    who: str,
+    alone: bool = False,
+    seen: int | None = None,
+) -> list[Change]:
+    """Set one part's score on the attempt that counts; None takes the override back. It holds
+    for the student's whole group, unless `alone`. `seen` is the `PartMark.seen` on show."""
+    spec, reason = checked_part(assignment, part), checked_reason(reason)
+    owner = checked_owner(book, assignment, student)
+    whose = student if alone else owner
+    with changing(course, book, assignment, who, f"override: {reason}", [owner]) as moved:
+        decided = Decided.load(book, assignment.name, [owner, student])
+        exceptions = (
+            [] if whose == student else [*decided.on_any_attempt(student, "override", part)]
+        )
+        if score is None:
+            withdrawn = exceptions or [*decided.on_any_attempt(whose, "override", part)]
+            if not withdrawn:
+                raise GraderError(f"{student} has no override of {part}.")
+        else:
+            withdrawn = exceptions  # Or the student named would be the one whom it missed.
+            mark = student_mark(course, book, assignment, student)
+            if mark.parts[part].source == "dropped":
+                raise GraderError(f"{part} is dropped. `grader amend --undo` brings it back.")
+            decide(
+                *(book, assignment.name, "override", checked_score(spec, score)),
+                owner=whose,
+                subject=part,
+                attempt=mark.attempt.id if mark.attempt else None,
+                who=who,
+                why=reason,
+                seen=None if whose != owner or spec.type.marked_by_hand else seen,
+            )
+        for old in withdrawn:
+            decide(
+                *(book, assignment.name, "override", None),
+                owner=old.owner,
+                subject=part,
+                attempt=old.attempt,
+                who=who,
+                why=reason,
+            )
+    return moved
+
+
+def resolve(
+    course: Course,
+    book: Gradebook,
+    assignment: Assignment,
+    student: str,
+    *,
+    reason: str,
+    who: str,
+    zero: bool = False,
+) -> list[Change]:
+    """Let the provisional mark stand. `zero` gives 0 to the parts that have no score, unless
+    the fault is the grader's. A new attempt or a new cause brings the review back."""
+    owner, reason = checked_owner(book, assignment, student), checked_reason(reason)
+    with changing(course, book, assignment, who, f"reviewed: {reason}", [owner]) as moved:
+        mark = student_mark(course, book, assignment, student)
+        if mark.status != "needs-review":
+            raise GraderError(f"{student} does not need review: their status is {mark.status}.")
+        attempt = mark.attempt.id if mark.attempt else None
+        for name in _zeroable(mark) if zero else ():
+            decide(
+                *(book, assignment.name, "override", 0.0),
+                owner=owner,
+                subject=name,
+                attempt=attempt,
+                who=who,
+                why=reason,
+            )
+        mark = student_mark(course, book, assignment, student)
+        if stuck := [cause.text for cause in mark.causes if not cause.clearable]:
+            hint = " With --zero, parts that have no score get 0." if _zeroable(mark) else ""
+            raise GraderError(f"{student} has no mark that could stand. {' '.join(stuck)}{hint}")
+        if mark.causes:
+            decided = Decided.load(book, assignment.name, [owner])
+            cleared = [*(decided.value(owner, "resolved", attempt=attempt) or ()), *mark.review]
+            decide(
+                *(book, assignment.name, "resolved", cleared),
+                owner=owner,
+                attempt=attempt,
+                who=who,
+                why=reason,
+            )
+    return moved
+
+
+def _zeroable(mark: StudentMark) -> list[str]:
+    if any(cause.ours for cause in mark.causes):
+        return []
+    return [p.name for p in mark.parts.values() if p.score is None and p.status != "unmarked"]
+
+
+def choose_attempt(
+    course: Course,
+    book: Gradebook,
+    assignment: Assignment,
+    student: str,
+    attempt: int | None,
+    *,
+    reason: str,
+    who: str,
+) -> list[Change]:
+    """Make one attempt count, whatever the policy says; None hands the choice back to it."""
+    owner, reason = checked_owner(book, assignment, student), checked_reason(reason)
+    with changing(course, book, assignment, who, f"choice of attempt: {reason}", [owner]) as moved:
+        theirs = [each.id for each in attempts_of(book, assignment.name, owner)]
+        if attempt is not None and attempt not in theirs:
+            listed = ", ".join(map(str, theirs)) or "none"
+            raise GraderError(f"{student} has no attempt {attempt}. Their attempts: {listed}.")
+        decide(book, assignment.name, "counts", attempt, owner=owner, who=who, why=reason)
+    return moved

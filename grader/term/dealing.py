@@ -1,0 +1,108 @@
+"""Dealing the written answers among markers."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Literal
+
+from grader.course.assignment import Assignment
+from grader.course.folder import Course
+from grader.course.sources import NAME, NAME_RULE
+from grader.errors import GraderError
+from grader.gradebook.book import Gradebook
+from grader.marks.derive import each_mark
+from grader.marks.model import StudentMark
+from grader.term.checks import some
+
+By = Literal["evenly", "section", "question"]
+Share = tuple[str, str]
+"""An owner and a written part."""
+
+
+def shares(book: Gradebook, assignment: str) -> dict[Share, str]:
+    """The marker of each answer that was dealt."""
+    sql = "SELECT owner, part, marker FROM marking_shares WHERE assignment = ? ORDER BY 1, 2"
+    return {(owner, part): marker for owner, part, marker in book.query(sql, (assignment,))}
+
+
+def owners_marks(book: Gradebook, assignment: Assignment) -> dict[str, StudentMark]:
+    """For each owner with work to mark, the mark of the member who has most left unmarked."""
+    found: dict[str, StudentMark] = {}
+    with book.snapshot():
+        for mark in each_mark(book, assignment):
+            known = found.get(mark.owner)
+            wanted = mark.attempt and not mark.excused
+            if wanted and (known is None or len(mark.unmarked) > len(known.unmarked)):
+                found[mark.owner] = mark
+    return found
+
+
+def deal(
+    course: Course,
+    book: Gradebook,
+    assignment: Assignment,
+    markers: Mapping[str, Sequence[str]],
+    by: By = "evenly",
+    *,
+    afresh: bool = False,
+) -> dict[Share, str]:
+    """Deal the unmarked answers, and return them with their markers. `markers` gives each the
+    sections or questions that must be theirs, if any. What one of them already holds stays
+    theirs, so that a late submission reshuffles nothing, unless `afresh`."""
+    _check_names(markers)
+    with book.transaction():
+        lots: dict[str, list[Share]] = {}
+        marks = owners_marks(book, assignment)
+        for owner, mark in marks.items():
+            for part in assignment.parts.values():
+                if part.type.marked_by_hand:
+                    question = assignment.question_of(part.name)
+                    lot = {"evenly": owner, "section": mark.section, "question": question}[by]
+                    lots.setdefault(lot, []).append((owner, part.name))
+        wished = _wishes(markers, by, lots)
+        held = {} if afresh else shares(book, assignment.name)
+        held = {share: marker for share, marker in held.items() if marker in markers}
+        waiting = {(owner, part) for owner, mark in marks.items() for part in mark.unmarked}
+        load = Counter({marker: 0 for marker in markers} | Counter(held.values()))
+        dealt: dict[Share, str] = {}
+
+        def turn(lot: str) -> tuple[bool, int, str]:
+            return lot not in wished, -len(waiting.intersection(lots[lot])), lot
+
+        for lot in sorted(lots, key=turn):
+            holders = Counter(held[share] for share in lots[lot] if share in held)
+            usual = max(holders, key=holders.__getitem__) if holders else None
+            marker = wished.get(lot) or usual or min(markers, key=load.__getitem__)
+            for share in waiting.intersection(lots[lot]):
+                dealt[share] = marker if lot in wished else held.get(share, marker)
+                load[dealt[share]] += share not in held
+        for (owner, name), marker in dealt.items():
+            row = (assignment.name, owner, name, marker)
+            book.execute("INSERT OR REPLACE INTO marking_shares VALUES (?, ?, ?, ?)", row)
+    return dict(sorted(dealt.items()))
+
+
+def _check_names(markers: Mapping[str, Sequence[str]]) -> None:
+    if not markers:
+        raise GraderError("Name at least one marker.")
+    for marker in markers:
+        if not (NAME.fullmatch(marker) or (marker.isalnum() and len(marker) <= 60)):
+            raise GraderError(f"A marker's name names a folder, so it has {NAME_RULE}: {marker!r}.")
+    if len({marker.casefold() for marker in markers}) < len(markers):
+        raise GraderError("Two markers' names differ only in case. Tell them apart.")
+
+
+def _wishes(
+    markers: Mapping[str, Sequence[str]], by: By, lots: Mapping[str, list[Share]]
+) -> dict[str, str]:
+    wished: dict[str, str] = {}
+    for marker, names in markers.items():
+        for name in names:
+            if by == "evenly":
+                raise GraderError(f"To give {marker} {name!r}, deal by section or by question.")
+            if name not in lots:
+                raise GraderError(
+                    f"No {by} {name!r} has written answers. These do: {some(sorted(lots), 30)}."
+                )
+            if wished.setdefault(name, marker) != marker:
+                raise GraderError(f"The {by} {name!r} is given to {wished[name]} and {marker}.")
+    return wished
