@@ -18,6 +18,8 @@ class Failure:
     cell: str = ""
     line: int = 0
     code: str = ""
+    bases: tuple[str, ...] = ()
+    """The names of the exception's base classes, nearest first."""
 
     def __str__(self) -> str:
         return f"{self.type}: {self.message}" if self.message else self.type
@@ -74,7 +76,7 @@ def observation_from_json(data: Mapping[str, Any]) -> Observation:
         )
         failure = failure_from_json(data["failure"])
         return Observation(data["state"], decode(data["value"]), outcomes, failure)
-    except (TypeError, LookupError, OverflowError) as error:
+    except (TypeError, LookupError, OverflowError, AttributeError) as error:
         raise ValueError(f"not an observation: {error}") from error
 
 
@@ -82,7 +84,8 @@ def failure_from_json(data: Mapping[str, Any] | None) -> Failure | None:
     if data is None:
         return None
     texts = {key: str(data[key])[:500] for key in ("type", "message", "cell", "code")}
-    return Failure(line=int(data["line"]), **texts)
+    bases = tuple(str(name)[:100] for name in data.get("bases", ())[:20])
+    return Failure(line=min(max(int(data["line"]), 0), 10**9), bases=bases, **texts)
 
 
 def _failure_to_json(failure: Failure | None) -> dict[str, Any] | None:

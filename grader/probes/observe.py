@@ -65,7 +65,8 @@ def describe(error: BaseException) -> Failure:
         message = str(error)
     except Exception:
         message = ""
-    return Failure(type(error).__name__, message[:500], cell, line, code[:300])
+    bases = tuple(base.__name__ for base in type(error).__mro__[1:-1])
+    return Failure(type(error).__name__, message[:500], cell, line, code[:300], bases)
 
 
 def _is_stub(target: Any) -> bool:

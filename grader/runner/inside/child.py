@@ -1,0 +1,70 @@
+"""From a fresh process to a confined one that is running a job."""
+
+import gc
+import os
+import pickle
+import resource
+import socket
+import sys
+import tempfile
+from typing import Any
+
+from grader.runner.inside import libraries
+from grader.runner.inside.reporter import Reporter
+from grader.runner.inside.seeding import Seeds
+from grader.runner.inside.session import Session
+from grader.runner.inside.shell import make_shell
+from grader.runner.launch import Setup
+from grader.runner.protocol import Orders
+from grader.runner.sandbox.confine import Confinement
+from grader.runner.sandbox.paths import readable_view
+
+
+class Template:
+    """All that jobs have in common."""
+
+    def __init__(self, setup: Setup) -> None:
+        libraries.load(setup.preload)
+        self._missing = libraries.missing(setup.preload)
+        self._shell = make_shell()
+        self._seeds = Seeds()
+        view = readable_view(setup.hidden, libraries.locate(setup.preload))
+        self._confinement = Confinement(view, setup.root, setup.layers)
+
+    def become_job(self, descriptor: int, folder: str) -> None:
+        """Read one job from the socket and run it. Never returns."""
+        channel = socket.socket(fileno=descriptor)
+        reporter = Reporter(descriptor)
+        try:
+            with channel.makefile("rb") as stream:
+                orders: Orders = pickle.load(stream)
+            job = orders.job
+            work = self._confinement.furnish(folder, job.files, job.limits)
+            os.dup2(1, 2)  # the log of the warm process is not the job's to write
+            listener = self._confinement.enter(folder, job.limits)
+            self._greet(channel, listener)
+            tempfile.tempdir = None
+            gc.enable()
+            Session(orders, self._shell, self._seeds, reporter, work).run()
+            reporter.send("done")
+        except BaseException as error:
+            reporter.send("broke", f"{type(error).__name__}: {error}")
+        finally:
+            os._exit(0)
+
+    def _greet(self, channel: socket.socket, listener: int | None) -> None:
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        memory = peak if sys.platform == "darwin" else peak * 1024
+        greeting = Reporter.encode("ready", memory, self._confinement.layers, self._missing)
+        if listener is None:
+            channel.sendall(greeting)
+        else:
+            socket.send_fds(channel, [greeting], [listener])
+            os.close(listener)
+
+
+def main(settings: dict[str, Any]) -> None:
+    """Where forking is not safe, each job starts here in a new interpreter."""
+    setup = Setup(**settings)
+    os.set_inheritable(setup.channel, False)
+    Template(setup).become_job(setup.channel, setup.root)

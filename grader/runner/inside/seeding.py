@@ -1,0 +1,54 @@
+"""Making every source of randomness repeat, so that a regrade gives the same mark."""
+
+import os
+import random
+from collections.abc import Iterator
+from contextlib import contextmanager
+from random import getstate, seed, setstate
+from typing import Any
+
+from numpy.random import get_state, set_state
+from numpy.random import seed as seed_numpy
+
+
+class Seeds:
+    """Replaces the system's entropy, which seeds `default_rng()`, `Random()` and `secrets`."""
+
+    def __init__(self) -> None:
+        self._entropy = random.Random()
+        seed_from = random.Random.seed
+
+        def urandom(size: int, /) -> bytes:
+            return self._entropy.randbytes(size)
+
+        def seed_generator(generator: random.Random, a: Any = None, version: int = 2) -> None:
+            seed_from(generator, self._entropy.getrandbits(128) if a is None else a, version)
+
+        os.urandom = vars(random)["_urandom"] = urandom
+        random.Random.seed = seed_generator  # type: ignore[method-assign, assignment]
+        random.seed = vars(random)["_inst"].seed
+        # Each of the student's own processes needs a stream of its own.
+        os.register_at_fork(
+            after_in_parent=lambda: self._entropy.random(), after_in_child=self._branch
+        )
+
+    def _branch(self) -> None:
+        self._entropy.seed(self._entropy.getrandbits(128))
+        seed(self._entropy.getrandbits(128))
+
+    def start(self, number: int) -> None:
+        self._entropy.seed(f"entropy {number}")
+        seed(number)
+        seed_numpy(number % 2**32)
+
+    @contextmanager
+    def aside(self, label: str) -> Iterator[None]:
+        """Draw from other streams for a while: a probe must not move the student's own."""
+        entropy, python, numpy = self._entropy, getstate(), get_state(legacy=False)
+        self._entropy = random.Random(label)
+        try:
+            yield
+        finally:
+            self._entropy = entropy
+            setstate(python)
+            set_state(numpy)

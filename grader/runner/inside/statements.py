@@ -1,0 +1,77 @@
+"""A job's cells as statements, each with the names that it binds."""
+
+import ast
+import linecache
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from grader.probes.observation import Failure
+from grader.probes.observe import CELL_PREFIX
+from grader.runner.inside.splitting import Broken, split
+from grader.runner.job import Cell
+
+SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_OWN_SCOPE = (ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+
+
+@dataclass(frozen=True, eq=False)
+class Statement:
+    unit: str
+    label: str
+    file: str
+    line: int
+    names: tuple[str, ...]
+    node: ast.stmt | Broken
+
+    def failure(self, kind: str, message: str) -> Failure:
+        code = linecache.getline(self.file, self.line).strip()
+        return Failure(kind, message[:500], self.label, self.line, code[:300])
+
+    def reads(self) -> set[str]:
+        if isinstance(self.node, Broken):
+            return set()
+        return {node.id for node in ast.walk(self.node) if isinstance(node, ast.Name)}
+
+
+def read_cell(step: int, cell: Cell, transform: Callable[[str], str]) -> list[Statement]:
+    source = cell.source.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    file = f"{CELL_PREFIX}{cell.label}>"
+    linecache.cache[file] = (len(source), None, [f"{line}\n" for line in source.split("\n")], file)
+    statements = []
+    for number, node in enumerate(_flatten(split(source, transform))):
+        if isinstance(node, Broken):
+            line, names = node.line, node.names
+        else:
+            line, names = node.lineno, tuple(dict.fromkeys(bound_names(node)))
+        statements.append(Statement(f"run {step}.{number}", cell.label, file, line, names, node))
+    return statements
+
+
+def _flatten(nodes: list[ast.stmt | Broken]) -> Iterator[ast.stmt | Broken]:
+    """The body of a script's main guard is its top level too."""
+    for node in nodes:
+        match node:
+            case ast.If(
+                test=ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")])
+            ):
+                yield from node.body
+            case _:
+                yield node
+
+
+def bound_names(root: ast.AST) -> Iterator[str]:
+    """The names that `root` binds in the scope where it stands."""
+    pending = [root]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, SCOPES):
+            yield node.name
+        elif isinstance(node, ast.Name):
+            if isinstance(node.ctx, ast.Store):
+                yield node.id
+        elif isinstance(node, ast.alias):
+            yield node.asname or node.name.partition(".")[0]
+        elif isinstance(node, ast.Assign) and isinstance(node.value, ast.List | ast.Dict):
+            pending += reversed(node.targets)  # embedded data is long, and binds nothing
+        elif not isinstance(node, _OWN_SCOPE):
+            pending += reversed(list(ast.iter_child_nodes(node)))

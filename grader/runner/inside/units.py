@@ -1,0 +1,69 @@
+"""Running one piece of student code under its time limit."""
+
+import errno
+from _signal import SIG_UNBLOCK, pthread_sigmask, signal  # the wrappers cost more than the calls
+from collections.abc import Callable
+from dataclasses import astuple
+from os import _exit
+from sys import getrecursionlimit, setrecursionlimit
+from time import monotonic
+from typing import Any, NoReturn
+
+from grader.probes.observe import Interrupted
+from grader.runner import protocol
+from grader.runner.inside.hygiene import Hygiene
+from grader.runner.inside.reporter import Reporter
+from grader.runner.protocol import Loss, Orders
+
+_DISK_FULL = (errno.ENOSPC, errno.EFBIG)
+
+
+class Units:
+    """The coordinator keeps the time, and sends a signal when it is up."""
+
+    def __init__(self, orders: Orders, reporter: Reporter, hygiene: Hygiene) -> None:
+        self._lost, self._limits = orders.lost, orders.job.limits
+        self._reporter, self._hygiene = reporter, hygiene
+        self._deadline: float | None = None
+        self._expired = False
+
+    def run(self, unit: str, seconds: float, action: Callable[[], Any]) -> Any:
+        """What `action` returned, the exception that it raised, or the `Loss` that stopped it."""
+        if unit in self._lost:
+            return self._lost[unit]
+        signal(protocol.INTERRUPT, self._interrupt)
+        pthread_sigmask(SIG_UNBLOCK, [protocol.INTERRUPT])
+        self._reporter.send("begin", unit, seconds)
+        self._expired = False
+        result: Any
+        try:
+            try:
+                self._deadline = monotonic() + seconds / 2
+                result = action()
+            finally:
+                self._deadline = None
+        except BaseException as error:
+            self._deadline = None
+            result = error
+        if getrecursionlimit() < 100:
+            setrecursionlimit(100)  # room to call the rest
+        self._hygiene.after_unit()
+        # What filled the memory or the disk is still there, so the job starts again without it.
+        if isinstance(result, MemoryError):
+            self._give_up(protocol.out_of_memory(self._limits))
+        if isinstance(result, OSError) and result.errno in _DISK_FULL:
+            self._give_up(protocol.out_of_disk(self._limits))
+        if self._expired:
+            result = protocol.out_of_time(seconds)
+            self._reporter.send("lost", *astuple(result))
+        return result
+
+    def _interrupt(self, *_: Any) -> None:
+        # A signal that comes early was meant for the unit before this one.
+        if self._deadline is not None and monotonic() >= self._deadline:
+            self._expired = True
+            raise Interrupted
+
+    def _give_up(self, loss: Loss) -> NoReturn:
+        self._reporter.send("fatal", loss.cause, loss.type, loss.message)
+        _exit(0)

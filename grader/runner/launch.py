@@ -1,0 +1,60 @@
+"""Starting a fresh interpreter that inherits nothing from this one."""
+
+import json
+import os
+import sys
+from dataclasses import asdict, dataclass
+
+from grader.runner.sandbox.paths import PACKAGE, library_folders
+
+_THREAD_POOLS = ("OMP", "OPENBLAS", "MKL", "NUMEXPR", "NUMBA", "BLIS")
+_BOOTSTRAP = """\
+import importlib, json, sys
+module, parent, folders, setup = json.loads(sys.argv.pop())
+sys.path += [folder for folder in folders if folder not in sys.path]
+sys.path.insert(0, parent)
+import grader
+del sys.path[0]
+importlib.import_module(module).main(setup)
+"""
+
+
+@dataclass(frozen=True)
+class Setup:
+    """All that a started process is told. It holds nothing of any job."""
+
+    root: str
+    """The folder that holds the scratch folders."""
+    channel: int
+    hidden: list[str]
+    layers: list[str]
+    preload: list[str]
+    spawn: bool = False
+
+
+def command(module: str, setup: Setup) -> list[str]:
+    """The command that calls `main(setup)` of `module`, in this copy of the package."""
+    settings = json.dumps([module, str(PACKAGE.parent), library_folders(), asdict(setup)])
+    return [sys.executable, "-P", "-s", "-c", _BOOTSTRAP, settings]
+
+
+def clean_environment(home: str) -> dict[str, str]:
+    needed = {name: os.environ[name] for name in ("LD_LIBRARY_PATH",) if name in os.environ}
+    return {
+        **needed,
+        **{f"{pool}_NUM_THREADS": "1" for pool in _THREAD_POOLS},
+        "VECLIB_MAXIMUM_THREADS": "1",
+        "PATH": f"{os.path.dirname(sys.executable)}:/usr/bin:/bin",
+        "HOME": home,
+        "TMPDIR": home,
+        "USER": "student",
+        "LANG": "C.UTF-8",
+        "TZ": "UTC",
+        "MALLOC_ARENA_MAX": "1",
+        "MPLBACKEND": "Agg",
+        "MPL_IGNORE_SYSTEM_FONTS": "1",
+        "PIP_NO_INDEX": "1",
+        "PYTHONBREAKPOINT": "0",
+        "PYTHONHASHSEED": "0",
+        "PYTHONUTF8": "1",
+    }

@@ -1,0 +1,143 @@
+"""The runner for this machine."""
+
+import os
+import sys
+import threading
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from grader.errors import GraderError
+from grader.runner.guards import Guard, open_walls, try_walls
+from grader.runner.job import Job, Report
+
+if TYPE_CHECKING:
+    from grader.runner.warm import WarmProcess
+
+ALL_LAYERS = ("landlock", "seccomp", "namespaces", "rlimits")
+
+
+@dataclass(frozen=True)
+class Inspection:
+    """What a trial job found."""
+
+    guards: list[Guard]
+    layers: list[str]
+    missing_libraries: list[str]
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def require_posix() -> None:
+    if sys.platform == "win32":
+        raise GraderError(
+            "Student code cannot be sandboxed on Windows itself. Install WSL 2 with "
+            "`wsl --install`, then install and run grader inside it."
+        )
+
+
+class LocalRunner:
+    """Runs each job in a sandboxed process of its own, up to `jobs` at once.
+
+    `preload` names the libraries to load ahead. Jobs can read only Python and its libraries;
+    `hidden` folders stay unreadable even if they lie among those. `spawn` (the default on macOS)
+    starts a new interpreter for each job. `layers` leaves guards out, to try what remains.
+    """
+
+    def __init__(
+        self,
+        jobs: int | None = None,
+        preload: Iterable[str] = (),
+        hidden: Iterable[Path | str] = (),
+        allow_open: bool = False,
+        *,
+        spawn: bool | None = None,
+        layers: Iterable[str] = ALL_LAYERS,
+    ) -> None:
+        require_posix()
+        self._capacity = jobs or available_cores()
+        self._preload, self._layers = list(preload), list(layers)
+        self._hidden = [os.path.realpath(path) for path in hidden]
+        self._allow_open = allow_open
+        self._spawn = sys.platform != "linux" if spawn is None else spawn
+        self._slots = threading.BoundedSemaphore(self._capacity)
+        self._starting, self._inspecting = threading.Lock(), threading.Lock()
+        self._inspection: Inspection | None = None
+        self._warm: WarmProcess | None = self._start()
+
+    @property
+    def capacity(self) -> int:
+        return self._capacity
+
+    def inspect(self) -> Inspection:
+        """Wait for the warm process, and try the walls of its sandbox once."""
+        from grader.runner.replay import run_job
+
+        greetings = []
+
+        def run(job: Job) -> Report:
+            report, greeting = run_job(job, self._living)
+            greetings.append(greeting)
+            return report
+
+        with self._inspecting:
+            if self._inspection is None:
+                guards, greeting = try_walls(run), greetings[0]
+                assert greeting
+                self._inspection = Inspection(guards, greeting.layers, greeting.missing_libraries)
+            return self._inspection
+
+    def ready(self) -> None:
+        """Raise `GraderError` unless work can be graded safely and fairly. `run` calls this."""
+        found = self.inspect()
+        if (walls := open_walls(found.guards)) and not self._allow_open:
+            raise GraderError(
+                f"The sandbox does not hold on this machine (open: {', '.join(walls)}), so nothing "
+                "was run. `grader doctor` says why. To run students' code anyway, add --unsafe."
+            )
+        if found.missing_libraries:
+            names = ", ".join(found.missing_libraries)
+            raise GraderError(
+                f"The assignment needs {names}, which cannot be imported here, so right answers "
+                f"would fail. Install it for {sys.executable}, or mend `libraries` in "
+                "assignment.toml, which takes the names used with `import`."
+            )
+
+    def run(self, job: Job) -> Report:
+        from grader.runner.replay import run_job
+
+        self.ready()
+        with self._slots:
+            return run_job(job, self._living)[0]
+
+    def close(self) -> None:
+        """End every job. One that is still running reports a fault."""
+        with self._starting:
+            warm, self._warm = self._warm, None
+        if warm:
+            warm.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _start(self) -> "WarmProcess":
+        from grader.runner.warm import WarmProcess  # these modules need a POSIX system
+
+        return WarmProcess(self._preload, self._hidden, self._layers, self._spawn)
+
+    def _living(self) -> "WarmProcess":
+        from grader.runner.warm import RunnerFailure
+
+        with self._starting:
+            if self._warm is None:
+                raise RunnerFailure("grading was stopped")
+            if not self._warm.is_alive():
+                self._warm.close()
+                self._warm = self._start()
+            return self._warm

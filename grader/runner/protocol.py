@@ -1,0 +1,57 @@
+"""What passes between the coordinator and a job's process.
+
+`Orders` go in as a pickle. Only lines of JSON come back, each a list that starts with its kind:
+
+    ready    memory in use, guards applied, libraries that failed to load
+    begin    a unit, its time limit
+    skipped  a unit, cause, failure, names
+    mended   a unit that was skipped and has now run
+    seen     "in_place" or "at_end", a check's key, an observation
+    lost     cause, type and message: the running unit timed out
+    fatal    the same, when the process is no longer fit to go on
+    broke    why the runner's own code failed
+    done
+
+A unit is a piece of work with its own time limit, such as a statement or a check. Its name is the
+same in every replay of a job.
+"""
+
+import signal
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from grader.runner.job import Job, Limits
+
+INTERRUPT = signal.SIGUSR2
+MAX_LINE = 24 * 2**20
+MAX_REPORT = 64 * 2**20
+
+Cause = Literal["error", "syntax", "timeout", "out-of-memory", "crash"]
+
+
+@dataclass(frozen=True)
+class Loss:
+    """Why a unit is left out of a replay."""
+
+    cause: Cause
+    type: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Orders:
+    job: Job
+    lost: Mapping[str, Loss]
+
+
+def out_of_time(seconds: float) -> Loss:
+    return Loss("timeout", "Timeout", f"it was still running after {seconds:g} s, and was stopped")
+
+
+def out_of_memory(limits: Limits) -> Loss:
+    return Loss("out-of-memory", "MemoryError", f"it needed over {limits.memory_mb} MB of memory")
+
+
+def out_of_disk(limits: Limits) -> Loss:
+    return Loss("crash", "DiskFull", f"it wrote too many files, or over {limits.disk_mb} MB")

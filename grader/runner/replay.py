@@ -1,0 +1,51 @@
+"""Running a job to its end: when a process dies, start again without what killed it."""
+
+import time
+from collections.abc import Callable
+
+from grader.runner.job import Job, Report
+from grader.runner.protocol import Loss, Orders
+from grader.runner.supervisor import Supervisor
+from grader.runner.transcript import Greeting, Transcript
+from grader.runner.warm import RunnerFailure, WarmProcess
+
+MAX_STARTS = 40
+
+
+def run_job(job: Job, warm: Callable[[], WarmProcess]) -> tuple[Report, Greeting | None]:
+    started = time.monotonic()
+    lost: dict[str, Loss] = {}
+    retried: set[str] = set()
+    budget, failures = job.limits.total_seconds, 0
+    transcript = Transcript(job)
+    fault: str | None
+    for _ in range(MAX_STARTS):
+        supervisor = Supervisor(Orders(job, lost), retried, budget)
+        try:
+            ending = supervisor.run(warm())
+        except (RunnerFailure, OSError) as error:
+            failures += 1
+            if failures < 3:
+                continue
+            fault = str(error)
+            break
+        transcript = supervisor.transcript
+        if ending is None or ending.loss is None:
+            fault = ending.fault if ending else None
+            break
+        unit = transcript.unit
+        if not unit or unit in lost:
+            fault = f"the process stopped between statements: {ending.loss.message}"
+            break
+        lost.update(transcript.lost)
+        if ending.doubtful and unit not in retried:
+            retried.add(unit)
+            lost.pop(unit, None)
+        else:
+            lost[unit] = ending.loss
+            budget -= supervisor.charged
+    else:
+        fault = f"the work stopped Python {MAX_STARTS} times"
+    seen, skipped = transcript.seen, tuple(transcript.skipped.values())
+    report = Report(seen["in_place"], seen["at_end"], skipped, fault, time.monotonic() - started)
+    return report, transcript.greeting

@@ -1,0 +1,104 @@
+"""Putting the guards together around one process."""
+
+import os
+import resource
+import sys
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+
+from grader.runner.job import Limits
+from grader.runner.sandbox import landlock, libc, namespaces, scratch, seccomp
+from grader.runner.sandbox.paths import DEVICES, View, library_folders
+
+LAYERS = ("landlock", "seccomp", "namespaces", "rlimits")
+_OPEN_FILES = 256
+
+
+class Confinement:
+    """Everything that can be prepared once, ahead of the jobs under the folder `root`.
+
+    `layers` are the guards to use where the system has them; "namespaces" means that this
+    process has entered them. A `program` may use the network that it finds itself in.
+    """
+
+    def __init__(
+        self, view: View, root: str, layers: Collection[str], *, program: bool = False
+    ) -> None:
+        on_linux = sys.platform == "linux"
+        self._view, self._program = view, program
+        self._mounts = "namespaces" in layers
+        self._rlimits = "rlimits" in layers
+        self._abi = landlock.version() if on_linux and "landlock" in layers else 0
+        self._shared: list[landlock.Rule] = [(device, landlock.DEVICE) for device in DEVICES]
+        self._filter = None
+        if on_linux and "seccomp" in layers:
+            self._filter = seccomp.compile_filter(
+                signals=self._abi >= landlock.SCOPES_SIGNALS or program,
+                truncate=self._abi >= 3,
+                program=program,
+            )
+        if self._mounts:
+            kept = [*view.roots, os.path.realpath(root)]
+            namespaces.cover(
+                hole
+                for hole in view.holes
+                if not any(f"{path}/".startswith(f"{hole}/") for path in kept)
+            )
+        if program and self._mounts:
+            with suppress(OSError):  # a container may mask parts of /proc, and then forbids this
+                namespaces.mount_own_processes()
+                self._shared.append(("/proc", landlock.READ))
+        if self._abi:
+            rules: list[landlock.Rule] = [(piece, landlock.READ) for piece in view.pieces()]
+            # Importing lists the folder that the hidden package is installed in.
+            rules += [(folder, landlock.LIST) for folder in library_folders()]
+            rules += [*self._shared, (root, landlock.OWN), ("/dev/shm", landlock.OWN)]
+            self._libraries = landlock.make_ruleset(self._abi, rules, tcp=program)
+
+    @property
+    def layers(self) -> list[str]:
+        """The guards that `enter` applies."""
+        present = (self._abi, self._filter, self._mounts, self._rlimits)
+        return [name for name, found in zip(LAYERS, present, strict=True) if found]
+
+    def furnish(self, folder: str, files: Mapping[str, bytes], limits: Limits) -> str:
+        """Make the scratch folder, and return the working directory."""
+        if self._mounts:
+            namespaces.mount_scratch(folder, scratch.room_for(files, limits.disk_mb), len(files))
+        work = scratch.fill(folder, files)
+        if self._mounts and not folder.startswith("/dev/shm/"):
+            with suppress(OSError):
+                namespaces.share_memory_in(f"{folder}/tmp")
+                self._shared.append(("/dev/shm", landlock.OWN))
+        return work
+
+    def enter(self, folder: str, limits: Limits) -> int | None:
+        """Confine this process for good. Returns the descriptor for `seccomp.answer`, if any."""
+        if self._rlimits:
+            _set_limits(limits)
+        if sys.platform == "linux":
+            libc.drop_privileges()
+        if self._abi:
+            # The prepared rules keep out of the holes; these keep out of other jobs' folders.
+            rules: list[landlock.Rule] = [(root, landlock.READ) for root in self._view.roots]
+            rules += [*self._shared, (folder, landlock.OWN)]
+            own = landlock.make_ruleset(self._abi, rules, tcp=self._program)
+            landlock.restrict(self._libraries)
+            landlock.restrict(own)
+        return self._filter.load() if self._filter else None
+
+
+def _set_limits(limits: Limits) -> None:
+    wanted = {
+        resource.RLIMIT_CORE: 0,
+        resource.RLIMIT_FSIZE: limits.disk_mb * 2**20,
+        resource.RLIMIT_NOFILE: _OPEN_FILES,
+    }
+    if sys.platform == "linux":  # macOS ignores memory limits, and relies on the watchdog
+        with open("/proc/self/statm", "rb") as file:
+            loaded = int(file.read().split()[5]) * resource.getpagesize()
+        wanted[resource.RLIMIT_DATA] = loaded + limits.memory_mb * 2**20
+    for kind, value in wanted.items():
+        ceiling = resource.getrlimit(kind)[1]
+        value = value if ceiling == resource.RLIM_INFINITY else min(value, ceiling)
+        resource.setrlimit(kind, (value, value))

@@ -1,0 +1,83 @@
+"""Which files a job may read: Python, its libraries and the system's, and nothing else."""
+
+import os
+import site
+import sys
+import sysconfig
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+PACKAGE = Path(__file__).resolve().parents[2]
+SITE_NAMES = ("site-packages", "dist-packages")
+DEVICES = ("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom")
+
+_SYSTEM = """
+    /bin /lib /lib64 /usr/bin /usr/lib /usr/lib64 /usr/local/lib /usr/local/lib64 /nix/store
+    /usr/share/zoneinfo /usr/share/locale /usr/share/fonts /etc/ld.so.cache /etc/localtime
+    /etc/mime.types /proc/cpuinfo /proc/meminfo /sys/devices/system/cpu
+"""
+
+
+@dataclass(frozen=True)
+class View:
+    """Everything under `roots` may be read, except what is under `holes`."""
+
+    roots: tuple[Path, ...]
+    holes: tuple[Path, ...]
+
+    def pieces(self) -> Iterator[Path]:
+        """The same view as whole files and folders, for a guard that can only allow."""
+        for root in self.roots:
+            yield from self._around_holes(root)
+
+    def _around_holes(self, path: Path) -> Iterator[Path]:
+        if path in self.holes:
+            return
+        if not any(hole.is_relative_to(path) for hole in self.holes):
+            yield path
+            return
+        for child in path.iterdir():
+            if not child.is_symlink():
+                yield from self._around_holes(child)
+
+
+def library_folders() -> list[str]:
+    """The folders of installed packages that this process imports from."""
+    return [entry for entry in sys.path if os.path.basename(entry) in SITE_NAMES]
+
+
+def readable_view(hidden: Iterable[str], libraries: Iterable[str] = ()) -> View:
+    """The view for this interpreter. `libraries` are folders of packages installed elsewhere.
+
+    Only the library folders of a virtual environment are named, never the environment itself,
+    so it may lie inside a hidden folder, or be one.
+    """
+    sites = [*library_folders(), *site.getsitepackages()]
+    wanted = [*_SYSTEM.split(), *sites, sysconfig.get_path("stdlib"), sys.executable]
+    for prefix in {sys.prefix, sys.base_prefix, sys.exec_prefix, sys.base_exec_prefix}:
+        wanted += [f"{prefix}/{name}" for name in ("lib", "lib64", "bin", "pyvenv.cfg")]
+    linked = os.environ.get("LD_LIBRARY_PATH", "").split(":")
+    wanted += [each for each in linked if os.path.basename(each.rstrip("/")) in ("lib", "lib64")]
+    secrets = _existing(hidden)
+    elsewhere = {p for p in _existing(libraries) if not any(map(p.is_relative_to, secrets))}
+    roots = _existing(wanted) | elsewhere
+
+    # Any copy of this package may hold bundled solutions, and so may the checkout around it.
+    secrets |= _existing([PACKAGE, Path.home(), *(f"{folder}/grader" for folder in sites)])
+    if PACKAGE.parent.name not in SITE_NAMES:
+        secrets.add(PACKAGE.parent)
+    for root in roots:
+        if root.name.startswith("lib"):
+            secrets |= _existing(root.glob("python3*/*-packages/grader"))
+    holes = {path for path in secrets if any(map(path.is_relative_to, roots))}
+
+    def is_covered(root: Path) -> bool:
+        above = [path for path in root.parents if path in roots or path in holes]
+        return bool(above) and above[0] not in holes
+
+    return View(tuple(sorted(r for r in roots if not is_covered(r))), tuple(sorted(holes)))
+
+
+def _existing(paths: Iterable[str | Path]) -> set[Path]:
+    return {Path(path).resolve() for path in paths if os.path.exists(path)}

@@ -1,0 +1,50 @@
+"""A job's private folder: `work` is its working directory, `tmp` its home."""
+
+import os
+import subprocess
+from collections.abc import Mapping
+from pathlib import PurePosixPath
+
+
+def fill(scratch: str, files: Mapping[str, bytes]) -> str:
+    """Write the job's files, move in, and return the working directory."""
+    work, home = f"{scratch}/work", f"{scratch}/tmp"
+    os.makedirs(work, exist_ok=True)
+    os.makedirs(home, exist_ok=True)
+    for name, content in files.items():
+        if PurePosixPath(name).is_absolute() or ".." in PurePosixPath(name).parts:
+            raise ValueError(f"the file name {name!r} leads outside the scratch folder")
+        if "/" in name:
+            os.makedirs(os.path.dirname(f"{work}/{name}"), exist_ok=True)
+        with open(f"{work}/{name}", "wb") as file:
+            file.write(content)
+    os.chdir(work)
+    os.environ.update(HOME=home, TMPDIR=home, MPLCONFIGDIR=f"{home}/matplotlib")
+    return work
+
+
+def room_for(files: Mapping[str, bytes], disk_mb: int) -> int:
+    """The bytes that the folder may hold: the files that we supply are not charged."""
+    return disk_mb * 2**20 + sum(len(content) + 4096 for content in files.values())
+
+
+def remove(folder: str) -> None:
+    """Delete a folder, however deep it is and whatever modes its contents have."""
+    try:
+        _remove_tree(folder)
+    except FileNotFoundError:
+        pass
+    except (OSError, RecursionError):
+        for command in (["chmod", "-R", "u+rwX"], ["rm", "-rf"]):
+            subprocess.run([*command, folder], capture_output=True, check=False)
+
+
+def _remove_tree(folder: str) -> None:
+    with os.scandir(folder) as listing:
+        entries = list(listing)
+    for entry in entries:
+        if entry.is_dir(follow_symlinks=False):
+            _remove_tree(entry.path)
+        else:
+            os.unlink(entry.path)
+    os.rmdir(folder)

@@ -1,0 +1,166 @@
+"""Seeing one process through a job: feed it, hear it, time it, and stop it."""
+
+import os
+import pickle
+import select
+import signal
+import socket
+import time
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass
+
+from grader.runner import protocol
+from grader.runner.protocol import Loss, Orders
+from grader.runner.sandbox import scratch, seccomp
+from grader.runner.transcript import Transcript
+from grader.runner.warm import Child, RunnerFailure, WarmProcess
+from grader.runner.watchdog import TICK, Watchdog, process_group
+
+_START_SECONDS = 300
+_GRACE_SECONDS = 0.3
+_BUSY = 1.5
+"""A unit that took this many times longer by the wall clock ran on a busy machine."""
+_SECOND_CHANCE = 1.5
+"""Sharing a core slows even processor time, so the retry has this much longer."""
+_STALLED = 50
+_FROM_OUTSIDE = (-signal.SIGKILL, -signal.SIGTERM)
+
+
+@dataclass(frozen=True)
+class Ending:
+    """Why the process stopped early. A `doubtful` loss may have been the machine's fault."""
+
+    loss: Loss | None = None
+    doubtful: bool = False
+    fault: str | None = None
+
+
+class Supervisor:
+    """`retried` names the units that have had their second chance; `budget` is in seconds."""
+
+    def __init__(self, orders: Orders, retried: Collection[str], budget: float) -> None:
+        self._orders, self._retried, self._budget = orders, retried, budget
+        self._limits = orders.job.limits
+        self.transcript = Transcript(orders.job)
+        self._listener: int | None = None
+        self._has_company = False
+        self._watchdog: Watchdog | None = None
+        self._timed = ("", 0.0, 0.0)
+
+    @property
+    def charged(self) -> float:
+        return self._watchdog.charged if self._watchdog else 0.0
+
+    def run(self, warm: WarmProcess) -> Ending | None:
+        """None when the job ran to its end."""
+        child = warm.start_child()
+        try:
+            child.channel.settimeout(_START_SECONDS)
+            with suppress(OSError):
+                child.channel.sendall(pickle.dumps(self._orders))
+                self._await_greeting(child)
+            ending = self._follow(child) if self.transcript.greeting else None
+        finally:
+            status = child.close()
+            if self._listener is not None:
+                os.close(self._listener)
+        if self.transcript.done:
+            return None
+        if self.transcript.greeting is None or status is None:
+            why = self.transcript.broke or warm.last_words() or "its process was killed"
+            raise RunnerFailure(f"the sandbox failed: {why}")
+        return ending or self._explain(status)
+
+    def _explain(self, status: int) -> Ending:
+        if self.transcript.broke:
+            return Ending(fault=f"the runner failed: {self.transcript.broke}")
+        if self.transcript.fatal:
+            return Ending(self.transcript.fatal)
+        how = signal.strsignal(-status) if status < 0 else f"exit status {status}"
+        return Ending(Loss("crash", "Crash", f"it ended Python ({how})"), status in _FROM_OUTSIDE)
+
+    def _await_greeting(self, child: Child) -> None:
+        while self.transcript.greeting is None and not self.transcript.is_over:
+            data, descriptors, _, _ = socket.recv_fds(child.channel, 2**16, 1)
+            if descriptors:
+                self._listener = descriptors[0]
+                os.set_inheritable(self._listener, False)
+            if not data:
+                return
+            self.transcript.feed(data)
+
+    def _follow(self, child: Child) -> Ending | None:
+        transcript, greeting = self.transcript, self.transcript.greeting
+        assert greeting
+        self._has_company = self._listener is None
+        watchdog = self._watchdog = Watchdog(
+            lambda: process_group(child.pid) if self._has_company else [child.pid],
+            self._limits,
+            greeting.memory,
+            None if "namespaces" in greeting.layers else child.folder,
+            scratch.room_for(self._orders.job.files, self._limits.disk_mb),
+        )
+        poller = select.poll()
+        poller.register(child.channel, select.POLLIN)
+        if self._listener is not None:
+            poller.register(self._listener, select.POLLIN)
+        next_look = time.monotonic() + TICK
+        is_dead = False
+        while not transcript.is_over:
+            events = poller.poll(max(0, next_look - time.monotonic()) * 1000)
+            if is_dead and not events:
+                return None  # a process that it started still holds the socket open
+            for descriptor, event in events:
+                if descriptor != self._listener:
+                    if not self._hear(child):
+                        return None
+                elif event & select.POLLIN:
+                    seccomp.answer(descriptor, lambda *ask: self._allows(child, watchdog, *ask))
+                else:
+                    poller.unregister(descriptor)
+            if time.monotonic() >= next_look and not transcript.is_over:
+                loss = watchdog.look()
+                is_dead = child.pid not in watchdog.living
+                next_look = time.monotonic() + TICK
+                if ending := (Ending(loss) if loss else self._keep_time(child)):
+                    return ending
+        return None
+
+    def _hear(self, child: Child) -> bool:
+        try:
+            data = child.channel.recv(2**18)
+        except OSError:
+            return False
+        self.transcript.feed(data)
+        return bool(data)
+
+    def _allows(
+        self, child: Child, watchdog: Watchdog, request: seccomp.Request, target: int
+    ) -> bool:
+        if request == "signal":
+            return target in (0, -child.pid) or target in process_group(child.pid)
+        self._has_company = True
+        return watchdog.tasks() < self._limits.processes
+
+    def _keep_time(self, child: Child) -> Ending | None:
+        unit, seconds = self.transcript.unit, self.transcript.seconds
+        if self.charged > self._budget:
+            total = self._limits.total_seconds
+            return Ending(fault=f"the work as a whole ran for over {total:g} s (total_seconds)")
+        if self._timed[0] != unit:
+            self._timed = (unit, self.charged, time.monotonic())
+        used, waited = self.charged - self._timed[1], time.monotonic() - self._timed[2]
+        is_retry = unit in self._retried
+        allowed = seconds * _SECOND_CHANCE if is_retry else seconds
+        if used <= allowed:
+            if waited > _STALLED * min(seconds, self._limits.total_seconds) + 60:
+                return Ending(fault="the machine was too busy to run this work; grade it again")
+            return None
+        if not is_retry and waited > _BUSY * used:
+            return Ending(protocol.out_of_time(seconds), doubtful=True)
+        if used > allowed + _GRACE_SECONDS:
+            return Ending(protocol.out_of_time(seconds))
+        with suppress(OSError):
+            os.kill(child.pid, protocol.INTERRUPT)
+        return None
