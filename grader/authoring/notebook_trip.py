@@ -63,8 +63,8 @@ def save_from_notebook(course: Course, assignment: Assignment, force: bool) -> M
     merged = merge_edits(base["text"], [Span(*span) for span in base["spans"]], edited)
     if merged.lost and not force:
         pieces = "; ".join(
-            f"`{span.template.strip()[:60]}` (shown as {base['text'][span.start : span.end][:40]!r})"
-            for span in merged.lost
+            f"`{each.template.strip()[:60]}` ({base['text'][each.start : each.end][:40]!r})"
+            for each in merged.lost
         )
         raise GraderError(
             f"Nothing was saved, because an edit changed text that the template fills in: {pieces}."

@@ -1,0 +1,27 @@
+"""`grader feedback`."""
+
+import click
+
+from grader.cli.support import note, open_book, progress_bar, say, shown_path
+
+
+@click.command()
+@click.argument("name", metavar="ASSIGNMENT")
+@click.option("--student", "students", multiple=True, metavar="ID", help="Only this student.")
+def command(name: str, students: tuple[str, ...]) -> None:
+    """Write one feedback page for each student."""
+    from grader.gradebook.decisions import is_released
+    from grader.pages.feedback import write_feedback
+
+    with open_book() as (course, book):
+        assignment = course.assignment(name)
+        with progress_bar("Writing feedback") as progress:
+            folder, marks = write_feedback(course, book, assignment, students, progress)
+        released = is_released(book, assignment.name, "solutions")
+    say(f"Wrote {len(marks)} page{'' if len(marks) == 1 else 's'} in {shown_path(folder)}/")
+    if unfinished := sum(bool(mark.unfinished()) for mark in marks):
+        note(f"{unfinished} of them are not fully marked or reviewed yet, and say so.")
+    if released:
+        note("Solutions are released, so the pages show them.")
+    else:
+        note("The pages show no expected value or solution until `grader release` allows it.")

@@ -1,0 +1,194 @@
+"""One student's feedback: their question, their answer, the mark and the reason.
+
+Nothing here shows a flag or a tutor's private reason, which may name another student. Expected
+values and solutions appear only once solutions are released.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from markupsafe import Markup
+
+from grader.course.assignment import Assignment
+from grader.course.folder import Course
+from grader.errors import GraderError
+from grader.files import write_atomically
+from grader.gradebook.attempts import attempt_files
+from grader.gradebook.book import Gradebook
+from grader.gradebook.decisions import is_released
+from grader.gradebook.results import latest_result
+from grader.handouts.build import build_folder
+from grader.marks.derive import class_marks, student_mark
+from grader.marks.model import PartMark, StudentMark, points
+from grader.marks.rubrics import rubric_of
+from grader.markup.render import code_html, to_html
+from grader.pages.draws_plot import draws_plot
+from grader.pages.worksheet import cells_html, whole_page
+from grader.progress import Progress, silent
+from grader.questions.cells import Sheet
+from grader.questions.results import PartResult, Result
+from grader.submissions.work import Work, read_work
+from grader.variants.issue import drawn_paper
+from grader.variants.paper import Paper
+from grader.variants.sheet import make_sheet
+
+MAX_SHOWN_CODE = 20_000
+_WORDS = {
+    "correct": ("Correct", "good"),
+    "partial": ("Partly right", "warn"),
+    "wrong": ("Not right", "bad"),
+    "blank": ("No answer", "plain"),
+    "unreadable": ("Could not be read", "bad"),
+    "error": ("Raised an error", "bad"),
+    "timeout": ("Ran out of time", "bad"),
+    "out-of-memory": ("Ran out of memory", "bad"),
+    "unmarked": ("Not marked yet", "plain"),
+    "needs-review": ("A tutor will look", "warn"),
+    "grader-fault": ("A tutor will look", "warn"),
+}
+
+
+@dataclass(frozen=True)
+class _Shown:
+    """What one page may draw on."""
+
+    sheet: Sheet
+    marks: Mapping[str, PartMark | PartResult]
+    results: Mapping[str, PartResult]
+    expected: bool
+    solutions: bool = False
+    work: Work | None = None
+    rubrics: Mapping[str, Sequence[Any]] | None = None
+
+
+def feedback_html(course: Course, book: Gradebook, assignment: Assignment, student_id: str) -> str:
+    return _page(course, book, assignment, student_mark(course, book, assignment, student_id))
+
+
+def feedback_body(
+    course: Course, book: Gradebook, assignment: Assignment, student_id: str
+) -> Markup:
+    """With no inline style or script; `pages/worksheet.css` styles it."""
+    return _body(course, book, assignment, student_mark(course, book, assignment, student_id))
+
+
+def result_body(course: Course, paper: Paper, result: Result, solutions: bool = False) -> Markup:
+    """Feedback on a practice variant. Expected values come with `solutions` only."""
+    parts = {part.name: part for part in result.parts if not part.manual}
+    shown = _Shown(make_sheet(course, paper), parts, parts, solutions, solutions)
+    questions = _questions(course, paper.assignment, shown)
+    return _render(course, paper.assignment, None, questions, solutions)
+
+
+def write_feedback(
+    course: Course,
+    book: Gradebook,
+    assignment: Assignment,
+    student_ids: Sequence[str] = (),
+    progress: Progress = silent,
+) -> tuple[Path, list[StudentMark]]:
+    """A page for each student named, or for the whole class."""
+    named = [student_mark(course, book, assignment, each) for each in student_ids]
+    marks = named or class_marks(course, book, assignment)
+    if not marks:
+        raise GraderError("The class is empty. Import it with `grader roster FILE`.")
+    folder = build_folder(course, assignment) / "feedback"
+    for done, mark in enumerate(marks, 1):
+        write_atomically(folder / f"{mark.student}.html", _page(course, book, assignment, mark))
+        progress(done, len(marks))
+    return folder, marks
+
+
+def _page(course: Course, book: Gradebook, assignment: Assignment, mark: StudentMark) -> str:
+    body = _body(course, book, assignment, mark)
+    return whole_page(course, f"{assignment.title}: feedback", body)
+
+
+def _body(course: Course, book: Gradebook, assignment: Assignment, mark: StudentMark) -> Markup:
+    released = is_released(book, assignment.name, "solutions")
+    paper = drawn_paper(book, assignment, mark.owner)
+    if paper is None or mark.status == "missing":
+        return _render(course, assignment, mark, [], released)
+    sheet = make_sheet(course, paper)
+    result = latest_result(book, mark.attempt) if mark.attempt else None
+    written = [name for name, part in assignment.parts.items() if part.type.marked_by_hand]
+    shown = _Shown(
+        sheet,
+        mark.parts,
+        results={part.name: part for part in result.parts} if result else {},
+        expected=released,
+        solutions=released,
+        work=read_work(attempt_files(book, mark.attempt), sheet) if mark.attempt else None,
+        rubrics={name: rubric_of(book, assignment, name) for name in written},
+    )
+    return _render(course, assignment, mark, _questions(course, assignment, shown), released)
+
+
+def _render(
+    course: Course,
+    assignment: Assignment,
+    mark: StudentMark | None,
+    questions: list[dict[str, Any]],
+    released: bool,
+) -> Markup:
+    context = {"assignment": assignment, "mark": mark, "questions": questions}
+    return Markup(
+        course.render("pages/feedback.html.j2", **context, released=released, points=points)
+    )
+
+
+def _questions(course: Course, assignment: Assignment, shown: _Shown) -> list[dict[str, Any]]:
+    questions = []
+    for question in assignment.questions:
+        marks = [shown.marks[n] for n in shown.sheet.parts[question.id] if n in shown.marks]
+        cells = [cell for cell in shown.sheet.cells if cell.question == question.id]
+        asked = [cell for cell in cells if cell.role in ("text", "given")]
+        solved = [cell for cell in cells if cell.role in ("answer", "written", "worked")]
+        own = shown.work.cells(question.id) if shown.work else []
+        code = "\n\n".join(cell.source for cell in own if cell.kind == "code")
+        questions.append(
+            {
+                "title": question.title,
+                "score": sum(mark.score or 0 for mark in marks),
+                "possible": sum(mark.possible for mark in marks),
+                "pending": any(mark.score is None for mark in marks),
+                "text": cells_html(course, asked),
+                "code": code and code_html(code[:MAX_SHOWN_CODE]),
+                "solution": shown.solutions and cells_html(course, solved, solved=True),
+                "parts": [_part(course, mark, shown) for mark in marks],
+            }
+        )
+    return questions
+
+
+def _part(course: Course, mark: PartMark | PartResult, shown: _Shown) -> dict[str, Any]:
+    result = shown.results.get(mark.name)
+    # Once a tutor has set the score, what the tests found no longer explains it.
+    tested = result if getattr(mark, "source", "tests") == "tests" else None
+    plot = tested.detail.get("plot") if tested else None
+    word, tone = _WORDS[mark.status]
+    ticked = getattr(mark, "items", ())
+    rubric = (shown.rubrics or {}).get(mark.name, ()) if ticked or shown.solutions else ()
+    return {
+        "mark": mark,
+        "word": "Not counted" if not mark.possible else word,
+        "tone": tone if mark.possible else "plain",
+        "answer": result.answer if result and not mark.manual else "",
+        "writing": _writing(mark.name, result, shown.work) if mark.manual else "",
+        "failure": tested.failure if tested and mark.status != "correct" else None,
+        "plot": plot and draws_plot(course, plot, numbered=shown.expected),
+        "expected": result.expected if result and shown.expected else "",
+        # An item that was not earned says what the answer should have been.
+        "rubric": [(i, i.key in ticked) for i in rubric if i.key in ticked or shown.solutions],
+    }
+
+
+def _writing(name: str, result: PartResult | None, work: Work | None) -> Markup:
+    if work is None or not work.written[name]:
+        return to_html(result.answer) if result else Markup()
+    writing = work.written[name]
+    sources = [(image.name, f"data:{image.mime};base64,{image.data}") for image in writing.images]
+    plots = "".join(f"\n\n![A saved plot]({source})" for label, source in sources if not label)
+    return to_html(writing.text + plots, dict(sources))
