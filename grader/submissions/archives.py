@@ -30,6 +30,8 @@ MAX_DOWNLOAD_EXPANSION = 200
 """Beyond its first 2 GB, a class's zip may expand to this many times its own size."""
 MAX_NESTING = 3
 MAX_FOLDER_DEPTH = 20
+REFUSED_NOTE = "grader-refused.txt"
+"""Stored with an attempt in place of the files that intake refused: one cause a line."""
 
 _CLUTTER_FOLDERS = {
     *("__macosx", ".ipynb_checkpoints", "__pycache__", ".git", ".idea", ".vscode", ".spyproject"),

@@ -1,0 +1,90 @@
+"""`grader grade`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from grader.cli.support import chosen_students, note, open_book, print_table, progress_bar, say
+
+if TYPE_CHECKING:
+    from grader.marks.model import StudentMark
+
+
+@click.command()
+@click.argument("name", metavar="ASSIGNMENT")
+@click.argument("path", required=False, type=click.Path(path_type=Path))
+@click.option("--jobs", type=click.IntRange(min=1), help="Runs at once. [default: all cores]")
+@click.option("--engine", type=click.Choice(["fast"]), default="fast", show_default=True)
+@click.option("--scheduler", metavar="ADDRESS", help="Run the work on this dask cluster.")
+@click.option("--force", is_flag=True, help="Run work again even if it has a result.")
+@click.option("--unsafe", is_flag=True, help="Go on even if this machine's sandbox is open.")
+@click.option("--student", "students", multiple=True, metavar="ID", help="Grade only this student.")
+def command(
+    name: str,
+    path: Path | None,
+    jobs: int | None,
+    engine: str,
+    scheduler: str | None,
+    force: bool,
+    unsafe: bool,
+    students: tuple[str, ...],
+) -> None:
+    """Take in a folder or zip of submissions, and grade it.
+
+    Without PATH, grades the work that is already taken in. Work that has a result under today's
+    tests is not run again, so after an interruption the same command goes on where it stopped.
+    """
+    from grader.gradebook.groups import owner_of
+    from grader.grading.batch import grade_class
+    from grader.intake import held
+    from grader.intake.take_in import take_in, unmatched_lines
+    from grader.marks.changes import catch_up
+    from grader.marks.derive import each_mark
+
+    with open_book() as (course, book):
+        assignment = course.assignment(name)
+        chosen = chosen_students(book, students)
+        owners = sorted({owner_of(book, assignment.name, s) for s in chosen}) if students else None
+        catch_up(course, book, assignment, owners)
+        if path is None:
+            lines = unmatched_lines(assignment.name, held.waiting(book, assignment.name))
+        else:
+            with progress_bar("Taking in") as progress:
+                lines = take_in(course, book, assignment, path, progress=progress).lines()
+        for line in lines:
+            say(line)
+        try:
+            with progress_bar("Grading") as progress:
+                batch = grade_class(
+                    course,
+                    book,
+                    assignment,
+                    owners=owners,
+                    force=force,
+                    jobs=jobs,
+                    scheduler=scheduler,
+                    unsafe=unsafe,
+                    progress=progress,
+                )
+        except KeyboardInterrupt:
+            note("\nStopped. Finished results are saved; the same command goes on from here.")
+            raise
+        say(f"Ran {batch.graded}; {batch.cached} already had a result.\n")
+        marks = list(each_mark(book, assignment, owners))
+        _print_summary(marks, len(held.waiting(book, assignment.name)))
+
+
+def _print_summary(marks: "Sequence[StudentMark]", unmatched: int) -> None:
+    from grader.grading import summary
+
+    print_table(("status", "count", ""), summary.status_rows(marks, unmatched))
+    if causes := summary.review_rows(marks):
+        say("\nNeeds review:")
+        for students, cause in causes:
+            say(f"  {students}: {' '.join(cause.split())}")
+    if flags := summary.flag_counts(marks):
+        say(f"\nFlags, which `grader marks` lists: {flags}")
+    if spread := summary.spread_lines(marks):
+        say("\n" + "\n".join(spread))

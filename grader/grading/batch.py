@@ -1,0 +1,170 @@
+"""Grading a class. Each result is saved as it arrives, so the same call resumes a stopped one."""
+
+import itertools
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from dataclasses import asdict, dataclass, field, replace
+from functools import partial
+
+from grader.course.assignment import Assignment
+from grader.course.folder import Course
+from grader.digests import digest
+from grader.errors import GraderError
+from grader.gradebook.attempts import Attempt, attempt_files
+from grader.gradebook.book import Gradebook
+from grader.gradebook.decisions import accepted_answers
+from grader.gradebook.groups import is_group, members
+from grader.gradebook.results import outline_of, save_result, use_result
+from grader.gradebook.variants import revisions_of
+from grader.grading.attempt import already
+from grader.grading.engine import Engine, Finish, Run, Submission
+from grader.grading.fast import FastEngine
+from grader.grading.outcomes import fault_result, is_fault
+from grader.grading.runners import course_runner
+from grader.marks.changes import current_user, record_changes
+from grader.marks.derive import attempts_to_grade
+from grader.progress import Progress, silent
+from grader.questions.results import Result
+from grader.runner.job import Runner
+from grader.variants.issue import drawn_paper, issue_paper, stored_paper
+from grader.variants.paper import Paper
+
+RULES = "1"
+"""Part of the cache key. Raise it when the same work and tests can get another result."""
+
+NOT_HANDED_OUT = "not-handed-out: no handout had been built for this student"
+
+
+@dataclass
+class Batch:
+    digests: dict[int, str] = field(default_factory=dict)
+    """By attempt id, the key under which its result is stored, whether it was run or cached."""
+    graded: int = 0
+    cached: int = 0
+    faults: int = 0
+    """How many of the graded results hold a fault of ours. They are run again next time."""
+
+
+def grade_class(
+    course: Course,
+    book: Gradebook,
+    assignment: Assignment,
+    *,
+    owners: Sequence[str] | None = None,
+    force: bool = False,
+    commit: bool = True,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    unsafe: bool = False,
+    runner: Runner | None = None,
+    engine: Engine | None = None,
+    progress: Progress = silent,
+    who: str | None = None,
+    why: str = "graded",
+) -> Batch:
+    """Grade every attempt that can count and has no result under today's tests.
+
+    Without `commit`, results are stored but no mark moves. A given `runner` is left open; a
+    given `engine` is closed.
+    """
+    libraries = assignment.config.libraries
+    make = partial(course_runner, course, libraries, jobs=jobs, scheduler=scheduler, unsafe=unsafe)
+    engine = engine or FastEngine(course, runner or make)
+    attempts = attempts_to_grade(course, book, assignment, owners)
+    grading = _ClassGrading(course, book, assignment, engine, commit)
+    try:
+        grading.grade(attempts, force, lambda done: progress(done, len(attempts)))
+    finally:
+        engine.close()
+    if commit:
+        record_changes(course, book, assignment, who=who or current_user(), why=why, owners=owners)
+    return grading.batch
+
+
+class _ClassGrading:
+    def __init__(
+        self, course: Course, book: Gradebook, assignment: Assignment, engine: Engine, commit: bool
+    ) -> None:
+        self._course, self._book, self._assignment = course, book, assignment
+        self._engine, self._commit = engine, commit
+        self._accepted = accepted_answers(book, assignment.name)
+        config = assignment.config
+        settings = [asdict(config.limits), config.libraries, self._accepted, assignment.revision]
+        self._settings = digest(RULES, engine.name, json.dumps(settings, sort_keys=True))
+        self.batch = Batch()
+
+    def grade(
+        self, attempts: Iterable[Attempt], force: bool, advance: Callable[[int], None]
+    ) -> None:
+        def stale() -> Iterator[Attempt]:
+            for attempt in attempts:
+                if force or not self._is_cached(attempt):
+                    yield attempt
+                else:
+                    advance(len(self.batch.digests))
+
+        waiting = stale()
+        if (first := next(waiting, None)) is None:
+            return
+        capacity = self._engine.start()
+        queue = itertools.chain([first], waiting)
+        running: dict[Future[Finish], tuple[Attempt, str]] = {}
+        threads = ThreadPoolExecutor(capacity, "grading")
+        try:
+            while True:
+                # Enough to keep every worker fed while this thread judges, and no more in memory.
+                for attempt in itertools.islice(queue, 2 * capacity + 1 - len(running)):
+                    key, run = self._begin(attempt)
+                    running[threads.submit(run)] = (attempt, key)
+                if not running:
+                    return
+                future = next(iter(wait(running, return_when=FIRST_COMPLETED).done))
+                self._save(*running.pop(future), future.result()())
+                advance(len(self.batch.digests))
+        finally:
+            threads.shutdown(wait=False, cancel_futures=True)
+
+    def _partners(self, owner: str) -> list[str]:
+        return members(self._book, self._assignment.name, owner) if is_group(owner) else []
+
+    def _key(self, paper: Paper) -> str:
+        """An attempt's content never changes, so its id stands for that beside this key."""
+        return digest(self._settings, paper.digest, paper.owner, *self._partners(paper.owner))
+
+    def _is_cached(self, attempt: Attempt) -> bool:
+        paper = drawn_paper(self._book, self._assignment, attempt.owner)
+        if paper is None:
+            return False
+        key, find = self._key(paper), use_result if self._commit else outline_of
+        if not find(self._book, attempt, key):
+            return False
+        self.batch.digests[attempt.id] = key
+        self.batch.cached += 1
+        return True
+
+    def _begin(self, attempt: Attempt) -> tuple[str, Run]:
+        book, assignment, owner = self._book, self._assignment, attempt.owner
+        try:
+            paper = stored_paper(book, assignment, owner)
+            paper = paper or issue_paper(self._course, book, assignment, owner)
+            files = attempt_files(book, attempt)
+        except GraderError as error:
+            return self._settings, already(fault_result(assignment, str(error)))
+        submission = Submission(paper, files, self._partners(owner), self._accepted)
+        return self._key(paper), self._engine.begin(submission)
+
+    def _save(self, attempt: Attempt, key: str, result: Result) -> None:
+        name = self._assignment.name
+        holders = [attempt.owner, *self._partners(attempt.owner)]
+        if not any(revisions_of(self._book, name, holder) for holder in holders):
+            result = replace(result, flags=(*result.flags, NOT_HANDED_OUT))
+        if is_fault(result):
+            key += "-fault"  # shown in the marks, and never found by the cache
+            self.batch.faults += 1
+        version, engine = self._assignment.version, self._engine.name
+        save_result(
+            self._book, attempt, key, result, version=version, engine=engine, current=self._commit
+        )
+        self.batch.digests[attempt.id] = key
+        self.batch.graded += 1

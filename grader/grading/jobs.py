@@ -1,0 +1,35 @@
+"""A plan and a student's files as a job for the runner."""
+
+from collections.abc import Iterable
+from pathlib import PurePosixPath
+
+from grader.digests import digest
+from grader.runner.job import Cell, Check, Job
+from grader.submissions.archives import MB, is_safe_name
+from grader.submissions.work import Work
+from grader.variants.paper import Paper
+
+_MAX_NAME_BYTES = 240
+
+
+def make_job(paper: Paper, work: Work, steps: Iterable[Cell | Check]) -> tuple[Job, list[str]]:
+    """The job, and the student's own files that could not go with it."""
+    limits = paper.assignment.config.limits
+    files, left_out = dict(work.handout.sheet.files), []
+    # Compared without case, as on a Mac's disk. Our files were there first, and win.
+    taken, folders = {name.lower() for name in files}, set[str]()
+    room = limits.disk_mb * MB // 2
+    for name, content in sorted(work.support.items(), key=lambda item: len(item[1])):
+        parents = {str(parent) for parent in PurePosixPath(name.lower()).parents}
+        if name.lower() in taken | folders or parents & taken:
+            continue
+        if len(content) > room or len(name.encode(errors="replace")) > _MAX_NAME_BYTES:
+            left_out.append(name)
+        elif is_safe_name(name) and name.isprintable() and "\\" not in name:
+            files[name] = content
+            taken.add(name.lower())
+            folders |= parents
+            room -= len(content)
+    # The seed must not change with the tests, and must tell nothing of a question's own seed.
+    seed = int(digest(paper.assignment.name, paper.owner)[:8], 16)
+    return Job(tuple(steps), files, limits, seed), left_out

@@ -1,0 +1,161 @@
+"""From what the runner saw to each autograded part's result."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from grader.course.folder import Course
+from grader.grading.engine import Submission
+from grader.grading.feedback import explain
+from grader.grading.outcomes import faulty_part
+from grader.judge.verdicts import judge_part
+from grader.probes.observation import Observation
+from grader.probes.values import TooLarge, encode
+from grader.questions.answer_type import Verdict
+from grader.questions.model import Part
+from grader.questions.results import PartResult
+from grader.runner.job import Report
+from grader.scoring.points import score_part
+from grader.submissions.handout import Handout
+from grader.submissions.plan import Plan
+from grader.submissions.reading import Reading, answers_in_text
+
+_MAX_VALUE_CHARACTERS = 2_000
+_NO_MODULE = re.compile(r"No module named '(\w+)")
+
+
+class Marker:
+    """Marks one report's parts. They go in order, since later ones follow from earlier ones."""
+
+    def __init__(
+        self,
+        course: Course,
+        submission: Submission,
+        reading: Reading,
+        handout: Handout,
+        plan: Plan,
+        report: Report,
+    ) -> None:
+        self._course, self._submission, self._paper = course, submission, submission.paper
+        self._reading, self._handout, self._plan, self._report = reading, handout, plan, report
+        self._earlier: dict[str, Observation] = {}
+        self._in_text: Mapping[str, int] | None = None
+        self.review: list[str] = []
+
+    def mark(self, part: Part) -> PartResult:
+        assignment, name = self._paper.assignment, part.name
+        if name not in self._report.in_place:
+            cause = self._report.fault or f"the runner did not report {name}"
+            return faulty_part(assignment, part, cause)
+        seen, verdict, later = self._counted(part)
+        self._earlier[name] = seen
+        if verdict.status == "grader-fault":
+            return faulty_part(assignment, part, str(verdict.detail.get("fault", "unknown")))
+        if verdict.credit < 1 and (module := self._missing_given_module()):
+            cause = f"the worksheet imports {module}, which is not installed here. Install it"
+            return faulty_part(assignment, part, cause)
+        if verdict.status in ("error", "wrong") and self._is_untouched(name):
+            verdict = Verdict("blank", feedback="No answer was given.")
+        failure = verdict.failure and self._plan.locate(verdict.failure)
+        result = PartResult(
+            name,
+            assignment.question_of(name),
+            verdict.status,
+            score_part(self._course, part, verdict),
+            part.points,
+            feedback=explain(verdict.feedback, failure, self._report.skipped, self._plan),
+            answer=verdict.answer,
+            expected=verdict.expected,
+            mistake=verdict.mistake,
+            value=_small_value(seen),
+            failure=failure,
+            detail=verdict.detail,
+        )
+        return self._with_doubts(part, result, later)
+
+    def _judge(self, part: Part, seen: Observation) -> Verdict:
+        key = self._paper.key(self._handout.coded[part.name])
+        accepted = self._submission.accepted.get(part.name, ())
+        return judge_part(key, part, seen, self._earlier, accepted)
+
+    def _counted(self, part: Part) -> tuple[Observation, Verdict, Verdict | None]:
+        """The observation that counts, its verdict, and a later value's if that is higher."""
+        seen = self._blaming_skipped(part.name, self._report.in_place[part.name])
+        verdict, last = self._judge(part, seen), self._report.at_end.get(part.name)
+        if last is None or verdict.status in ("correct", "grader-fault"):
+            return seen, verdict, None
+        later = self._judge(part, last)
+        if later.status == "grader-fault":
+            return last, later, None
+        lacks_helper = any(o.raised and o.raised.type == "NameError" for o in seen.outcomes)
+        if seen.state != "ok" or verdict.status in ("blank", "error") or lacks_helper:
+            tells_more = later.status != "blank" and later.credit >= verdict.credit
+            return (last, later, None) if tells_more else (seen, verdict, None)
+        return seen, verdict, later if later.credit > verdict.credit else None
+
+    def _blaming_skipped(self, name: str, seen: Observation) -> Observation:
+        """A name still blank because the statement that filled it failed is that failure."""
+        if seen.state in ("blank", "undefined"):
+            for each in reversed(self._report.skipped):
+                if name in each.names:
+                    if each.cause in ("timeout", "out-of-memory"):
+                        return Observation(each.cause, failure=each.failure)
+                    return Observation("error", failure=each.failure)
+        return seen
+
+    def _is_untouched(self, name: str) -> bool:
+        """Whether the part's question holds no code of the student's, so that only ours ran."""
+        layout = self._reading.layout
+        runs = layout.stretches.get(self._handout.coded[name], ())
+        if name in self._reading.answered or not runs:
+            return False
+        return not any(self._handout.is_own(layout.blocks[at]) for run in runs for at in run)
+
+    def _missing_given_module(self) -> str:
+        for each in self._report.skipped:
+            if found := _NO_MODULE.match(each.failure.message):
+                given = (block.source for cell in self._handout.code.values() for block in cell)
+                if each.failure.code in given:
+                    return found[1]
+        return ""
+
+    def _with_doubts(self, part: Part, result: PartResult, later: Verdict | None) -> PartResult:
+        name = part.name
+        if later is not None:
+            higher = score_part(self._course, part, later)
+            doubt = (
+                f"{name} is set again further down, and that value would score {higher:g} in "
+                f"place of {result.score:g}"
+            )
+            result = replace(result, detail={**result.detail, "later_answer": later.answer})
+            told = f"{name} is set again further down, to another value"
+        elif result.status in ("blank", "error") and (cell := self._cell_of_text(name)):
+            where = "a comment" if self._reading.document.is_script else f"text cell {cell}"
+            told = doubt = f"The code for {name} seems to be in {where}, so it did not run"
+            result = replace(result, score=None)
+        else:
+            return result
+        self.review.append(f"{name}: {doubt}. Decide with `grader override`.")
+        return replace(result, status="needs-review", feedback=f"{told}. A tutor will look at it.")
+
+    def _cell_of_text(self, name: str) -> int | None:
+        if self._in_text is None:
+            self._in_text = answers_in_text(self._reading, self._handout)
+        return self._in_text.get(name)
+
+
+def absent_modules(report: Report) -> list[str]:
+    found = (_NO_MODULE.match(each.failure.message) for each in report.skipped)
+    return sorted({match[1] for match in found if match})
+
+
+def _small_value(seen: Observation) -> Any:
+    if seen.state != "ok" or seen.value is None:
+        return None
+    try:
+        value = encode(seen.value)
+    except TooLarge:
+        return None
+    return value if len(json.dumps(value)) <= _MAX_VALUE_CHARACTERS else None

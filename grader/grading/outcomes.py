@@ -1,0 +1,81 @@
+"""Results that need no run: written parts, unusable files, and faults of ours."""
+
+import re
+from collections.abc import Iterable
+
+from grader.course.assignment import Assignment
+from grader.judge.verdicts import FAULT_FEEDBACK
+from grader.questions.model import Part
+from grader.questions.results import PartResult, Result
+from grader.submissions.work import Work
+
+FAULT = "grader-fault"
+MAX_WRITTEN_CHARACTERS = 50_000
+_INLINE_IMAGE = re.compile(r"data:image/[\w+.-]+;base64,[\w+/=]{200,}")
+
+
+def is_fault(result: Result) -> bool:
+    """Whether something of ours went wrong, so that the next run must try again."""
+    return any(flag.startswith(FAULT) for flag in result.flags)
+
+
+def written_result(assignment: Assignment, part: Part, work: Work) -> PartResult:
+    name, question = part.name, assignment.question_of(part.name)
+    writing = work.written[name]
+    if not writing and not work.documents:
+        return PartResult(name, question, "blank", 0, part.points, True, "No answer was given.")
+    text = _INLINE_IMAGE.sub("pasted-image", writing.text)[:MAX_WRITTEN_CHARACTERS]
+    if not text:
+        beside = ", ".join(work.documents[:5])
+        text = "(A picture.)" if writing else f"(Nothing under the label. Also handed in: {beside})"
+    detail = {"images": len(writing.images)} if writing.images else {}
+    return PartResult(name, question, "unmarked", None, part.points, True, "", text, detail=detail)
+
+
+def review_causes(work: Work) -> list[str]:
+    mend = "Look at the files with `grader explain`, then grade the right file or set the marks."
+    return [f"{problem}. {mend}" for problem in work.problems]
+
+
+def unusable_result(assignment: Assignment, work: Work) -> Result:
+    feedback = f"{work.problems[0]}. A tutor will look at it."
+    parts = (
+        PartResult(name, assignment.question_of(name), "needs-review", None, part.points,
+                   part.type.marked_by_hand, feedback)
+        for name, part in assignment.parts.items()
+    )  # fmt: skip
+    flags = [f"unusable-file: {problem}" for problem in work.problems]
+    return Result(tuple(parts), tuple(flags), tuple(review_causes(work)))
+
+
+def faulty_part(assignment: Assignment, part: Part, cause: str) -> PartResult:
+    question, manual = assignment.question_of(part.name), part.type.marked_by_hand
+    detail = {"fault": cause}
+    return PartResult(
+        part.name,
+        question,
+        "grader-fault",
+        None,
+        part.points,
+        manual,
+        FAULT_FEEDBACK,
+        detail=detail,
+    )
+
+
+def fault_result(assignment: Assignment, cause: str) -> Result:
+    parts = tuple(faulty_part(assignment, part, cause) for part in assignment.parts.values())
+    return Result(parts, (FAULT,), tuple(fault_causes(parts)))
+
+
+def fault_causes(parts: Iterable[PartResult]) -> list[str]:
+    """One cause for each part that a fault cost, so that an override of that part clears it."""
+    return [
+        f"{part.name}: {fault_text(str(part.detail.get('fault', 'unknown')))}"
+        for part in parts
+        if part.status == "grader-fault"
+    ]
+
+
+def fault_text(cause: str) -> str:
+    return f"A fault of the grader's, not the student's: {cause.rstrip('.')}. Then grade again."

@@ -1,0 +1,33 @@
+"""The runner that a course's work is given to."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from grader.course.bundled import bundled_dir
+from grader.course.folder import Course
+from grader.runner.job import Runner
+
+
+def hidden_paths(course: Course) -> list[Path]:
+    """What student code must not see, even where it lies inside a library's folder."""
+    paths = (course.root, course.state, course.solutions, bundled_dir("solutions"))
+    return list(dict.fromkeys(path.resolve() for path in paths))
+
+
+def course_runner(
+    course: Course,
+    libraries: Sequence[str] = (),
+    *,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    unsafe: bool = False,
+) -> Runner:
+    """A runner for the caller to close. `unsafe` goes on even where the sandbox is open."""
+    hidden = hidden_paths(course)
+    if scheduler:
+        from grader.runner.cluster import ClusterRunner
+
+        return ClusterRunner(scheduler, preload=libraries, hidden=hidden, allow_open=unsafe)
+    from grader.runner.local import LocalRunner
+
+    return LocalRunner(jobs=jobs, preload=libraries, hidden=hidden, allow_open=unsafe)

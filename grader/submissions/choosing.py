@@ -1,0 +1,146 @@
+"""Which of a student's files is the work, and which files go with it."""
+
+import posixpath
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from grader.submissions.blocks import Unusable
+from grader.submissions.documents import is_named_as_work, kind_of, may_be_work, read_document
+from grader.submissions.handout import Handout
+from grader.submissions.reading import Reading, read_against
+
+MAX_CANDIDATES = 50
+
+
+@dataclass
+class Choice:
+    chosen: Reading | None = None
+    problems: list[str] = field(default_factory=list)
+    flags: list[str] = field(default_factory=list)
+
+
+def choose(files: Mapping[str, bytes], handout: Handout) -> Choice:
+    choice, assignment = Choice(), handout.sheet.assignment
+    readings, unusable = _read_candidates(files, handout, choice)
+    imported = {name for reading in readings for name in _imports(reading)}
+    modules = [r for r in readings if _is_module(r, imported)]
+    ours = [r for r in readings if r.is_worksheet and r not in modules] or [
+        r for r in modules if r.is_worksheet
+    ]
+    ours = [r for r in ours if assignment in r.assignments or not r.assignments] or ours
+    if not ours:
+        choice.problems += _why_none(files, readings, unusable, assignment)
+        return choice
+    worked = [r for r in ours if r.answered] or [r for r in ours if r.effort] or ours
+    chosen = choice.chosen = max(worked, key=_preference)
+    if rivals := [r.name for r in worked if not _is_covered(r, chosen)]:
+        choice.problems.append(
+            f"There are different candidates: {', '.join([chosen.name, *rivals])}. "
+            f"The provisional mark is for {chosen.name}"
+        )
+    elif any(r.effort != chosen.effort for r in worked):
+        choice.flags.append(f"chose-file: {chosen.name} holds all the work of the others")
+    # A file that cannot be read may be the one that was meant.
+    for name, cause in unusable.items():
+        if not chosen.answered or (files[name].strip() and not kind_of(files[name])):
+            choice.problems.append(f"{name} {cause}. The provisional mark is for {chosen.name}")
+    if not chosen.answered:
+        others = [r.name for r in readings if r not in ours and r not in modules and r.own_code]
+        others += [name for name in files if name not in unusable and kind_of(files[name])]
+        if others := [
+            name for name in others if posixpath.basename(name) not in handout.sheet.files
+        ]:
+            choice.problems.append(
+                f"{chosen.name} has no answers, and the work may be in {', '.join(others[:5])}"
+            )
+    return choice
+
+
+def supporting_files(files: Mapping[str, bytes], chosen: str) -> dict[str, bytes]:
+    """The other files, named as the chosen one would reach them."""
+    home = posixpath.dirname(chosen)
+    inside = f"{home}/" if home else ""
+    found: dict[str, bytes] = {}
+    for name in sorted(files, key=lambda name: not name.startswith(inside)):
+        if name == chosen or name.lower().endswith(".ipynb"):
+            continue
+        near = name.removeprefix(inside) if name.startswith(inside) else posixpath.basename(name)
+        # A zip beside the notebook was a folder, or its contents lay beside the notebook.
+        folder, zipped, member = near.partition(".zip/")
+        for each in (f"{folder}/{member}", member) if zipped else (near,):
+            found.setdefault(each, files[name])
+    return found
+
+
+def _read_candidates(
+    files: Mapping[str, bytes], handout: Handout, choice: Choice
+) -> tuple[list[Reading], dict[str, str]]:
+    names = [name for name in sorted(files) if may_be_work(name, files[name])]
+    # Code pasted into a text file counts when there is nothing better.
+    names = names or [n for n in sorted(files) if n.endswith(".txt") or "." not in n[-6:]]
+    distinct = list({files[name]: name for name in reversed(names)}.values())
+    distinct.sort(key=lambda name: (".ipynb" not in name.lower(), name.count("/"), name))
+    if len(distinct) > MAX_CANDIDATES:
+        choice.problems.append(f"Only {MAX_CANDIDATES} of {len(distinct)} code files were read")
+    readings, unusable = [], {}
+    for name in distinct[:MAX_CANDIDATES]:
+        try:
+            readings.append(read_against(read_document(name, files[name]), handout))
+        except Unusable as error:
+            unusable[name] = str(error)
+    return readings, unusable
+
+
+def _imports(reading: Reading) -> set[str]:
+    """The words of a file's import statements, other than its own name."""
+    lines = (b.source for b in reading.layout.blocks if "import " in b.source and b.kind == "code")
+    words = {word for line in lines for word in line.replace(".", " ").replace(",", " ").split()}
+    return words - {_stem(reading.name)}
+
+
+def _stem(name: str) -> str:
+    return posixpath.basename(name).partition(".")[0]
+
+
+def _is_module(reading: Reading, imported: set[str]) -> bool:
+    return reading.name.endswith(".py") and _stem(reading.name) in imported
+
+
+def _preference(reading: Reading) -> tuple[int, int, bool, bool]:
+    document = reading.document
+    return (
+        len(reading.answered),
+        len(reading.own_code),
+        not document.is_script,
+        bool(document.stamps),
+    )
+
+
+def _is_covered(other: Reading, chosen: Reading) -> bool:
+    """Whether grading `chosen` loses nothing of `other`."""
+    if other.document.is_script == chosen.document.is_script:
+        return other.effort == chosen.effort
+    # An export is often older than its notebook, and loses some of its text's form.
+    return other.own_code <= chosen.own_code and other.answered <= chosen.answered
+
+
+def _why_none(
+    files: Mapping[str, bytes], readings: list[Reading], unusable: dict[str, str], assignment: str
+) -> list[str]:
+    causes = [f"{name} {cause}" for name, cause in unusable.items()]
+    for reading in readings:
+        if reading.assignments:
+            causes.append(other_assignment(reading, assignment))
+        elif not reading.document.is_script or ".py" in reading.name.lower():
+            causes.append(f"{reading.name} has none of the questions or answers of {assignment}")
+        elif is_named_as_work(reading.name):
+            causes.append(f"{reading.name} is not a notebook, and has no answers to {assignment}")
+    if not causes and files:
+        kinds = (f"{name} ({kind_of(data)})".removesuffix(" ()") for name, data in files.items())
+        causes.append(f"No notebook or script was handed in, only {', '.join(list(kinds)[:5])}")
+    return causes[:5]
+
+
+def other_assignment(reading: Reading, assignment: str) -> str:
+    stamped = ", ".join(sorted(reading.assignments))[:100]
+    return f"{reading.name} is stamped for another assignment: {stamped}, not {assignment}"

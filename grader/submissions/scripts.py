@@ -1,0 +1,61 @@
+"""Reading a script: percent format, a Jupyter or Colab export, or plain Python."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from grader.submissions.blocks import Block, code_blocks
+
+_MARK = re.compile(r"# ?%%(?:\s.*)?$|# In ?\[[\d *]*\]:?\s*$|# <\w+cell>|# COMMAND -{5}")
+_PROSE_MARK = re.compile(r"\[(?:markdown|md|raw)\]|<(?:markdown|raw)cell>")
+_HEADING = re.compile(r'(?:# |""")#+ Question \d')
+_ID = re.compile(r'\bid"?(?:=|: )"([^"]+)"')
+_STRING = re.compile(r'[rR]?("""|\'\'\')(.*)\1\s*', re.DOTALL)
+_COLAB_MAGIC = "# Commented out IPython magic to ensure Python compatibility."
+_COMMENTED_TIME = re.compile(r"^([ \t]*)# ?%time (?=.*=)")
+
+
+def script_blocks(text: str) -> Iterator[Block]:
+    lines = _restore_magics(text.split("\n"))
+    sections = _sections(lines)
+    # Only the percent format says which comments are Markdown.
+    marks_prose = any(_PROSE_MARK.search(mark) for mark, _, _ in sections)
+    for number, (mark, start, end) in enumerate(sections, 1):
+        origin = found[1] if (found := _ID.search(mark)) else ""
+        is_prose = not marks_prose or bool(_PROSE_MARK.search(mark))
+        for block in code_blocks("\n".join(lines[start:end]), number, start, origin):
+            if (string := _STRING.fullmatch(block.source)) and string[1] not in string[2]:
+                yield Block("text", string[2], number, block.line, origin)
+            else:
+                yield replace(block, kind="text") if is_prose and block.kind == "comment" else block
+
+
+def _sections(lines: list[str]) -> list[tuple[str, int, int]]:
+    """Each cell's mark and its range of lines."""
+    starts = [("", 0, 0)]
+    for at, line in enumerate(lines):
+        if _MARK.match(line) and not _goes_on(lines, at):
+            starts.append((line, at, at + 1))
+        elif _HEADING.match(line) and at > starts[-1][2]:
+            starts.append(("", at, at))  # so that an unclosed quote spoils one question at most
+    ends = [at for _, at, _ in starts[1:]] + [len(lines)]
+    return [(mark, start, end) for (mark, _, start), end in zip(starts, ends, strict=True)]
+
+
+def _goes_on(lines: list[str], mark: int) -> bool:
+    """Whether a mark stands inside an indented block, where Python sees only a comment."""
+    code = (line for line in lines[mark + 1 : mark + 5] if line.strip())
+    return next(code, "").startswith((" ", "\t")) and not _PROSE_MARK.search(lines[mark])
+
+
+def _restore_magics(lines: list[str]) -> list[str]:
+    """Exports comment out `%time x = ...`, and Colab's the whole of a `%%time` cell."""
+    restoring = False
+    for at, line in enumerate(lines):
+        if at and lines[at - 1] == _COLAB_MAGIC and re.match(r"# %%(time|capture)\b", line):
+            restoring = True
+        elif restoring := restoring and line.startswith("#"):
+            lines[at] = line[2:]
+        elif "%time " in line:
+            lines[at] = _COMMENTED_TIME.sub(r"\1", line)
+    return lines

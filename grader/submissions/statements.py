@@ -1,0 +1,191 @@
+"""Top-level statements and the names that they touch, found without running anything.
+
+This only decides where questions end and what was handed out. The runner parses the code
+again for itself, so code that does not parse is described as well as its text allows.
+"""
+
+import ast
+import re
+import textwrap
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
+
+from grader.digests import digest
+
+_FILE = "<submission>"
+warnings.filterwarnings("ignore", module=_FILE)  # a student's "\d" is no news to the tutor
+
+_MAX_CACHED, _MAX_PARSED = 10_000, 100_000
+_TOKEN = re.compile(
+    r'''\#[^\n]*|"""(?:[^"\\]++|\\.|"(?!""))*+"""|\'\'\'(?:[^'\\]++|\\.|'(?!\'\'))*+\'\'\''''
+    r"""|"(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]++|\\.)*+'?|\\\n|[(\[{)\]}]|\n(?=[^\s\#])""",
+    re.DOTALL,
+)
+_CONTINUES = re.compile(r"(?:else|elif|except|finally)\b|[)\]}]")
+_RESTARTS = re.compile(r"(?:def|class|import|from)\s|[\w, ]+ = |[^\W\d][\w.]*\(.*\)$|[@%!]", re.M)
+_BINDS = re.compile(r"^(?:%time\s+)?(?:(?:def|class)\s+(\w+)|([\w, ]++)(?::[^=\n]+)?=(?!=))", re.M)
+_MAGIC = re.compile(r"[%!?]|get_ipython\(\)\.|pip3? install|[\w.]+\?+$")
+_PYTHON_MAGIC = re.compile(r"%%?(?:time|capture|prun)\b")
+_WRAPPED = re.compile(r"get_ipython\(\)\.run_\w+_magic\(['\"](?:time|capture|prun)['\"]")
+_WORD = re.compile(r"[^\W\d]\w*")
+_SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
+_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+
+Kind = Literal["import", "definition", "assignment", "call", "magic", "other", "broken"]
+
+
+@dataclass(frozen=True)
+class Statement:
+    key: str
+    """Equal for statements that differ only in layout, quotes and comments."""
+    kind: Kind
+    binds: frozenset[str] = frozenset()
+    reads: frozenset[str] = frozenset()
+    """Global names, including those read inside the functions that it defines."""
+    borrows: frozenset[str] = frozenset()
+    """The names that it binds only in passing: the targets of `for` and `with`."""
+    has_gap: bool = False
+    """Whether a `...` stands where code should."""
+    calls: str = ""
+    """For a lone call such as `self_check("mean")`, the function's name."""
+    argument: str = ""
+
+
+def split(source: str) -> Iterator[tuple[int, str]]:
+    """Each top-level statement with the index of its first line. Comments between are left out."""
+    first = source.lstrip()
+    if first.startswith("%%") and not _PYTHON_MAGIC.match(first):
+        yield from _trimmed(0, source)  # the whole cell belongs to its magic
+        return
+    for line, text in _pieces(source, trust_brackets=True):
+        if "\n" in text and describe(text).kind in ("broken", "magic"):
+            yield from ((line + at, piece) for at, piece in _pieces(text, trust_brackets=False))
+        else:
+            yield line, text
+
+
+def describe(text: str) -> Statement:
+    return (_describe_small if len(text) < _MAX_CACHED else _describe_large)(text)
+
+
+def _pieces(source: str, trust_brackets: bool) -> Iterator[tuple[int, str]]:
+    start = line = depth = 0
+    decorating = source.startswith("@")
+    for token in _TOKEN.finditer(source):
+        mark, at = source[token.start()], token.end()
+        if mark in "([{":
+            depth += 1
+        elif mark in ")]}":
+            depth = max(depth - 1, 0)
+        elif mark == "\n" and not _CONTINUES.match(source, at):
+            if depth and (trust_brackets or not _RESTARTS.match(source, at)):
+                continue
+            if not decorating:
+                yield from _trimmed(line, source[start:at])
+                start, line = at, line + source.count("\n", start, at)
+            depth, decorating = 0, source[at] == "@"
+    yield from _trimmed(line, source[start:])
+
+
+def _trimmed(line: int, text: str) -> Iterator[tuple[int, str]]:
+    lines = text.split("\n")
+    # A line of a string may start with "#" too, and then the last one holds the closing quotes.
+    code = [
+        at
+        for at, each in enumerate(lines)
+        if each.strip() and (each[0] != "#" or (at and each.rstrip(") ").endswith(('"""', "'''"))))
+    ]
+    if any(not lines[at].lstrip().startswith("#") for at in code):
+        yield line + code[0], "\n".join(lines[code[0] : code[-1] + 1])
+
+
+def _describe(text: str) -> Statement:
+    if _MAGIC.match(text) and not _WRAPPED.match(text):
+        code = text.partition(" ")[2] if text.startswith("%time ") else ""
+        return describe(code) if code.strip() else Statement(digest(text), "magic")
+    try:
+        if len(text) > _MAX_PARSED:
+            return _guess(text, "other")
+        tree = ast.parse(textwrap.dedent(text) if text[0] in " \t" else text, _FILE)
+        if _WRAPPED.match(text):  # how a notebook's export writes %time and %%time
+            inner = [node.value for node in ast.walk(tree) if isinstance(node, ast.Constant)]
+            tree = ast.parse(str(inner[-1]), _FILE)
+        return _from_tree(tree)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return _guess(text, "broken")
+
+
+_describe_small = lru_cache(maxsize=2048)(_describe)
+_describe_large = lru_cache(maxsize=8)(_describe)
+
+
+def _guess(text: str, kind: Kind) -> Statement:
+    start = text[:_MAX_CACHED]
+    bound = _WORD.findall(" ".join(" ".join(names) for names in _BINDS.findall(start.lstrip())))
+    reads = frozenset(_WORD.findall(start)).difference(bound)
+    return Statement(digest("".join(text.split())), kind, frozenset(bound), reads)
+
+
+def _from_tree(tree: ast.Module) -> Statement:
+    names = _Names()
+    names.scan(tree)
+    node = tree.body[0] if len(tree.body) == 1 else None
+    kind: Kind = "other"
+    calls = argument = ""
+    match node:
+        case ast.Import() | ast.ImportFrom():
+            kind = "import"
+        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+            kind = "definition"
+        case ast.Assign() | ast.AnnAssign():
+            kind = "assignment"
+        case ast.Expr(value=ast.Call(func=ast.Name(id=calls), args=args)):
+            kind = "call"
+            argument = str(args[0].value) if args and isinstance(args[0], ast.Constant) else ""
+    binds, reads, borrows = map(frozenset, (names.binds, names.reads, names.borrows))
+    key = digest(ast.dump(tree))
+    return Statement(key, kind, binds, reads, borrows, names.has_gap, calls, argument)
+
+
+class _Names:
+    """The names bound and read in one scope."""
+
+    def __init__(self) -> None:
+        self.binds: set[str] = set()
+        self.reads: set[str] = set()
+        self.borrows: set[str] = set()
+        self.has_gap = False
+
+    def scan(self, parent: ast.AST) -> None:
+        for node in ast.iter_child_nodes(parent):
+            if isinstance(node, ast.Name):
+                (self.reads if isinstance(node.ctx, ast.Load) else self.binds).add(node.id)
+            elif isinstance(node, _SCOPES + _COMPREHENSIONS):
+                self._nested(node)
+            elif not isinstance(node, ast.Constant):
+                self._note(node)
+                self.scan(node)
+
+    def _nested(self, node: ast.AST) -> None:
+        inner = _Names()
+        inner.scan(node)
+        self.reads |= inner.reads - inner.binds
+        self.has_gap |= inner.has_gap
+        if name := getattr(node, "name", None):
+            self.binds.add(name)
+
+    def _note(self, node: ast.AST) -> None:
+        match node:
+            case ast.arg():
+                self.binds.add(node.arg)
+            case ast.alias():
+                self.binds.add((node.asname or node.name).partition(".")[0])
+            case ast.AugAssign(target=ast.Name(id=name)):
+                self.reads.add(name)
+            case ast.For(target=target) | ast.withitem(optional_vars=ast.expr() as target):
+                self.borrows.update(n.id for n in ast.walk(target) if isinstance(n, ast.Name))
+            case ast.Expr() | ast.Assign() | ast.AnnAssign() | ast.Return():
+                self.has_gap |= isinstance(node.value, ast.Constant) and node.value.value is ...

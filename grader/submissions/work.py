@@ -1,0 +1,138 @@
+"""What a student handed in, read against their worksheet. Nothing is run here."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import Literal
+
+from grader.questions.cells import Sheet
+from grader.submissions.archives import REFUSED_NOTE, unpack
+from grader.submissions.blocks import Block, Image
+from grader.submissions.choosing import choose, other_assignment, supporting_files
+from grader.submissions.decoding import decode
+from grader.submissions.givens import restore_givens
+from grader.submissions.handout import NOT_RUN, Handout
+from grader.submissions.notebooks import cell_source, notebook_cells, saved_images, saved_text
+from grader.submissions.reading import Reading
+from grader.submissions.written import Writing
+
+_DOCUMENT = re.compile(r"\.(?:pdf|docx?|odt|rtf|pages|md|png|jpe?g|heic)$", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class WorkCell:
+    number: int
+    kind: Literal["code", "markdown"]
+    source: str
+    images: tuple[Image, ...] = ()
+    """Pasted into a Markdown cell, or saved as a code cell's output."""
+    output: str = ""
+    """A code cell's saved text output; only `Work.whole_file` fills it."""
+
+
+@dataclass(frozen=True)
+class Work:
+    handout: Handout
+    reading: Reading | None
+    """The file that counts, or None when there is none that can be graded."""
+    problems: tuple[str, ...] = ()
+    """Why a tutor must look. Each is a sentence without its full stop."""
+    flags: tuple[str, ...] = ()
+    support: Mapping[str, bytes] = field(default_factory=dict)
+    """The student's other files, named relative to the one that counts."""
+    content: bytes = field(default=b"", repr=False)
+
+    @property
+    def file(self) -> str:
+        return self.reading.name if self.reading else ""
+
+    @property
+    def written(self) -> Mapping[str, Writing]:
+        """Every written part. An untouched one is false."""
+        found = self.reading.written if self.reading else {}
+        return {name: found.get(name, Writing()) for name in self.handout.written}
+
+    @property
+    def documents(self) -> list[str]:
+        """Files beside the work that may hold a written answer, such as a photo or a PDF."""
+        ours = self.handout.sheet.files
+        return [name for name in self.support if _DOCUMENT.search(name) and name not in ours]
+
+    def cells(self, question: str) -> list[WorkCell]:
+        """The student's code, added text, pasted images and saved plots under a question."""
+        if self.reading is None:
+            return []
+        layout = self.reading.layout
+        blocks = (layout.blocks[at] for run in layout.stretches.get(question, ()) for at in run)
+        runs = groupby(blocks, lambda block: (block.cell, block.kind == "text"))
+        cells = (self._cell(number, is_text, list(run)) for (number, is_text), run in runs)
+        return [cell for cell in cells if cell.source or cell.images]
+
+    def whole_file(self) -> list[WorkCell]:
+        """Every cell as it was saved. A script is one cell."""
+        if self.reading is None:
+            return []
+        text = decode(self.content)
+        if self.reading.document.is_script:
+            return [WorkCell(1, "code", text)]
+        return [
+            WorkCell(
+                number,
+                "code" if cell.get("cell_type") == "code" else "markdown",
+                cell_source(cell),
+                saved_images(cell),
+                saved_text(cell),
+            )
+            for number, cell in enumerate(notebook_cells(text), 1)
+        ]
+
+    def _cell(self, number: int, is_text: bool, blocks: list[Block]) -> WorkCell:
+        shown = []
+        for block in blocks:
+            if block.kind == "code":
+                if self.handout.role_of(block) not in NOT_RUN:
+                    shown.append(block.source)
+            elif text := self.handout.added_text(block, block.source.split("\n")):
+                shown.append(text if is_text else re.sub(r"(?m)^", "# ", text))
+        images = tuple(image for block in blocks for image in block.images)
+        return WorkCell(number, "markdown" if is_text else "code", "\n".join(shown), images)
+
+
+def read_work(files: Mapping[str, bytes], sheet: Sheet, partners: Collection[str] = ()) -> Work:
+    """`partners` are the other ids that may stand in the stamp: the members of a group."""
+    handout = Handout(sheet)
+    files, problems = unpack(files)
+    if REFUSED_NOTE in files:
+        notes = decode(files.pop(REFUSED_NOTE)[:2_000]).strip().split("\n")
+        problems += [f"Not taken in: {note.rstrip('.')}" for note in notes]
+    choice = choose(files, handout)
+    problems += choice.problems
+    if (reading := choice.chosen) is None:
+        return Work(handout, None, tuple(problems or ["Nothing was handed in but empty folders"]))
+    flags = choice.flags
+    if reading.assignments and sheet.assignment not in reading.assignments:
+        problems.append(other_assignment(reading, sheet.assignment))
+    stamps = [s for s in reading.document.stamps if s["assignment"] == sheet.assignment]
+    if strangers := sorted({stamp["owner"] for stamp in stamps} - {sheet.owner, *partners}):
+        names = ", ".join(strangers)[:200]
+        flags.append(f"borrowed: stamped for {names}")
+        problems.append(
+            f"{reading.name} is stamped for another student, {names}. The provisional mark is on "
+            f"the numbers of {sheet.owner}"
+        )
+    elif any(stamp["owner"] != sheet.owner for stamp in stamps) and _has_other_givens(
+        reading, handout
+    ):
+        problems.append(
+            f"{reading.name} has one member's own numbers, and the provisional mark is on the "
+            f"numbers of {sheet.owner}"
+        )
+    if any(stamp["revision"] != sheet.revision for stamp in stamps):
+        flags.append("earlier-revision")
+    support = supporting_files(files, reading.name)
+    return Work(handout, reading, tuple(problems), tuple(flags), support, files[reading.name])
+
+
+def _has_other_givens(reading: Reading, handout: Handout) -> bool:
+    return any(flag.startswith("edited") for flag in restore_givens(reading.layout, handout).flags)
