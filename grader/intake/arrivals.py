@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import datetime
 from functools import cached_property
 
 from grader.course.assignment import Assignment
@@ -48,7 +47,7 @@ def store_arrival(
             assignment.name,
             student,
             arrival.files,
-            _moment(assignment, upload.submitted_at),
+            upload.submitted_at,
             upload.late,
             arrival.source,
         )
@@ -59,13 +58,6 @@ def store_arrival(
             + (arrival.digest, arrival.stamp, upload.return_address),
         )
     return attempt
-
-
-def _moment(assignment: Assignment, stated: datetime | None) -> datetime | None:
-    if stated is None or stated.tzinfo:
-        return stated
-    zone = assignment.config.policy.stated_zone
-    return stated.replace(tzinfo=zone) if zone else None
 
 
 def has_outdated_time(book: Gradebook, assignment: str, arrival: Arrival) -> bool:

@@ -34,7 +34,7 @@ _FEEDBACK = ["Grading Notes", "Notes Format", "Feedback to Learner", "Feedback F
 class Blackboard(Lms):
     name = "blackboard"
     title = "Blackboard"
-    imports_marks = True
+    imports_marks = imports_comments = True
 
     def exported(self, table: Table) -> bool:
         if len(table.header) > 3 and any(map(_COLUMN.fullmatch, table.header)):
@@ -102,7 +102,7 @@ class Blackboard(Lms):
         return list(uploads.values())
 
     def import_file(self, sheet: ClassList, column: GradeColumn, grades: Sequence[Grade]) -> bytes:
-        has_comments = all(grade.comment for grade in grades)
+        has_comments = bool(grades) and all(grade.comment for grade in grades)
         header = ["Last Name", "First Name", "Username", "Student ID", column.header]
         rows: list[list[Cell]] = [
             [

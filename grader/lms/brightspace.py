@@ -101,7 +101,7 @@ class Brightspace(Lms):
 
     def import_file(self, sheet: ClassList, column: GradeColumn, grades: Sequence[Grade]) -> bytes:
         known = {"OrgDefinedId": "id", "Username": "username"}
-        fields = {t: f for t, f in known.items() if any(getattr(g.person, f) for g in grades)}
+        fields = {t: f for t, f in known.items() if any(getattr(p, f) for p in sheet.people)}
         rows: list[list[Cell]] = []
         for grade in grades:
             identity = [getattr(grade.person, field) for field in fields.values()]

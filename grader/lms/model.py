@@ -107,6 +107,7 @@ class Lms(ABC):
     title: ClassVar[str]
     imports_marks: ClassVar[bool] = False
     imports_excusals: ClassVar[bool] = False
+    imports_comments: ClassVar[bool] = False
 
     @abstractmethod
     def exported(self, table: Table) -> bool:

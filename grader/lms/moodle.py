@@ -36,7 +36,7 @@ _NEEDS_WORKSHEET = "Run `grader roster` on this assignment's grading worksheet a
 class Moodle(Lms):
     name = "moodle"
     title = "Moodle"
-    imports_marks = True
+    imports_marks = imports_comments = True
 
     def exported(self, table: Table) -> bool:
         return (
@@ -133,7 +133,7 @@ class Moodle(Lms):
                 identity = [getattr(grade.person, field) for field in fields.values()]
                 rows.append([*(match_cell(text, self.title) for text in identity), grade.score])
         # An empty cell would erase a comment, so the column is there only when all have one.
-        if all(grade.comment for grade in grades):
+        if grades and all(grade.comment for grade in grades):
             header.append("Feedback comments")
             for row, grade in zip(rows, grades, strict=True):
                 row.append(f"<pre>{html.escape(grade.comment or '')}</pre>".replace("\\", "&#92;"))

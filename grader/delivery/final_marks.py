@@ -1,0 +1,126 @@
+"""Which marks may leave for an LMS. Every route out goes through here."""
+
+from dataclasses import dataclass, field
+from decimal import ROUND_HALF_UP, Decimal
+
+from grader.course.assignment import Assignment
+from grader.course.folder import Course
+from grader.errors import GraderError
+from grader.gradebook.book import Gradebook
+from grader.intake.held import waiting
+from grader.intake.wording import count, some
+from grader.lms.tables import number_text
+from grader.marks.changes import catch_up
+from grader.marks.derive import class_marks
+from grader.marks.model import StudentMark
+
+
+@dataclass(frozen=True)
+class Selection:
+    partial: bool = False
+    """Leave out those who are unfinished, where the default is to refuse."""
+    auto_only: bool = False
+    missing_as_zero: bool = False
+
+
+@dataclass(frozen=True)
+class FinalMark:
+    mark: StudentMark
+    earned: float | None
+    """None when excused."""
+    possible: float
+
+    def scaled(self, points: float) -> float | None:
+        """To the two decimals that every LMS shows, with halves rounded up."""
+        if self.earned is None:
+            return None
+        exact = Decimal(str(self.earned)) * Decimal(str(points)) / Decimal(str(self.possible))
+        return min(float(exact.quantize(Decimal("0.01"), ROUND_HALF_UP)), max(points, float(exact)))
+
+
+@dataclass
+class FinalMarks:
+    marks: dict[str, FinalMark] = field(default_factory=dict)
+    """By student id."""
+    possible: float = 0.0
+    notes: list[str] = field(default_factory=list)
+
+
+def final_marks(
+    course: Course, book: Gradebook, assignment: Assignment, selection: Selection
+) -> FinalMarks:
+    """Refuses, saying who and why, while anyone is unfinished."""
+    catch_up(course, book, assignment)
+    marks = class_marks(course, book, assignment)
+    if not marks:
+        raise GraderError("The class is empty. Import it first with `grader roster FILE`.")
+    auto_only = selection.auto_only
+    final = FinalMarks(possible=max(m.auto_possible if auto_only else m.possible for m in marks))
+    if not final.possible:
+        raise GraderError(f"{assignment.name} has no {'autograded ' * auto_only}points to send.")
+    unfinished, missing = {}, []
+    for mark in marks:
+        earned = mark.auto_total if auto_only else mark.total
+        if mark.excused:
+            earned = None
+        elif mark.status == "missing":
+            missing.append(mark.student)
+            if not selection.missing_as_zero:
+                continue
+            earned = 0.0
+        elif (reasons := mark.unfinished(auto_only)) or earned is None:
+            unfinished[mark.student] = "; ".join(reasons) or "not graded yet"
+            continue
+        final.marks[mark.student] = FinalMark(mark, earned, final.possible)
+    if unfinished and not selection.partial:
+        raise GraderError(_refusal(unfinished, auto_only))
+    if unfinished:
+        final.notes.append(f"Left out as unfinished: {some(list(unfinished))}.")
+    if missing:
+        fate = "Given 0" if selection.missing_as_zero else "Left out"
+        final.notes.append(f"{fate}, with no work handed in: {some(missing)}.")
+    _check_unmatched(book, assignment, final, zeros=selection.missing_as_zero and bool(missing))
+    return final
+
+
+def _refusal(unfinished: dict[str, str], auto_only: bool) -> str:
+    by_reason: dict[str, list[str]] = {}
+    for student, reason in unfinished.items():
+        by_reason.setdefault(reason, []).append(student)
+    lines = [f"  {', '.join(students)}: {reason}" for reason, students in by_reason.items()]
+    hint = "" if auto_only else ", or --auto-only to count the autograded parts alone"
+    return "\n".join(
+        [
+            f"No marks were sent, with {count(len(unfinished), 'student')} unfinished:",
+            *lines,
+            f"Finish these, or add --partial to leave them out{hint}.",
+        ]
+    )
+
+
+def _check_unmatched(
+    book: Gradebook, assignment: Assignment, final: FinalMarks, *, zeros: bool
+) -> None:
+    if labels := sorted({upload.label for upload in waiting(book, assignment.name)}):
+        text = (
+            f"Unmatched work is waiting ({some(labels)}), and may belong to someone in the class. "
+            f"See `grader assign {assignment.name}`."
+        )
+        if zeros:
+            raise GraderError(f"No zeros are given yet. {text}")
+        final.notes.append(text)
+
+
+def feedback_text(assignment: Assignment, final: FinalMark, *, auto_only: bool = False) -> str:
+    """A student's feedback, for the places in an LMS that take only text."""
+    mark = final.mark
+    if final.earned is None or mark.status == "missing":
+        return f"{assignment.title}: {'excused' if mark.excused else 'nothing was handed in'}."
+    lines = [f"{assignment.title}: {number_text(final.earned)} / {number_text(final.possible)}"]
+    if mark.lateness.percent:
+        lines.append(f"Handed in {mark.lateness.text}.")
+    for part in mark.parts.values():
+        if part.score is not None and not (auto_only and part.manual):
+            score = f"{number_text(part.score)} / {number_text(part.possible)}"
+            lines.append(f"{part.name}: {score}  {part.feedback}".rstrip())
+    return "\n".join(lines)

@@ -1,0 +1,137 @@
+"""Which of an LMS's lists, and which column of it, an assignment's marks belong in."""
+
+from dataclasses import replace
+
+from grader.course.assignment import Assignment
+from grader.errors import GraderError
+from grader.gradebook.book import Gradebook
+from grader.gradebook.delivery import save_setting, setting
+from grader.intake import class_lists
+from grader.intake.arrivals import upload_keys
+from grader.intake.class_lists import MatchedList
+from grader.intake.matching import distinct_people, match_people
+from grader.lms.model import ClassList, GradeColumn, Lms
+from grader.lms.recognise import SYSTEMS, read_class_list
+from grader.lms.tables import column_key
+
+
+def given_list(book: Gradebook, assignment: str, lms: Lms, data: bytes, source: str) -> MatchedList:
+    """An export that the tutor hands over, joined to the class. The class is not changed."""
+    sheet = read_class_list(data, source)
+    if sheet.lms != lms.name:
+        raise GraderError(
+            f"{source} is a {SYSTEMS[sheet.lms].title} list, not an export of {lms.title}. "
+            f"Give --into the file that {lms.title} exports, as it came."
+        )
+    people = distinct_people(sheet)
+    students = match_people(sheet, people, class_lists.load_directory(book))
+    joined = {student: person for student, person in zip(students, people, strict=True) if student}
+    if not joined:
+        raise GraderError(f"Nobody in {source} is in this class. Is it from another course?")
+    keys = upload_keys(book, assignment, lms.name)
+    is_other = sheet.per_assignment and keys.isdisjoint(person.key for person in people)
+    if is_other and class_lists.list_with_keys(book, lms.name, keys) is not None:
+        raise GraderError(
+            f"{source} is the worksheet of another {lms.title} assignment than the one that "
+            f"the work of {assignment} came from. Download that assignment's worksheet."
+        )
+    return MatchedList(sheet, joined)
+
+
+def stored_list(book: Gradebook, assignment: str, lms: Lms) -> MatchedList:
+    """What `grader roster` kept: the assignment's own worksheet, or else the gradebook."""
+    found = _own_worksheet(book, assignment, lms)
+    if found is None:
+        found = next(iter(class_lists.list_ids(book, lms.name, per_assignment=False)), None)
+    if found is None:
+        found = _unclaimed_worksheet(book, lms)
+    if found is None:
+        raise GraderError(
+            f"No {lms.title} export is stored for {assignment}. Give one with --into FILE."
+        )
+    return class_lists.load_list(book, found)
+
+
+def stored_worksheet(book: Gradebook, assignment: str, lms: Lms) -> MatchedList:
+    found = _own_worksheet(book, assignment, lms) or _unclaimed_worksheet(book, lms)
+    if found is None:
+        raise GraderError(
+            f"No {lms.title} grading worksheet is stored for {assignment}. Download the "
+            "assignment's worksheet and give it with --into FILE."
+        )
+    return class_lists.load_list(book, found)
+
+
+def claim_worksheet(book: Gradebook, assignment: str, matched: MatchedList) -> None:
+    """Remember that a worksheet is this assignment's."""
+    if matched.sheet.per_assignment:
+        list_id = class_lists.save_list(book, matched)
+        save_setting(book, assignment, f"{matched.sheet.lms}.worksheet", str(list_id))
+
+
+def _own_worksheet(book: Gradebook, assignment: str, lms: Lms) -> int | None:
+    by_work = class_lists.list_with_keys(book, lms.name, upload_keys(book, assignment, lms.name))
+    claimed = int(setting(book, assignment, f"{lms.name}.worksheet") or 0)
+    stored = class_lists.list_ids(book, lms.name, per_assignment=True)
+    return by_work or (claimed if claimed in stored else None)
+
+
+def _unclaimed_worksheet(book: Gradebook, lms: Lms) -> int | None:
+    """The one stored worksheet that belongs to no assignment yet."""
+    rows = book.query("SELECT assignment FROM uploads UNION SELECT assignment FROM lms_settings")
+    claimed = {_own_worksheet(book, row[0], lms) for row in rows}
+    free = set(class_lists.list_ids(book, lms.name, per_assignment=True)) - claimed
+    return free.pop() if len(free) == 1 else None
+
+
+def choose_column(
+    book: Gradebook, assignment: Assignment, sheet: ClassList, title: str | None, *, given: bool
+) -> GradeColumn | None:
+    """The column asked for, used before, or called like the assignment. None if there are none."""
+    if sheet.per_assignment:
+        return sheet.columns[0]
+    remembered = setting(book, assignment.name, f"{sheet.lms}.column")
+    for wanted in [title] if title else [remembered, assignment.title, assignment.name]:
+        if wanted and (column := _titled(sheet, wanted)):
+            return column
+    if not sheet.columns:
+        return None
+    if given and not title and len(sheet.columns) == 1:
+        return sheet.columns[0]
+    raise GraderError(
+        f"{sheet.source} has no grade column called {title or assignment.title!r}. It has: "
+        f"{', '.join(repr(column.title) for column in sheet.columns)}. Name one with --column, "
+        "give a newer export with --into, or add --new-column to have the LMS create it."
+    )
+
+
+def _titled(sheet: ClassList, wanted: str) -> GradeColumn | None:
+    for simplify in (str.strip, str.casefold, column_key):
+        found = [
+            column
+            for column in sheet.columns
+            if simplify(wanted) in (simplify(column.title), simplify(column.header))
+        ]
+        if len(found) > 1:
+            raise GraderError(
+                f"{sheet.source} has {len(found)} columns called {wanted!r}. Give --column one of "
+                f"{', '.join(repr(column.header) for column in found)}."
+            )
+        if found:
+            return found[0]
+    return None
+
+
+def with_points(sheet: ClassList, column: GradeColumn, out_of: float | None) -> GradeColumn:
+    """`out_of` fills in the points that an export does not state, and may not contradict it."""
+    if column.points is None and out_of is None:
+        raise GraderError(
+            f"{sheet.source} does not say how many points {column.title!r} is worth, so the marks "
+            "cannot be scaled. Give its maximum with --out-of POINTS."
+        )
+    if out_of is not None and column.points not in (None, out_of):
+        raise GraderError(
+            f"{sheet.source} says that {column.title!r} is out of {column.points:g}, not "
+            f"{out_of:g}. Leave out --out-of, or give a newer export with --into."
+        )
+    return replace(column, points=column.points or out_of)
