@@ -1,0 +1,25 @@
+"""What the two Laplace mechanisms' tests share."""
+
+from typing import Any
+
+REPLACE_ONE = (
+    "The width h - l is right when a neighbour replaces one record, a convention that many texts "
+    "use. Here a neighbour adds or removes a record, so its whole value comes or goes."
+)
+INVERTED = "The scale is upside down. A smaller epsilon is more privacy, so it needs more noise."
+NO_NOISE = "This adds no noise, so comparing two neighbours reveals a record exactly."
+NO_CLIPPING = (
+    "Without clipping, one extreme value moves the result by more than the noise can hide."
+)
+BOUND_FROM_DATA = (
+    "The bound is read from the data, so the width of the noise itself reveals the largest value. "
+    "Use the public bound that is passed in."
+)
+
+
+def clipped_sum(values: Any, bound: float) -> float:
+    # Called thousands of times on a few values, where plain Python is quicker than numpy.
+    total = 0.0
+    for value in values.tolist():
+        total += bound if value > bound else value if value > 0 else 0
+    return total
