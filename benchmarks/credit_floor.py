@@ -1,0 +1,87 @@
+"""The time to grade a credit-audit submission, against its floor.
+
+    python benchmarks/credit_floor.py [--students 8]
+
+The floor is the same code and the same probes, run directly in this warm process. Grading is
+everything else too: loading the stored variant, reading the notebook, the sandbox, the verdicts
+and otter's scoring. The two take turns, and the medians are compared. Exits 1 on a missed goal.
+"""
+
+import argparse
+import contextlib
+import io
+import os
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+# The runner gives a submission one thread, so the floor gets one too.
+for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+    os.environ[variable] = "1"
+
+from grader.course.folder import Course  # noqa: E402
+from grader.gradebook.book import Gradebook  # noqa: E402
+from grader.grading.attempt import grade_files  # noqa: E402
+from grader.grading.runners import course_runner  # noqa: E402
+from grader.handouts.notebook import notebook_text  # noqa: E402
+from grader.probes.observe import observe  # noqa: E402
+from grader.questions.cells import Sheet  # noqa: E402
+from grader.variants.issue import issue_paper, stored_paper  # noqa: E402
+from grader.variants.paper import Paper  # noqa: E402
+from grader.variants.sheet import make_sheet  # noqa: E402
+
+MOST_TIMES_FLOOR = 2
+
+
+def floor_seconds(paper: Paper, sheet: Sheet, folder: Path) -> float:
+    for name, content in sheet.files.items():
+        (folder / name).write_bytes(content)
+    cells = [cell.solved for cell in sheet.cells if cell.role in ("given", "answer")]
+    probes = [key.probe(name) for key in paper.keys.values() for name in key.parts]
+    with contextlib.chdir(folder), contextlib.redirect_stdout(io.StringIO()):
+        started, namespace = time.perf_counter(), {"__name__": "__main__"}
+        for cell in cells:
+            exec(cell, namespace)
+        states = {observe(probe, namespace).state for probe in probes}
+        seconds = time.perf_counter() - started
+    if states != {"ok"}:
+        sys.exit(f"The solution did not run directly: {states}")
+    return seconds
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--students", type=int, default=8)
+    students = parser.parse_args().students
+    builds, floors, gradings = [], [], []
+    with tempfile.TemporaryDirectory() as folder, contextlib.ExitStack() as stack:
+        course = Course.create(Path(folder, "course"))
+        assignment = course.assignment("credit-audit")
+        book = stack.enter_context(Gradebook.open(course.state))
+        runner = stack.enter_context(course_runner(course, assignment.config.libraries, jobs=1))
+        for number in range(students + 1):
+            owner, started = f"student-{number}", time.perf_counter()
+            paper = issue_paper(course, book, assignment, owner)
+            builds.append(time.perf_counter() - started)
+            sheet = make_sheet(course, paper)
+            files = {"credit-audit.ipynb": notebook_text(sheet, solved=True).encode()}
+            floors.append(floor_seconds(paper, sheet, Path(folder)))
+
+            started = time.perf_counter()
+            result = grade_files(course, stored_paper(book, assignment, owner), files, runner)
+            gradings.append(time.perf_counter() - started)
+            if lost := [p.name for p in result.parts if not p.manual and p.status != "correct"]:
+                sys.exit(f"The solution lost marks on {', '.join(lost)}.")
+
+    # The first student warms both sides up.
+    build, floor, grading = (statistics.median(each[1:]) for each in (builds, floors, gradings))
+    print(f"Drawing and checking a variant: {build:.2f} s")
+    print(f"Floor: {floor:.2f} s. Grading: {grading:.2f} s.")
+    print(f"Grading takes {grading / floor:.2f} times its floor (goal {MOST_TIMES_FLOOR})")
+    return int(grading > MOST_TIMES_FLOOR * floor)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,192 @@
+import re
+from dataclasses import replace
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import pytest
+
+from grader.course.folder import Course
+from grader.grading.attempt import grade_files
+from grader.grading.runners import course_runner
+from grader.handouts.script import script_text
+from grader.judge.verdicts import judge_part, observe_mistake
+from grader.probes.observation import Observation
+from grader.probes.values import plain
+from grader.variants.drawing import draw_paper
+from grader.variants.sheet import make_sheet
+from tests.content.credit_work import (
+    NAME,
+    handed_in,
+    lost_marks,
+    second_solution,
+    with_answers,
+    with_edits,
+)
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
+    return Course.create(tmp_path_factory.mktemp("credit") / "course")
+
+
+@pytest.fixture(scope="module")
+def paper(course):
+    return draw_paper(course.assignment(NAME), b"credit", "s1")
+
+
+@pytest.fixture(scope="module")
+def sheet(course, paper):
+    return make_sheet(course, paper)
+
+
+@pytest.fixture(scope="module")
+def grade(course, paper):
+    with course_runner(course, ["numpy", "pandas", "scipy.special"], jobs=1, unsafe=True) as runner:
+        yield lambda files: grade_files(course, paper, files, runner)
+
+
+def judge(paper, name, value, **earlier):
+    key = paper.key(paper.assignment.question_of(name))
+    seen = {each: Observation("ok", plain(given)) for each, given in earlier.items()}
+    return judge_part(key, key.parts[name], Observation("ok", plain(value)), seen)
+
+
+def test_a_second_solution_by_other_methods_earns_every_mark(grade, sheet):
+    result = grade(with_answers(sheet, second_solution()))
+    assert not lost_marks(result)
+    assert not result.review
+    assert sum(part.possible for part in result.parts) == 100
+
+
+def test_the_untouched_handout_earns_nothing(grade, sheet):
+    assert {part.status for part in grade(handed_in(sheet)).parts} == {"blank"}
+
+
+def test_a_slip_is_named_and_the_card_follows_the_students_own_results(grade, sheet):
+    slips = {
+        "table.duplicated(columns, keep=False)": "table.duplicated(columns)",
+        "(INCOME_HIGH - INCOME_LOW) / len": "INCOME_HIGH / len",
+        "np.log((a - 1) / a) - (np.log(delta) + np.log(a))": "-np.log(delta)",
+    }
+    lost = lost_marks(grade(with_edits(sheet, slips)))
+    assert {name: part.mistake for name, part in lost.items()} == {
+        "unique_share": "distinct combinations",
+        "unique_on_birth": "distinct combinations",
+        "unique_on_work": "distinct combinations",
+        "income_sensitivity": "add or remove",
+        "epsilon_spent": "the classic conversion",
+        "noise_multipliers": "",
+    }
+
+
+def test_a_card_that_agrees_with_nobodys_results_is_wrong(paper):
+    card = paper.key("model-card").answers["card_results"] | {"undefended_accuracy": 0.75}
+    assert judge(paper, "card_results", card, memorising_attack=0.75).status == "correct"
+    assert judge(paper, "card_results", card, memorising_attack=0.6).status == "wrong"
+
+
+def test_every_named_mistake_is_caught_by_its_name(paper):
+    for key in paper.keys.values():
+        for part in key.parts.values():
+            for mistake in part.mistakes:
+                if seen := observe_mistake(key, part, mistake):
+                    verdict = judge_part(key, part, seen, {})
+                    assert (verdict.mistake, verdict.credit) == (mistake.label, mistake.credit)
+
+
+def test_the_lessons_hold(paper):
+    attack = paper.key("shadow-attack").answers
+    assert attack["memorising_attack"] >= 0.7
+    assert attack["defences_that_work"] == ["regularised", "dp"]
+    auc = paper.key("anonymous-extract").answers["auc_by_k"]
+    assert auc[25] < auc[1]
+    accuracy = paper.key("dp-sgd").answers["private_accuracy"]
+    assert accuracy[0.1] < accuracy[4]
+
+
+def test_the_defended_model_spends_the_epsilon_that_the_text_claims(course, paper):
+    settings = {}
+    exec((course.solutions / "credit/private_training.py").read_text(encoding="utf-8"), settings)
+    spent = paper.key("dp-sgd").variant.epsilon_spent(
+        settings["SAMPLING_RATE"], settings["SIGMA"], settings["STEPS"], 1e-6
+    )
+    assert 3.9 < spent <= 4
+
+
+@pytest.mark.parametrize(
+    ("spoil", "credit", "says"),
+    [
+        (lambda r: r.sample(frac=1, random_state=0).set_index("id"), 1, ""),
+        (lambda r: r.assign(gender="*"), 0.5, "over the limit"),
+        (lambda r: r.assign(zip="*", age="*", gender="*"), 0, "over the limit"),
+        (lambda r: r.head(300), 0, "not 10-anonymous"),
+        (lambda r: r.head(0), 0, "no rows"),
+        (lambda r: r.assign(age="30-39"), 0, "do not cover"),
+        (lambda r: r.assign(zip="00xxx"), 0, "do not cover"),
+        (lambda r: r.assign(gender="F"), 0, "do not cover"),
+        (lambda r: r.assign(age="thirties"), 0, "such as 30-39"),
+        (lambda r: r.assign(zip=np.nan), 0, "such as 750xx"),
+        (lambda r: r.assign(default=0), 0, "left as it is"),
+        (lambda r: r.assign(income=1), 0, "no others"),
+        (lambda r: r.assign(id=r["id"] - 1000), 0, "the id of an applicant"),
+        (lambda r: pd.concat([r] * 2), 0, "no id may repeat"),
+        (lambda r: r.to_dict("list"), 0, "DataFrame"),
+    ],
+)
+def test_a_release_is_judged_by_the_rules_alone(paper, spoil, credit, says):
+    verdict = judge(paper, "release", spoil(paper.key("anonymous-extract").answers["release"]))
+    assert verdict.credit == credit
+    assert says in verdict.feedback
+
+
+def test_the_handouts_loss_is_the_loss_that_is_marked(paper):
+    v = paper.key("anonymous-extract").variant
+    release = v.suppress(v.generalise(v.extract, 1, 25).assign(gender="*"), v.QUASI, 10)
+    assert f"loses {v.information_loss(release):.3f}," in judge(paper, "release", release).feedback
+
+
+def test_each_task_states_its_points(paper, sheet):
+    text = "\n".join(cell.source for cell in sheet.cells)
+    stated = re.findall(r"\*\*Task: `(\w+)` \(([\d.]+) points?\)", text)
+    parts = paper.assignment.parts.values()
+    assert [(name, float(n)) for name, n in stated] == [(p.name, p.points) for p in parts]
+
+
+def test_the_opendp_text_runs_and_agrees_with_the_solution(paper, sheet):
+    (text,) = (cell.source for cell in sheet.cells if "import opendp" in cell.source)
+    names = dict(paper.key("query-budget").namespace())
+    exec(re.search(r"```python\n(.*?)```", text, re.DOTALL)[1], names)
+    spent = names["noisy_count"].map(2) + names["noisy_mean"].map(2)
+    assert spent == pytest.approx(names["QUERY_EPSILON"])
+    assert names["count"].map(2) == 1
+    assert names["mean"].map(2) == pytest.approx(names["income_sensitivity"])
+
+
+def run_script(sheet, solved, folder, monkeypatch):
+    monkeypatch.chdir(folder)
+    names = {"__name__": "__main__"}
+    exec(script_text(sheet, solved), names)
+    figures = [plt.figure(number) for number in plt.get_fignums()]
+    plt.close("all")
+    return names, figures
+
+
+def test_the_solved_handout_passes_its_examples_and_draws_labelled_labs(
+    sheet, tmp_path, monkeypatch
+):
+    assert not sheet.beside
+    names, figures = run_script(sheet, True, tmp_path, monkeypatch)
+    rows = [row for question in sheet.parts for row in names["self_check_results"](question)]
+    assert rows and [row for row in rows if not row[1]] == []
+    assert len(figures) == 6
+    for figure in figures:
+        assert all(axes.get_xlabel() for axes in figure.axes)
+        assert figure.axes[0].get_ylabel()
+
+
+def test_labs_show_nothing_until_the_student_has_answered(sheet, tmp_path, monkeypatch, capsys):
+    unchecked = replace(sheet, cells=tuple(c for c in sheet.cells if c.role != "check"))
+    _, figures = run_script(unchecked, False, tmp_path, monkeypatch)
+    assert not figures
+    assert capsys.readouterr().out.count("Finish that") == 6
