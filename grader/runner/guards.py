@@ -33,8 +33,11 @@ class Guard:
     """What was tried."""
 
 
-def try_walls(run: Run) -> list[Guard]:
-    """Files, network and signals. Quick enough to try before every batch."""
+def try_walls(evaluate: Callable[[str], Mapping[str, bool]]) -> list[Guard]:
+    """Files, network and signals. Quick enough to try before every batch.
+
+    `evaluate` runs Python source in the sandbox, and returns the value that it gave to `found`.
+    """
     with _bait() as (secret, port):
         attempts = {
             "read": f"open({str(secret)!r}).close()",
@@ -47,11 +50,9 @@ def try_walls(run: Run) -> list[Guard]:
             "scratch": "open('own', 'w').close()",
         }
         source = ", ".join(f"{key!r}: succeeds(lambda: {code})" for key, code in attempts.items())
-        report = run(_job({"found": f"{_ATTEMPT}\nfound = {{{source}}}"}, Limits()))
-    found = report.in_place["found"].value if not report.fault else None
-    if not found or not found["scratch"]:
-        why = report.fault or report.in_place["found"].failure or "no scratch folder"
-        raise GraderError(f"Student code cannot be run on this machine: {why}.")
+        found = evaluate(f"{_ATTEMPT}\nfound = {{{source}}}")
+    if not found["scratch"]:
+        raise cannot_run("its scratch folder cannot be written")
 
     def refused(*keys: str) -> bool:
         return not any(found[key] for key in keys)
@@ -90,9 +91,25 @@ def try_limits(run: Run) -> list[Guard]:
     return guards
 
 
-def open_walls(guards: list[Guard]) -> list[str]:
-    """The failed guards without which grading needs explicit consent."""
-    return [g.name for g in guards if not g.holds and g.name in ("files", "solutions", "network")]
+def evaluate_as_job(run: Run, source: str) -> Mapping[str, bool]:
+    report = run(_job({"found": source}, Limits()))
+    if report.fault or report.in_place["found"].state != "ok":
+        raise cannot_run(report.fault or report.in_place["found"].failure)
+    return report.in_place["found"].value
+
+
+def cannot_run(why: object) -> GraderError:
+    return GraderError(f"Student code cannot be run on this machine: {why}.")
+
+
+def require_walls(guards: list[Guard]) -> None:
+    """Without these guards, running anything needs the tutor's explicit consent."""
+    walls = [g.name for g in guards if not g.holds and g.name in ("files", "solutions", "network")]
+    if walls:
+        raise GraderError(
+            f"The sandbox does not hold on this machine (open: {', '.join(walls)}), so nothing "
+            "was run. `grader doctor` says why. To run students' code anyway, add --unsafe."
+        )
 
 
 def _job(cells: Mapping[str, str], limits: Limits) -> Job:

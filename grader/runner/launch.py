@@ -2,8 +2,11 @@
 
 import json
 import os
+import subprocess
 import sys
+from contextlib import suppress
 from dataclasses import asdict, dataclass
+from typing import IO
 
 from grader.runner.sandbox.paths import PACKAGE, library_folders
 
@@ -36,6 +39,28 @@ def command(module: str, setup: Setup) -> list[str]:
     """The command that calls `main(setup)` of `module`, in this copy of the package."""
     settings = json.dumps([module, str(PACKAGE.parent), library_folders(), asdict(setup)])
     return [sys.executable, "-P", "-s", "-c", _BOOTSTRAP, settings]
+
+
+def start(module: str, setup: Setup, log: IO[bytes], **environment: str) -> subprocess.Popen[bytes]:
+    """In a session of its own, so that it outlives a kill of ours long enough to clear up."""
+    return subprocess.Popen(
+        command(module, setup),
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=log,
+        pass_fds=[setup.channel],
+        cwd="/",
+        env={**clean_environment(setup.root), **environment},
+        start_new_session=True,
+    )
+
+
+def last_line(log: IO[bytes]) -> str:
+    with suppress(OSError, ValueError):
+        size = os.fstat(log.fileno()).st_size
+        text = os.pread(log.fileno(), 2000, max(0, size - 2000)).decode(errors="replace")
+        return text.strip().rpartition("\n")[2]
+    return ""
 
 
 def clean_environment(home: str) -> dict[str, str]:

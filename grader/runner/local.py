@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from grader.errors import GraderError
-from grader.runner.guards import Guard, open_walls, try_walls
+from grader.runner.guards import Guard, evaluate_as_job, require_walls, try_walls
 from grader.runner.job import Job, Report
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ class Inspection:
 
     guards: list[Guard]
     layers: list[str]
-    missing_libraries: list[str]
+    missing_libraries: dict[str, str]
 
 
 def available_cores() -> int:
@@ -85,7 +85,8 @@ class LocalRunner:
 
         with self._inspecting:
             if self._inspection is None:
-                guards, greeting = try_walls(run), greetings[0]
+                guards = try_walls(lambda source: evaluate_as_job(run, source))
+                greeting = greetings[0]
                 assert greeting
                 self._inspection = Inspection(guards, greeting.layers, greeting.missing_libraries)
             return self._inspection
@@ -93,11 +94,8 @@ class LocalRunner:
     def ready(self) -> None:
         """Raise `GraderError` unless work can be graded safely and fairly. `run` calls this."""
         found = self.inspect()
-        if (walls := open_walls(found.guards)) and not self._allow_open:
-            raise GraderError(
-                f"The sandbox does not hold on this machine (open: {', '.join(walls)}), so nothing "
-                "was run. `grader doctor` says why. To run students' code anyway, add --unsafe."
-            )
+        if not self._allow_open:
+            require_walls(found.guards)
         if found.missing_libraries:
             names = ", ".join(found.missing_libraries)
             raise GraderError(

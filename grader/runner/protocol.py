@@ -45,6 +45,16 @@ class Orders:
     lost: Mapping[str, Loss]
 
 
+@dataclass(frozen=True)
+class ProgramOrders:
+    argv: tuple[str, ...]
+    files: Mapping[str, bytes]
+    limits: Limits
+    collect: tuple[str, ...]
+    environment: Mapping[str, str]
+    loopback: bool
+
+
 def out_of_time(seconds: float) -> Loss:
     return Loss("timeout", "Timeout", f"it was still running after {seconds:g} s, and was stopped")
 

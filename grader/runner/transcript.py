@@ -18,7 +18,7 @@ class Greeting:
 
     memory: int
     layers: list[str]
-    missing_libraries: list[str]
+    missing_libraries: dict[str, str]
 
 
 @dataclass

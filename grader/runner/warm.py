@@ -62,20 +62,10 @@ class WarmProcess:
         setup = launch.Setup(
             self.root, theirs.fileno(), list(hidden), list(layers), list(preload), spawn
         )
-        environment = launch.clean_environment(self.root)
-        if any(name.startswith(("matplotlib", "seaborn")) for name in preload):
-            environment["MPLCONFIGDIR"] = _font_cache()
+        plots = any(name.startswith(("matplotlib", "seaborn")) for name in preload)
+        extra = {"MPLCONFIGDIR": _font_cache()} if plots else {}
         with theirs:
-            self._process = subprocess.Popen(
-                launch.command("grader.runner.inside.server", setup),
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                stderr=self._log,
-                pass_fds=[theirs.fileno()],
-                cwd="/",
-                env=environment,
-                start_new_session=True,
-            )
+            self._process = launch.start("grader.runner.inside.server", setup, self._log, **extra)
 
     @property
     def pid(self) -> int:
@@ -103,11 +93,7 @@ class WarmProcess:
         return child
 
     def last_words(self) -> str:
-        with suppress(OSError, ValueError):
-            size = os.fstat(self._log.fileno()).st_size
-            text = os.pread(self._log.fileno(), 2000, max(0, size - 2000)).decode(errors="replace")
-            return text.strip().rpartition("\n")[2]
-        return ""
+        return launch.last_line(self._log)
 
     def close(self) -> None:
         with suppress(OSError):

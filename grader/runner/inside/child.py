@@ -24,8 +24,7 @@ class Template:
     """All that jobs have in common."""
 
     def __init__(self, setup: Setup) -> None:
-        libraries.load(setup.preload)
-        self._missing = libraries.missing(setup.preload)
+        self._missing = libraries.load(setup.preload)
         self._shell = make_shell()
         self._seeds = Seeds()
         view = readable_view(setup.hidden, libraries.locate(setup.preload))

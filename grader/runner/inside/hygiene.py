@@ -78,7 +78,7 @@ class Hygiene:
 
 def _open_sink() -> TextIO:
     # Output earns nothing, so none is kept and no amount of it can cost a mark.
-    return open(os.devnull, "w", encoding="utf-8", errors="replace")  # noqa: SIM115
+    return open(os.devnull, "w", encoding="utf-8", errors="replace")
 
 
 def functions_at_risk(node: ast.stmt, namespace: dict[str, Any]) -> list[Member]:

@@ -17,19 +17,19 @@ _COMPANIONS = {
 }
 
 
-def load(names: Iterable[str]) -> None:
-    """A library that fails to load is left out here, and reported by `missing`."""
+def load(names: Iterable[str]) -> dict[str, str]:
+    """Returns why, for each library that fails to load."""
+    failures = {}
     for name in (*_ALWAYS.split(), *names):
-        with suppress(Exception):
+        try:
             for module in (name, *_COMPANIONS.get(name, ())):
                 importlib.import_module(module)
+        except Exception as error:
+            failures[name] = f"{type(error).__name__}: {error}"
     _exercise_numpy()
     if "pandas" in sys.modules:
         _exercise_pandas()
-
-
-def missing(names: Iterable[str]) -> list[str]:
-    return [name for name in names if name not in sys.modules]
+    return failures
 
 
 def locate(names: Iterable[str]) -> list[str]:

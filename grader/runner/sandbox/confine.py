@@ -18,14 +18,21 @@ class Confinement:
     """Everything that can be prepared once, ahead of the jobs under the folder `root`.
 
     `layers` are the guards to use where the system has them; "namespaces" means that this
-    process has entered them. A `program` may use the network that it finds itself in.
+    process has entered them. A `program` may start sessions, and is then alone in its
+    namespace of processes. With `network`, it may use the network that it finds itself in.
     """
 
     def __init__(
-        self, view: View, root: str, layers: Collection[str], *, program: bool = False
+        self,
+        view: View,
+        root: str,
+        layers: Collection[str],
+        *,
+        program: bool = False,
+        network: bool = False,
     ) -> None:
         on_linux = sys.platform == "linux"
-        self._view, self._program = view, program
+        self._view, self._network = view, network
         self._mounts = "namespaces" in layers
         self._rlimits = "rlimits" in layers
         self._abi = landlock.version() if on_linux and "landlock" in layers else 0
@@ -33,9 +40,10 @@ class Confinement:
         self._filter = None
         if on_linux and "seccomp" in layers:
             self._filter = seccomp.compile_filter(
-                signals=self._abi >= landlock.SCOPES_SIGNALS or program,
+                signals=self._abi >= landlock.SCOPES_SIGNALS or (program and self._mounts),
                 truncate=self._abi >= 3,
-                program=program,
+                sessions=program,
+                network=network,
             )
         if self._mounts:
             kept = [*view.roots, os.path.realpath(root)]
@@ -53,7 +61,7 @@ class Confinement:
             # Importing lists the folder that the hidden package is installed in.
             rules += [(folder, landlock.LIST) for folder in library_folders()]
             rules += [*self._shared, (root, landlock.OWN), ("/dev/shm", landlock.OWN)]
-            self._libraries = landlock.make_ruleset(self._abi, rules, tcp=program)
+            self._libraries = landlock.make_ruleset(self._abi, rules, tcp=network)
 
     @property
     def layers(self) -> list[str]:
@@ -82,7 +90,7 @@ class Confinement:
             # The prepared rules keep out of the holes; these keep out of other jobs' folders.
             rules: list[landlock.Rule] = [(root, landlock.READ) for root in self._view.roots]
             rules += [*self._shared, (folder, landlock.OWN)]
-            own = landlock.make_ruleset(self._abi, rules, tcp=self._program)
+            own = landlock.make_ruleset(self._abi, rules, tcp=self._network)
             landlock.restrict(self._libraries)
             landlock.restrict(own)
         return self._filter.load() if self._filter else None

@@ -19,8 +19,8 @@ _SYSTEM = """
 _RUNNER = ("__init__.py", "errors.py", "probes", "runner", "__pycache__")
 
 
-def profile(view: View, scratch: str, *, program: bool = False) -> str:
-    """Later rules win. Only a `program` may start processes and use the loopback interface."""
+def profile(view: View, scratch: str, *, program: bool = False, network: bool = False) -> str:
+    """Later rules win. A `program` may start processes; `network` opens the loopback interface."""
     framework = [f"{sys.base_prefix}/{name}" for name in ("Python", "Python3", "Resources")]
     inner = [root for root in view.roots if any(p in view.holes for p in root.parents)]
     listed = ["/", PACKAGE, PACKAGE.parent, *library_folders()]
@@ -38,19 +38,20 @@ def profile(view: View, scratch: str, *, program: bool = False) -> str:
         _rule("allow file-read* file-write*", [scratch]),
     ]
     if program:
+        rules.append("(allow process-fork ipc-posix-sem)")
+    if network:
         rules += [
-            "(allow process-fork ipc-posix-sem)",
             '(allow network-bind network-inbound (local ip "localhost:*"))',
             '(allow network-outbound (remote ip "localhost:*"))',
         ]
     return "\n".join(filter(None, rules))
 
 
-def wrap(argv: list[str], view: View, scratch: str, *, program: bool = False) -> list[str]:
+def wrap(argv: list[str], view: View, scratch: str, **options: bool) -> list[str]:
     """`argv` under the sandbox, or unchanged where there is no `sandbox-exec`."""
     if not os.path.exists(SANDBOX_EXEC):
         return argv
-    return [SANDBOX_EXEC, "-p", profile(view, scratch, program=program), *argv]
+    return [SANDBOX_EXEC, "-p", profile(view, scratch, **options), *argv]
 
 
 def _rule(action: str, paths: Iterable[str | Path], match: str = "subpath") -> str:

@@ -12,10 +12,12 @@ PACKAGE = Path(__file__).resolve().parents[2]
 SITE_NAMES = ("site-packages", "dist-packages")
 DEVICES = ("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom")
 
+_IN_A_PREFIX = ("lib", "lib64", "bin", "pyvenv.cfg", "share/jupyter", "share/zoneinfo")
 _SYSTEM = """
     /bin /lib /lib64 /usr/bin /usr/lib /usr/lib64 /usr/local/lib /usr/local/lib64 /nix/store
     /usr/share/zoneinfo /usr/share/locale /usr/share/fonts /etc/ld.so.cache /etc/localtime
-    /etc/mime.types /proc/cpuinfo /proc/meminfo /sys/devices/system/cpu
+    /etc/hosts /etc/host.conf /etc/nsswitch.conf /etc/mime.types
+    /proc/cpuinfo /proc/meminfo /sys/devices/system/cpu
 """
 
 
@@ -56,7 +58,7 @@ def readable_view(hidden: Iterable[str], libraries: Iterable[str] = ()) -> View:
     sites = [*library_folders(), *site.getsitepackages()]
     wanted = [*_SYSTEM.split(), *sites, sysconfig.get_path("stdlib"), sys.executable]
     for prefix in {sys.prefix, sys.base_prefix, sys.exec_prefix, sys.base_exec_prefix}:
-        wanted += [f"{prefix}/{name}" for name in ("lib", "lib64", "bin", "pyvenv.cfg")]
+        wanted += [f"{prefix}/{name}" for name in _IN_A_PREFIX]
     linked = os.environ.get("LD_LIBRARY_PATH", "").split(":")
     wanted += [each for each in linked if os.path.basename(each.rstrip("/")) in ("lib", "lib64")]
     secrets = _existing(hidden)

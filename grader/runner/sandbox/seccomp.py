@@ -32,11 +32,11 @@ _ALLOWED = """
     sched_get_priority_min execve wait4 waitid exit exit_group
     sendto recvfrom sendmsg recvmsg shutdown getsockname getpeername getsockopt setsockopt
 """
-# Landlock does not guard a file's mode, owner or times. These succeed and do nothing, so that
-# `shutil.copy` still works.
+# Landlock does not guard a file's mode, owner or times, nor another process's priority. These
+# succeed and do nothing, so that `shutil.copy` and ZeroMQ still work.
 _IGNORED = """
     chmod fchmod fchmodat chown fchown lchown fchownat utime utimes utimensat futimesat
-    listxattr llistxattr flistxattr
+    listxattr llistxattr flistxattr sched_setscheduler sched_setparam sched_setaffinity setpriority
 """
 _SIGNALS = "kill tgkill"
 _STARTS = "fork vfork"
@@ -76,11 +76,12 @@ class Filter:
         )
 
 
-def compile_filter(*, signals: bool, truncate: bool, program: bool = False) -> Filter | None:
+def compile_filter(
+    *, signals: bool, truncate: bool, sessions: bool, network: bool
+) -> Filter | None:
     """None where libseccomp is missing.
 
-    `signals` and `truncate` say that another guard already confines those calls. A `program`
-    may also open sockets and start sessions.
+    Each option allows a family of calls, for use where something else confines them.
     """
     try:
         import pyseccomp
@@ -88,7 +89,7 @@ def compile_filter(*, signals: bool, truncate: bool, program: bool = False) -> F
         return None
 
     def build(supervised: bool) -> bytes:
-        rules = _base_rules(pyseccomp, program)
+        rules = _base_rules(pyseccomp, sessions, network)
         start = _NOTIFY if supervised else _ALLOW
         _add(rules, start, _STARTS)
         plain_clone = pyseccomp.Arg(0, pyseccomp.MASKED_EQ, _NEW_NAMESPACES_OR_SIBLING, 0)
@@ -106,7 +107,7 @@ def compile_filter(*, signals: bool, truncate: bool, program: bool = False) -> F
     return Filter(number, build(True), build(False))
 
 
-def _base_rules(library: Any, program: bool) -> Any:
+def _base_rules(library: Any, sessions: bool, network: bool) -> Any:
     def equal(position: int, value: int) -> Any:
         return library.Arg(position, library.EQ, value)
 
@@ -123,13 +124,13 @@ def _base_rules(library: Any, program: bool) -> Any:
     # asyncio needs a pair. A datagram pair could still send to any socket by its path.
     stream = library.Arg(1, library.MASKED_EQ, 0xF, socket.SOCK_STREAM)
     _add(rules, _ALLOW, "socketpair", equal(0, socket.AF_UNIX), stream)
-    if program:
-        _add(rules, _ALLOW, f"{_NETWORK} setsid setpgid")
+    # Without sessions one process group holds the whole job, so that one signal ends it.
+    _add(rules, _ALLOW if sessions else library.ERRNO(0), "setsid setpgid")
+    if network:
+        _add(rules, _ALLOW, _NETWORK)
         for family in (socket.AF_INET, socket.AF_INET6, socket.AF_NETLINK):
             _add(rules, _ALLOW, "socket", equal(0, family))
     else:
-        # One process group holds the whole job, so that one signal ends it.
-        _add(rules, library.ERRNO(0), "setsid setpgid")
         _add(rules, library.ERRNO(errno.EACCES), "socket")
     return rules
 

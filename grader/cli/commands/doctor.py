@@ -1,0 +1,62 @@
+"""`grader doctor`: try each guard of the sandbox on this machine."""
+
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from grader.cli.support import note, open_course, print_table, say
+from grader.errors import GraderError
+
+if TYPE_CHECKING:
+    from grader.course.folder import Course
+
+
+@click.command()
+def command() -> None:
+    """Try the sandbox, and check the libraries that assignments need.
+
+    Each guard is tried for real, on files and a loopback server made for the purpose. The exit
+    status is 1 if a guard does not hold or a library is missing.
+    """
+    from grader.runner.diagnosis import diagnose
+
+    try:
+        course = open_course()
+    except GraderError:
+        course = None
+    note("Trying each guard. This takes a few seconds.")
+    found = diagnose([course.root] if course else [])
+    say(f"{found.platform}; guards in use: {', '.join(found.layers) or 'none'}\n")
+    rows = [(each.name, "holds" if each.holds else "OPEN", each.trial) for each in found.guards]
+    print_table(("Guard", "Result", "A trial job tried to"), rows)
+    for advice in found.advice:
+        say(f"\n{advice}")
+    problems = [f"the {each.name} guard is open" for each in found.guards if not each.holds]
+    if course:
+        problems += _check_libraries(course)
+    if problems:
+        raise GraderError(f"Not ready to grade: {'; '.join(problems)}.")
+    say("\nReady to grade.")
+
+
+def _check_libraries(course: "Course") -> list[str]:
+    from grader.runner.diagnosis import try_imports
+
+    needs, rows, problems = {}, [], []
+    for name in course.assignment_names():
+        try:
+            needs[name] = course.assignment(name).config.libraries
+        except GraderError as error:
+            rows.append((name, "", f"does not load: {error}"))
+            problems.append(f"{name} does not load")
+    failures = try_imports({each for names in needs.values() for each in names}, [course.root])
+    for name, libraries in needs.items():
+        causes = [f"{each}: {failures[each]}" for each in libraries if each in failures]
+        rows.append((name, ", ".join(libraries) or "none", "; ".join(causes) or "ok"))
+    if failures:
+        problems.append(f"install {', '.join(failures)} for {sys.executable}")
+    if rows:
+        say()
+        print_table(("Assignment", "Libraries", "Result"), sorted(rows))
+    return problems
