@@ -17,6 +17,7 @@ Kind = Literal[
     # About one attempt
     "override",  # subject: part; value: score
     "written",  # subject: part; value: {"items" or "score", "comment"}
+    "dispute",  # subject: part; value: each marker's marking. A later marking settles it.
     "floor",  # subject: part; value: the score that a raise-only regrade kept
     "resolved",  # value: the causes of review that a tutor has looked at
     "time",  # value: the time that a tutor gave
@@ -29,6 +30,7 @@ Kind = Literal[
     "excused",
     "waiver",  # lateness costs nothing
     "group",  # value: the group joined
+    "numbers",  # value: the earlier owner whose variant this one took over
     # About everyone
     "accepted",  # subject: part; value: expressions that also earn full marks
     "ruling",  # subject: part; value: "dropped" or "credited"

@@ -1,5 +1,6 @@
 """The score of each part of one attempt, and what a tutor must look at first."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -12,6 +13,7 @@ from grader.marks.model import Cause, PartMark, points, status_for
 from grader.marks.rubrics import RubricItem, rubric_score
 from grader.questions.model import Part
 
+_OWN_NUMBERS = re.compile(r"own-numbers: stamped for (\S+),")
 _BY_PEOPLE = ("marker", "override", "credited", "dropped")
 
 
@@ -95,6 +97,11 @@ class AttemptScores:
 
     def _marked(self, mark: PartMark) -> PartMark:
         marking, elsewhere = self._standing("written", mark.name)
+        dispute, _ = self._standing("dispute", mark.name)
+        if dispute and (marking is None or marking.id < dispute.id):
+            if self._standing("override", mark.name)[0] is None:
+                self.flags.append(f"disputed: {mark.name}, {dispute.why}")
+            return replace(mark, score=None, status="unmarked")
         if marking is None:
             if elsewhere:
                 self.flags.append(f"marked-before: {mark.name}, on {_attempt_name(elsewhere)}")
@@ -201,7 +208,7 @@ class AttemptScores:
             part = self.parts.get(text.partition(": ")[0])
             if (part.source not in _BY_PEOPLE) if part else waits_on_tests:
                 findings.append(Cause(text, clearable=True))
-        self.causes[:0] = findings
+        self.causes[:0] = findings + (self._partners_numbers(outline) if waits_on_tests else [])
         if outline.accepted < last_acceptance and waits_on_tests:
             self.causes.append(Cause(f"The accepted answers changed. {self._regrade}", ours=True))
         if outline.version not in ("", self.assignment.version):
@@ -211,6 +218,19 @@ class AttemptScores:
             names = "any part" if len(scoreless) == len(self.parts) else ", ".join(scoreless)
             mends = "`grader repair`, `grader override` or `grader resolve --zero`"
             self.causes.append(Cause(f"There is no score for {names}. Use {mends}."))
+
+    def _partners_numbers(self, outline: Outline) -> list[Cause]:
+        """A group that worked on one member's own handout was graded on the wrong numbers."""
+        stamped = [found[1] for flag in outline.flags if (found := _OWN_NUMBERS.match(flag))]
+        return [
+            Cause(
+                f"This was done on the handout that {member} had alone, whose numbers are not the "
+                f"group's. Run `grader groups {self.assignment.name} --numbers-of {member}`.",
+                clearable=True,
+            )
+            for member in stamped
+            if member != self.decided.value(self.owner, "numbers")
+        ]
 
     def _standing(self, kind: Kind, part: str) -> tuple[Decision | None, Decision | None]:
         """The decision that holds for this attempt, else the last one on another attempt."""

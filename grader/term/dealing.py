@@ -62,7 +62,7 @@ def deal(
         held = {} if afresh else shares(book, assignment.name)
         held = {share: marker for share, marker in held.items() if marker in markers}
         waiting = {(owner, part) for owner, mark in marks.items() for part in mark.unmarked}
-        load = Counter({marker: 0 for marker in markers} | Counter(held.values()))
+        load = Counter(dict.fromkeys(markers, 0) | Counter(held.values()))
         dealt: dict[Share, str] = {}
 
         def turn(lot: str) -> tuple[bool, int, str]:

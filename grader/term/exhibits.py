@@ -1,0 +1,115 @@
+"""What a marker sees of one written answer: on a page of a pack, or on the server."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from markupsafe import Markup
+
+from grader.course.assignment import Assignment
+from grader.course.folder import Course
+from grader.gradebook.attempts import Attempt, attempt_files
+from grader.gradebook.book import Gradebook
+from grader.gradebook.groups import members
+from grader.markup.render import DATA_IMAGE, code_html, to_html
+from grader.questions.cells import Sheet, SheetCell, written_label
+from grader.submissions.blocks import Image
+from grader.submissions.work import Work, WorkCell, read_work
+from grader.variants.issue import drawn_paper, issue_paper
+from grader.variants.sheet import make_sheet
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    part: str
+    title: str
+    question: Markup
+    """With the student's own numbers, down to this part's prompt."""
+    background: Markup
+    """The questions that this one uses."""
+    model: Markup
+    answer: Markup
+    work: Markup
+    """Everything else that they put under the question: code, added cells, saved plots."""
+    documents: Mapping[str, bytes]
+    """Photos and PDFs handed in beside the notebook."""
+    problems: tuple[str, ...]
+
+
+def exhibit(
+    course: Course, book: Gradebook, assignment: Assignment, attempt: Attempt, part: str
+) -> Exhibit:
+    return next(exhibits(course, book, assignment, attempt, [part]))
+
+
+def exhibits(
+    course: Course, book: Gradebook, assignment: Assignment, attempt: Attempt, parts: Sequence[str]
+) -> Iterator[Exhibit]:
+    """One for each part, from one reading of the files."""
+    paper = drawn_paper(book, assignment, attempt.owner)
+    paper = paper or issue_paper(course, book, assignment, attempt.owner)
+    sheet = make_sheet(course, paper)
+    partners = members(book, assignment.name, attempt.owner)
+    work = read_work(attempt_files(book, attempt), sheet, partners)
+    for part in parts:
+        question = paper.question(assignment.question_of(part))
+        cells = _cells(sheet, question.id)
+        at = next(index for index, cell in enumerate(cells) if cell.part == part)
+        writing = work.written[part]
+        model = cells[at].solved.removeprefix(written_label(part))
+        yield Exhibit(
+            part=part,
+            title=question.title,
+            question=_asked(cells[:at]),
+            background=_joined(_asked(_cells(sheet, used.id)) for used in question.uses),
+            model=to_html(model),
+            answer=_text_with_images(writing.text, writing.images),
+            work=_joined(map(_work_cell, _other_work(work, question.id, part))),
+            documents={name: work.support[name] for name in work.documents},
+            problems=work.problems,
+        )
+
+
+def _cells(sheet: Sheet, question: str) -> list[SheetCell]:
+    return [cell for cell in sheet.cells if cell.question == question]
+
+
+def _asked(cells: Iterable[SheetCell]) -> Markup:
+    return _joined(
+        to_html(cell.source) if cell.role == "text" else code_html(cell.source)
+        for cell in cells
+        if cell.role in ("text", "given")
+    )
+
+
+def _other_work(work: Work, question: str, part: str) -> Iterator[WorkCell]:
+    writing = work.written[part]
+    for cell in work.cells(question):
+        shown_already = cell.kind == "markdown" and cell.source.strip() in writing.text
+        if not (shown_already and all(image in writing.images for image in cell.images)):
+            yield cell
+
+
+def _work_cell(cell: WorkCell) -> Markup:
+    if cell.kind == "markdown":
+        return _text_with_images(cell.source, cell.images)
+    code = code_html(cell.source) if cell.source else Markup()
+    return code + _joined(map(_picture, cell.images))
+
+
+def _text_with_images(markdown: str, images: Sequence[Image]) -> Markup:
+    html = to_html(markdown, {image.name: _uri(image) for image in images if image.name})
+    return html + _joined(_picture(image) for image in images if _uri(image) not in html)
+
+
+def _uri(image: Image) -> str:
+    return f"data:{image.mime};base64,{''.join(image.data.split())}"
+
+
+def _picture(image: Image) -> Markup:
+    if not DATA_IMAGE.fullmatch(_uri(image)):
+        return Markup("<p><em>[an image that cannot be shown]</em></p>")
+    return Markup('<p><img src="{}" alt="{}"></p>').format(_uri(image), image.name or "Saved plot")
+
+
+def _joined(pieces: Iterable[Markup]) -> Markup:
+    return Markup("\n").join(piece for piece in pieces if piece)

@@ -1,0 +1,142 @@
+"""Marking packs: for each marker, pages to read and a sheet to fill, with no server."""
+
+import re
+import shutil
+import tempfile
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from itertools import groupby
+from pathlib import Path
+
+from markupsafe import Markup
+
+from grader.course.assignment import Assignment
+from grader.course.folder import Course
+from grader.files import write_atomically
+from grader.gradebook.book import Gradebook
+from grader.handouts.build import build_folder
+from grader.lms.tables import Cell, write_table
+from grader.marks.decided import Decided
+from grader.marks.model import StudentMark, points
+from grader.marks.rubrics import current_rubric
+from grader.progress import Progress, silent
+from grader.term.dealing import Share, owners_marks
+from grader.term.exhibits import Exhibit, exhibits
+from grader.term.marking_sheet import HEADER, Ref, anonymous_label, lettered, rubric_stamp
+
+
+@dataclass
+class _Pack:
+    """One marker's pages and rows, by part."""
+
+    entries: dict[str, list[Markup]] = field(default_factory=dict)
+    rows: dict[str, list[list[Cell]]] = field(default_factory=dict)
+
+
+def write_packs(
+    course: Course,
+    book: Gradebook,
+    assignment: Assignment,
+    dealt: Mapping[Share, str],
+    *,
+    anonymous: bool = False,
+    sheet_format: str = "xlsx",
+    progress: Progress = silent,
+) -> Path:
+    """Write a new round of packs, and return its folder. An earlier round, whose sheets may be
+    half filled, is never touched."""
+    parent = build_folder(course, assignment) / "marking"
+    parent.mkdir(parents=True, exist_ok=True)
+    draft = Path(tempfile.mkdtemp(prefix=".", dir=parent))
+    try:
+        writer = _Writer(course, book, assignment, anonymous)
+        done = 0
+        for marker in sorted(set(dealt.values())):
+            pack = _Pack()
+            theirs = sorted(share for share in dealt if dealt[share] == marker)
+            for owner, shares in groupby(theirs, lambda share: share[0]):
+                parts = [part for _, part in shares]
+                writer.add(pack, draft / marker, marker, writer.marks[owner], parts)
+                done += len(parts)
+                progress(done, len(dealt))
+            writer.write(pack, draft / marker, marker, sheet_format)
+        rounds = [int(n) for f in parent.glob("round-*") if (n := f.name[6:]).isdecimal()]
+        return draft.rename(parent / f"round-{max(rounds, default=0) + 1}")
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+class _Writer:
+    def __init__(
+        self, course: Course, book: Gradebook, assignment: Assignment, anonymous: bool
+    ) -> None:
+        self.course, self.book, self.assignment = course, book, assignment
+        self.anonymous, self.secret = anonymous, course.secret
+        with book.snapshot():
+            self.marks = owners_marks(book, assignment)
+            self.decided = Decided.load(book, assignment.name)
+        self.rubrics = {
+            name: current_rubric(part, self.decided, with_removed=True)
+            for name, part in assignment.parts.items()
+        }
+
+    def add(
+        self, pack: _Pack, folder: Path, marker: str, mark: StudentMark, parts: list[str]
+    ) -> None:
+        attempt = mark.attempt
+        assert attempt is not None
+        label = anonymous_label(attempt.id) if self.anonymous else mark.owner
+        for shown in exhibits(self.course, self.book, self.assignment, attempt, parts):
+            part = shown.part
+            earlier = [
+                self.decided.last(mark.owner, kind, part, attempt.id)
+                for kind in ("written", "dispute")
+            ]
+            seen = max((decision.id for decision in earlier if decision), default=0)
+            ref = Ref(attempt.id, seen, rubric_stamp(self.rubrics[part]))
+            ref_text = ref.text(self.secret, self.assignment.name, part)
+            row: list[Cell] = [label, part, None, None, None, mark.parts[part].possible]
+            pack.rows.setdefault(part, []).append([*row, marker, ref_text])
+            entry = self.course.render(
+                "marking/entry.html.j2",
+                shown=shown,
+                label=label,
+                name="" if self.anonymous or mark.owner != mark.student else mark.name,
+                notes=[flag for flag in mark.flags if flag.startswith(f"disputed: {part},")],
+                documents=self._save_documents(folder, attempt.id, shown),
+                auto=[
+                    f"{each.name} {points(each.score)}/{points(each.possible)}"
+                    for each in mark.parts.values()
+                    if each.question == mark.parts[part].question and not each.manual
+                ],
+            )
+            pack.entries.setdefault(part, []).append(Markup(entry))
+
+    def _save_documents(self, folder: Path, attempt: int, shown: Exhibit) -> dict[str, str]:
+        """Their links and labels. A student's own file name never becomes a path."""
+        links = {}
+        for number, (name, content) in enumerate(shown.documents.items(), 1):
+            extension = re.sub(r"\W", "", name.rpartition(".")[2].lower())
+            link = f"files/{attempt}-{number}.{extension}"
+            write_atomically(folder / link, content)
+            links[link] = f"file {number}" if self.anonymous else name
+        return links
+
+    def write(self, pack: _Pack, folder: Path, marker: str, sheet_format: str) -> None:
+        parts = [name for name in self.assignment.parts if name in pack.rows]
+        sheet = f"marks-{marker}.{sheet_format}"
+        rows = [row for part in parts for row in pack.rows[part]]
+        write_table(folder / sheet, HEADER, rows)
+        for part in parts:
+            page = self.course.render(
+                "marking/pack.html.j2",
+                assignment=self.assignment,
+                marker=marker,
+                part=part,
+                possible=points(self.assignment.parts[part].points),
+                rubric={k: v for k, v in lettered(self.rubrics[part]).items() if not v.removed},
+                entries=pack.entries[part],
+                pages={name: len(pack.rows[name]) for name in parts},
+                sheet=sheet,
+            )
+            write_atomically(folder / f"{part}.html", page)

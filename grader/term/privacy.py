@@ -1,0 +1,116 @@
+"""Everything held about one student: handing it to them, and erasing it."""
+
+import io
+import json
+import re
+import shutil
+import zipfile
+import zlib
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from grader.course.folder import Course
+from grader.gradebook import groups, personal
+from grader.gradebook.attempts import attempt_files, attempts_of
+from grader.gradebook.book import FILE_NAME, Gradebook
+from grader.gradebook.decisions import is_released
+from grader.gradebook.results import latest_result
+from grader.gradebook.students import get_student
+from grader.marks.derive import student_mark
+from grader.term.backup import ARCHIVE, REPLACED
+
+_NOT_THEIRS = ("answer_keys",)
+"""A cache of the hidden tests, which says nothing about the student."""
+_SECRET_COLUMN = re.compile("token|hash|seed|password")
+
+
+def export_student(course: Course, book: Gradebook, student: str) -> bytes:
+    """A zip of their records, their marks and results, and every file that they handed in.
+    Expected answers are in it only where solutions are released."""
+    get_student(book, student)
+    output = io.BytesIO()
+    with book.snapshot(), zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED) as archive:
+        records = personal.rows_about(book, student)
+        for assignment, group in _groups_of(book, student).items():
+            for table, rows in personal.rows_about(book, group, assignment).items():
+                records.setdefault(table, []).extend(rows)
+        shown = {
+            t: list(map(_readable, rows)) for t, rows in records.items() if t not in _NOT_THEIRS
+        }
+        archive.writestr("records.json", _json({"format": 1, "student": student, **shown}))
+        for (name,) in book.query("SELECT DISTINCT assignment FROM attempts"):
+            released = is_released(book, name, "solutions")
+            for attempt in attempts_of(book, name, groups.owner_of(book, name, student)):
+                folder = f"{name}/attempt-{attempt.id}"
+                for file, content in safely_named(attempt_files(book, attempt)).items():
+                    archive.writestr(f"{folder}/files/{file}", content)
+                if result := latest_result(book, attempt):
+                    parts = [asdict(part) for part in result.parts]
+                    for part in () if released else parts:
+                        del part["expected"], part["detail"]
+                    archive.writestr(f"{folder}/result.json", _json(parts))
+            if name in course.assignment_names():
+                mark = student_mark(course, book, course.assignment(name), student)
+                archive.writestr(f"{name}/mark.json", _json(mark.as_json()))
+    return output.getvalue()
+
+
+def safely_named(files: dict[str, bytes]) -> dict[str, bytes]:
+    """The same files under names that stay inside whichever folder they are put in."""
+    named: dict[str, bytes] = {}
+    for name, content in files.items():
+        pieces = [re.sub(r"[\x00-\x1f:]", "_", piece) for piece in re.split(r"[/\\]", name)]
+        safe = "/".join(piece for piece in pieces if piece.strip(".")) or "file"
+        while safe in named:
+            safe = f"_{safe}"
+        named[safe] = content
+    return named
+
+
+def _readable(row: dict[str, Any]) -> dict[str, Any]:
+    if isinstance(row.get("params"), bytes):
+        row["params"] = json.loads(zlib.decompress(row["params"]))
+    return {k: v for k, v in row.items() if not (isinstance(v, bytes) or _SECRET_COLUMN.search(k))}
+
+
+def _json(value: Any) -> str:
+    return json.dumps(value, indent=1, default=str) + "\n"
+
+
+def _groups_of(book: Gradebook, student: str) -> dict[str, str]:
+    sql = "SELECT assignment, group_id FROM group_members WHERE student = ?"
+    return {row["assignment"]: row["group_id"] for row in book.query(sql, (student,))}
+
+
+def erase_student(course: Course, book: Gradebook, student: str) -> list[str]:
+    """Remove them for good. Returns a note on each place where something of theirs may remain."""
+    get_student(book, student)
+    notes = []
+    with book.transaction():
+        for assignment, group in _groups_of(book, student).items():
+            partners = [one for one in groups.members(book, assignment, group) if one != student]
+            if not partners:
+                personal.delete_rows_about(book, group, assignment)
+                continue
+            sql = (
+                "UPDATE attempts SET student = ?, source = '' WHERE assignment = ? AND student = ?"
+            )
+            book.execute(sql, (partners[0], assignment, student))
+            notes.append(f"The work of {group} for {assignment} is kept for {', '.join(partners)}.")
+        personal.delete_rows_about(book, student)
+    personal.shred_leftovers(book)
+    build = course.root / "build"
+    for folder in build.iterdir() if build.is_dir() else ():
+        for kind in ("students", "staff"):
+            shutil.rmtree(folder / kind / student, ignore_errors=True)
+        if folder.is_dir():
+            (folder / "feedback" / f"{student}.html").unlink(missing_ok=True)
+    return notes + [f"Not searched: {path.relative_to(course.root)}" for path in _elsewhere(course)]
+
+
+def _elsewhere(course: Course) -> list[Path]:
+    own = ("students", "staff", "feedback")
+    made = [path for path in course.root.glob("build/*/*") if path.name not in own]
+    kept = [course.state / ARCHIVE, course.state / REPLACED, *course.state.glob(f"{FILE_NAME}.v*")]
+    return sorted(path for path in (*made, *kept) if path.exists())

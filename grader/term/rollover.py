@@ -1,0 +1,103 @@
+"""From one term to the next: archive, new secret, empty gradebook, later dates."""
+
+import json
+import tomllib
+from dataclasses import asdict, dataclass, field
+from datetime import datetime, timedelta
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+import tomlkit
+
+from grader.course.config import read_config
+from grader.course.folder import Course, new_secret
+from grader.course.policy import Policy
+from grader.course.sources import NAME, NAME_RULE, read_source
+from grader.errors import GraderError
+from grader.files import write_atomically
+from grader.gradebook import personal
+from grader.gradebook.book import Gradebook
+from grader.gradebook.decisions import decision_log, standing
+from grader.term.backup import ARCHIVE, back_up
+from grader.term.timeline import describe_decision
+
+_JOURNAL = "rollover.json"
+
+
+@dataclass
+class Rollover:
+    """Kept on disk once the archive is safe, so that a rerun after a kill shifts nothing twice."""
+
+    term: str
+    files: dict[str, str] = field(default_factory=dict)
+    """The new text of each assignment.toml, by assignment."""
+    dates: list[str] = field(default_factory=list)
+    reminders: list[str] = field(default_factory=list)
+    """Mends that were made in the gradebook, and belong in the questions for next time."""
+    format: int = 1
+
+
+def archive_path(course: Course, term: str) -> Path:
+    return course.state / ARCHIVE / f"{term}.zip"
+
+
+def plan_rollover(course: Course, book: Gradebook, term: str, days: int) -> Rollover:
+    """What `roll_over` would do. If one was cut short, this is that one."""
+    journal = course.state / _JOURNAL
+    if journal.exists():
+        return Rollover(**json.loads(journal.read_text(encoding="utf-8")))
+    if not NAME.fullmatch(term):
+        raise GraderError(f"A term's name has {NAME_RULE}, unlike {term!r}.")
+    if archive_path(course, term).exists():
+        raise GraderError(f"The term {term} is already archived. Give this one another --name.")
+    plan = Rollover(term)
+    for name in course.assignment_names():
+        _shift(plan, name, course.root / "assignments" / name / "assignment.toml", days)
+        plan.reminders += [
+            f"{name}: {describe_decision(decision, Policy())}"
+            for decision in standing(decision_log(book, name, [""]))
+            if decision.kind in ("accepted", "ruling", "rubric")
+        ]
+    return plan
+
+
+def _shift(plan: Rollover, name: str, file: Path, days: int) -> None:
+    policy = read_config(file).policy
+    document = tomlkit.parse(read_source(file))
+    moments = {"due": policy.due, "cutoff": policy.cutoff}
+    for key, moment in moments.items():
+        if isinstance(moment, datetime):
+            later = moment + timedelta(days=days)
+            if moment.tzinfo and policy.timezone:
+                local = moment.astimezone(ZoneInfo(policy.timezone)) + timedelta(days=days)
+                later = datetime.fromisoformat(local.isoformat())
+            document["policy"][key] = later  # type: ignore[index]
+            plan.dates.append(f"{name}: {key} {moment:%a %Y-%m-%d} -> {later:%a %Y-%m-%d %H:%M}")
+            plan.files[name] = tomlkit.dumps(document)
+    try:
+        Policy.model_validate(tomllib.loads(tomlkit.dumps(document)).get("policy", {}))
+    except ValueError as error:
+        cause = str(error).partition("Value error, ")[2].partition(" [type")[0]
+        raise GraderError(
+            f"Nothing was changed. {days} days on, {name} would have a time that cannot be used: "
+            f"{cause}."
+        ) from None
+
+
+def roll_over(course: Course, book: Gradebook, plan: Rollover) -> Path:
+    """Carry out a plan, on a gradebook that was opened `alone`. Returns the archive."""
+    journal, archive = course.state / _JOURNAL, archive_path(course, plan.term)
+    if not journal.exists():
+        plan.reminders += back_up(course, book, archive)
+        write_atomically(journal, json.dumps(asdict(plan)), durable=True)
+    write_atomically(course.state / "secret", new_secret(), private=True, durable=True)
+    personal.delete_term(book)
+    personal.shred_leftovers(book)
+    for name, text in plan.files.items():
+        write_atomically(course.root / "assignments" / name / "assignment.toml", text)
+    # Last term's handouts must not go out again, and markers' sheets may lie among them.
+    build, kept = course.root / "build", archive.with_name(f"{plan.term}-build")
+    if build.exists() and not kept.exists():
+        build.rename(kept)
+    journal.unlink()
+    return archive

@@ -1,0 +1,123 @@
+"""Forming pairs and groups, before or after handouts have gone out."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from grader.course.assignment import Assignment
+from grader.course.folder import Course
+from grader.errors import GraderError
+from grader.gradebook import groups, variants
+from grader.gradebook.attempts import attempts_of
+from grader.gradebook.book import Gradebook
+from grader.gradebook.decisions import decide
+from grader.gradebook.students import GROUP_PREFIX
+from grader.marks.changes import changing
+from grader.term.checks import checked_owner, some
+
+
+@dataclass
+class Regrouping:
+    moved: list[str] = field(default_factory=list)
+    to_rebuild: list[str] = field(default_factory=list)
+    """Students who hold a handout with numbers that are no longer theirs."""
+    to_regrade: list[str] = field(default_factory=list)
+    """Owners whose work was graded before the change."""
+
+
+def group_id(label: str) -> str:
+    """The id of the group that a sheet calls `label`: "Group 7" and "7" give `group-7`."""
+    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", label).casefold())
+    slug = "-".join(words[1:] if words[:1] == ["group"] and words[1:] else words)
+    if not 0 < len(slug) <= 40:
+        raise GraderError(f"A group's name needs 1 to 40 letters or digits, unlike {label[:60]!r}.")
+    return GROUP_PREFIX + slug
+
+
+def form_groups(
+    course: Course,
+    book: Gradebook,
+    assignment: Assignment,
+    labels: Mapping[str, str],
+    *,
+    who: str,
+    force: bool = False,
+) -> Regrouping:
+    """Put each student in the group of that name; with an empty name, they work alone."""
+    name, report = assignment.name, Regrouping()
+    wanted = {student: group_id(label) if label else student for student, label in labels.items()}
+    _refuse_lookalikes(labels)
+    with changing(course, book, assignment, who, "the groups changed"):
+        before = {student: checked_owner(book, assignment, student) for student in wanted}
+        report.moved = [student for student in wanted if wanted[student] != before[student]]
+        leavers = [student for student in report.moved if groups.is_group(before[student])]
+        if not force and (bound := [s for s in leavers if attempts_of(book, name, before[s])]):
+            raise GraderError(
+                f"{some(bound)} would leave a group that has handed work in. Each attempt would go "
+                "with the student who sent it, and the others might be left with none. Use "
+                "--force if that is right; `grader override --alone` makes a single exception."
+            )
+        for student in report.moved:
+            group = wanted[student] if groups.is_group(wanted[student]) else None
+            groups.set_group(book, name, [student], group)
+            decide(book, name, "group", group, owner=student, who=who)
+        for owner in sorted({wanted[student] for student in report.moved}):
+            if not variants.load_draws(book, name, owner):
+                _inherit_numbers(book, assignment, owner, before, who)
+            if attempts_of(book, name, owner):
+                report.to_regrade.append(owner)
+        for student in report.moved:
+            held = variants.load_draws(book, name, before[student])
+            if held and held != variants.load_draws(book, name, wanted[student]):
+                report.to_rebuild.append(student)
+    return report
+
+
+def _refuse_lookalikes(labels: Mapping[str, str]) -> None:
+    spelt: dict[str, str] = {}
+    for label in filter(None, labels.values()):
+        first = spelt.setdefault(group_id(label), label)
+        if first.casefold().split() != label.casefold().split():
+            raise GraderError(
+                f"The groups {first!r} and {label!r} would both be {group_id(label)}. Spell them "
+                "alike if they are one group, or rename one."
+            )
+
+
+def _inherit_numbers(
+    book: Gradebook, assignment: Assignment, owner: str, before: Mapping[str, str], who: str
+) -> None:
+    """Work that has begun stays valid: take the numbers of whoever handed in last, or else
+    those of the first member who has a handout of their own."""
+    senders = [a.student for a in reversed(attempts_of(book, assignment.name, owner))]
+    donors = [before.get(student, owner) for student in senders]
+    for donor in (*donors, *groups.members(book, assignment.name, owner)):
+        if _copy_numbers(book, assignment, donor, owner, who):
+            return
+
+
+def _copy_numbers(book: Gradebook, assignment: Assignment, donor: str, to: str, who: str) -> bool:
+    draws = variants.load_draws(book, assignment.name, donor)
+    if draws and donor != to:
+        variants.forget_draws(book, assignment.name, to)
+        variants.add_draws(book, assignment.name, to, draws)
+        for revision, _ in variants.revisions_of(book, assignment.name, donor)[-1:]:
+            variants.record_handout(book, assignment.name, to, revision)
+        decide(book, assignment.name, "numbers", donor, owner=to, who=who)
+    return bool(draws)
+
+
+def use_numbers_of(
+    course: Course, book: Gradebook, assignment: Assignment, student: str, *, who: str
+) -> str:
+    """Grade a group on the handout that one member got alone. Returns the group, to regrade."""
+    owner = checked_owner(book, assignment, student)
+    if not groups.is_group(owner):
+        raise GraderError(f"{student} is in no group for {assignment.name}.")
+    with changing(course, book, assignment, who, f"the numbers of {student} count", [owner]):
+        if not _copy_numbers(book, assignment, student, owner, who):
+            raise GraderError(f"{student} never had a handout of their own.")
+        for attempt in attempts_of(book, assignment.name, owner):
+            book.execute("UPDATE results SET current = 0 WHERE attempt = ?", (attempt.id,))
+    return owner
