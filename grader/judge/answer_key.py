@@ -15,7 +15,7 @@ from grader.probes.observation import Observation, observation_from_json, observ
 from grader.probes.observe import observe
 from grader.probes.spec import Probe, Read, probe_from_json, probe_to_json
 from grader.questions.answer_type import Case, Verdict
-from grader.questions.model import Params, Part, Question
+from grader.questions.model import Mistake, Params, Part, Question
 from grader.questions.variant import Variant
 
 FORMAT = 1
@@ -42,6 +42,7 @@ class AnswerKey:
         self.params, self.seed, self.label, self.uses = params, seed, label, tuple(uses)
         self.code, self.files = code, files
         self.parts = {part.name: part for part in spec.parts if not part.type.marked_by_hand}
+        self.mistakes_seen: dict[tuple[str, Mistake], Observation] = {}
         self._saved: dict[str, dict[str, Any]] = {name: {} for name in self.parts}
         self._probes: dict[str, Probe] = {}
         self._expected: dict[str, Observation] = {}

@@ -43,10 +43,13 @@ def judge_part(
 
 def observe_mistake(key: AnswerKey, part: Part, mistake: Mistake) -> Observation | None:
     """What a student's answer is compared with, or None where `mistake` does not apply."""
-    with key.blame(f"The mistake {mistake.label!r} of {part.name}"):
-        if mistake.applies is not None and not mistake.applies(key.variant):
-            return None
-        return key.reference(part.name, {part.name: mistake.answer(key.variant)}, is_mistake=True)
+    if (part.name, mistake) not in key.mistakes_seen:
+        with key.blame(f"The mistake {mistake.label!r} of {part.name}"):
+            if mistake.applies is not None and not mistake.applies(key.variant):
+                return None
+            other = {part.name: mistake.answer(key.variant)}
+            key.mistakes_seen[part.name, mistake] = key.reference(part.name, other, is_mistake=True)
+    return key.mistakes_seen[part.name, mistake]
 
 
 def accepted_answer(key: AnswerKey, expression: str) -> Any:

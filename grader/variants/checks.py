@@ -1,8 +1,26 @@
 """What must hold of a question's variant before it is handed out."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
 
+from grader.answers.compare.rules import Rules
+from grader.answers.compare.values import difference
+from grader.answers.distribution import Distribution
+from grader.errors import AuthorError
+from grader.judge.answer_key import AnswerKey
+from grader.judge.verdicts import judge_part, observe_mistake
+from grader.probes.observation import Observation
+from grader.probes.observe import observe
+from grader.probes.spec import Sample
+from grader.probes.values import dumps
+from grader.questions.answer_type import Verdict
+from grader.questions.model import Mistake, Part
+from grader.variants.leaks import find_leaks, shown_by
 from grader.variants.paper import Paper
+from grader.variants.stub import run_stub
+
+_REPEATED_DRAWS = 24
 
 
 @dataclass(frozen=True)
@@ -11,6 +29,11 @@ class Fault:
     question: str
     part: str
     message: str
+    subject: str = ""
+    """Which mistake, or which place in the handout."""
+    by_chance: bool = False
+    """Whether a sound question can meet it now and then, as when a number in its text happens to
+    equal the answer. Such a variant is still drawn again."""
 
     def __str__(self) -> str:
         return f"{self.part or self.question}: {self.message}"
@@ -18,10 +41,107 @@ class Fault:
 
 def faults(paper: Paper, question_id: str) -> list[Fault]:
     """Raises `AuthorError` for what no other draw would mend. Later questions may be undrawn."""
+    for fault in all_faults(paper, question_id):
+        if fault.kind == "unrepeatable":  # Another draw could only pass by luck.
+            folder = paper.question(question_id).folder
+            raise AuthorError(str(fault), folder / "solution.py.j2", variant=paper.owner)
+        return [fault]
+    return []
+
+
+def all_faults(paper: Paper, question_id: str, thorough: bool = False) -> Iterator[Fault]:
+    """`thorough` samples each mistaken random function twice, as a student's and as the
+    reference. Otherwise one sample serves as both, which halves the cost of a build."""
     key = paper.key(question_id)
-    verdicts = {name: key.own_verdict(name) for name in key.parts}
-    return [
-        Fault("solution", question_id, name, f"The solution is {v.status}. {v.feedback}")
-        for name, v in verdicts.items()
-        if v.status != "correct"
-    ]
+    unsound = [*_unrepeatable(key), *_solution_faults(key)]
+    yield from unsound
+    if unsound:  # The other checks compare with the solution, so they would only echo this.
+        return
+    stub = run_stub(paper, question_id)
+    for name, part in key.parts.items():
+        verdict = judge_part(key, part, observe(key.probe(name), stub.namespace), {})
+        if verdict.credit:
+            text = f"The untouched stub earns {verdict.credit:.0%}. Is a solution marker missing?"
+            yield Fault("stub", question_id, name, text)
+    for leak in find_leaks(paper, question_id, shown_by(paper, question_id, stub.printed)):
+        yield Fault("leak", question_id, leak.part, leak.message, leak.place, leak.by_chance)
+    for part in key.parts.values():
+        for mistake in part.mistakes:
+            yield from _mistake_faults(key, part, mistake, thorough)
+
+
+def _solution_faults(key: AnswerKey) -> Iterator[Fault]:
+    for name in key.parts:
+        if (verdict := key.own_verdict(name)).status != "correct":
+            text = f"The solution's own answer is judged {verdict.status}. {_reason(verdict)}"
+            yield Fault("solution", key.question_id, name, text)
+
+
+def _unrepeatable(key: AnswerKey) -> Iterator[Fault]:
+    again = key.run()
+    for name in key.parts:
+        probe, first = key.probe(name), key.expected(name)
+        if isinstance(probe, Sample):
+            probe = replace(probe, draws=_REPEATED_DRAWS)
+            first, second = observe(probe, key.namespace()), observe(probe, again)
+        else:
+            second = key.reference(name, again)
+        if not _alike(_contents(first), _contents(second)):
+            text = (
+                "Two runs of the solution disagree. Take randomness only from the question's "
+                "draw, a fixed seed, or the `rng` that is passed in."
+            )
+            yield Fault("unrepeatable", key.question_id, name, text)
+
+
+def _contents(seen: Observation) -> list[Any]:
+    raised = [each.raised and each.raised.type for each in seen.outcomes]
+    return [seen.state, seen.value, raised, *(each.value for each in seen.outcomes)]
+
+
+def _alike(first: Any, second: Any) -> bool:
+    """Threaded linear algebra may round differently from one run to the next."""
+    if (text := dumps(first)) == dumps(second):
+        return True
+    return '{"opaque":' not in text and difference(second, first, Rules()) is None
+
+
+def _mistake_faults(
+    key: AnswerKey, part: Part, mistake: Mistake, thorough: bool
+) -> Iterator[Fault]:
+    seen = observe_mistake(key, part, mistake)
+    if seen is None:
+        return
+    probe = key.probe(part.name)
+    probed_alike = part.type.reference_probe(probe, True) is probe
+    if not probed_alike and (thorough or not isinstance(part.type, Distribution)):
+        with key.blame(f"The mistake {mistake.label!r} of {part.name}"):
+            seen = observe(probe, {part.name: mistake.answer(key.variant)})
+    verdict = judge_part(key, part, seen, {})
+    named = f"The mistake {_short(mistake.label)}"
+    if verdict.status == "correct":
+        kind = "mistake-is-right"
+        text = (
+            f"{named} earns full marks. Draw numbers or calls that tell it from the right "
+            "answer, or say with applies= where it is a mistake."
+        )
+    elif not verdict.mistake:
+        kind = "mistake-unmatched"
+        text = f"{named} is judged {verdict.status}, and not recognised. {_reason(verdict)}"
+    elif verdict.credit != mistake.credit:
+        kind = "mistake-credit"
+        cause = f"it is taken for {_short(verdict.mistake)}"
+        if verdict.mistake == mistake.label:
+            cause = "the part's own check gives it more"
+        text = f"{named} earns {verdict.credit:.0%}, not {mistake.credit:.0%}: {cause}."
+    else:
+        return
+    yield Fault(kind, key.question_id, part.name, text, mistake.label)
+
+
+def _reason(verdict: Verdict) -> str:
+    return verdict.detail.get("fault") or verdict.detail.get("check_raised") or verdict.feedback
+
+
+def _short(label: str) -> str:
+    return repr(label if len(label) <= 60 else f"{label[:57]}...")

@@ -1,0 +1,244 @@
+"""Finding answers in what a student is given: text, cell output and attached files."""
+
+import ast
+import functools
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from grader.answers.compare.reading import as_float, as_items, as_mapping, as_number, is_frame
+from grader.judge.answer_key import AnswerKey
+from grader.judge.solution import Code, parse_cell
+from grader.probes.observation import Observation
+from grader.probes.spec import Read
+from grader.questions.answer_type import Case
+from grader.variants.paper import Paper
+from grader.variants.shown import (
+    NUMBER,
+    Shown,
+    as_code,
+    figures_of,
+    numbers_in,
+    spaced,
+    spellings_of,
+    value_of,
+)
+
+MAX_FILE_TEXT = 200_000
+"""How much of each attached file is searched."""
+
+_JINJA = re.compile(r"\{\{.*?\}\}|\{%.*?%\}", re.DOTALL)
+_GOES_ON = r"(?![\w.]?\d|\s*(?:[-+*/^×·(]\s*[\w(]|\\|or\b|,\s*[\"\d]))"
+"""After a value, a sign that it is only the start of an expression or of a list of options."""
+_BRIEF_OUTPUT = 12
+_TELLING_ATOMS = 4
+_TELLING_CODE = 16
+_TELLING_PROSE = 30
+
+
+@dataclass(frozen=True)
+class Leak:
+    part: str
+    place: str
+    what: str
+    by_chance: bool = False
+
+    @property
+    def message(self) -> str:
+        return f"The handout gives it away: {self.what} is in {self.place}."
+
+
+def shown_by(paper: Paper, question_id: str, printed: str) -> list[Shown]:
+    """Everything that one question puts before a student."""
+    key, cells = paper.key(question_id), paper.cells(question_id)
+    examples = [part.example for part in key.parts.values()]
+    shown = [
+        Shown("the text", "\n\n".join(cell.stub for cell in cells if cell.role == "text")),
+        Shown("the code", "\n\n".join(c.stub for c in cells if c.code or c.role == "lab")),
+        Shown("a self-check's example", "\n".join(examples)),
+        Shown("the stub's output", printed, "output"),
+    ]
+    readers = "\n".join(cell.source for cell in key.code())
+    for name, content in key.files().items():
+        text = content[:MAX_FILE_TEXT].decode(errors="replace")
+        needed = name in readers or text.count("\n") > 100
+        shown.append(Shown(f"the file {name}", text, "data" if needed else "written"))
+    return [each for each in shown if each.text.strip()]
+
+
+def find_leaks(paper: Paper, question_id: str, shown: Sequence[Shown]) -> Iterator[Leak]:
+    """Answers of this question, or of one that it uses, that `shown` gives away."""
+    key = paper.key(question_id)
+    chance = _Chance(paper, key)
+    for holder in (*key.uses, key):
+        for name in holder.parts:
+            for each in shown:
+                if leak := _value_leak(holder, name, each, chance) or _code_leak(
+                    holder, name, each
+                ):
+                    yield leak
+    for cell in paper.cells(question_id):
+        model = Shown("", cell.solved.partition("\n")[2]).atoms if cell.role == "written" else ""
+        for each in shown if len(model) >= _TELLING_PROSE else ():
+            if each.kind != "data" and model in each.atoms:
+                yield Leak(cell.part, each.place, "the model answer")
+
+
+class _Chance:
+    """Tells a number that gives an answer away from one that is there for another reason."""
+
+    def __init__(self, paper: Paper, key: AnswerKey) -> None:
+        self._key = key
+        self._original = paper.owner == "original"
+        self._typed = _typed_numbers(paper.question(key.question_id).template.source)
+
+    @functools.cached_property
+    def _params(self) -> set[float]:
+        return set(numbers_in(self._key.params))
+
+    @functools.cached_property
+    def _givens(self) -> Shown:
+        """The visible code that the solution works from. An answer may rightly be in it."""
+        outlines = [_outline(cell) for key in (*self._key.uses, self._key) for cell in key.code()]
+        read = {name for outline in outlines for name in outline.read}
+        code = [text for outline in outlines for names, text in outline.givens if names & read]
+        # The `py` filter writes a Fraction as (1 / 3).
+        ratios = [f"{a}/{b}" for text in code for a, b in re.findall(r"(-?\d+) / (\d+)", text)]
+        return Shown("", "\n".join(code + ratios))
+
+    @functools.cached_property
+    def _inputs(self) -> set[float]:
+        listed = [value for value in self._key.params.values() if as_number(value) is None]
+        return {*map(value_of, self._givens.numbers), *numbers_in(listed)}
+
+    def is_telling(self, token: str, shown: Shown) -> bool:
+        value, figures = value_of(token), figures_of(token)
+        if shown.kind == "data" or any(math.isclose(value, x) for x in self._inputs):
+            return False
+        if figures >= 4 or (figures == 3 and "." in token):
+            return True
+        if self._original or shown.kind == "aside":  # The original cannot be drawn again.
+            return False
+        if shown.kind == "output":
+            return len(shown.numbers) <= _BRIEF_OUTPUT
+        if value in self._params and figures < 2:
+            return False
+        return shown.numbers.count(token) > self._typed[token] and "example" not in shown.place
+
+    def is_given(self, atoms: str) -> bool:
+        """Whether a run of values is part of the data, as a row that is asked for would be."""
+        tables = [value for value in self._key.params.values() if is_frame(value)]
+        rows = (Shown("", table.head(1000).to_csv(index=False, header=False)) for table in tables)
+        return any(atoms in each.atoms for each in (self._givens, *rows))
+
+
+@functools.lru_cache(maxsize=64)
+def _typed_numbers(template: str) -> Counter[str]:
+    return Counter(Shown("", _JINJA.sub(" ", template)).numbers)
+
+
+def _value_leak(key: AnswerKey, name: str, shown: Shown, chance: _Chance) -> Leak | None:
+    if not isinstance(probe := key.probe(name), Read):
+        return None
+    expected = key.expected(name)
+    answer = expected.value
+
+    def earns_marks(value: Any) -> bool:
+        case = Case(probe, expected, key.variant)
+        with key.blame(f"Judging {name}"):
+            return key.parts[name].type.verdict(Observation("ok", value), case).credit == 1
+
+    if name in shown.text:
+        for text, value in _labelled(name, shown):
+            if earns_marks(value):
+                return Leak(name, shown.place, f"the answer, {text},")
+    if shown.kind == "data":
+        return None
+    if (number := as_number(answer)) is not None:
+        for token in dict.fromkeys(shown.numbers):
+            near = math.isclose(value_of(token), as_float(number), rel_tol=0.1)
+            if near and chance.is_telling(token, shown) and earns_marks(value_of(token)):
+                return Leak(name, shown.place, f"the answer, {token},", by_chance=True)
+    elif isinstance(answer, str):
+        is_formula = re.search(r"\w\s*[*/^+]+\s*[\w(]", answer) and len(answer) >= 5
+        if is_formula and re.search(_standing_alone(answer), shown.code):
+            return Leak(name, shown.place, f"the answer, {answer},")
+    elif as_items(answer) is not None or as_mapping(answer) is not None:
+        for form in spellings_of(answer):
+            # A list of words may be no more than the start of the options on offer.
+            telling = as_mapping(answer) or any(atom[-1].isdigit() for atom in form)
+            found = telling and len(form) >= _TELLING_ATOMS and spaced(form) in shown.atoms
+            if found and not chance.is_given(spaced(form)):
+                return Leak(name, shown.place, f"the answer, {' '.join(form[:8])}...,", True)
+    return None
+
+
+def _labelled(name: str, shown: Shown) -> Iterator[tuple[str, Any]]:
+    """The values that the text sets beside `name`, or under it in a table of one row."""
+    label = rf"(?<![\w.]){re.escape(name)}[`$*\"']*\s*"
+    number = rf"{label}(?:[=:≈]=?|\\approx|is(?: about)?)\s*[`$]*({NUMBER}){_GOES_ON}"
+    for token in re.findall(number, shown.plain):
+        yield token, value_of(token)
+    literal = (
+        rf"""{label}==?\s*`?("[^"\n]*"|'[^'\n]*'|True|False|[\[{{(][^`\n]*[\]}})]){_GOES_ON}"""
+    )
+    for text in re.findall(literal, shown.plain):
+        try:
+            yield text[:60], ast.literal_eval(text)
+        except (ValueError, SyntaxError, TypeError):
+            continue
+    header, *rows = (line.split(",") for line in shown.text.splitlines()[:4])
+    if name in header:
+        cells = {row[header.index(name)] for row in rows if len(row) == len(header)}
+        if len(cells) == 1 and re.fullmatch(NUMBER, cell := cells.pop()):
+            yield cell, value_of(cell)
+
+
+def _standing_alone(code: str) -> str:
+    """A pattern for `code` in `Shown.code`, where it is not a piece of a longer expression."""
+    return rf"(?<![-+*/^.]){re.escape(as_code(code))}(?![-+*/^(\[,]|\. \w+ \(|or )"
+
+
+def _code_leak(key: AnswerKey, name: str, shown: Shown) -> Leak | None:
+    lines = [line for cell in key.code() for line in _outline(cell).hidden.get(name, ())]
+    if sum(map(len, lines)) < _TELLING_CODE or (shown.kind == "data" and name not in shown.text):
+        return None
+    if all(as_code(line) in shown.code for line in lines) and (
+        len(lines) > 1 or re.search(_standing_alone(lines[0]), shown.code)
+    ):
+        return Leak(name, shown.place, "the solution's code")
+    return None
+
+
+@dataclass(frozen=True)
+class _Outline:
+    read: frozenset[str]
+    givens: list[tuple[set[str], str]]
+    """For each statement, the names that it sets and what students see of it."""
+    hidden: dict[str, list[str]]
+    """The lines that students must write, by the name that their statement sets."""
+
+
+@functools.lru_cache(maxsize=256)
+def _outline(cell: Code) -> _Outline:
+    tree, lines = parse_cell(cell.source), cell.source.split("\n")
+    names = [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
+    givens: list[tuple[set[str], str]] = []
+    hidden: dict[str, list[str]] = {}
+    for statement in tree.body:
+        if isinstance(statement, ast.FunctionDef | ast.ClassDef):
+            bound = {statement.name}
+        else:
+            stored = (node for node in ast.walk(statement) if isinstance(node, ast.Name))
+            bound = {node.id for node in stored if isinstance(node.ctx, ast.Store)}
+        span = range(statement.lineno, (statement.end_lineno or 0) + 1)
+        code = {at: re.sub(r"(^|\s)#.*", "", lines[at - 1]).strip() for at in span}
+        givens.append((bound, "\n".join(code[at] for at in span if at not in cell.hidden)))
+        for name in bound:
+            hidden.setdefault(name, []).extend(
+                code[at] for at in span if at in cell.hidden and code[at]
+            )
+    return _Outline(frozenset(n.id for n in names if isinstance(n.ctx, ast.Load)), givens, hidden)

@@ -1,0 +1,63 @@
+"""Running a question's untouched stub, as a student who presses "Run all" would."""
+
+import ast
+import functools
+from dataclasses import dataclass, replace
+from typing import Any
+
+from grader.judge.solution import Code, parse_cell
+from grader.variants.paper import Paper
+
+_MAX_PRINTED = 100_000
+_LISTENER = """
+_printed = []
+print = display = lambda *values, **options: _printed.append(values)
+"""
+_GUARD = "try:\n    pass\nexcept (Exception, SystemExit):\n    pass"
+
+
+@dataclass(frozen=True)
+class Stub:
+    namespace: dict[str, Any]
+    printed: str
+    """What its cells print or end on."""
+
+
+def run_stub(paper: Paper, question_id: str) -> Stub:
+    """The questions that this one uses count as solved."""
+    key = paper.key(question_id)
+    cells = [Code(str(key.folder), _LISTENER, (1,))]
+    cells += [
+        replace(cell.code, source=_tolerant(cell.stub))
+        for cell in paper.cells(question_id)
+        if cell.code
+    ]
+    namespace = key.run(code=cells)
+    lines = (" ".join(str(v) for v in values if v is not None) for values in namespace["_printed"])
+    return Stub(namespace, "\n".join(lines)[:_MAX_PRINTED])
+
+
+@functools.lru_cache(maxsize=256)
+def _tolerant(source: str) -> str:
+    """`source`, going on after any statement that fails, and printing its last expression."""
+    try:
+        tree = parse_cell(source)
+    except SyntaxError:  # A prompt need not parse.
+        return ""
+    for loop in ast.walk(tree):
+        # A loop with a gap in it may have nothing left that ends it.
+        if isinstance(loop, ast.While) and any(map(_is_gap, ast.walk(loop))):
+            loop.body.append(ast.Break())
+    if tree.body and isinstance(last := tree.body[-1], ast.Expr):
+        last.value = ast.Call(ast.Name("print", ast.Load()), [last.value], [])
+    guarded = []
+    for statement in tree.body:
+        guard: Any = ast.parse(_GUARD).body[0]
+        guard.body = [statement]
+        future = isinstance(statement, ast.ImportFrom) and statement.module == "__future__"
+        guarded.append(statement if future else guard)
+    return ast.unparse(ast.Module(guarded, []))
+
+
+def _is_gap(node: ast.AST) -> bool:
+    return isinstance(node, ast.Constant) and node.value is Ellipsis

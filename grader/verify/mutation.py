@@ -1,0 +1,120 @@
+"""Grading mutants in the sandbox, where one that never ends or fills memory does no harm."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+
+from grader.course.bank import BankQuestion
+from grader.errors import GraderError
+from grader.judge.answer_key import AnswerKey
+from grader.judge.verdicts import judge_part
+from grader.progress import Progress, silent
+from grader.runner.job import Cell, Check, Job, Limits, Report, Runner
+from grader.variants.checks import Fault
+from grader.variants.paper import Paper
+from grader.verify.mutants import Mutant, mutants_of
+
+_PATIENCE = 4
+"""A mutant may take this many times as long over one step as the solution takes over them all."""
+_LEAST_SECONDS = 2.0
+
+
+@dataclass
+class Mutation:
+    """What became of one question's mutants."""
+
+    question: BankQuestion
+    total: int = 0
+    survivors: list[Mutant] = field(default_factory=list)
+    """Those that earned full marks on every variant tried, explained or not."""
+    faults: list[Fault] = field(default_factory=list)
+
+    @property
+    def unexplained(self) -> list[Mutant]:
+        reasons = self.question.spec.equivalent
+        return [each for each in self.survivors if not reasons.get(each.key, "").strip()]
+
+
+def mutate(papers: Sequence[Paper], runner: Runner, progress: Progress = silent) -> list[Mutation]:
+    """A mutant is caught once it loses a mark on one of `papers`. Its key is from the first."""
+    questions = papers[0].assignment.questions
+    first = {each.id: mutants_of(papers[0].key(each.id).code()) for each in questions}
+    done, total, results = 0, sum(map(len, first.values())), []
+    pool = ThreadPoolExecutor(runner.capacity)
+    try:
+        for question in questions:
+            mutants = first[question.id] if papers[0].key(question.id).parts else []
+            result = Mutation(question, len(mutants), mutants)
+            for paper in papers:
+                for caught in _round(result, paper, runner, pool):
+                    done += caught
+                    progress(done, total)
+            if left := len(first[question.id]) - len(mutants) + len(result.survivors):
+                done += left
+                progress(done, total)
+            result.faults += _stale_entries(result, mutants)
+            results.append(result)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+    return results
+
+
+def _round(
+    result: Mutation, paper: Paper, runner: Runner, pool: ThreadPoolExecutor
+) -> Iterator[bool]:
+    """Try the survivors on one more variant, and say of each whether it was caught."""
+    if not result.survivors:
+        return
+    key, limits = paper.key(result.question.id), paper.assignment.config.limits
+    own = runner.run(_job(key, None, limits))
+    if not _earns_everything(key, own, result, "The solution"):
+        raise GraderError(
+            f"The solution of {key.question_id} loses marks in the sandbox on {paper.owner}, so "
+            f"its mutants would prove nothing. {' '.join(str(s.failure) for s in own.skipped)}"
+        )
+    seconds = max(_LEAST_SECONDS, _PATIENCE * own.seconds)
+    limits = replace(limits, statement_seconds=seconds, part_seconds=seconds)
+    here = {each.place: each for each in mutants_of(key.code())}
+    tried = [each for each in result.survivors if each.place in here]
+    jobs = [_job(key, here[each.place], limits) for each in tried]
+    for mutant, report in zip(tried, pool.map(runner.run, jobs), strict=True):
+        caught = not _earns_everything(key, report, result, f"The mutant {mutant.key}")
+        if caught:
+            result.survivors = [each for each in result.survivors if each is not mutant]
+        yield caught
+
+
+def _job(key: AnswerKey, mutant: Mutant | None, limits: Limits) -> Job:
+    own = [cell.source for cell in key.code()]
+    if mutant:
+        own[mutant.cell] = mutant.source
+    sources = [*(cell.source for used in key.uses for cell in used.code()), *own]
+    cells = [Cell(str(number), source) for number, source in enumerate(sources, 1)]
+    checks = [
+        Check(name, key.probe_json(name), None if mutant else part.seconds)
+        for name, part in key.parts.items()
+    ]
+    files = {name: data for each in (*key.uses, key) for name, data in each.files().items()}
+    return Job((*cells, *checks), files, limits)
+
+
+def _earns_everything(key: AnswerKey, report: Report, result: Mutation, who: str) -> bool:
+    for name, part in key.parts.items():
+        if name not in report.in_place:
+            raise GraderError(f"{who} of {key.question_id} could not be run: {report.fault}")
+        verdict = judge_part(key, part, report.in_place[name], report.in_place)
+        if verdict.status == "grader-fault":
+            text = f"{who} makes its test fail to give any mark: {verdict.detail['fault']}"
+            result.faults.append(Fault("error", key.question_id, name, text))
+        if verdict.credit < 1:
+            return False
+    return True
+
+
+def _stale_entries(result: Mutation, mutants: Sequence[Mutant]) -> Iterator[Fault]:
+    known, alive = ({each.key for each in group} for group in (mutants, result.survivors))
+    for key in result.question.spec.equivalent:
+        if key not in alive:
+            why = "the tests catch it" if key in known else "the solution has no such mutant"
+            text = f"{key!r} is marked equivalent, but {why}. Remove the entry."
+            yield Fault("equivalent", result.question.id, "", text, key)
