@@ -1,12 +1,19 @@
-"""The options shared by the commands that send marks or feedback out."""
+"""What the commands that send handouts, marks or feedback out have in common."""
 
+import itertools
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from grader.cli.support import note, say, shown_path
 from grader.errors import GraderError
+from grader.files import write_atomically
+
+if TYPE_CHECKING:
+    from grader.delivery.parcels import Parcel
+    from grader.gradebook.book import Gradebook
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
@@ -25,3 +32,25 @@ def into(help_text: str) -> Callable[[_Command], _Command]:
 def check_distinct(output: Path | None, source: Path | None) -> None:
     if output and source and output.resolve() == source.resolve():
         raise GraderError(f"-o would overwrite {source}, the LMS's own export. Name another file.")
+
+
+def save_parcel(book: "Gradebook", parcel: "Parcel", output: Path | None, default: Path) -> None:
+    """Write a zip for an LMS, unless everyone already has what it would hold."""
+    earlier = f"{parcel.already_served} already served"
+    if parcel.already_served:
+        earlier += " (--all includes them)"
+    if parcel.served:
+        path = output or _unused(default)
+        write_atomically(path, parcel.data)
+        parcel.record(book)
+        say(f"Wrote {shown_path(path)}: {len(parcel.served)} to serve, {earlier}.")
+    else:
+        say(f"Nothing to send: {earlier}.")
+    for text in parcel.notes:
+        note(text)
+
+
+def _unused(path: Path) -> Path:
+    """An earlier zip may not have been uploaded yet, and this one does not repeat it."""
+    numbered = (path.with_stem(f"{path.stem}-{n}") for n in itertools.count(2))
+    return next(one for one in itertools.chain([path], numbered) if not one.exists())

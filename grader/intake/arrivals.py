@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from grader.course.assignment import Assignment
-from grader.gradebook.attempts import Attempt, add_attempt
+from grader.gradebook.attempts import Attempt, add_attempt, get_attempt
 from grader.gradebook.book import Gradebook
 from grader.lms.model import Upload
 from grader.submissions.archives import REFUSED_NOTE, read_entries
@@ -53,7 +53,7 @@ def store_arrival(
         )
         book.execute(
             "INSERT INTO uploads VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT DO UPDATE "
-            "SET stamp = max(stamp, ?7), return_address = ?8",
+            "SET stamp = max(stamp, ?7), return_address = iif(?8 = '', return_address, ?8)",
             (attempt.id, assignment.name, student, arrival.lms, upload.key)
             + (arrival.digest, arrival.stamp, upload.return_address),
         )
@@ -67,6 +67,13 @@ def has_outdated_time(book: Gradebook, assignment: str, arrival: Arrival) -> boo
     sql = "SELECT digest FROM uploads WHERE assignment = ? AND lms = ? AND key = ? AND stamp = ?"
     rows = book.query(sql, (assignment, arrival.lms, arrival.upload.key, arrival.stamp))
     return bool(rows) and all(row[0] != arrival.digest for row in rows)
+
+
+def stored_stamps(book: Gradebook, assignment: str, lms: str) -> dict[tuple[str, str], Attempt]:
+    """The attempts that came from this LMS, by their author's key there and their time."""
+    sql = "SELECT key, stamp, attempt FROM uploads WHERE assignment = ? AND lms = ?"
+    rows = book.query(sql, (assignment, lms))
+    return {(key, stamp): get_attempt(book, attempt) for key, stamp, attempt in rows}
 
 
 def upload_keys(book: Gradebook, assignment: str, lms: str) -> set[str]:

@@ -67,9 +67,9 @@ def match_people(
                 or directory.find(ID, person.username)
                 or directory.find(ID, person.email)
             )
-        if (student := _only(found)) not in taken:
-            matches[position] = student
-            taken.add(student)
+        if (match := _only(found)) not in taken:
+            matches[position] = match
+            taken.add(match)
     return matches
 
 

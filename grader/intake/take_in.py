@@ -32,6 +32,8 @@ class IntakeReport:
     unmatched: list[held.Held] = field(default_factory=list)
     """All that waits for a tutor, from this download or an earlier one."""
     notes: list[str] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)
+    """Work that an LMS listed and then failed to send."""
 
     def note(self, text: str) -> None:
         if text and text not in self.notes:

@@ -48,7 +48,7 @@ class Canvas(Lms):
         user, sis = table.require("ID"), table.find("SIS User ID")
         login, section = table.find("SIS Login ID"), table.find("Section")
         student, last, first = (table.find(t) for t in ("Student", "LastName", "FirstName"))
-        people, points = [], Row(0, ())
+        people, points = list[Person](), Row(0, ())
         for row in table.rows:
             sortable = one_line(row[student] or f"{row[last]}, {row[first]}").strip(", ")
             key = identifier(table, row, user)

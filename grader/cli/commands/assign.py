@@ -1,0 +1,57 @@
+"""`grader assign`"""
+
+from pathlib import Path
+
+import click
+
+from grader.cli.support import open_book, say
+
+
+@click.command()
+@click.argument("name", metavar="ASSIGNMENT")
+@click.argument("label", required=False)
+@click.argument("student", required=False)
+@click.option("--ignore", is_flag=True, help="It is nobody's work: stop listing it.")
+@click.option("--save", type=click.Path(path_type=Path), metavar="ZIP", help="Copy it to look at.")
+@click.option("--unsafe", is_flag=True, help="Grade even if this machine's sandbox is open.")
+def command(
+    name: str, label: str | None, student: str | None, ignore: bool, save: Path | None, unsafe: bool
+) -> None:
+    """Give unmatched work to a student, and grade it. Without LABEL, list what is unmatched."""
+    from grader.files import write_atomically
+    from grader.gradebook.groups import owner_of
+    from grader.gradebook.students import get_student
+    from grader.grading.batch import grade_class
+    from grader.intake import held
+    from grader.intake.take_in import unmatched_lines
+    from grader.intake.wording import count
+    from grader.lms.zips import zip_bytes
+    from grader.marks.changes import catch_up
+    from grader.marks.derive import student_mark
+    from grader.marks.model import points
+
+    if bool(student) + ignore + bool(save) != bool(label):
+        raise click.UsageError("Give LABEL with one of STUDENT, --ignore and --save.")
+    with open_book() as (course, book):
+        assignment = course.assignment(name)
+        if not label:
+            lines = unmatched_lines(assignment.name, held.waiting(book, assignment.name))
+            say("\n".join(lines) or "Nothing is unmatched.")
+        elif save:
+            write_atomically(save, zip_bytes(held.held_files(book, assignment.name, label)))
+            say(f"Wrote {save}.")
+        elif student:
+            who = get_student(book, student)
+            owners = [owner_of(book, assignment.name, student)]
+            catch_up(course, book, assignment, owners)
+            attempts = held.assign(book, assignment, label, student)
+            say(f"Gave {count(len(attempts), 'attempt')} to {who.id} {who.name}".rstrip() + ".")
+            why = f"unmatched work ({label}) was assigned"
+            grade_class(course, book, assignment, owners=owners, jobs=1, unsafe=unsafe, why=why)
+            mark = student_mark(course, book, assignment, student)
+            say(f"{mark.status}: {points(mark.auto)} / {points(mark.auto_possible)} autograded.")
+            for remark in (*mark.review, *mark.flags):
+                say(f"  {remark}")
+        else:
+            held.ignore(book, assignment.name, label)
+            say(f"Ignored {label}.")

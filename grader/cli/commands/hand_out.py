@@ -1,0 +1,57 @@
+"""`grader hand-out`"""
+
+from pathlib import Path
+
+import click
+
+from grader.cli import lms_options
+from grader.cli.support import note, open_book, progress_bar, say, shown_path
+
+
+@click.command()
+@click.argument("name", metavar="ASSIGNMENT")
+@click.option("--lms", type=click.Choice(["moodle"]), help="Make a zip of feedback files instead.")
+@click.option("-o", "--output", type=click.Path(path_type=Path), metavar="FILE")
+@click.option("--codes", is_flag=True, help="Students open the page with a code, not their id.")
+@lms_options.into("With --lms moodle: the assignment's grading worksheet.")
+@lms_options.everyone
+def command(
+    name: str, lms: str | None, output: Path | None, codes: bool, into: Path | None, everyone: bool
+) -> None:
+    """Make one HTML page that gives each student their own handout.
+
+    Post it once in any LMS. A student opens it offline, types their id and saves their files.
+    To send handouts through Canvas, see `grader canvas hand-out`.
+    """
+    from grader.delivery.class_page import class_page
+    from grader.delivery.codes import codes_table
+    from grader.delivery.parcels import moodle_handouts
+    from grader.files import write_atomically
+    from grader.handouts.build import build_folder
+    from grader.lms.tables import read_bytes
+
+    if (lms and codes) or (not lms and (into or everyone)):
+        raise click.UsageError("--codes goes with the page; --into and --all with --lms moodle.")
+    lms_options.check_distinct(output, into)
+    with open_book() as (course, book):
+        assignment = course.assignment(name)
+        folder = build_folder(course, assignment)
+        if lms:
+            worksheet = (read_bytes(into), into.name) if into else None
+            with progress_bar("Packing") as progress:
+                parcel = moodle_handouts(
+                    course, book, assignment, into=worksheet, everyone=everyone, progress=progress
+                )
+            lms_options.save_parcel(book, parcel, output, folder / "moodle-handouts.zip")
+            return
+        with progress_bar("Packing") as progress:
+            page = class_page(course, book, assignment, codes=codes, progress=progress)
+        path = output or folder / f"{assignment.name}-handouts.html"
+        write_atomically(path, page)
+        say(f"Wrote {shown_path(path)} ({len(page) / 1e6:.2f} MB). Post it in your LMS as a file.")
+        if codes:
+            table = course.root / "build" / "personal-codes.csv"
+            write_atomically(table, codes_table(course, book), private=True)
+            say(f"Wrote {shown_path(table)}. Send each student their own code, and never the list.")
+        else:
+            note("Anyone who knows a classmate's id can open that handout. --codes prevents it.")

@@ -1,0 +1,38 @@
+"""`grader return-feedback`"""
+
+from pathlib import Path
+
+import click
+
+from grader.cli import lms_options
+from grader.cli.support import open_book, progress_bar
+
+
+@click.command()
+@click.argument("name", metavar="ASSIGNMENT")
+@click.option("--lms", required=True, type=click.Choice(["canvas", "moodle", "brightspace"]))
+@click.option("-o", "--output", type=click.Path(path_type=Path), metavar="FILE")
+@lms_options.partial
+@lms_options.auto_only
+@lms_options.everyone
+def command(
+    name: str, lms: str, output: Path | None, partial: bool, auto_only: bool, everyone: bool
+) -> None:
+    """Pack each student's feedback in the zip that an LMS takes back.
+
+    It holds those whose feedback is new or has changed. Blackboard takes no such zip: use
+    `grader export --lms blackboard --comments`.
+    """
+    from grader.delivery.final_marks import Selection
+    from grader.delivery.parcels import feedback_parcel
+    from grader.handouts.build import build_folder
+
+    selection = Selection(partial=partial, auto_only=auto_only)
+    with open_book() as (course, book):
+        assignment = course.assignment(name)
+        with progress_bar("Packing") as progress:
+            parcel = feedback_parcel(
+                course, book, assignment, lms, selection, everyone=everyone, progress=progress
+            )
+        default = build_folder(course, assignment) / f"{lms}-feedback.zip"
+        lms_options.save_parcel(book, parcel, output, default)

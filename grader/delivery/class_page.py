@@ -1,0 +1,77 @@
+"""One HTML file for the whole class, from which each student can save only their own handout."""
+
+import base64
+import hashlib
+import secrets
+import unicodedata
+from collections.abc import Mapping
+
+from grader.course.assignment import Assignment
+from grader.course.folder import Course
+from grader.delivery.codes import personal_code
+from grader.delivery.differences import Common, deflate
+from grader.delivery.handouts import each_handout, enrolled_ids
+from grader.errors import GraderError
+from grader.gradebook.book import Gradebook
+from grader.handouts.build import sheet_files
+from grader.progress import Progress, silent
+from grader.variants.drawing import original_paper
+from grader.variants.sheet import make_sheet
+
+MAX_BYTES = 300_000_000  # A browser's longest string is not much more.
+_ROUNDS = 20_000
+
+
+def class_page(
+    course: Course,
+    book: Gradebook,
+    assignment: Assignment,
+    *,
+    codes: bool = False,
+    progress: Progress = silent,
+) -> str:
+    """Each handout is encrypted under the student's id or, with `codes`, their personal code."""
+    salt, class_key = secrets.token_bytes(16), secrets.token_bytes(32)
+    common: Common | None = None
+    records: dict[str, str] = {}
+    secret, size = course.secret, 0
+    for student, files in each_handout(course, book, assignment, enrolled_ids(book), progress):
+        common = common or _common(course, assignment, files)
+        typed = personal_code(secret, student).replace("-", "") if codes else student
+        typed = unicodedata.normalize("NFC", typed).lower()
+        key = hashlib.pbkdf2_hmac("sha256", typed.encode(), salt, _ROUNDS)
+        record = _sealed(key, class_key + common.pack(files))
+        records[hashlib.sha256(key).hexdigest()[:24]] = record
+        if (size := size + len(record)) > MAX_BYTES:
+            raise GraderError(
+                f"The students' own data files make the page over {MAX_BYTES // 10**6} MB. Make "
+                "them smaller, or hand out through Canvas or Moodle."
+            )
+    assert common is not None
+    data = {
+        "codes": codes,
+        "salt": base64.b64encode(salt).decode(),
+        "rounds": _ROUNDS,
+        "hint": len(common.hint),
+        "common": _sealed(class_key, deflate(common.hint + common.text)),
+        "records": dict(sorted(records.items())),  # so that their order says nothing
+    }
+    return course.render("delivery/class_page.html.j2", assignment=assignment, data=data)
+
+
+def _common(course: Course, assignment: Assignment, example: Mapping[str, bytes]) -> Common:
+    """From the printed numbers, so that what everyone can read is nobody's own handout."""
+    sheet = make_sheet(course, original_paper(assignment))
+    files = {
+        name: content
+        for name, content in sheet_files(sheet).items()
+        if name not in sheet.beside or example.get(name) == content
+    }
+    return Common(files, example)
+
+
+def _sealed(key: bytes, content: bytes) -> str:
+    from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+
+    nonce = secrets.token_bytes(12)
+    return base64.b64encode(nonce + AESGCM(key).encrypt(nonce, content, None)).decode()

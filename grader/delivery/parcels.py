@@ -1,0 +1,152 @@
+"""Zips that an LMS unpacks into each student's own feedback area."""
+
+from dataclasses import dataclass, field
+
+from grader.course.assignment import Assignment
+from grader.course.folder import Course
+from grader.delivery import targets
+from grader.delivery.final_marks import FinalMark, Selection, feedback_text, final_marks
+from grader.delivery.handouts import each_handout, enrolled_ids, files_digest
+from grader.digests import digest
+from grader.errors import GraderError
+from grader.gradebook.book import Gradebook
+from grader.gradebook.delivery import delivered, record_delivery
+from grader.gradebook.groups import is_group
+from grader.intake.arrivals import return_addresses
+from grader.intake.class_lists import MatchedList
+from grader.intake.wording import some
+from grader.lms.model import Feedback
+from grader.lms.moodle import Moodle, folder_for
+from grader.lms.recognise import SYSTEMS
+from grader.lms.zips import zip_bytes
+from grader.progress import Progress, silent
+
+FEEDBACK_ROUTES = {
+    "canvas": "On the Canvas assignment's page, choose Re-Upload Submissions.",
+    "moodle": "In the Moodle assignment, choose Upload multiple feedback files in a zip.",
+    "brightspace": "In the Brightspace assignment's submissions, choose Add Feedback Files.",
+}
+
+
+@dataclass
+class Parcel:
+    """Call `record` once the zip is saved, so that the next one leaves these students out."""
+
+    assignment: str
+    channel: str
+    files: dict[str, bytes] = field(default_factory=dict)
+    served: dict[str, str] = field(default_factory=dict)
+    """By student, a digest of what the zip holds for them."""
+    already_served: int = 0
+    notes: list[str] = field(default_factory=list)
+    worksheet: MatchedList | None = None
+
+    @property
+    def data(self) -> bytes:
+        return zip_bytes(self.files)
+
+    def record(self, book: Gradebook) -> None:
+        with book.transaction():
+            record_delivery(book, self.assignment, self.channel, self.served)
+            if self.worksheet:
+                targets.claim_worksheet(book, self.assignment, self.worksheet)
+
+
+def moodle_handouts(
+    course: Course,
+    book: Gradebook,
+    assignment: Assignment,
+    *,
+    into: tuple[bytes, str] | None = None,
+    everyone: bool = False,
+    progress: Progress = silent,
+) -> Parcel:
+    """For those who lack today's handout. `into` is the grading worksheet and its name."""
+    students, moodle = enrolled_ids(book), SYSTEMS[Moodle.name]
+    if into is None:
+        worksheet = targets.stored_worksheet(book, assignment.name, moodle)
+    else:
+        worksheet = targets.given_list(book, assignment.name, moodle, *into)
+    if not worksheet.sheet.per_assignment:
+        raise GraderError(
+            f"{worksheet.sheet.source} is Moodle's gradebook, which has no participant numbers. "
+            "Give the assignment's grading worksheet."
+        )
+    parcel = Parcel(assignment.name, "moodle handout", worksheet=worksheet)
+    sent = {} if everyone else delivered(book, assignment.name, parcel.channel)
+    listed = [student for student in students if student in worksheet.people]
+    for student, files in each_handout(course, book, assignment, listed, progress):
+        person = worksheet.people[student]
+        version = digest(person.key, files_digest(files))
+        if sent.get(student) == version:
+            parcel.already_served += 1
+            continue
+        parcel.served[student] = version
+        folder = folder_for(person.name, person.key)
+        parcel.files |= {f"{folder}/{name}": content for name, content in files.items()}
+    if absent := [student for student in students if student not in worksheet.people]:
+        parcel.notes.append(
+            f"Not served, because {worksheet.sheet.source} has no row for them: {some(absent)}. "
+            "Give a newer worksheet with --into."
+        )
+    if parcel.served:
+        parcel.notes.append(FEEDBACK_ROUTES[Moodle.name])
+    return parcel
+
+
+def feedback_parcel(
+    course: Course,
+    book: Gradebook,
+    assignment: Assignment,
+    lms_name: str,
+    selection: Selection,
+    *,
+    everyone: bool = False,
+    progress: Progress = silent,
+) -> Parcel:
+    """For those who lack today's feedback, addressed as their work was in the download."""
+    if lms_name not in FEEDBACK_ROUTES:
+        raise GraderError(
+            f"{lms_name} takes no zip of feedback. For Blackboard, use `grader export --comments`."
+        )
+    lms = SYSTEMS[lms_name]
+    final = final_marks(course, book, assignment, selection)
+    parcel = Parcel(assignment.name, f"{lms.name} feedback", notes=final.notes)
+    sent = {} if everyone else delivered(book, assignment.name, parcel.channel)
+    addresses = return_addresses(book, assignment.name, lms.name)
+    worked = {student: one for student, one in final.marks.items() if one.mark.attempt}
+    for done, (student, one) in enumerate(worked.items(), start=1):
+        if student in addresses:
+            feedback = feedback_for(course, book, assignment, one, selection)
+            name, content = lms.feedback_file(addresses[student], feedback)
+            if sent.get(student) == (version := digest(name, content)):
+                parcel.already_served += 1
+            else:
+                parcel.files[name], parcel.served[student] = content, version
+        progress(done, len(worked))
+    unreached = [student for student in worked if student not in addresses]
+    if unreached and not addresses:
+        raise GraderError(
+            f"No work for {assignment.name} came from a {lms.title} download, and feedback is "
+            "addressed by the names in it. Run `grader grade` on that download first."
+        )
+    if unreached:
+        partners = any(is_group(worked[student].mark.owner) for student in unreached)
+        parcel.notes.append(
+            f"Not reached, with no file of their own in {lms.title}'s download"
+            f"{' (a group is answered through whoever handed in)' * partners}: {some(unreached)}."
+        )
+    if parcel.served:
+        parcel.notes.append(FEEDBACK_ROUTES[lms.name])
+    return parcel
+
+
+def feedback_for(
+    course: Course, book: Gradebook, assignment: Assignment, final: FinalMark, selection: Selection
+) -> Feedback:
+    from grader.pages.feedback import feedback_html
+
+    return Feedback(
+        feedback_html(course, book, assignment, final.mark.student),
+        feedback_text(assignment, final, auto_only=selection.auto_only),
+    )
