@@ -22,7 +22,7 @@ from grader.gradebook.results import latest_result
 from grader.handouts.build import build_folder
 from grader.marks.derive import class_marks, student_mark
 from grader.marks.model import PartMark, StudentMark, points
-from grader.marks.rubrics import rubric_of
+from grader.marks.rubrics import RubricItem, rubric_of
 from grader.markup.render import code_html, to_html
 from grader.pages.draws_plot import draws_plot
 from grader.pages.worksheet import cells_html, whole_page
@@ -57,10 +57,9 @@ class _Shown:
     sheet: Sheet
     marks: Mapping[str, PartMark | PartResult]
     results: Mapping[str, PartResult]
-    expected: bool
-    solutions: bool = False
+    solutions: bool
     work: Work | None = None
-    rubrics: Mapping[str, Sequence[Any]] | None = None
+    rubrics: Mapping[str, Sequence[RubricItem]] | None = None
 
 
 def feedback_html(course: Course, book: Gradebook, assignment: Assignment, student_id: str) -> str:
@@ -77,7 +76,7 @@ def feedback_body(
 def result_body(course: Course, paper: Paper, result: Result, solutions: bool = False) -> Markup:
     """Feedback on a practice variant. Expected values come with `solutions` only."""
     parts = {part.name: part for part in result.parts if not part.manual}
-    shown = _Shown(make_sheet(course, paper), parts, parts, solutions, solutions)
+    shown = _Shown(make_sheet(course, paper), parts, parts, solutions)
     questions = _questions(course, paper.assignment, shown)
     return _render(course, paper.assignment, None, questions, solutions)
 
@@ -118,7 +117,6 @@ def _body(course: Course, book: Gradebook, assignment: Assignment, mark: Student
         sheet,
         mark.parts,
         results={part.name: part for part in result.parts} if result else {},
-        expected=released,
         solutions=released,
         work=read_work(attempt_files(book, mark.attempt), sheet) if mark.attempt else None,
         rubrics={name: rubric_of(book, assignment, name) for name in written},
@@ -169,8 +167,9 @@ def _part(course: Course, mark: PartMark | PartResult, shown: _Shown) -> dict[st
     tested = result if getattr(mark, "source", "tests") == "tests" else None
     plot = tested.detail.get("plot") if tested else None
     word, tone = _WORDS[mark.status]
-    ticked = getattr(mark, "items", ())
-    rubric = (shown.rubrics or {}).get(mark.name, ()) if ticked or shown.solutions else ()
+    # An item that was not earned says what the answer should have been.
+    marked = getattr(mark, "source", "") == "marker" and mark.status != "correct"
+    rubric = (shown.rubrics or {}).get(mark.name, ()) if marked and shown.solutions else ()
     return {
         "mark": mark,
         "word": "Not counted" if not mark.possible else word,
@@ -178,10 +177,9 @@ def _part(course: Course, mark: PartMark | PartResult, shown: _Shown) -> dict[st
         "answer": result.answer if result and not mark.manual else "",
         "writing": _writing(mark.name, result, shown.work) if mark.manual else "",
         "failure": tested.failure if tested and mark.status != "correct" else None,
-        "plot": plot and draws_plot(course, plot, numbered=shown.expected),
-        "expected": result.expected if result and shown.expected else "",
-        # An item that was not earned says what the answer should have been.
-        "rubric": [(i, i.key in ticked) for i in rubric if i.key in ticked or shown.solutions],
+        "plot": plot and draws_plot(course, plot, numbered=shown.solutions),
+        "expected": result.expected if result and shown.solutions else "",
+        "missed": [i for i in rubric if i.points > 0 and i.key not in getattr(mark, "items", ())],
     }
 
 
