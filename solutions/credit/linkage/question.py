@@ -48,6 +48,7 @@ def draw(rng, v):
 def small_table(rng, rows):
     return pd.DataFrame(
         {
+            "id": rng.permutation(rows) + 100,
             "town": rng.choice(["Ayr", "Bray", "Cork", "Derry"], rows),
             "year": rng.integers(1980, 1988, rows),
             "sex": rng.choice(["F", "M"], rows),
@@ -68,11 +69,10 @@ def share_calls(v, rng):
 def link_calls(v, rng):
     calls = []
     for columns in (["town", "year", "sex"], ["year", "town"]):
-        table, public = small_table(rng, 30), small_table(rng, 24)
+        table, public = small_table(rng, 30), small_table(rng, 24).drop(columns="id")
         # Three planted towns: a clean link, two applicants alike, and two public people alike.
         table.loc[:3, "town"], table.loc[:3, ["year", "sex"]] = list("PQQR"), [1990, "F"]
         public.loc[:3, "town"], public.loc[:3, ["year", "sex"]] = list("RRQP"), [1990, "F"]
-        table.insert(0, "id", rng.permutation(30) + 100)
         public.insert(0, "name", rng.choice(NAMES, 24, replace=False))
         calls.append(call(table, public, columns))
     return calls
