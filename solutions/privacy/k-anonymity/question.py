@@ -105,7 +105,12 @@ question = Question(
         **letters(MENUS),
     },
     parts=[
-        collection("column_roles", ignore_case=True),
+        collection(
+            "column_roles",
+            ignore_case=True,
+            example="len(column_roles) == 7 and {role.lower() for role in column_roles.values()}"
+            ' <= {"identifier", "quasi-identifier", "sensitive"}',
+        ),
         function(
             "min_class_size",
             points=2,

@@ -72,6 +72,11 @@ def fixed_seed(values: Any, h: float, epsilon: float, rng: Generator) -> float:
 
 
 def bound_from_data(values: Any, h: float, epsilon: float, rng: Generator) -> float:
+    largest = max(values.tolist())
+    return rng.laplace(clipped_sum(values, largest), largest / epsilon)
+
+
+def scale_from_data(values: Any, h: float, epsilon: float, rng: Generator) -> float:
     return rng.laplace(clipped_sum(values, h), min(max(values.tolist()), h) / epsilon)
 
 
@@ -104,6 +109,7 @@ MECHANISM_MISTAKES = [
         "from the rng that is passed in.",
     ),
     Mistake(lambda v: bound_from_data, name="a bound from the data", feedback=BOUND_FROM_DATA),
+    Mistake(lambda v: scale_from_data, name="a scale from the data", feedback=BOUND_FROM_DATA),
     Mistake(lambda v: no_clipping, name="no clipping", feedback=NO_CLIPPING),
 ]
 

@@ -29,8 +29,8 @@ def truth_probability(ratio: float, coin_side: float) -> float:
 
 
 def draw(rng: Generator) -> dict[str, Any]:
-    # Above one half for everyone, so that all meet the trap of looking only at Yes.
-    coin, ratio = between(rng, 0.55, 0.85, 0.01), between(rng, 3, 20)
+    # Well above one half: everyone meets the trap of looking only at Yes, and a fair coin shows.
+    coin, ratio = between(rng, 0.62, 0.88, 0.01), between(rng, 3, 20)
     p, size = truth_probability(ratio, 1 - coin), between(rng, 800, 3000, 50)
     share = p * rng.uniform(0.12, 0.42) + (1 - p) * coin
     return {

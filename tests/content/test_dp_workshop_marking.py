@@ -1,0 +1,258 @@
+"""What students' work on dp-workshop earns."""
+
+import itertools
+import math
+import random
+from collections import Counter
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pytest
+
+from grader.course.folder import Course
+from grader.grading.attempt import grade_files
+from grader.grading.runners import course_runner
+from grader.handouts.script import script_text
+from grader.judge.verdicts import judge_part
+from grader.probes.observe import observe
+from grader.variants.drawing import draw_paper, original_paper
+from grader.variants.sheet import make_sheet
+from tests.content.dp_work import (
+    NAME,
+    PANDAS_MECHANISMS,
+    handed_in,
+    lost_marks,
+    second_solution,
+    with_additions,
+    with_answers,
+)
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
+    return Course.create(tmp_path_factory.mktemp("dp") / "course")
+
+
+@pytest.fixture(scope="module")
+def paper(course):
+    return draw_paper(course.assignment(NAME), b"marking", "s1")
+
+
+@pytest.fixture(scope="module")
+def sheet(course, paper):
+    return make_sheet(course, paper)
+
+
+@pytest.fixture(scope="module")
+def grade(course):
+    with course_runner(course, ["numpy", "pandas"], jobs=1, unsafe=True) as runner:
+        yield lambda paper, files: grade_files(course, paper, files, runner)
+
+
+def judge(paper, name, answer, **earlier):
+    def seen(part, value):
+        holder = paper.key(paper.assignment.question_of(part))
+        return observe(holder.probe(part), {part: value})
+
+    key = paper.key(paper.assignment.question_of(name))
+    before = {part: seen(part, value) for part, value in earlier.items()}
+    return judge_part(key, key.parts[name], seen(name, answer), before)
+
+
+@pytest.mark.parametrize("owner", ["original", "s1", "s2"])
+def test_a_second_solution_by_other_methods_earns_every_mark(course, grade, owner):
+    paper = draw_paper(course.assignment(NAME), b"marking", owner)
+    sheet = make_sheet(course, paper)
+    result = grade(paper, with_answers(sheet, second_solution(paper, sheet)))
+    assert not lost_marks(result)
+    assert not result.review
+    assert sum(part.score for part in result.parts if not part.manual) == 94
+
+
+def test_mechanisms_written_with_pandas_earn_every_mark(paper):
+    for question, name in [("laplace-noise", "private_sum"), ("unbounded-income", "private_mean")]:
+        namespace = {}
+        exec(f"import numpy as np, pandas as pd\n{PANDAS_MECHANISMS[question]}", namespace)
+        assert judge(paper, name, namespace[name]).status == "correct"
+
+
+def test_the_untouched_handout_earns_nothing(grade, paper, sheet):
+    assert {part.status for part in grade(paper, handed_in(sheet)).parts} == {"blank"}
+
+
+def test_the_other_convention_is_named_and_followed_through(grade, paper, sheet):
+    replacing = "sum_scale = (h - l) / epsilon\nmean_scale = sum_scale / n"
+    lost = lost_marks(grade(paper, with_additions(sheet, {"laplace-noise": replacing})))
+    assert {name: (p.mistake, p.score) for name, p in lost.items()} == {
+        "sum_scale": ("h - l", 1),
+        "mean_scale": ("h - l", 1),
+    }
+
+
+def test_an_unchanged_scale_does_not_follow_through(paper):
+    v = paper.key("wider-value").variant
+    verdict = judge(paper, "wide_scale", v.sum_scale, sum_scale=v.sum_scale, wide_sensitivity=v.h)
+    assert (verdict.credit, verdict.mistake) == (0, "unchanged")
+
+
+def search(subsets=True, roll_up=True, singles_only=False, asks_twice=False):
+    """Incognito with one of its rules weakened."""
+
+    def incognito(top_levels, is_anonymous):
+        known = {}
+        columns = list(top_levels)
+        sizes = range(1, len(columns) + 1) if subsets else [len(columns)]
+        for chosen in (each for size in sizes for each in itertools.combinations(columns, size)):
+            for levels in itertools.product(*(range(top_levels[c] + 1) for c in chosen)):
+                node = frozenset(zip(chosen, levels, strict=True))
+                smaller = [frozenset([pair]) if singles_only else node - {pair} for pair in node]
+                finer = [node - {(c, level)} | {(c, level - 1)} for c, level in node]
+                if any(known.get(each) is False for each in smaller):
+                    known[node] = False
+                elif roll_up and any(known.get(each) for each in finer):
+                    known[node] = True
+                else:
+                    known[node] = [is_anonymous(dict(node)) for _ in range(1 + asks_twice)][0]
+        full = [dict(node) for node in known if known[node] and len(node) == len(columns)]
+        return [tuple(node[c] for c in columns) for node in full]
+
+    return incognito
+
+
+@pytest.mark.parametrize(
+    ("weakened", "credit", "reason"),
+    [
+        ({}, 1, ""),
+        ({"subsets": False}, 0.5, "subset property"),
+        ({"roll_up": False}, 0.5, "roll-up"),
+        ({"subsets": False, "roll_up": False}, 0.5, "subset property"),
+        ({"singles_only": True}, 0.5, "had failed"),
+        ({"asks_twice": True}, 0.5, "twice"),
+    ],
+)
+def test_a_search_that_prunes_only_one_way_loses_the_pruning_marks(
+    course, weakened, credit, reason
+):
+    for owner in ("original", "s1", "s2"):
+        paper = draw_paper(course.assignment(NAME), b"marking", owner)
+        verdict = judge(paper, "incognito", search(**weakened))
+        assert verdict.credit == credit
+        assert reason in verdict.feedback
+
+
+def test_a_search_that_trusts_the_pairs_is_wrong(paper):
+    def trusting(top_levels, is_anonymous):
+        return search()(top_levels, lambda node: len(node) > 2 or is_anonymous(node))
+
+    assert judge(paper, "incognito", trusting).status == "wrong"
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "outputs", "probabilities", "credit"),
+    [
+        ([5, 6, 7], [7, 5], {6}, (1 / 3, 0), 1),
+        ([5], [5, 9], 9, (0, 0.5), 1),
+        ([5, 6, 7], [5, 7], {6}, (0.5, 0), 0.5),
+        ([5, 6], [5, 7], {6}, (0.5, 0), 0.5),  # a replacement
+        ([5, 6, 6], [5, 6], {6}, (2 / 3, 0.5), 0),  # a finite ratio
+        ([5, 6], [5], {9}, (0, 0), 0),
+        ([5, 6, 7], [5], {6}, (1 / 3, 0), 0),
+        ([5], [], {5}, (1, 0), 0),
+        ([5, 600], [5], {600}, (0.5, 0), 0),
+    ],
+)
+def test_counterexamples(paper, first, second, outputs, probabilities, credit):
+    answer = {"first": first, "second": second, "outputs": outputs}
+    answer["p_first"], answer["p_second"] = probabilities
+    assert judge(original_paper(paper.assignment), "counterexample", answer).credit == credit
+
+
+@pytest.mark.parametrize(
+    ("name", "mechanism", "mistake"),
+    [
+        (
+            "private_sum",
+            lambda x, h, e, rng: np.clip(x, 0, h).sum() + random.Random(7).gauss(0, h / e),
+            "a fixed seed",
+        ),
+        (
+            "private_sum",
+            lambda x, h, e, rng: (np.clip(x, 0, h) + rng.laplace(0, h / e, len(x))).sum(),
+            "noise on every record",
+        ),
+        (
+            "private_sum",
+            lambda x, h, e, rng: np.maximum(x, 0).sum() + rng.laplace(0, x.max() / e),
+            "a bound from the data",
+        ),
+        (
+            "private_mean",
+            lambda x, c, n, e, rng: np.clip(x, 0, c).mean() + rng.laplace(0, c / (len(x) * e)),
+            "divides by len(values)",
+        ),
+    ],
+)
+def test_mistakes_are_named_however_they_are_written(paper, name, mechanism, mistake):
+    assert judge(paper, name, mechanism).mistake == mistake
+
+
+@pytest.mark.parametrize(
+    "mechanism",
+    [
+        lambda x, h, e, rng: np.minimum(x, h).sum() + rng.laplace(0, h / e),
+        lambda x, h, e, rng: np.clip(x, 0, h).sum() + rng.laplace(0, 0.8 * h / e),
+        lambda x, h, e, rng: np.clip(x, 0, h).sum() + rng.laplace(0, 1.2 * h / e),
+        lambda x, h, e, rng: np.clip(x, 0, h).sum() + rng.laplace(0, h),
+        lambda x, h, e, rng: max(0, np.clip(x, 0, h).sum() + rng.laplace(0, h / e)),
+    ],
+)
+def test_near_misses_of_the_private_sum_are_wrong(paper, mechanism):
+    assert judge(paper, "private_sum", mechanism).status == "wrong"
+
+
+def test_a_survey_with_a_fair_coin_or_another_p_is_wrong(paper):
+    coin = paper.key("randomised-response").params["coin"]
+    for shift, q in [(0, 0.5), (0.1, coin), (-0.1, coin)]:
+
+        def respond(truth, p, rng, shift=shift, q=q):
+            return truth if rng.random() < p + shift else rng.random() < q
+
+        assert judge(paper, "respond", respond).status == "wrong"
+
+
+def run_as_a_script(sheet, solved):
+    namespace = {"__name__": "__main__"}
+    exec(compile(script_text(sheet, solved), NAME, "exec"), namespace)
+    return namespace
+
+
+def test_the_solved_handout_passes_its_self_checks_and_draws_every_lab(sheet, capsys):
+    plt.close("all")
+    namespace = run_as_a_script(sheet, solved=True)
+    figures = [plt.figure(number) for number in plt.get_fignums()]
+    plt.close("all")
+    assert "This lab" not in capsys.readouterr().out
+    assert all(ok for q in sheet.parts for _, ok, _ in namespace["self_check_results"](q))
+    assert len(figures) == 9
+    assert all(axes.get_xlabel() and axes.get_ylabel() for f in figures for axes in f.axes)
+
+
+def test_the_untouched_handout_runs_and_its_labs_wait(sheet, capsys):
+    plt.close("all")
+    namespace = run_as_a_script(sheet, solved=False)
+    assert capsys.readouterr().out.count("Finish that") == 9
+    assert not plt.get_fignums()
+    assert not any(ok for q in sheet.parts for _, ok, _ in namespace["self_check_results"](q))
+
+
+def test_no_question_rebinds_a_name_that_an_earlier_one_gives(paper):
+    def own_names(key):
+        inherited = {name for used in key.uses for name in used.namespace()}
+        values = {name: x for name, x in key.namespace().items() if name not in inherited}
+        shared = ("__name__", "__builtins__", "print", "display")
+        return [
+            name for name, x in values.items() if name not in shared and type(x) is not type(math)
+        ]
+
+    counts = Counter(name for key in paper.keys.values() for name in own_names(key))
+    assert [name for name, count in counts.items() if count > 1] == []
