@@ -49,7 +49,7 @@ def class_size_calls(v: Variant, rng: Generator) -> list[Any]:
     import pandas as pd
 
     pairs = [("north", 0), ("north", 1), ("south", 0), ("south", 1), ("west", 1)]
-    sizes = rng.permutation([2, 3, 4, 5, 7])
+    sizes = [*rng.permutation([2, 3, 4, 5]), 6]  # No single column has a class as small as 2.
     rows = [(*pair, i) for pair, size in zip(pairs, sizes, strict=True) for i in range(size)]
     table = pd.DataFrame(rows, columns=["zone", "pets", "ticket"]).iloc[rng.permutation(len(rows))]
     table = table.reset_index(drop=True)
