@@ -1,6 +1,6 @@
 """From stored facts to a student's mark."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 
 from grader.course.assignment import Assignment
@@ -35,15 +35,10 @@ def student_mark(
 
 
 def each_mark(
-    book: Gradebook,
-    assignment: Assignment,
-    owners: Collection[str] | None = None,
-    *,
-    trial: Mapping[int, str] | None = None,
+    book: Gradebook, assignment: Assignment, owners: Collection[str] | None = None
 ) -> Iterator[StudentMark]:
-    """The marks of the class, or of some owners' members, one at a time. `trial` maps attempts
-    to the digests of results that are not yet in use, to show what the marks would be."""
-    marks = _Marks(book, assignment, owners, trial)
+    """The marks of the class, or of some owners' members, one at a time."""
+    marks = _Marks(book, assignment, owners)
     if owners is None:
         students = list_students(book)
     else:
@@ -73,10 +68,8 @@ class _Marks:
         book: Gradebook,
         assignment: Assignment,
         owners: Collection[str] | None,
-        trial: Mapping[int, str] | None = None,
     ) -> None:
         self.book, self.assignment, self.policy = book, assignment, assignment.config.policy
-        self.trial = trial or {}
         if owners is not None:
             owners = [groups.owner_of(book, assignment.name, owner) for owner in owners]
             owners += [one for owner in owners for one in self._team(owner)]
@@ -85,7 +78,7 @@ class _Marks:
             name: current_rubric(part, self.decided, with_removed=True)
             for name, part in assignment.parts.items()
         }
-        self.last_acceptance = 0 if trial else last_acceptance(book, assignment.name)
+        self.last_acceptance = last_acceptance(book, assignment.name)
 
     def _team(self, owner: str) -> list[str]:
         return groups.members(self.book, self.assignment.name, owner)
@@ -110,7 +103,7 @@ class _Marks:
 
     def mark(self, student: Student, owner: str) -> StudentMark:
         attempts = self.attempts(owner)
-        outlines = cache(lambda attempt: outline_of(self.book, attempt, self.trial.get(attempt.id)))
+        outlines = cache(lambda attempt: outline_of(self.book, attempt))
 
         def scores(attempt: Attempt | None, whose: str) -> AttemptScores:
             facts = (self.assignment, self.decided, self.rubrics, outlines)

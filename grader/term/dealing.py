@@ -6,7 +6,6 @@ from typing import Literal
 
 from grader.course.assignment import Assignment
 from grader.course.folder import Course
-from grader.course.sources import NAME, NAME_RULE
 from grader.errors import GraderError
 from grader.gradebook.book import Gradebook
 from grader.marks.derive import each_mark
@@ -85,10 +84,8 @@ def _check_names(markers: Mapping[str, Sequence[str]]) -> None:
     if not markers:
         raise GraderError("Name at least one marker.")
     for marker in markers:
-        if not (NAME.fullmatch(marker) or (marker.isalnum() and len(marker) <= 60)):
-            raise GraderError(f"A marker's name names a folder, so it has {NAME_RULE}: {marker!r}.")
-    if len({marker.casefold() for marker in markers}) < len(markers):
-        raise GraderError("Two markers' names differ only in case. Tell them apart.")
+        if not (marker.strip() and marker.isprintable() and len(marker) <= 80):
+            raise GraderError(f"A marker's name has 1 to 80 characters, unlike {marker[:90]!r}.")
 
 
 def _wishes(

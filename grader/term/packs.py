@@ -51,19 +51,27 @@ def write_packs(
     try:
         writer = _Writer(course, book, assignment, anonymous)
         done = 0
-        for marker in sorted(set(dealt.values())):
+        for marker, name in _folder_names(set(dealt.values())).items():
             pack = _Pack()
             theirs = sorted(share for share in dealt if dealt[share] == marker)
             for owner, shares in groupby(theirs, lambda share: share[0]):
                 parts = [part for _, part in shares]
-                writer.add(pack, draft / marker, marker, writer.marks[owner], parts)
+                writer.add(pack, draft / name, marker, writer.marks[owner], parts)
                 done += len(parts)
                 progress(done, len(dealt))
-            writer.write(pack, draft / marker, marker, sheet_format)
+            writer.write(pack, draft / name, marker, sheet_format)
         rounds = [int(n) for f in parent.glob("round-*") if (n := f.name[6:]).isdecimal()]
         return draft.rename(parent / f"round-{max(rounds, default=0) + 1}")
     finally:
         shutil.rmtree(draft, ignore_errors=True)
+
+
+def _folder_names(markers: set[str]) -> dict[str, str]:
+    names: dict[str, str] = {}
+    for marker in sorted(markers):
+        name = "-".join(re.findall(r"\w+", marker.casefold()))[:40] or "marker"
+        names[marker] = f"{name}.{len(names) + 1}" if name in names.values() else name
+    return names
 
 
 class _Writer:
@@ -124,7 +132,7 @@ class _Writer:
 
     def write(self, pack: _Pack, folder: Path, marker: str, sheet_format: str) -> None:
         parts = [name for name in self.assignment.parts if name in pack.rows]
-        sheet = f"marks-{marker}.{sheet_format}"
+        sheet = f"marks-{folder.name}.{sheet_format}"
         rows = [row for part in parts for row in pack.rows[part]]
         write_table(folder / sheet, HEADER, rows)
         for part in parts:

@@ -1,0 +1,36 @@
+"""`grader accommodate`."""
+
+from pathlib import Path
+
+import click
+
+from grader.cli.commands._decisions import for_one_or_sheet, sheet_options, who_option
+from grader.cli.support import open_book, say
+
+_COLUMN = ("extra", "extra time", "accommodation", "extension")
+
+
+@click.command()
+@click.argument("student", required=False)
+@click.argument("extra", required=False)
+@sheet_options("student, extra and reason")
+@click.option("--remove", is_flag=True, help="Take the accommodation back.")
+@who_option
+def command(
+    student: str | None, extra: str | None, sheet: Path | None, reason: str, remove: bool, who: str
+) -> None:
+    """Give a student EXTRA time, such as 2d, on every assignment."""
+    from grader.marks.changes import describe
+    from grader.term.extensions import accommodate
+
+    lines = []
+    with open_book() as (course, book):
+
+        def act(student: str, extra: str, reason: str) -> None:
+            moved = accommodate(course, book, student, extra or None, reason=reason, who=who)
+            lines.append(f"{student} has {extra or 'no'} extra time on every assignment.")
+            for name, changes in moved.items():
+                lines.extend(f"  {name}, {c.student}: {describe(c)}" for c in changes)
+
+        for_one_or_sheet(book, act, student, extra, reason, sheet, () if remove else _COLUMN)
+    say("\n".join(lines))

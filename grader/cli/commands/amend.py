@@ -1,0 +1,82 @@
+"""`grader amend`."""
+
+import click
+
+from grader.cli.commands._decisions import (
+    assignment_argument,
+    print_changes,
+    print_regrade,
+    reason_option,
+    run_options,
+    who_option,
+)
+from grader.cli.support import open_book, progress_bar
+
+
+@click.command()
+@assignment_argument
+@click.argument("part")
+@click.option("--accept", "expression", metavar="PYTHON", help="Also accept this answer.")
+@click.option("--drop", is_flag=True, help="Count the part for nobody.")
+@click.option("--credit", is_flag=True, help="Give full points to all who handed work in.")
+@click.option("--undo", is_flag=True, help="Take back every amendment of the part.")
+@reason_option
+@run_options
+@who_option
+def command(
+    name: str,
+    part: str,
+    expression: str | None,
+    drop: bool,
+    credit: bool,
+    undo: bool,
+    reason: str,
+    jobs: int | None,
+    unsafe: bool,
+    who: str,
+) -> None:
+    """Mend a faulty part for everyone: accept another answer, drop it, or credit it.
+
+    An accepted answer is an expression over each student's own parameters and solution, such as
+    "width + height", or "lambda values: max(values)" for a function.
+    """
+    from grader.gradebook.decisions import accepted_answers
+    from grader.term.amending import accept, rule
+
+    if [expression is not None, drop, credit, undo].count(True) != 1:
+        raise click.UsageError("Give one of --accept, --drop, --credit and --undo.")
+    with open_book() as (course, book):
+        assignment = course.assignment(name)
+        if drop or credit:
+            print_changes(
+                rule(
+                    course,
+                    book,
+                    assignment,
+                    part,
+                    "dropped" if drop else "credited",
+                    reason=reason,
+                    who=who,
+                )
+            )
+            return
+        accepted = part in accepted_answers(book, assignment.name)
+        if undo:
+            changes = rule(course, book, assignment, part, None, reason=reason, who=who)
+            if changes or not accepted:
+                print_changes(changes)
+        if accepted or not undo:
+            with progress_bar("Grading") as progress:
+                report = accept(
+                    course,
+                    book,
+                    assignment,
+                    part,
+                    expression,
+                    reason=reason,
+                    who=who,
+                    jobs=jobs,
+                    unsafe=unsafe,
+                    progress=progress,
+                )
+            print_regrade(report)

@@ -1,0 +1,60 @@
+"""`grader extend`."""
+
+from pathlib import Path
+
+import click
+
+from grader.cli.commands._decisions import (
+    assignment_argument,
+    for_one_or_sheet,
+    print_changes,
+    sheet_options,
+    who_option,
+)
+from grader.cli.support import note, open_book, say
+
+_COLUMN = ("extension", "until", "new due", "due", "due date", "extra")
+
+
+@click.command()
+@assignment_argument
+@click.argument("student", required=False)
+@click.argument("when", required=False)
+@sheet_options("student, extension and reason")
+@click.option("--remove", is_flag=True, help="Take the extension back.")
+@who_option
+def command(
+    name: str,
+    student: str | None,
+    when: str | None,
+    sheet: Path | None,
+    reason: str,
+    remove: bool,
+    who: str,
+) -> None:
+    """Give a student a later due time. Any penalty is worked out again.
+
+    WHEN is a time, such as "2026-03-09 17:00", or a length, such as 2d or 36h.
+    """
+    from grader.gradebook.decisions import is_released
+    from grader.gradebook.history import Change
+    from grader.marks.deadlines import deadline_of
+    from grader.term.extensions import extend
+
+    with open_book() as (course, book):
+        assignment = course.assignment(name)
+        changes: list[Change] = []
+
+        def act(student: str, when: str, reason: str) -> None:
+            changes.extend(
+                extend(course, book, assignment, student, when or None, reason=reason, who=who)
+            )
+
+        for each in for_one_or_sheet(
+            book, act, student, when, reason, sheet, () if remove else _COLUMN
+        ):
+            if due := deadline_of(book, assignment, each).due:
+                say(f"{each} is due {assignment.config.policy.show(due)}.")
+        if is_released(book, assignment.name, "solutions") and not remove:
+            note("The solutions of this assignment are already released.")
+    print_changes(changes)

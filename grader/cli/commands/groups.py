@@ -1,0 +1,49 @@
+"""`grader groups`."""
+
+from pathlib import Path
+
+import click
+
+from grader.cli.commands._decisions import FILE, assignment_argument, who_option
+from grader.cli.support import note, open_book, print_table, say
+
+_COLUMN = ("group", "group name", "team", "pair")
+
+
+@click.command()
+@assignment_argument
+@click.argument("sheet", type=FILE, required=False)
+@click.option("--numbers-of", metavar="STUDENT", help="Grade their group on their own handout.")
+@click.option("--force", is_flag=True, help="Move students out of groups that have handed in.")
+@who_option
+def command(name: str, sheet: Path | None, numbers_of: str | None, force: bool, who: str) -> None:
+    """Form pairs or groups from a SHEET with the columns student and group. Alone, list them.
+
+    A group has one variant, one submission and one mark. A student whose group is empty in the
+    sheet works alone, and one who is not in it stays as they are.
+    """
+    from grader.gradebook.groups import list_groups
+    from grader.term.checks import some
+    from grader.term.sheets import read_student_sheet
+    from grader.term.teams import Regrouping, form_groups, use_numbers_of
+
+    with open_book() as (course, book):
+        assignment, done = course.assignment(name), Regrouping()
+        if sheet:
+            read = read_student_sheet(book, sheet, _COLUMN, keep_empty=True)
+            for text in read.notes:
+                note(text)
+            labels = {entry.student: entry.value for entry in read.entries}
+            done = form_groups(course, book, assignment, labels, who=who, force=force)
+        if numbers_of:
+            done.to_regrade.append(use_numbers_of(course, book, assignment, numbers_of, who=who))
+        groups = list_groups(book, assignment.name)
+    if groups:
+        print_table(("group", "students"), ((k, ", ".join(v)) for k, v in groups.items()))
+    else:
+        say("Everyone works alone.")
+    if done.to_rebuild:
+        say(f"These hold numbers that are no longer theirs: {some(done.to_rebuild, 30)}.")
+        say(f"Run `grader build {name}`, and hand theirs out again.")
+    if done.to_regrade:
+        say(f"Work of {some(done.to_regrade)} must be graded again. Run `grader regrade {name}`.")

@@ -1,0 +1,48 @@
+"""`grader override`."""
+
+import click
+
+from grader.cli.commands._decisions import (
+    assignment_argument,
+    print_changes,
+    reason_option,
+    who_option,
+)
+from grader.cli.support import open_book, say
+
+
+# A negative score must reach the check on its range, and not read as an option.
+@click.command(context_settings={"ignore_unknown_options": True})
+@assignment_argument
+@click.argument("student")
+@click.argument("part")
+@click.argument("score", type=float, required=False)
+@reason_option
+@click.option("--remove", is_flag=True, help="Take the override back.")
+@click.option("--alone", is_flag=True, help="For this student only, not for their group.")
+@who_option
+def command(
+    name: str,
+    student: str,
+    part: str,
+    score: float | None,
+    reason: str,
+    remove: bool,
+    alone: bool,
+    who: str,
+) -> None:
+    """Set one part's score for a student. It survives every regrade."""
+    from grader.marks.derive import student_mark
+    from grader.term.corrections import override
+
+    if remove == (score is not None):
+        raise click.UsageError("Give either a SCORE or --remove.")
+    with open_book() as (course, book):
+        assignment = course.assignment(name)
+        print_changes(
+            override(
+                course, book, assignment, student, part, score, reason=reason, who=who, alone=alone
+            )
+        )
+        for cause in student_mark(course, book, assignment, student).review:
+            say(f"Still needs review: {cause}")

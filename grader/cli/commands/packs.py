@@ -1,0 +1,68 @@
+"""`grader packs`."""
+
+from collections import Counter
+from typing import Literal
+
+import click
+
+from grader.cli.commands._decisions import assignment_argument
+from grader.cli.support import open_book, print_table, progress_bar, say, shown_path
+
+
+@click.command()
+@assignment_argument
+@click.argument("markers", nargs=-1, metavar="[MARKER[=SECTION,...]]...")
+@click.option(
+    "--by",
+    type=click.Choice(["evenly", "section", "question"]),
+    default="evenly",
+    show_default=True,
+)
+@click.option("--anonymous", is_flag=True, help="Show attempts' numbers in place of students.")
+@click.option("--afresh", is_flag=True, help="Forget who was dealt what in earlier rounds.")
+@click.option(
+    "--sheet", "kind", type=click.Choice(["xlsx", "csv"]), default="xlsx", show_default=True
+)
+def command(
+    name: str,
+    markers: tuple[str, ...],
+    by: Literal["evenly", "section", "question"],
+    anonymous: bool,
+    afresh: bool,
+    kind: str,
+) -> None:
+    """Deal the unmarked written answers, and write each marker's pages and sheet.
+
+    With --by section or --by question, `ann=A,B` gives ann those; the rest are shared out.
+    With no MARKER, it deals among the last round's markers, or else to you.
+    """
+    from grader.marks.changes import current_user
+    from grader.term.dealing import deal, shares
+    from grader.term.packs import write_packs
+
+    wishes: dict[str, list[str]] = {}
+    for marker, _, lots in (each.partition("=") for each in markers):
+        wishes.setdefault(marker.strip(), []).extend(
+            x.strip() for x in lots.split(",") if x.strip()
+        )
+    with open_book() as (course, book):
+        assignment = course.assignment(name)
+        usual = sorted(set(shares(book, assignment.name).values())) or [current_user()]
+        wishes = wishes or {marker: [] for marker in usual}
+        dealt = deal(course, book, assignment, wishes, by, afresh=afresh)
+        if not dealt:
+            say("No written answer is waiting for a marker.")
+            return
+        with progress_bar("Writing packs") as progress:
+            folder = write_packs(
+                course,
+                book,
+                assignment,
+                dealt,
+                anonymous=anonymous,
+                sheet_format=kind,
+                progress=progress,
+            )
+    print_table(("marker", "answers"), sorted(Counter(dealt.values()).items()))
+    say(f"\nSend each marker their folder of {shown_path(folder)}/.")
+    say(f"When the sheets come back, run `grader merge {name} SHEET...`.")

@@ -1,0 +1,38 @@
+"""`grader release`."""
+
+from typing import Literal
+
+import click
+
+from grader.cli.commands._decisions import assignment_argument, who_option
+from grader.cli.support import note, open_book, say
+
+
+@click.command()
+@assignment_argument
+@click.argument("what", type=click.Choice(["marks", "solutions"]), required=False)
+@click.option("--force", is_flag=True, help="Release solutions even while extensions are open.")
+@click.option("--undo", is_flag=True, help="Take the release back.")
+@who_option
+def command(
+    name: str, what: Literal["marks", "solutions"] | None, force: bool, undo: bool, who: str
+) -> None:
+    """Let students see their marks, or the solutions. Alone, show what is released."""
+    from grader.gradebook.decisions import is_released
+    from grader.term.release import release, release_warnings, withdraw
+
+    if what is None and (force or undo):
+        raise click.UsageError("Say which: marks or solutions.")
+    with open_book() as (course, book):
+        assignment = course.assignment(name)
+        warnings = []
+        if what is None:
+            warnings = release_warnings(course, book, assignment)
+        elif undo:
+            withdraw(course, book, assignment, what, who=who)
+        else:
+            warnings = release(course, book, assignment, what, who=who, force=force)
+        for each in ("marks", "solutions"):
+            say(f"{each}: {'' if is_released(book, assignment.name, each) else 'not '}released")
+    for warning in warnings:
+        note(warning)

@@ -1,0 +1,62 @@
+"""`grader rubric`."""
+
+import click
+
+from grader.cli.commands._decisions import assignment_argument, print_changes, who_option
+from grader.cli.support import open_book, print_table
+from grader.errors import GraderError
+
+
+@click.command()
+@assignment_argument
+@click.argument("part")
+@click.argument("letter", required=False)
+@click.option("--text", help="The item's wording. Without a LETTER, it adds an item.")
+@click.option("--points", type=float, help="What the item earns; below 0, what it costs.")
+@click.option("--remove", is_flag=True, help="Take the item out.")
+@who_option
+def command(
+    name: str,
+    part: str,
+    letter: str | None,
+    text: str | None,
+    points: float | None,
+    remove: bool,
+    who: str,
+) -> None:
+    """Show a written part's rubric, or change an item and re-mark everyone who got it."""
+    from grader.marks.decided import Decided
+    from grader.marks.rubrics import RubricItem, current_rubric
+    from grader.term.checks import checked_part
+    from grader.term.marking_sheet import lettered
+    from grader.term.written import set_rubric_item
+
+    with open_book() as (course, book):
+        assignment = course.assignment(name)
+        spec = checked_part(assignment, part, written=True)
+
+        def items() -> dict[str, RubricItem]:
+            decided = Decided.load(book, assignment.name, ())
+            return lettered(current_rubric(spec, decided, with_removed=True))
+
+        if (letter or remove) and letter not in items():
+            raise GraderError(
+                f"Give the letter of an item: {', '.join(items()) or 'there are none'}."
+            )
+        if text is not None or points is not None or remove:
+            key = items()[letter].key if letter else None
+            print_changes(
+                set_rubric_item(
+                    course,
+                    book,
+                    assignment,
+                    part,
+                    key,
+                    text=text,
+                    points=points,
+                    remove=remove,
+                    who=who,
+                )
+            )
+        rows = [(k, f"{v.points:+g}", v.text) for k, v in items().items() if not v.removed]
+    print_table(("item", "points", "text"), rows)

@@ -1,0 +1,97 @@
+"""`grader times`."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import click
+
+from grader.cli.commands._decisions import (
+    FILE,
+    assignment_argument,
+    for_one_or_sheet,
+    print_changes,
+    sheet_options,
+    who_option,
+)
+from grader.cli.support import note, open_book, print_table, printable, say
+from grader.errors import GraderError
+
+_COLUMN = ("time", "submitted", "submitted at", "submission time", "date submitted", "handed in")
+
+
+@click.command()
+@assignment_argument
+@click.argument("student", required=False)
+@click.argument("when", required=False)
+@sheet_options("student and time")
+@click.option("--attempt", type=int, help="The attempt that WHEN is for. [default: the last]")
+@click.option("--ask", is_flag=True, help="Ask for each time that a penalty waits on.")
+@click.option("-o", "--output", type=FILE, help="Write those students as a sheet to fill.")
+@who_option
+def command(
+    name: str,
+    student: str | None,
+    when: str | None,
+    sheet: Path | None,
+    reason: str,
+    attempt: int | None,
+    ask: bool,
+    output: Path | None,
+    who: str,
+) -> None:
+    """Say when work was handed in, where the download did not.
+
+    Alone, it lists the work that the LMS called late without a time.
+    """
+    from grader.gradebook.history import Change
+    from grader.lms.tables import write_table
+    from grader.marks.derive import class_marks
+    from grader.term.extensions import set_time
+
+    if attempt is not None and student is None:
+        raise click.UsageError("--attempt goes with a STUDENT.")
+    with open_book() as (course, book):
+        assignment = course.assignment(name)
+        changes: list[Change] = []
+
+        def act(student: str, when: str, reason: str) -> None:
+            changes.extend(
+                set_time(
+                    course, book, assignment, student, when, reason=reason, who=who, attempt=attempt
+                )
+            )
+
+        reason = reason or ("" if sheet else "given by a tutor")
+        if student or sheet:
+            for_one_or_sheet(book, act, student, when, reason, sheet, _COLUMN)
+            print_changes(changes)
+            return
+        marks = class_marks(course, book, assignment)
+        waiting = {
+            m.owner: (m.student, m.name) for m in marks if m.lateness.unknown and not m.excused
+        }
+        if not waiting:
+            say("No penalty is waiting for a time.")
+        elif ask:
+            for each, called in waiting.values():
+                _ask(f"{each} {called}", partial(act, each, reason=reason))
+            print_changes(changes)
+        elif output:
+            write_table(
+                output, ("student", "name", "time"), [(*row, "") for row in waiting.values()]
+            )
+            say(f"Fill in {output}, then run `grader times {name} --sheet {output}`.")
+        else:
+            print_table(("student", "name"), waiting.values(), title="Late, at an unknown time:")
+            say("\nGive the times with --ask, or in a sheet: -o FILE, then --sheet FILE.")
+
+
+def _ask(whom: str, act: Callable[[str], None]) -> None:
+    question = printable(f"When did {whom} hand in? (2026-03-07 09:30, or nothing to skip)")
+    while when := click.prompt(question, default="", show_default=False, err=True):
+        try:
+            return act(when)
+        except GraderError as error:
+            note(str(error))
+    return None

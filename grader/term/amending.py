@@ -1,0 +1,99 @@
+"""A faulty question after release: accept another answer, drop a part, or credit everyone."""
+
+from typing import Literal, Unpack
+
+from grader.course.assignment import Assignment
+from grader.course.folder import Course
+from grader.errors import GraderError
+from grader.gradebook.book import Gradebook
+from grader.gradebook.decisions import accepted_answers, checked_text, decide
+from grader.gradebook.groups import owners
+from grader.gradebook.history import Change
+from grader.grading.batch import grade_class
+from grader.judge.verdicts import accepted_answer
+from grader.marks.changes import catch_up, changing
+from grader.marks.decided import Decided
+from grader.questions.answer_type import Case
+from grader.questions.model import Part
+from grader.term.checks import checked_part, checked_reason
+from grader.term.regrading import Regrade, RunOptions, adopt
+from grader.variants.drawing import original_paper
+from grader.variants.issue import drawn_paper
+from grader.variants.paper import Paper
+
+_TRIED_VARIANTS = 10
+
+
+def rule(
+    course: Course,
+    book: Gradebook,
+    assignment: Assignment,
+    part: str,
+    ruling: Literal["dropped", "credited"] | None,
+    *,
+    reason: str,
+    who: str,
+) -> list[Change]:
+    """Drop a part from every total, or give everyone who handed work in its full points. None
+    takes either back."""
+    checked_part(assignment, part)
+    reason = checked_reason(reason)
+    why = f"{part} {ruling or 'counts again'}: {reason}"
+    with changing(course, book, assignment, who, why) as moved:
+        decided = Decided.load(book, assignment.name, ())
+        counting = {n for n in assignment.parts if decided.value("", "ruling", n) != "dropped"}
+        if ruling == "dropped" and counting == {part}:
+            raise GraderError(f"{part} is the last part that counts, so it cannot be dropped.")
+        if ruling != decided.value("", "ruling", part):
+            decide(book, assignment.name, "ruling", ruling, subject=part, who=who, why=reason)
+    return moved
+
+
+def accept(
+    course: Course,
+    book: Gradebook,
+    assignment: Assignment,
+    part: str,
+    expression: str | None,
+    *,
+    reason: str,
+    who: str,
+    **run: Unpack[RunOptions],
+) -> Regrade:
+    """Give full marks for the value of a Python expression over the variant too, and regrade.
+    None takes back every such answer to the part."""
+    spec, reason = checked_part(assignment, part), checked_reason(reason)
+    if expression is not None:
+        expression = checked_text(expression, "An accepted answer")
+        _try_out(book, assignment, spec, expression)
+    with book.transaction():
+        catch_up(course, book, assignment)
+        old = accepted_answers(book, assignment.name).get(part, ())
+        new = () if expression is None else tuple(dict.fromkeys([*old, expression]))
+        if new != old:
+            decide(
+                book, assignment.name, "accepted", new or None, subject=part, who=who, why=reason
+            )
+    # Until the results are adopted every mark reads needs-review, so a kill here hides nothing.
+    batch = grade_class(course, book, assignment, commit=False, **run)
+    what = f"also accepts {expression}" if expression else "accepts only its solution"
+    return adopt(course, book, assignment, batch.digests, who, f"{part} {what}: {reason}")
+
+
+def _try_out(book: Gradebook, assignment: Assignment, part: Part, expression: str) -> None:
+    """Refuse an expression that would be a grader fault, or that no answer could match."""
+    if part.type.marked_by_hand:
+        raise GraderError(f"{part.name} is marked by hand. Change its rubric with `grader rubric`.")
+    papers: list[Paper] = []
+    for owner in owners(book, assignment.name):
+        if len(papers) < _TRIED_VARIANTS and (paper := drawn_paper(book, assignment, owner)):
+            papers.append(paper)
+    for paper in papers or [original_paper(assignment)]:
+        key = paper.key(assignment.question_of(part.name))
+        answer = {part.name: accepted_answer(key, expression)}
+        seen = key.reference(part.name, answer, is_mistake=True)
+        with key.blame(f"Trying the accepted answer {expression!r}"):
+            case = Case(key.probe(part.name), key.expected(part.name), key.variant)
+            if seen.state != "ok" or part.type.verdict(seen, case).status == "unreadable":
+                form = part.type.form(key.variant).description
+                raise GraderError(f"{expression!r} cannot stand for {part.name}, which is {form}.")

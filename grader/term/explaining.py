@@ -1,0 +1,136 @@
+"""The whole story of one student's mark, as an appeal needs it."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+from grader.course.assignment import Assignment
+from grader.course.folder import Course
+from grader.course.policy import Policy
+from grader.gradebook.attempts import Attempt, attempts_of, list_files
+from grader.gradebook.book import Gradebook
+from grader.gradebook.groups import members
+from grader.gradebook.results import latest_result, outline_of
+from grader.gradebook.variants import revisions_of
+from grader.marks.deadlines import deadline_of
+from grader.marks.derive import student_mark
+from grader.marks.model import PartMark, StudentMark, points
+from grader.questions.results import PartResult
+from grader.term.timeline import timeline
+from grader.variants.issue import drawn_paper
+
+_LONGEST_VALUE = 200
+
+
+def explain(course: Course, book: Gradebook, assignment: Assignment, student: str) -> list[str]:
+    """Lines of plain text. They hold expected answers, so they are for staff."""
+    with book.snapshot():
+        mark = student_mark(course, book, assignment, student)
+        sections = {
+            "Mark": _summary(book, assignment, mark),
+            "Variant": _variant(book, assignment, mark),
+            "Attempts": _attempts(book, assignment, mark),
+            "Results": _results(book, mark),
+            "History": _history(book, assignment, student),
+        }
+        lines = [f"{assignment.name}: {student} {mark.name}".rstrip()]
+        for title, section in sections.items():
+            lines += ["", title, *(_indented(text) for text in list(section) or ["None."])]
+    return lines
+
+
+def _indented(text: str) -> str:
+    """A student's own lines stay inset, where they cannot pass for ours."""
+    return "  " + "\n          ".join(text.splitlines())
+
+
+def _summary(book: Gradebook, assignment: Assignment, mark: StudentMark) -> Iterator[str]:
+    policy = assignment.config.policy
+    yield (
+        f"{mark.status}; autograded {points(mark.auto)} of {points(mark.auto_possible)}; "
+        f"penalty {points(mark.penalty)}; total {points(mark.total)} of {points(mark.possible)}"
+    )
+    if mark.owner != mark.student:
+        yield f"In {mark.owner}: {', '.join(members(book, assignment.name, mark.owner))}"
+    deadline = deadline_of(book, assignment, mark.student)
+    if deadline.due:
+        grace = f", with {policy.grace} of grace" if policy.grace else ""
+        cutoff = f"; cut-off {policy.show(deadline.cutoff)}" if deadline.cutoff else ""
+        yield f"Due {policy.show(deadline.due)}{grace}{cutoff}"
+    yield from (f"Needs review: {cause}" for cause in mark.review)
+    yield from (f"Flag: {flag}" for flag in mark.flags)
+
+
+def _variant(book: Gradebook, assignment: Assignment, mark: StudentMark) -> Iterator[str]:
+    paper = drawn_paper(book, assignment, mark.owner)
+    for name, drawn in paper.draws.items() if paper else ():
+        if drawn.params:
+            values = ", ".join(f"{key} = {_brief(value)}" for key, value in drawn.params.items())
+            yield f"{name.partition(':')[2]}: {values}"
+    for revision, at in revisions_of(book, assignment.name, mark.owner):
+        age = "current" if revision == assignment.revision else "since changed"
+        made = assignment.config.policy.show(datetime.fromisoformat(at))
+        yield f"Handout of revision {revision} ({age}), made {made}"
+
+
+def _brief(value: Any) -> str:
+    if hasattr(value, "columns"):
+        return f"a table of {value.shape[0]} rows and {value.shape[1]} columns"
+    text = " ".join((repr(value) if isinstance(value, str) else str(value)).split())
+    return text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}..."
+
+
+def _attempts(book: Gradebook, assignment: Assignment, mark: StudentMark) -> Iterator[str]:
+    policy = assignment.config.policy
+    for attempt in attempts_of(book, assignment.name, mark.owner, policy.zone):
+        counts = " (counts)" if attempt == mark.attempt else ""
+        yield f"Attempt {attempt.id}{counts}: {_origin(attempt, policy)}"
+        for file in list_files(book, attempt):
+            yield f"    {file.name}, {file.size:,} bytes, SHA-256 {file.digest[:16]}"
+        if outline := outline_of(book, attempt):
+            earned = sum(part.score or 0 for part in outline.parts.values())
+            yield f"    The tests gave {points(earned)}, {policy.show(outline.graded_at)}"
+
+
+def _origin(attempt: Attempt, policy: Policy) -> str:
+    when = policy.show(attempt.submitted_at) if attempt.submitted_at else "at an unknown time"
+    said = [f"handed in by {attempt.student} {when}"]
+    if attempt.repairs:
+        said = [f"a repaired copy of attempt {attempt.repairs}"]
+    if attempt.late:
+        said.append("marked late by the LMS")
+    said.append(f"taken in {policy.show(attempt.received_at)}")
+    return "; ".join(said) + (f" ({attempt.source})" if attempt.source else "")
+
+
+def _results(book: Gradebook, mark: StudentMark) -> Iterator[str]:
+    result = latest_result(book, mark.attempt) if mark.attempt else None
+    found = {part.name: part for part in result.parts} if result else {}
+    for part in mark.parts.values() if mark.status != "missing" else ():
+        yield f"{part.name}: {points(part.score)} of {points(part.possible)}, {part.status}"
+        for label, text in _evidence(part, found.get(part.name)).items():
+            if text:
+                yield f"    {label}: {text}"
+
+
+def _evidence(part: PartMark, found: PartResult | None) -> dict[str, str]:
+    evidence = {}
+    if part.source != "tests":
+        evidence[part.source.capitalize()] = ": ".join(filter(None, (part.marker, part.reason)))
+    if found and found.score != part.score and not part.manual:
+        evidence["The tests gave"] = f"{points(found.score)}, {found.status}"
+    if found and (found.status != "correct" or found.detail.get("followed")):
+        evidence["Answer"] = found.answer
+        evidence["Expected"] = found.expected
+        evidence["Mistake"] = found.mistake if found.mistake not in part.feedback else ""
+        evidence["Raised"] = str(found.failure or "")
+        evidence["Fault"] = str(found.detail.get("fault", ""))
+    if part.status != "correct" or part.source != "tests" or "Answer" in evidence:
+        evidence["Feedback"] = part.feedback
+    return evidence
+
+
+def _history(book: Gradebook, assignment: Assignment, student: str) -> Iterator[str]:
+    for event in timeline(book, assignment, student):
+        why = f" [{event.why}]" if event.why else ""
+        yield f"{assignment.config.policy.show(event.at)}  {event.who}: {event.what}{why}"
