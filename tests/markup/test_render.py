@@ -47,7 +47,7 @@ def test_maths_and_attached_images_render():
 
 
 def test_maths_that_does_not_parse_is_shown_as_typed():
-    assert "<code>\\left( "<code>a^^&lt;</code>" in to_html("$a^^<$")lt; x^</code>" in to_html(r"$\left( < x^$")
+    assert "<code>&lt; x^</code>" in to_html("$< x^$")
 
 
 @pytest.mark.parametrize(

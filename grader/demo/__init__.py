@@ -1,0 +1,1 @@
+"""Simulated students, and the whole job run on a class of them."""

@@ -1,0 +1,58 @@
+"""A simulated class: its roster, and the folder of work that it hands in."""
+
+from pathlib import Path
+from random import Random
+
+from grader.course.assignment import Assignment
+from grader.course.folder import Course
+from grader.demo.simulate import simulated_work, with_endless_loop
+from grader.files import write_atomically
+from grader.gradebook.book import Gradebook
+from grader.handouts.build import hand_out
+from grader.handouts.notebook import notebook_text
+from grader.handouts.script import script_text
+from grader.progress import Progress, silent
+from grader.variants.sheet import make_sheet
+
+STORIES = {
+    "s01": "got everything right",
+    "s02": "handed in the untouched worksheet",
+    "s03": "handed in the file of s01",
+    "s04": "has a function that never returns",
+    "s05": "handed in nothing",
+}
+"""The others make typical mistakes and leave gaps, some more than others."""
+
+
+def student_ids(size: int) -> list[str]:
+    return [f"s{number:02}" for number in range(1, size + 1)]
+
+
+def roster_text(ids: list[str]) -> str:
+    rows = (
+        f"{each},Simulated student {each[1:]},{each}@example.edu,{'AB'[at % 2]}\n"
+        for at, each in enumerate(ids)
+    )
+    return "id,name,email,section\n" + "".join(rows)
+
+
+def write_submissions(
+    course: Course,
+    book: Gradebook,
+    assignment: Assignment,
+    ids: list[str],
+    folder: Path,
+    progress: Progress = silent,
+) -> None:
+    rng = Random(0)
+    for done, student in enumerate(ids, 1):
+        paper = hand_out(course, book, assignment, "s01" if student == "s03" else student)
+        sheet = make_sheet(course, paper)
+        weakness = 0 if student in STORIES else rng.uniform(0.15, 0.95)
+        work = simulated_work(sheet, paper, rng, slips=weakness, gaps=weakness**2 / 4)
+        work = with_endless_loop(work) if student == "s04" else work
+        suffix, as_text = ("py", script_text) if done % 6 == 0 else ("ipynb", notebook_text)
+        if student != "s05":
+            text = as_text(work, solved=student != "s02")
+            write_atomically(folder / student / f"{assignment.name}.{suffix}", text)
+        progress(done, len(ids))

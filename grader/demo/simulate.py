@@ -1,0 +1,96 @@
+"""Simulated work on any worksheet, made from its solution and its named mistakes."""
+
+import ast
+from dataclasses import replace
+from random import Random
+
+from grader.course.filters import py
+from grader.errors import AuthorError
+from grader.judge.answer_key import AnswerKey
+from grader.judge.solution import Code, parse_cell
+from grader.probes.spec import Read
+from grader.questions.cells import Sheet
+from grader.variants.paper import Paper
+from grader.verify.mutants import mutants_of
+
+_TRIES = 5
+
+
+def simulated_work(sheet: Sheet, paper: Paper, rng: Random, slips: float, gaps: float = 0) -> Sheet:
+    """`sheet` as a student hands it in; write it out with `solved=True`.
+
+    Each question is left blank with the chance `gaps`, or else has a slip with the chance `slips`.
+    """
+    cells = [cell for cell in sheet.cells if cell.role != "worked"]
+    for question_id, key in paper.keys.items():
+        own = [at for at, cell in enumerate(cells) if cell.question == question_id]
+        if rng.random() < gaps:
+            for at in own:
+                cells[at] = replace(cells[at], solved=cells[at].source)
+        elif rng.random() < slips:
+            graded = [at for at in own if cells[at].role in ("given", "answer")]
+            for at, code in zip(graded, _with_slip(key, rng), strict=True):
+                cells[at] = replace(cells[at], solved=code.source)
+    return replace(sheet, cells=tuple(cells))
+
+
+def with_endless_loop(sheet: Sheet) -> Sheet:
+    """The first function that the student writes never returns. With none, a cell never ends."""
+    answers = [cell for cell in sheet.cells if cell.role == "answer"]
+    victim, source = answers[-1], f"{answers[-1].solved}\nwhile True:\n    pass"
+    names = {name for parts in sheet.parts.values() for name in parts}
+    for cell in reversed(answers):
+        tree = parse_cell(cell.solved)
+        graded = [n for n in tree.body if isinstance(n, ast.FunctionDef) and n.name in names]
+        if graded:
+            graded[0].body = ast.parse("while True:\n    pass").body
+            victim, source = cell, ast.unparse(tree)
+            break
+    cells = (replace(cell, solved=source) if cell is victim else cell for cell in sheet.cells)
+    return replace(sheet, cells=tuple(cells))
+
+
+def _with_slip(key: AnswerKey, rng: Random) -> list[Code]:
+    """The question's code with one wrong edit, after which it still runs."""
+    for _ in range(_TRIES):
+        code = (_named_mistake(key, rng) if rng.random() < 0.6 else None) or _mutated(key, rng)
+        try:
+            key.run(code=code)
+        except AuthorError:
+            continue
+        return code
+    return list(key.code())
+
+
+def _named_mistake(key: AnswerKey, rng: Random) -> list[Code] | None:
+    possible = [
+        (name, mistake)
+        for name, part in key.parts.items()
+        if isinstance(key.probe(name), Read)
+        for mistake in part.mistakes
+        if mistake.applies is None or mistake.applies(key.variant)
+    ]
+    if not possible:
+        return None
+    # Some mistakes are much commoner than others.
+    name, mistake = rng.choices(possible, [1 / n for n in range(1, len(possible) + 1)])[0]
+    statement = f"{name} = {py(mistake.answer(key.variant))}"
+    code = list(key.code())
+    for at, cell in reversed(list(enumerate(code))):
+        for node in reversed(parse_cell(cell.source).body):
+            if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) == name:
+                lines = cell.source.split("\n")
+                lines[node.lineno - 1 : node.end_lineno] = [statement]
+                code[at] = replace(cell, source="\n".join(lines))
+                return code
+    return None
+
+
+def _mutated(key: AnswerKey, rng: Random) -> list[Code]:
+    code = list(key.code())
+    # The edit is tried in this process, so it must not be able to loop for ever.
+    mutants = [each for each in mutants_of(code) if "while " not in each.source]
+    if mutants:
+        mutant = rng.choice(mutants)
+        code[mutant.cell] = replace(code[mutant.cell], source=mutant.source)
+    return code
