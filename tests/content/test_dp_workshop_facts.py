@@ -157,7 +157,7 @@ def test_noise_scales_cost_exactly_epsilon_in_opendp(papers):
 
 def test_the_private_means_scale_costs_exactly_epsilon_in_opendp(papers):
     class Scale:
-        def laplace(self, scale):
+        def laplace(self, centre, scale):
             return scale
 
     for paper in papers:

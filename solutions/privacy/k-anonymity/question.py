@@ -133,8 +133,8 @@ question = Question(
             "generalise",
             points=2,
             calls=generalise_calls,
-            example='list(generalise(pd.DataFrame({"age": [30, 58]}), {"age": 1})["age"])'
-            ' == ["21-30", "31+"]',
+            example='generalise(pd.DataFrame({"age": [30, 58], "loan": ["Y", "N"]}), {"age": 1})'
+            '.to_dict("list") == {"age": ["21-30", "31+"], "loan": ["Y", "N"]}',
         ),
         collection(
             "suppressed_rows",
@@ -193,4 +193,8 @@ question = Question(
         smallest_class.part(),
         missed_column.part(),
     ],
+    equivalent={
+        "passing: `len(levels) - 1` -> `len(levels) + 1`": "Levels above the top pass by roll-up, "
+        "so they are never tested and never minimal.",
+    },
 )

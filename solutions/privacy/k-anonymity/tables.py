@@ -4,6 +4,7 @@ from collections import defaultdict
 from itertools import product
 from typing import Any
 
+import numpy as np
 from numpy.random import Generator
 
 Node = tuple[int, ...]
@@ -75,7 +76,7 @@ def draw_table(rng: Generator) -> tuple[Table, Node]:
         table = _quasi_identifiers(rng)
         classes = classes_by_node(table)
         releases = minimal([node for node in NODES if min(map(len, classes[node])) >= K])
-        # Nodes that keep one column alone are by far the likeliest, and everyone would share them.
+        # Tables whose releases each keep just one column are common, and all have the same answer.
         mixed = [node for node in releases if sum(map(int.__lt__, node, NODES[-1])) > 1]
         near = [node for node in NODES if 2 <= _outliers(classes[node]) <= 4]
         if len(releases) not in (2, 3) or not mixed or not near:
@@ -91,9 +92,15 @@ def _outliers(classes: list[list[int]]) -> int:
 
 
 def _quasi_identifiers(rng: Generator) -> Table:
+    """Customers come in groups of K who are mostly alike, which makes for varied lattices."""
+    order = rng.permutation(_ROWS)
+
     def spread(*ranges: tuple[int, int]) -> list[int]:
-        shares = rng.dirichlet([2] * len(ranges))
-        lows, highs = rng.choice(ranges, size=_ROWS, p=shares).T
+        bands = np.repeat(rng.integers(len(ranges), size=_ROWS // K), K)
+        bands[rng.integers(_ROWS, size=2)] = rng.integers(len(ranges), size=2)
+        if len(set(bands)) < len(ranges):
+            return spread(*ranges)
+        lows, highs = np.array(ranges)[bands[order]].T
         return rng.integers(lows, highs + 1).tolist()
 
     postcodes = spread((3000, 3099), (3100, 3199), (3300, 3599))

@@ -199,4 +199,5 @@ question = Question(
         ),
         more_records.part(),
     ],
+    equivalent={"private_sum: `total + noise` -> `total - noise`": "Laplace noise is symmetric."},
 )

@@ -111,4 +111,9 @@ question = Question(
             ],
         ),
     ],
+    equivalent={
+        "rare_bound: `min(1, ratio_bound * rare_probability)` -> "
+        "`min(2, ratio_bound * rare_probability)`": "The product is below 1 in every variant. The "
+        "cap is there for following through from a ratio that is too large.",
+    },
 )

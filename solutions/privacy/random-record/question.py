@@ -102,7 +102,7 @@ question = Question(
             check=check_counterexample,
             partial_credits=[HALF],
             looks_like=f"a dictionary with the keys {', '.join(KEYS)}",
-            example=f"all(counterexample[key] is not ... for key in {KEYS})",
+            example=f"set(counterexample) >= set({KEYS})",
         ),
         exact_query.part(),
         constant_query.part(),

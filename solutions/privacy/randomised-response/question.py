@@ -7,6 +7,8 @@ from grader import RNG, Mistake, Question, Variant, call, distribution, function
 
 from ..conventions import RIGHT, Menu, between, letters, numeric
 
+NEVER_EQUAL = "A uniform draw equals a given number with probability 0."
+
 epsilon_direction = Menu(
     "epsilon_direction",
     RIGHT,
@@ -136,4 +138,8 @@ question = Question(
         epsilon_direction.part(),
         trust_model.part(),
     ],
+    equivalent={
+        "respond: `rng.random() < p` -> `rng.random() <= p`": NEVER_EQUAL,
+        "respond: `rng.random() < coin` -> `rng.random() <= coin`": NEVER_EQUAL,
+    },
 )

@@ -235,4 +235,5 @@ question = Question(
         ),
         larger_survey.part(),
     ],
+    equivalent={"private_mean: `mean + noise` -> `mean - noise`": "Laplace noise is symmetric."},
 )
