@@ -7,11 +7,9 @@ from grader.course.folder import Course
 from grader.digests import digest
 from grader.errors import GraderError
 from grader.gradebook.book import Gradebook
-from grader.gradebook.groups import owner_of
 from grader.gradebook.students import list_students
-from grader.handouts.build import handout_files
+from grader.handouts.build import handout_files, issue_to
 from grader.progress import Progress, silent
-from grader.variants.issue import issue_papers
 
 
 def enrolled_ids(book: Gradebook) -> list[str]:
@@ -28,12 +26,11 @@ def each_handout(
     progress: Progress = silent,
 ) -> Iterator[tuple[str, dict[str, bytes]]]:
     """Each student with their files. Variants that are new are first drawn on every core."""
-    owners = list(dict.fromkeys(owner_of(book, assignment.name, one) for one in students))
-    total = len(owners) + len(students)
-    issue_papers(course, book, assignment, owners, lambda done, _: progress(done, total))
-    for done, student in enumerate(students, start=len(owners) + 1):
+    # Drawing and writing each count for half of a student.
+    issue_to(course, book, assignment, students, lambda done, _: progress(done // 2, len(students)))
+    for done, student in enumerate(students, start=len(students) + 1):
         yield student, handout_files(course, book, assignment, student)
-        progress(done, total)
+        progress(done // 2, len(students))
 
 
 def files_digest(files: Mapping[str, bytes]) -> str:

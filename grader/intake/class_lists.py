@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 
 from grader.gradebook.book import Gradebook
 from grader.gradebook.groups import list_groups
-from grader.gradebook.students import GROUP_PREFIX, all_aliases, list_students
+from grader.gradebook.students import all_aliases, list_students
 from grader.lms.directory import Directory
 from grader.lms.model import ClassList, GradeColumn, Person
 
@@ -92,7 +92,5 @@ def load_directory(book: Gradebook, assignment: str | None = None) -> Directory:
         directory.cells[lms, key] = person["cells"]
     if assignment is not None:
         directory.expected_files = {f"{assignment}.ipynb", f"{assignment}.py"}
-        for group, members in list_groups(book, assignment).items():
-            directory.groups[group] = tuple(members)
-            directory.groups.setdefault(group.removeprefix(GROUP_PREFIX), tuple(members))
+        directory.groups = {g: tuple(ids) for g, ids in list_groups(book, assignment).items()}
     return directory

@@ -42,6 +42,16 @@ class Directory:
         key = name_key(name)
         return self.find("name", key) or self.find("name without accents", _without_accents(key))
 
+    def group_called(self, name: str) -> tuple[str, ...]:
+        """The members of the group that an LMS calls "Team 7" and we call `group-team-7`."""
+        found = [ids for group, ids in self.groups.items() if _group_key(group) == _group_key(name)]
+        return found[0] if len(found) == 1 else ()
+
+
+def _group_key(name: str) -> list[str]:
+    words = re.findall(r"[^\W_]+", name.casefold())
+    return words[1:] if words[:1] == ["group"] else words
+
 
 def name_key(name: str) -> str:
     """A name without the order, case and punctuation that an LMS changes or drops."""

@@ -212,7 +212,7 @@ def _match_group(upload: Upload, directory: Directory) -> None:
     if upload.key_lasts and (assigned := directory.find(Moodle.name, upload.key)):
         upload.identify(assigned, "")
         return
-    upload.students = directory.groups.get(upload.shown_as, ())
+    upload.students = directory.group_called(upload.shown_as)
     if not upload.students:
         upload.problem = f"is not a participant or group that is known here. {_NEEDS_WORKSHEET}"
 

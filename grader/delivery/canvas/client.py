@@ -4,7 +4,7 @@ import logging
 import mimetypes
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, Self
@@ -87,7 +87,9 @@ class CanvasClient:
 
     def people(self) -> list[Person]:
         with self._doing("list the students"):
-            sections = {section.id: section.name for section in self._course.get_sections()}
+            sections = {}
+            with suppress(exceptions.Unauthorized, exceptions.ResourceDoesNotExist):
+                sections = {section.id: section.name for section in self._course.get_sections()}
             users = self._course.get_users(
                 enrollment_type=["student"],
                 enrollment_state=["active", "invited"],
