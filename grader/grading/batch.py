@@ -2,12 +2,15 @@
 
 import itertools
 import json
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 
 from grader.course.assignment import Assignment
+from grader.course.bundled import PACKAGE
 from grader.course.folder import Course
 from grader.digests import digest
 from grader.errors import GraderError
@@ -25,15 +28,17 @@ from grader.grading.runners import course_runner
 from grader.marks.changes import current_user, record_changes
 from grader.marks.derive import attempts_to_grade
 from grader.progress import Progress, silent
+from grader.questions.answer_type import Verdict
 from grader.questions.results import Result
 from grader.runner.job import Runner
+from grader.scoring.points import score_part
 from grader.variants.issue import drawn_paper, issue_paper, stored_paper
 from grader.variants.paper import Paper
 
-RULES = "1"
-"""Part of the cache key. Raise it when the same work and tests can get another result."""
-
 NOT_HANDED_OUT = "not-handed-out: no handout had been built for this student"
+_HEAD_START_SECONDS, _HEAD_START_RUNS = 0.4, 64
+
+_Running = tuple[Future[Finish], tuple[Attempt, str]]
 
 
 @dataclass
@@ -82,6 +87,13 @@ def grade_class(
     return grading.batch
 
 
+@cache
+def _rules() -> str:
+    """Changes with the code that reads and runs work, so that a mend there reaches old marks."""
+    boxes = (PACKAGE / box for box in ("submissions", "runner", "grading"))
+    return digest(*(file.read_bytes() for box in boxes for file in sorted(box.rglob("*.py"))))
+
+
 class _ClassGrading:
     def __init__(
         self, course: Course, book: Gradebook, assignment: Assignment, engine: Engine, commit: bool
@@ -91,7 +103,7 @@ class _ClassGrading:
         self._accepted = accepted_answers(book, assignment.name)
         config = assignment.config
         settings = [asdict(config.limits), config.libraries, self._accepted, assignment.revision]
-        self._settings = digest(RULES, engine.name, json.dumps(settings, sort_keys=True))
+        self._settings = digest(_rules(), engine.name, json.dumps(settings, sort_keys=True))
         self.batch = Batch()
 
     def grade(
@@ -108,22 +120,38 @@ class _ClassGrading:
         if (first := next(waiting, None)) is None:
             return
         capacity = self._engine.start()
-        queue = itertools.chain([first], waiting)
-        running: dict[Future[Finish], tuple[Attempt, str]] = {}
         threads = ThreadPoolExecutor(capacity, "grading")
+        runs = (self._submit(attempt, threads) for attempt in itertools.chain([first], waiting))
         try:
+            running = self._head_start(runs)
             while True:
                 # Enough to keep every worker fed while this thread judges, and no more in memory.
-                for attempt in itertools.islice(queue, 2 * capacity + 1 - len(running)):
-                    key, run = self._begin(attempt)
-                    running[threads.submit(run)] = (attempt, key)
+                running.update(itertools.islice(runs, max(2 * capacity + 1 - len(running), 0)))
                 if not running:
                     return
-                future = next(iter(wait(running, return_when=FIRST_COMPLETED).done))
-                self._save(*running.pop(future), future.result()())
+                ended = list(wait(running, return_when=FIRST_COMPLETED).done)[:capacity]
+                results = [(*running.pop(future), future.result()()) for future in ended]
+                with self._book.transaction():  # one wait for the disk
+                    for attempt, key, result in results:
+                        self._save(attempt, key, result)
                 advance(len(self.batch.digests))
         finally:
             threads.shutdown(wait=False, cancel_futures=True)
+
+    def _head_start(self, runs: Iterator[_Running]) -> dict[Future[Finish], tuple[Attempt, str]]:
+        """Queue a moment's worth of work, and load otter while the runner starts on it."""
+        until, running = time.monotonic() + _HEAD_START_SECONDS, {}
+        for future, task in itertools.islice(runs, _HEAD_START_RUNS):
+            running[future] = task
+            if time.monotonic() > until:
+                break
+        with suppress(GraderError):  # it comes again with the first result, as a fault
+            score_part(self._course, next(iter(self._assignment.parts.values())), Verdict("blank"))
+        return running
+
+    def _submit(self, attempt: Attempt, threads: ThreadPoolExecutor) -> _Running:
+        key, run = self._begin(attempt)
+        return threads.submit(run), (attempt, key)
 
     def _partners(self, owner: str) -> list[str]:
         return members(self._book, self._assignment.name, owner) if is_group(owner) else []

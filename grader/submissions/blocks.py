@@ -7,6 +7,8 @@ from typing import Literal
 
 from grader.submissions.statements import Statement, describe, split
 
+LABEL_START = re.compile(r"\s*\*\*Your answer \(")
+"""A written part's label is text, even where its cell was turned into code."""
 _HASH = re.compile(r"^[ \t]*#[ ]?", re.MULTILINE)
 _NO_CODE = Statement("", "other")
 

@@ -5,7 +5,7 @@ import re
 from grader.questions.cells import STAMP
 from grader.submissions.blocks import Document, Unusable
 from grader.submissions.decoding import decode
-from grader.submissions.notebooks import cell_source, notebook_blocks, notebook_cells
+from grader.submissions.notebooks import cell_source, notebook_blocks, parse_notebook
 from grader.submissions.scripts import script_blocks
 
 MAX_SOURCE_CHARACTERS = 20_000_000
@@ -62,10 +62,11 @@ def read_document(name: str, content: bytes) -> Document:
     if not text.strip():
         raise Unusable("is empty")
     is_script = not text.lstrip().startswith(("{", "["))
+    stamps: list[dict[str, str]] = []
     if is_script:
         blocks = script_blocks(text)
     else:
-        cells = notebook_cells(text)
+        cells, stamps = parse_notebook(text)
         text, blocks = "\n".join(map(cell_source, cells)), notebook_blocks(cells)
     if len(text) > MAX_SOURCE_CHARACTERS or text.count("\n") > 10 * MAX_BLOCKS:
         raise Unusable(
@@ -77,5 +78,5 @@ def read_document(name: str, content: bytes) -> Document:
         kept.append(block)
         if len(kept) > MAX_BLOCKS:
             raise Unusable(f"has more than {MAX_BLOCKS:,} statements and cells")
-    stamps = tuple(found.groupdict() for found in STAMP.finditer(text))
-    return Document(name, is_script, tuple(kept), stamps)
+    stamps += [found.groupdict() for found in STAMP.finditer(text)]
+    return Document(name, is_script, tuple(kept), tuple(stamps))

@@ -32,7 +32,10 @@ def restore_givens(layout: Layout, handout: Handout) -> Givens:
 
 def _restore(question: str, layout: Layout, handout: Handout, givens: Givens) -> set[str]:
     blocks = layout.blocks
-    inside = [at for run in layout.stretches.get(question, ()) for at in run]
+    runs = layout.stretches.get(question, [])
+    # A heading may stand a second time with no code under it, as in a table of contents.
+    runs = [run for run in runs if any(blocks[at].kind == "code" for at in run)] or runs[-1:]
+    inside = [at for run in runs for at in run]
     places = {blocks[at].statement.key: at for at in reversed(inside)}
     own = [blocks[at] for at in inside if handout.is_own(blocks[at])]
     position = inside[0] if inside else _start_of_next(question, layout, handout)

@@ -1,19 +1,19 @@
 """Reading a notebook's JSON. It is lenient, because editors and students bend the schema."""
 
 import json
-import re
 from collections.abc import Iterator
 from typing import Any
 
-from grader.submissions.blocks import Block, Image, Unusable, code_blocks
+from grader.questions.cells import STAMP
+from grader.submissions.blocks import LABEL_START, Block, Image, Unusable, code_blocks
 from grader.submissions.decoding import tidy
 
 _PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 _MAX_OUTPUT = 10_000
-_LABEL = re.compile(r"\s*\*\*Your answer \(")
 
 
-def notebook_cells(text: str) -> list[dict[str, Any]]:
+def parse_notebook(text: str) -> tuple[list[dict[str, Any]], list[dict[str, str]]]:
+    """The cells, and the stamp in the notebook's metadata if it has one."""
     try:
         # Not strict: a line break typed into a string with a text editor is harmless.
         notebook, _ = json.JSONDecoder(strict=False).raw_decode(text.lstrip())
@@ -29,7 +29,9 @@ def notebook_cells(text: str) -> list[dict[str, Any]]:
         cells = _field(sheets[0], "cells")  # format 3
     if not isinstance(cells, list):
         raise Unusable("is JSON but not a notebook")
-    return [cell for cell in cells if isinstance(cell, dict)]
+    ours = _field(_field(notebook, "metadata"), "grader")
+    stamp = {key: tidy(_joined(_field(ours, key))) for key in STAMP.groupindex}
+    return [cell for cell in cells if isinstance(cell, dict)], [stamp] * all(stamp.values())
 
 
 def cell_source(cell: dict[str, Any]) -> str:
@@ -40,7 +42,7 @@ def cell_source(cell: dict[str, Any]) -> str:
 def notebook_blocks(cells: list[dict[str, Any]]) -> Iterator[Block]:
     for number, cell in enumerate(cells, 1):
         source, origin = cell_source(cell), _origin(cell)
-        if cell.get("cell_type", "code") == "code" and not _LABEL.match(source):
+        if cell.get("cell_type", "code") == "code" and not LABEL_START.match(source):
             yield from code_blocks(source, number, 0, origin)
             if plots := tuple(_plots(cell.get("outputs"))):
                 yield Block("plots", "", number, 0, origin, images=plots)

@@ -1,6 +1,5 @@
 """The order in which a student's statements run, and where each answer is read."""
 
-import builtins
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -20,7 +19,6 @@ def self_check(*args, **kwargs): pass
 def show_lab(*args, **kwargs): pass
 def self_check_results(*args, **kwargs): return []
 """
-_BUILTINS = frozenset(dir(builtins))
 
 
 @dataclass(frozen=True)
@@ -46,19 +44,38 @@ def plan_run(reading: Reading, handout: Handout) -> Plan:
     for part in handout.coded:
         reads[end_of_question(layout, handout, part, is_script)].append(part)
     order: list[Block | str] = []
+    repeats = _repeated_cells(layout.blocks, handout)
     for at in range(len(layout.blocks) + 1):
         order += [*reads.get(at, ()), *givens.restored.get(at, ())]
-        order += [block for block in layout.blocks[at : at + 1] if block.kind == "code"]
+        order += [
+            b for b in layout.blocks[at : at + 1] if b.kind == "code" and b.cell not in repeats
+        ]
     set_up = [b for c in handout.sheet.cells if c.role == "setup" for b in handout.code[c.id]]
     order = _without_unused([*set_up, *_without_leftovers(order, handout)], handout)
-    code = [step for step in order if isinstance(step, Block)]
     steps: list[Cell | str] = []
-    if any(block.statement.reads & HELPERS for block in code):
+    if any(isinstance(step, Block) and step.statement.reads & HELPERS for step in order):
         steps.append(Cell("set-up", _QUIET_HELPERS))
     places: dict[str, tuple[str, int]] = {}
-    for section in (order, _too_early(code, handout)):
-        steps += _cells(section, reading.name.rpartition("/")[2] if is_script else "", places)
+    steps += _cells(order, reading.name.rpartition("/")[2] if is_script else "", places)
     return Plan(tuple(steps), places, tuple(givens.flags))
+
+
+def _repeated_cells(blocks: Iterable[Block], handout: Handout) -> set[int]:
+    """Duplicates of a worksheet's cell. Running one twice could append or deduct twice."""
+    repeats: set[int] = set()
+    previous: list[str] = []
+    for cell, run in groupby((b for b in blocks if b.kind == "code"), lambda block: block.cell):
+        code = list(run)
+        keys = [block.statement.key for block in code]
+        if keys == previous and any(
+            b.origin in handout.cells
+            or handout.role_of(b)
+            or b.statement.binds & handout.coded.keys()
+            for b in code
+        ):
+            repeats.add(cell)
+        previous = keys
+    return repeats
 
 
 def _without_leftovers(order: list[Block | str], handout: Handout) -> Iterator[Block | str]:
@@ -97,46 +114,6 @@ def _without_unused(order: list[Block | str], handout: Handout) -> list[Block | 
             wanted = (wanted - statement.binds) | statement.reads
         kept.append(step)
     return kept[::-1]
-
-
-def _too_early(code: list[Block], handout: Handout) -> list[Block]:
-    """Statements that need a name set further down. They run again at the end of the file."""
-    last_set = {name: at for at, block in enumerate(code) for name in answers(block, handout)}
-    known: set[str] = set(_BUILTINS)
-    functions: dict[str, frozenset[str]] = {}
-    waiting: set[str] = set()
-    again: list[tuple[int, Block]] = []
-    for at, block in enumerate(code):
-        statement = block.statement
-        if statement.kind == "definition":
-            functions.update(dict.fromkeys(statement.binds, statement.reads))
-        elif statement.kind != "broken":
-            needs = _reachable(statement.reads, functions)
-            missing = needs - known - statement.binds
-            if needs & waiting or any(last_set.get(name, -1) > at for name in missing):
-                again.append((at, block))
-                waiting |= statement.binds
-                continue
-        waiting -= statement.binds
-        known |= statement.borrows | answers(block, handout)
-    # Only what leads to an answer, and never over a value that the student set later.
-    wanted = waiting.intersection(handout.coded)
-    kept = []
-    for _, block in reversed(again):
-        statement = block.statement
-        if statement.binds & wanted and statement.binds - statement.borrows <= waiting:
-            kept.append(block)
-            wanted |= _reachable(statement.reads, functions) & waiting
-    return kept[::-1]
-
-
-def _reachable(names: frozenset[str], functions: Mapping[str, frozenset[str]]) -> set[str]:
-    found, pending = set(names), list(names)
-    while pending:
-        fresh = functions.get(pending.pop(), frozenset()) - found
-        found |= fresh
-        pending += fresh
-    return found
 
 
 def _cells(

@@ -1,10 +1,13 @@
 """Reading a script: percent format, a Jupyter or Colab export, or plain Python."""
 
+import ast
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
-from grader.submissions.blocks import Block, code_blocks
+from grader.submissions.blocks import LABEL_START, Block, code_blocks
+from grader.submissions.decoding import tidy
 
 _MARK = re.compile(r"# ?%%(?:\s.*)?$|# In ?\[[\d *]*\]:?\s*$|# <\w+cell>|# COMMAND -{5}")
 _PROSE_MARK = re.compile(r"\[(?:markdown|md|raw)\]|<(?:markdown|raw)cell>")
@@ -13,6 +16,9 @@ _ID = re.compile(r'\bid"?(?:=|: )"([^"]+)"')
 _STRING = re.compile(r'[rR]?("""|\'\'\')(.*)\1\s*', re.DOTALL)
 _COLAB_MAGIC = "# Commented out IPython magic to ensure Python compatibility."
 _COMMENTED_TIME = re.compile(r"^([ \t]*)# ?%time (?=.*=)")
+_WRAPPED = re.compile(
+    r"get_ipython\(\)\.run_\w+_magic(\(['\"](?:time|capture|prun)['\"],.{,99999})"
+)
 
 
 def script_blocks(text: str) -> Iterator[Block]:
@@ -26,8 +32,20 @@ def script_blocks(text: str) -> Iterator[Block]:
         for block in code_blocks("\n".join(lines[start:end]), number, start, origin):
             if (string := _STRING.fullmatch(block.source)) and string[1] not in string[2]:
                 yield Block("text", string[2], number, block.line, origin)
+            elif block.kind == "code" and LABEL_START.match(block.source):
+                yield Block("text", block.source, number, block.line, origin)
+            elif code := _wrapped_code(block.source):
+                yield from code_blocks(code, number, block.line, origin)
             else:
                 yield replace(block, kind="text") if is_prose and block.kind == "comment" else block
+
+
+def _wrapped_code(statement: str) -> str:
+    """The code of a `%time` or `%%time`, which Jupyter's export keeps in a string."""
+    if wrapped := _WRAPPED.fullmatch(statement):
+        with suppress(SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+            return tidy(str(ast.literal_eval(wrapped[1])[-1]))
+    return ""
 
 
 def _sections(lines: list[str]) -> list[tuple[str, int, int]]:

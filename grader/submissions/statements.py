@@ -18,18 +18,19 @@ from grader.digests import digest
 _FILE = "<submission>"
 warnings.filterwarnings("ignore", module=_FILE)  # a student's "\d" is no news to the tutor
 
-_MAX_CACHED, _MAX_PARSED = 10_000, 100_000
+_MAX_CACHED, _MAX_PARSED = 20_000, 100_000
 _TOKEN = re.compile(
     r'''\#[^\n]*|"""(?:[^"\\]++|\\.|"(?!""))*+"""|\'\'\'(?:[^'\\]++|\\.|'(?!\'\'))*+\'\'\''''
     r"""|"(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]++|\\.)*+'?|\\\n|[(\[{)\]}]|\n(?=[^\s\#])""",
     re.DOTALL,
 )
+_OPENING = re.compile(r"(?:#[^\n]*+\n|[ \t]*+\n)++")
 _CONTINUES = re.compile(r"(?:else|elif|except|finally)\b|[)\]}]")
 _RESTARTS = re.compile(r"(?:def|class|import|from)\s|[\w, ]+ = |[^\W\d][\w.]*\(.*\)$|[@%!]", re.M)
 _BINDS = re.compile(r"^(?:%time\s+)?(?:(?:def|class)\s+(\w+)|([\w, ]++)(?::[^=\n]+)?=(?!=))", re.M)
 _MAGIC = re.compile(r"[%!?]|get_ipython\(\)\.|pip3? install|[\w.]+\?+$")
 _PYTHON_MAGIC = re.compile(r"%%?(?:time|capture|prun)\b")
-_WRAPPED = re.compile(r"get_ipython\(\)\.run_\w+_magic\(['\"](?:time|capture|prun)['\"]")
+_QUOTES = re.compile("\"{3}|'{3}")
 _WORD = re.compile(r"[^\W\d]\w*")
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
@@ -56,15 +57,29 @@ class Statement:
 
 def split(source: str) -> Iterator[tuple[int, str]]:
     """Each top-level statement with the index of its first line. Comments between are left out."""
+    # Without its opening comments, the long set-up cell is the same for most of a class.
+    opening = _OPENING.match(source)
+    start = opening.end() if opening else 0
+    code, above = source[start:], source.count("\n", 0, start)
+    statements = _split_small(code) if len(code) < _MAX_CACHED else _split(code)
+    return ((above + line, text) for line, text in statements)
+
+
+def _split(source: str) -> Iterator[tuple[int, str]]:
     first = source.lstrip()
     if first.startswith("%%") and not _PYTHON_MAGIC.match(first):
-        yield from _trimmed(0, source)  # the whole cell belongs to its magic
+        yield 0, source  # the whole cell belongs to its magic
         return
     for line, text in _pieces(source, trust_brackets=True):
         if "\n" in text and describe(text).kind in ("broken", "magic"):
             yield from ((line + at, piece) for at, piece in _pieces(text, trust_brackets=False))
         else:
             yield line, text
+
+
+@lru_cache(maxsize=512)
+def _split_small(source: str) -> tuple[tuple[int, str], ...]:
+    return tuple(_split(source))
 
 
 def describe(text: str) -> Statement:
@@ -96,23 +111,20 @@ def _trimmed(line: int, text: str) -> Iterator[tuple[int, str]]:
     code = [
         at
         for at, each in enumerate(lines)
-        if each.strip() and (each[0] != "#" or (at and each.rstrip(") ").endswith(('"""', "'''"))))
+        if each.strip() and (each[0] != "#" or (at and _QUOTES.search(each)))
     ]
     if any(not lines[at].lstrip().startswith("#") for at in code):
         yield line + code[0], "\n".join(lines[code[0] : code[-1] + 1])
 
 
 def _describe(text: str) -> Statement:
-    if _MAGIC.match(text) and not _WRAPPED.match(text):
+    if _MAGIC.match(text):
         code = text.partition(" ")[2] if text.startswith("%time ") else ""
         return describe(code) if code.strip() else Statement(digest(text), "magic")
     try:
         if len(text) > _MAX_PARSED:
             return _guess(text, "other")
         tree = ast.parse(textwrap.dedent(text) if text[0] in " \t" else text, _FILE)
-        if _WRAPPED.match(text):  # how a notebook's export writes %time and %%time
-            inner = [node.value for node in ast.walk(tree) if isinstance(node, ast.Constant)]
-            tree = ast.parse(str(inner[-1]), _FILE)
         return _from_tree(tree)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return _guess(text, "broken")

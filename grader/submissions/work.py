@@ -13,7 +13,7 @@ from grader.submissions.choosing import choose, other_assignment, supporting_fil
 from grader.submissions.decoding import decode
 from grader.submissions.givens import restore_givens
 from grader.submissions.handout import NOT_RUN, Handout
-from grader.submissions.notebooks import cell_source, notebook_cells, saved_images, saved_text
+from grader.submissions.notebooks import cell_source, parse_notebook, saved_images, saved_text
 from grader.submissions.reading import Reading
 from grader.submissions.written import Writing
 
@@ -84,7 +84,7 @@ class Work:
                 saved_images(cell),
                 saved_text(cell),
             )
-            for number, cell in enumerate(notebook_cells(text), 1)
+            for number, cell in enumerate(parse_notebook(text)[0], 1)
         ]
 
     def _cell(self, number: int, is_text: bool, blocks: list[Block]) -> WorkCell:

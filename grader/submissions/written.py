@@ -61,6 +61,8 @@ def written_answers(layout: Layout, handout: Handout, other_text: bool) -> dict[
                 text = _without_rewording(text, block, handout) if other_text else text
                 mine = tuple(i for i in block.images if len(block.images) == 1 or i.name in text)
                 (under[part] if part else stray[question]).add(text, mine if text or label else ())
+        elif (named := block.statement.binds & handout.written.keys()) and _is_text(block, handout):
+            under[min(named)].add(_shown(block, handout), ())
         elif block.kind == "code" and not _is_added(block, handout):
             takes_code = takes_code and block.statement.kind == "magic"
         elif takes_code and (block.kind != "plots" or block.cell == taken_cell):
@@ -86,6 +88,12 @@ def _at_labels(block: Block, handout: Handout) -> list[tuple[str, list[str]]]:
 
 def _is_added(block: Block, handout: Handout) -> bool:
     return handout.is_own(block) and block.statement.binds.isdisjoint(handout.coded)
+
+
+def _is_text(block: Block, handout: Handout) -> bool:
+    """Whether a statement is the student's, and of the form `why = "because"`."""
+    is_quoted = block.source.rstrip(" )\n").endswith(("'", '"')) and not block.statement.reads
+    return block.statement.kind == "assignment" and is_quoted and handout.is_own(block)
 
 
 def _shown(block: Block, handout: Handout) -> str:

@@ -1,0 +1,9 @@
+import pytest
+
+from grader.runner.local import LocalRunner
+
+
+@pytest.fixture(scope="module")
+def runner():
+    with LocalRunner(jobs=2) as made:
+        yield made

@@ -1,0 +1,12 @@
+import pytest
+
+from grader.course.folder import Course
+from grader.variants.drawing import original_paper
+from grader.variants.sheet import make_sheet
+from tests.conftest import make_course
+
+
+@pytest.fixture(scope="session")
+def sheet(tmp_path_factory):
+    course = Course.open(make_course(tmp_path_factory.mktemp("sheet")))
+    return make_sheet(course, original_paper(course.assignment("tiny")))

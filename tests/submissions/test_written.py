@@ -1,0 +1,90 @@
+import pytest
+
+from grader.questions.cells import PLACEHOLDER
+from grader.submissions.work import read_work
+from tests.submissions.drafts import FORMS, PIXEL, Draft
+
+WHY = "fence-written-1"
+ANSWER = "A square, since w + h ≥ 2√(wh)."
+PLOT = {"output_type": "display_data", "data": {"image/png": PIXEL}}
+
+PLACES = {
+    "in place of the placeholder": lambda d: d.swap(WHY, PLACEHOLDER, ANSWER),
+    "after the placeholder": lambda d: d.swap(WHY, PLACEHOLDER, f"{PLACEHOLDER} {ANSWER}"),
+    "on the label's line": lambda d: d.swap(WHY, ":**", f":** {ANSWER}"),
+    "over the label": lambda d: d.put(WHY, ANSWER),
+    "above the label": lambda d: d.prepend(WHY, ANSWER),
+    "in a new cell": lambda d: d.after(WHY, ANSWER, "markdown"),
+    "in a raw cell": lambda d: d.after(WHY, ANSWER, "raw"),
+    "in a comment": lambda d: d.after(WHY, f"# {ANSWER}"),
+    "in a code cell": lambda d: d.after(WHY, ANSWER),
+    "below the self-check": lambda d: d.after("fence-check", ANSWER, "markdown"),
+    "in the question's text": lambda d: d.append("fence-text-2", ANSWER),
+    "at the end of the file": lambda d: d.last(ANSWER, "markdown"),
+    "in its cell turned to code": lambda d: d.swap(WHY, PLACEHOLDER, ANSWER).retype(WHY, "code"),
+    "without any heading": lambda d: d.swap(WHY, PLACEHOLDER, ANSWER).delete("heading"),
+}
+
+
+def why(draft, form="notebook"):
+    return read_work(draft.files(form), draft.sheet).written["why"]
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("place", PLACES)
+def test_an_answer_is_found_wherever_it_was_put(sheet, place, form):
+    assert why(PLACES[place](Draft(sheet, solved=False)), form).text == ANSWER
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("left", [PLACEHOLDER, ""])
+def test_an_untouched_or_emptied_placeholder_is_blank(sheet, form, left):
+    draft = Draft(sheet, solved=False).swap(WHY, PLACEHOLDER, left)
+    draft.put("fence-answer-1", "cost = 5").after("fence-check", "print(cost)")
+    assert not why(draft, form)
+
+
+@pytest.mark.parametrize("answer", ["?", "≥", "Yes", "正方形", "=1+1", "<b>square</b>"])
+def test_the_shortest_answers_count(sheet, answer):
+    assert why(Draft(sheet, solved=False).swap(WHY, PLACEHOLDER, answer)).text == answer
+
+
+def test_a_short_note_elsewhere_counts_only_if_it_names_the_question(sheet):
+    assert why(Draft(sheet, solved=False).last("Q2: square", "markdown")).text == "Q2: square"
+    assert not why(Draft(sheet, solved=False).last("Thanks!", "markdown"))
+
+
+def test_an_answer_given_to_a_variable_counts(sheet):
+    draft = Draft(sheet, solved=False).append("fence-answer-1", 'why = "A square"')
+    assert 'why = "A square"' in why(draft).text
+
+
+def test_pasted_images_keep_apart_and_saved_plots_come_too(sheet):
+    pasted = {"attachments": {"image.png": {"image/png": PIXEL}}}
+    draft = Draft(sheet, solved=False).after(WHY, "plot(sides)", outputs=[PLOT])
+    for _ in range(2):
+        draft.after(WHY, "![](attachment:image.png)", "markdown", **pasted)
+    writing = why(draft)
+    assert [image.name for image in writing.images] == ["image.png", "1-image.png", ""]
+    assert writing.text.split("\n\n") == [
+        "![](attachment:image.png)",
+        "![](attachment:1-image.png)",
+        "```python\nplot(sides)\n```",
+    ]
+
+
+def test_an_earlier_revisions_text_is_not_an_answer(sheet):
+    draft = Draft(sheet, solved=False).swap("fence-text-2", "cheapest", "cheepest")
+    draft.swap("setup", sheet.revision, "0ld")
+    assert not why(draft)
+    assert "earlier-revision" in read_work(draft.files("percent"), sheet).flags
+
+
+def test_a_questions_cells_are_the_students_own(sheet):
+    draft = Draft(sheet).after("spread-answer-1", "I used max.", "markdown")
+    draft.cell("spread-lab-1")["outputs"] = [PLOT, {"output_type": "stream", "text": ["drawn\n"]}]
+    work = read_work(draft.files("notebook"), sheet)
+    code, text, lab = work.cells("spread")
+    assert (code.source.count("def "), text.source, lab.source) == (2, "I used max.", "")
+    assert lab.images[0].data == PIXEL
+    assert work.whole_file()[lab.number - 1].output == "drawn"
