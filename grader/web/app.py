@@ -1,0 +1,107 @@
+"""The Flask app: the guard, the routes and the error pages."""
+
+import logging
+
+from flask import Flask, Response, g, request
+from werkzeug.exceptions import HTTPException, InternalServerError, RequestEntityTooLarge
+
+from grader.errors import GraderError
+from grader.web.guard import headers, rates, rules, sessions
+from grader.web.pages import page
+from grader.web.routes import (
+    door,
+    feedback,
+    marking,
+    overview,
+    people,
+    practice,
+    record,
+    release,
+    requests,
+    rubric,
+    student,
+)
+from grader.web.settings import MAX_FORM_BYTES, MB
+from grader.web.site import Site, site
+
+log = logging.getLogger("grader.web")
+
+_FOR_STUDENTS = (door, student, feedback, practice)
+_FOR_STAFF = (overview, record, marking, rubric, requests, release, people)
+_TITLES = {
+    400: "That did not work",
+    403: "Not open to you",
+    404: "There is no such page",
+    405: "That page cannot be opened directly",
+    413: "That is too large",
+    421: "Wrong address",
+    429: "Too many at once",
+    503: "The server is busy",
+}
+_OUR_FAULT = (
+    "The fault is ours, and it is in the server's log. If you were handing in work and have no "
+    "receipt, upload it again; if this goes on, tell your tutor."
+)
+
+
+def create_app(shared: Site) -> Flask:
+    app = Flask("grader.web", static_folder=None, template_folder=None)
+    app.config.update(MAX_FORM_PARTS=200, MAX_CONTENT_LENGTH=MAX_FORM_BYTES)
+    app.extensions["grader"] = shared
+    for module in (*_FOR_STUDENTS, *_FOR_STAFF):
+        app.register_blueprint(module.routes)
+    if unruled := app.view_functions.keys() ^ rules.RULES.keys():
+        raise RuntimeError(f"Routes and rules differ in: {', '.join(sorted(unruled))}")
+    app.before_request(_guard)
+    app.after_request(headers.add_headers)
+    app.after_request(sessions.send_cookie)
+    app.register_error_handler(HTTPException, _refusal)
+    app.register_error_handler(GraderError, _trouble)
+    return app
+
+
+def _guard() -> None:
+    headers.check_host()
+    if request.endpoint == "door.static":
+        return
+    sessions.identify()
+    if request.endpoint is None:
+        return  # Flask raises the routing error next.
+    rule = rules.RULES[request.endpoint]
+    rules.check_role(rule, g.person)
+    # A tab that polls must never be able to use up the right to hand in.
+    if g.person and request.endpoint != "student.upload":
+        site().limiter.spend(f"{g.person.role} {g.person.id}", rates.REQUESTS)
+    if request.method == "POST":
+        if rule.takes_files:
+            request.max_content_length = site().settings.upload_bytes + MB
+        sessions.check_form()
+    rules.resolve(rule, g.person, request.view_args or {})
+
+
+def _refusal(error: HTTPException) -> Response:
+    status = error.code or 500
+    if status == 401:
+        lost = "You are signed out, so nothing was saved or handed in. Sign in and send it again."
+        return door.sign_in_page(lost if request.method == "POST" else "", status)
+    text = "" if error.description == type(error).description else error.description
+    if isinstance(error, RequestEntityTooLarge):
+        text = (
+            f"Nothing was saved or handed in. An upload may have {site().settings.upload_mb} MB. "
+            "If a notebook is that large, clear its outputs, save it and upload it again."
+        )
+    elif isinstance(error, InternalServerError):
+        text = _OUR_FAULT
+    title = _TITLES.get(status, "Something went wrong")
+    text = text or "Check the address, or go back and choose again."
+    response = page("error", status=status, title=title, text=text)
+    response.headers.extend(each for each in error.get_headers() if each[0] != "Content-Type")
+    return response
+
+
+def _trouble(error: GraderError) -> Response:
+    """The cause may quote a solution or a path, so only staff read it."""
+    log.error("%s: %s", request.endpoint, error)
+    staff = g.get("person") and g.person.role != "student"
+    text = str(error) if staff else _OUR_FAULT
+    return page("error", status=500, title="Something went wrong", text=text)

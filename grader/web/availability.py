@@ -1,0 +1,64 @@
+"""What one student may see and do in an assignment at this moment."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from grader.course.assignment import Assignment
+from grader.gradebook import jobs
+from grader.gradebook.book import Gradebook
+from grader.gradebook.decisions import decide, is_released, last_decision
+from grader.gradebook.students import list_students
+from grader.marks.deadlines import Deadline, deadline_of
+
+
+@dataclass(frozen=True)
+class Availability:
+    deadline: Deadline
+    uploads: bool
+    marks: bool
+    solutions: bool
+    held_back: bool
+    """The class has its marks or solutions, but this student's extension is still running."""
+
+    @property
+    def visible(self) -> bool:
+        return self.uploads or self.marks or self.solutions
+
+
+def is_published(book: Gradebook, name: str) -> bool:
+    last = last_decision(book, name, "published")
+    return bool(last and last.value)
+
+
+def set_published(book: Gradebook, assignment: Assignment, published: bool, *, who: str) -> None:
+    with book.transaction():
+        if is_published(book, assignment.name) != published:
+            decide(book, assignment.name, "published", published or None, who=who)
+            # Drawn ahead, so that a class that arrives together does not wait for its numbers.
+            for student in list_students(book) if published else ():
+                jobs.enqueue(book, "draw", assignment.name, student.id)
+
+
+def is_shown(book: Gradebook, name: str) -> bool:
+    """Whether any student can know of the assignment. It need not load."""
+    released = is_released(book, name, "marks") or is_released(book, name, "solutions")
+    return released or is_published(book, name)
+
+
+def availability(
+    book: Gradebook, assignment: Assignment, student: str, now: datetime | None = None
+) -> Availability:
+    """Nobody can both see results and hand in: a release closes uploads, except for those whose
+    own time is still running, who wait for their results instead."""
+    policy, deadline = assignment.config.policy, deadline_of(book, assignment, student)
+    marks = is_released(book, assignment.name, "marks")
+    solutions = is_released(book, assignment.name, "solutions")
+    due, now = deadline.due, now or datetime.now(UTC)
+    working = bool(due and due != policy.due_at and now <= policy.grace.after(due, policy.zone))
+    return Availability(
+        deadline,
+        uploads=is_published(book, assignment.name) and (working or not (marks or solutions)),
+        marks=marks and not working,
+        solutions=solutions and not working,
+        held_back=working and (marks or solutions),
+    )

@@ -1,0 +1,44 @@
+"""What the server remembers only while it runs. Losing it loses no work."""
+
+import threading
+import time
+from collections.abc import Hashable
+
+from grader.delivery.export import Export
+
+OPEN_SECONDS = 300
+
+
+class Desk:
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._notices: dict[str, str] = {}
+        self._exports: dict[tuple[str, str], Export] = {}
+        self._open: dict[str, tuple[Hashable, float]] = {}
+
+    def leave_notice(self, session: str, text: str) -> None:
+        """For the next page of this session."""
+        self._notices[session] = text
+
+    def take_notice(self, session: str) -> str:
+        return self._notices.pop(session, "")
+
+    def hold_export(self, tutor: str, export: Export) -> None:
+        """Between reading what a file holds and downloading it."""
+        self._exports[tutor, export.assignment] = export
+
+    def held_export(self, tutor: str, assignment: str) -> Export | None:
+        return self._exports.get((tutor, assignment))
+
+    def open(self, tutor: str, answer: Hashable) -> None:
+        with self._lock:
+            self._open[tutor] = (answer, time.monotonic() + OPEN_SECONDS)
+
+    def open_by_others(self, tutor: str) -> dict[Hashable, str]:
+        """The answer that each other marker has on screen, so that two are not sent to one."""
+        with self._lock:
+            return {
+                answer: other
+                for other, (answer, until) in self._open.items()
+                if other != tutor and until > time.monotonic()
+            }

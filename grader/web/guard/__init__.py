@@ -1,0 +1,1 @@
+"""What stands before every route: sessions, the rule table, rate limits and headers."""

@@ -1,0 +1,165 @@
+"""Who may reach each route. The app does not start while a route is missing from `RULES`.
+
+The guard also turns the names in a route's path into objects, and refuses those that are not the
+visitor's own, so that no view can forget to.
+"""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from flask import g
+from werkzeug.exceptions import Forbidden, NotFound, Unauthorized
+
+from grader.course.assignment import Assignment
+from grader.errors import GraderError
+from grader.gradebook.accounts import Person, Role
+from grader.gradebook.attempts import Attempt, get_attempt
+from grader.gradebook.groups import owner_of
+from grader.gradebook.practice import Practice, find_practice
+from grader.gradebook.students import find_student
+from grader.web.availability import availability, is_shown
+from grader.web.site import site
+from grader.web.uploads import arrival_time
+
+
+@dataclass(frozen=True)
+class Rule:
+    roles: tuple[Role, ...] | None
+    """None lets strangers in."""
+    needs: Literal["visible", "uploads", "marks", "solutions", "practice"] = "visible"
+    """What must hold for a student in the route's assignment."""
+    takes_files: bool = False
+
+
+ANYONE = Rule(None)
+SIGNED_IN = Rule(("student", "tutor", "head"))
+STUDENT = Rule(("student",))
+RELEASED = Rule(("student",), "marks")
+PRACTISING = Rule(("student",), "practice")
+TUTOR = Rule(("tutor", "head"))
+HEAD = Rule(("head",))
+
+RULES = {
+    "door.static": ANYONE,
+    "door.sign_in_page": ANYONE,
+    "door.sign_in": ANYONE,
+    "door.home": ANYONE,
+    "door.sign_out": SIGNED_IN,
+    "student.assignments": STUDENT,
+    "student.assignment": STUDENT,
+    "student.worksheet": STUDENT,
+    "student.handout": STUDENT,
+    "student.upload": Rule(("student",), "uploads", takes_files=True),
+    "student.receipt": STUDENT,
+    "student.own_file": STUDENT,
+    "feedback.show": RELEASED,
+    "feedback.download": RELEASED,
+    "feedback.ask": RELEASED,
+    "feedback.solutions": Rule(("student",), "solutions"),
+    "practice.start": PRACTISING,
+    "practice.show": PRACTISING,
+    "practice.handout": PRACTISING,
+    "practice.upload": Rule(("student",), "practice", takes_files=True),
+    "overview.assignments": TUTOR,
+    "overview.whole_class": TUTOR,
+    "overview.review": TUTOR,
+    "overview.retry": TUTOR,
+    "overview.history": TUTOR,
+    "overview.report": TUTOR,
+    "record.show": TUTOR,
+    "record.change": TUTOR,
+    "record.notebook": TUTOR,
+    "record.file": TUTOR,
+    "marking.parts": TUTOR,
+    "marking.start": TUTOR,
+    "marking.answer": TUTOR,
+    "marking.save": TUTOR,
+    "marking.names": TUTOR,
+    "marking.deal": HEAD,
+    "rubric.show": TUTOR,
+    "rubric.change": TUTOR,
+    "requests.show": TUTOR,
+    "requests.reply": TUTOR,
+    "release.show": HEAD,
+    "release.change": HEAD,
+    "release.export": Rule(("head",), takes_files=True),
+    "release.download": HEAD,
+    "people.show": HEAD,
+    "people.tutors": HEAD,
+    "people.links": HEAD,
+    "people.student_link": HEAD,
+}
+
+_NOT_YET = {
+    "uploads": "Nothing was handed in: this assignment no longer takes uploads. If you need more "
+    "time, ask your tutor for an extension.",
+    "marks": "Your marks have not been released yet.",
+    "solutions": "The solutions have not been released yet.",
+    "practice": "This assignment has no practice variants.",
+}
+
+
+def check_role(rule: Rule, person: Person | None) -> None:
+    if rule.roles is None:
+        return
+    if person is None:
+        raise Unauthorized
+    if person.role not in rule.roles:
+        whom = {"student": "students", "tutor": "tutors", "head": "the head tutor"}[rule.roles[0]]
+        raise Forbidden(f"This page is for {whom}, and you are signed in as {person.name}.")
+
+
+def resolve(rule: Rule, person: Person | None, path: dict[str, Any]) -> None:
+    """Replace each name in `path` by what it names. Another's is refused as if it were absent."""
+    if "student" in path:
+        path["student"] = find_student(site().book, path["student"])
+        _require(path["student"] and person and person.role != "student")
+    if "assignment" not in path:
+        return
+    assert person is not None
+    assignment = path["assignment"] = g.assignment = _assignment(rule, person, path["assignment"])
+    if "attempt" in path:
+        path["attempt"] = _attempt(person, assignment, path["attempt"])
+    if "practice" in path:
+        path["practice"] = _practice(person, assignment, path["practice"])
+    if "part" in path:
+        path["part"] = assignment.parts.get(path["part"])
+        _require(path["part"] and path["part"].type.marked_by_hand)
+
+
+def _require(found: object) -> None:
+    if not found:
+        raise NotFound
+
+
+def _assignment(rule: Rule, person: Person, name: str) -> Assignment:
+    course, book = site().course, site().book
+    _require(name in course.assignment_names())
+    if person.role != "student":
+        return course.assignment(name)
+    _require(is_shown(book, name))
+    assignment = course.assignment(name)
+    now = g.availability = availability(book, assignment, person.id, arrival_time())
+    _require(now.visible)
+    if not (assignment.config.practice if rule.needs == "practice" else getattr(now, rule.needs)):
+        raise Forbidden(_NOT_YET[rule.needs])
+    return assignment
+
+
+def _attempt(person: Person, assignment: Assignment, number: int) -> Attempt:
+    try:
+        attempt = get_attempt(site().book, number)
+    except GraderError:
+        raise NotFound from None
+    _require(attempt.assignment == assignment.name)
+    if person.role == "student":
+        own = attempt.owner == owner_of(site().book, assignment.name, person.id)
+        _require(own and not attempt.repairs)
+    return attempt
+
+
+def _practice(person: Person, assignment: Assignment, number: int) -> Practice:
+    practice = find_practice(site().book, number) if number < 2**63 else None
+    if not practice or (practice.assignment, practice.student) != (assignment.name, person.id):
+        raise NotFound
+    return practice

@@ -1,0 +1,125 @@
+"""Answering with a page, a download or a redirect."""
+
+import io
+from collections.abc import Callable
+from datetime import UTC, datetime
+from typing import Any
+
+from flask import Response, g, redirect, request, send_file, url_for
+from markupsafe import Markup
+
+from grader.course.assignment import Assignment
+from grader.errors import GraderError
+from grader.gradebook.decisions import Conflict
+from grader.marks.model import points
+from grader.web.guard.sessions import form_token
+from grader.web.site import site
+
+
+def page(template: str, /, status: int = 200, **context: Any) -> Response:
+    """Render `templates/web/<template>.html.j2`, which a course may override."""
+    shared = {
+        "course_name": site().course.root.name,
+        "settings": site().settings,
+        "person": g.get("person"),
+        "assignment": g.get("assignment"),
+        "available": g.get("availability"),
+        "endpoint": request.endpoint or "",
+        "notice": "" if "X-Poll" in request.headers else site().desk.take_notice(g.get("token")),
+        "problem": g.get("problem", ""),
+        "form_token": form_token,
+        "url": url,
+        "typed": typed,
+        "sent": request.form.get("form", "") if g.get("problem") else "",
+        "points": points,
+        "when": when,
+        "relative": relative,
+        "size": size,
+        "plural": plural,
+        "with_code": with_code,
+    }
+    html = site().course.render(f"web/{template}.html.j2", **(shared | context))
+    return Response(html.encode("utf-8", "replace"), status, mimetype="text/html")
+
+
+def url(endpoint: str, **values: Any) -> str:
+    """As `url_for`, within the assignment on show unless another is named."""
+    if "assignment" in g and not endpoint.startswith(_OUTSIDE):
+        values.setdefault("assignment", g.assignment.name)
+    return url_for(endpoint, **values)
+
+
+_OUTSIDE = ("door.", "people.", "student.assignments", "overview.assignments")
+
+
+def done(notice: str, endpoint: str, **values: Any) -> Response:
+    """Go to a page that says what was done, and that is safe to reload."""
+    if notice:
+        site().desk.leave_notice(g.token, notice)
+    return redirect(url(endpoint, **values), 303, Response)  # type: ignore[return-value]
+
+
+def again(error: GraderError, view: Callable[..., Response], *args: Any) -> Response:
+    """Show a form's page again, with why it was refused and with what was typed."""
+    g.problem = str(error)
+    response = view(*args)
+    response.status_code = 409 if isinstance(error, Conflict) else 400
+    return response
+
+
+def typed(form: str, name: str, default: str = "") -> str:
+    """What was sent in a field, if `form` is the one that was just refused."""
+    refused = g.get("problem") and request.form.get("form") == form
+    return request.form.get(name, "") if refused else default
+
+
+def download(name: str, content: bytes) -> Response:
+    """Always saved, never shown: the content may be a student's."""
+    plain = "".join(filter(str.isprintable, name.rpartition("/")[2])) or "file"
+    return send_file(
+        io.BytesIO(content),
+        "application/octet-stream",
+        as_attachment=True,
+        download_name=plain,
+        conditional=False,
+    )
+
+
+def when(moment: datetime, assignment: Assignment | None = None, exact: bool = False) -> Markup:
+    """A time in the assignment's zone."""
+    policy = (assignment or g.assignment).config.policy
+    local = policy.place(moment).astimezone(policy.zone)
+    clock = f"{local:%H:%M:%S}" if exact else f"{local:%H:%M}"
+    zone = f" {local:%Z}" if moment.tzinfo or policy.stated_zone else ""
+    text = f"{local:%a} {local.day} {local:%b %Y}, {clock}{zone}"
+    return Markup('<time datetime="{}">{}</time>').format(local.isoformat("T", "seconds"), text)
+
+
+def relative(moment: datetime) -> str:
+    """Rounded down, so that nobody is told they have longer than they do."""
+    seconds = (moment - datetime.now(UTC)).total_seconds()
+    span = abs(seconds)
+    unit, length = (
+        ("day", 86_400) if span >= 172_800 else ("hour", 3600) if span >= 7200 else ("minute", 60)
+    )
+    amount = plural(int(span // length), unit) if span >= 60 else "under a minute"
+    return f"in {amount}" if seconds > 0 else f"{amount} ago"
+
+
+def size(count: int) -> str:
+    if count < 1024:
+        return plural(count, "byte")
+    return f"{count / 1024:.0f} kB" if count < 1024**2 else f"{count / 1024**2:.1f} MB"
+
+
+def plural(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'' if count == 1 else 's'}"
+
+
+def with_code(text: str) -> Markup:
+    """Plain text in which `backticks` mark code, as in the command line's messages."""
+    pieces = text.split("`")
+    if len(pieces) % 2 == 0:
+        return Markup.escape(text)
+    code = Markup("<code>{}</code>")
+    return Markup().join(code.format(each) if at % 2 else each for at, each in enumerate(pieces))

@@ -1,0 +1,1 @@
+"""The pages, one module for each job. Who may open them is in `guard.rules`."""

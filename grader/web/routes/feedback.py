@@ -1,0 +1,43 @@
+"""What a student sees after release: marks, feedback, solutions and regrade requests."""
+
+from flask import Blueprint, Response
+
+from grader.course.assignment import Assignment
+from grader.errors import GraderError
+from grader.web import appeals, forms, pages
+from grader.web.pages import again, done, page
+from grader.web.site import me, site
+from grader.web.work import views
+
+routes = Blueprint("feedback", __name__, url_prefix="/assignments/<assignment>")
+
+
+@routes.get("/feedback")
+def show(assignment: Assignment) -> Response:
+    return page(
+        "student/feedback",
+        body=site().backstage.call(views.feedback, assignment, me().id),
+        appeals=appeals.appeals_in(site().book, assignment.name, me().id),
+        max_length=appeals.MAX_LENGTH,
+    )
+
+
+@routes.get("/feedback/file")
+def download(assignment: Assignment) -> Response:
+    html = site().backstage.call(views.feedback_file, assignment, me().id)
+    return pages.download(f"{assignment.name}-feedback.html", html.encode("utf-8", "replace"))
+
+
+@routes.post("/requests")
+def ask(assignment: Assignment) -> Response:
+    try:
+        appeals.ask(site().book, assignment, me().id, forms.text("part"), forms.text("text"))
+    except GraderError as error:
+        return again(error, show, assignment)
+    return done("Your request was sent. The reply will appear on this page.", "feedback.show")
+
+
+@routes.get("/solutions")
+def solutions(assignment: Assignment) -> Response:
+    body = site().backstage.call(views.worksheet, assignment, me().id, solved=True)
+    return page("student/worksheet", body=body, solved=True)

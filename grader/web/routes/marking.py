@@ -1,0 +1,174 @@
+"""Marking written answers, one part at a time. Addresses name attempts, never students."""
+
+from dataclasses import dataclass
+
+from flask import Blueprint, Response, g, request
+
+from grader.course.assignment import Assignment
+from grader.errors import GraderError
+from grader.gradebook import accounts
+from grader.gradebook.attempts import Attempt
+from grader.marks.derive import each_mark
+from grader.marks.model import StudentMark
+from grader.marks.rubrics import rubric_of, rubric_score
+from grader.questions.model import Part
+from grader.term import dealing
+from grader.term.written import mark_written
+from grader.web import forms, progress
+from grader.web.pages import again, done, page, plural
+from grader.web.site import me, site
+from grader.web.work import views
+
+routes = Blueprint("marking", __name__, url_prefix="/staff/assignments/<assignment>/marking")
+
+
+@dataclass(frozen=True)
+class _Answer:
+    attempt: int
+    waiting: bool
+    dealt_to: str
+
+
+@routes.get("")
+def parts(assignment: Assignment) -> Response:
+    book = site().book
+    marks = dealing.owners_marks(book, assignment).values()
+    rows = progress.marking_by(marks, dealing.shares(book, assignment.name))
+    written = [part for part in assignment.parts.values() if part.type.marked_by_hand]
+    titles = {question.id: question.title for question in assignment.questions}
+    return page(
+        "staff/parts",
+        parts=[
+            (
+                part,
+                titles[assignment.question_of(part.name)],
+                progress.by_marker({key: row for key, row in rows.items() if key[1] == part.name}),
+            )
+            for part in written
+        ],
+        summed=progress.summed,
+        tutors=accounts.list_tutors(book),
+    )
+
+
+@routes.post("/deal")
+def deal(assignment: Assignment) -> Response:
+    book = site().book
+    ways: dict[str, dealing.By] = {"section": "section", "question": "question"}
+    try:
+        names = [accounts.get_tutor(book, name).name for name in request.form.getlist("marker")]
+        by, afresh = ways.get(forms.text("by"), "evenly"), forms.ticked("afresh")
+        markers = dict.fromkeys(names, ())
+        dealt = dealing.deal(site().course, book, assignment, markers, by, afresh=afresh)
+    except GraderError as error:
+        return again(error, parts, assignment)
+    return done(f"Dealt {plural(len(dealt), 'answer')}.", "marking.parts")
+
+
+@routes.post("/names")
+def names(assignment: Assignment) -> Response:
+    accounts.set_hide_names(site().book, g.token, forms.ticked("hide"))
+    part, attempt = forms.text("part"), forms.text("attempt")
+    if part in assignment.parts and attempt.isascii() and attempt.isdigit() and len(attempt) < 19:
+        return done("", "marking.answer", part=part, attempt=int(attempt))
+    return done("", "marking.parts")
+
+
+@routes.get("/parts/<part>")
+def start(assignment: Assignment, part: Part) -> Response:
+    answers = _answers(assignment, part)
+    if "all" in request.args and answers:
+        return done("", "marking.answer", part=part.name, attempt=answers[0].attempt)
+    return _go_on(assignment, part, answers, 0, helping="helping" in request.args)
+
+
+@routes.get("/parts/<part>/<int:attempt>")
+def answer(assignment: Assignment, part: Part, attempt: Attempt) -> Response:
+    book, key = site().book, (assignment.name, part.name, attempt.id)
+    answers = _answers(assignment, part)
+    mark = _mark_of(assignment, attempt)
+    if not (mark.attempt and mark.attempt.id == attempt.id):
+        return page("staff/replaced", status=409 if g.get("problem") else 200, part=part, mark=mark)
+    site().desk.open(me().id, key)
+    given, rubric = mark.parts[part.name], rubric_of(book, assignment, part.name)
+    summed = rubric_score((item for item in rubric if item.key in given.items), part.points)
+    return page(
+        "staff/answer",
+        part=part,
+        attempt=attempt,
+        mark=mark,
+        given=given,
+        rubric=rubric,
+        by_hand=given.source == "marker" and (not rubric or given.score != summed),
+        ticks=request.form.getlist("item") if g.get("problem") else given.items,
+        exhibit=site().backstage.call(views.exhibit, assignment, attempt, part.name),
+        total=len(answers),
+        waiting=sum(each.waiting for each in answers),
+        earlier=max((a.attempt for a in answers if a.attempt < attempt.id), default=None),
+        later=min((a.attempt for a in answers if a.attempt > attempt.id), default=None),
+        dealt_to=next((a.dealt_to for a in answers if a.attempt == attempt.id), ""),
+        also_open=site().desk.open_by_others(me().id).get(key),
+    )
+
+
+@routes.post("/parts/<part>/<int:attempt>")
+def save(assignment: Assignment, part: Part, attempt: Attempt) -> Response:
+    book, items = site().book, request.form.getlist("item")
+    try:
+        score = forms.number("score")
+        if forms.ticked("nothing") == bool(items) and (items or score is None):
+            raise GraderError("Tick what the answer earns, or “None of these”, or give a score.")
+        with book.transaction():
+            mark = _mark_of(assignment, attempt)
+            if not (mark.attempt and mark.attempt.id == attempt.id):
+                raise GraderError("Your mark was not saved.")
+            mark_written(
+                *(site().course, book, assignment, attempt.student, part.name),
+                items=items,
+                score=score,
+                comment=forms.text("comment"),
+                who=me().id,
+                seen=forms.serial("seen"),
+                attempt=attempt.id,
+            )
+    except GraderError as error:
+        return again(error, answer, assignment, part, attempt)
+    answers = _answers(assignment, part)
+    dealt_to = next((a.dealt_to for a in answers if a.attempt == attempt.id), "")
+    helping = mark.parts[part.name].status == "unmarked" and dealt_to not in ("", me().id)
+    return _go_on(assignment, part, answers, attempt.id, helping=helping)
+
+
+def _go_on(
+    assignment: Assignment, part: Part, answers: list[_Answer], after: int, *, helping: bool
+) -> Response:
+    """To the next unmarked answer: one's own share first, then those dealt to nobody."""
+    taken = site().desk.open_by_others(me().id)
+    waiting = [a for a in answers if a.waiting and (helping or a.dealt_to in ("", me().id))]
+
+    def turn(answer: _Answer) -> tuple[bool, bool, bool, int]:
+        busy = (assignment.name, part.name, answer.attempt) in taken
+        return busy, answer.dealt_to != me().id, answer.attempt <= after, answer.attempt
+
+    saved = "Saved. " if after else ""
+    if not waiting:
+        others = sum(each.waiting for each in answers)
+        whose = "in your share of" if others else "in"
+        return done(f"{saved}Nothing is left to mark {whose} {part.name}.", "marking.parts")
+    return done(saved, "marking.answer", part=part.name, attempt=min(waiting, key=turn).attempt)
+
+
+def _answers(assignment: Assignment, part: Part) -> list[_Answer]:
+    """Those that need a marker or had one, in order of arrival, which gives no name away."""
+    shares = dealing.shares(site().book, assignment.name)
+    found = [
+        _Answer(mark.attempt.id, given.status == "unmarked", shares.get((owner, part.name), ""))
+        for owner, mark in dealing.owners_marks(site().book, assignment).items()
+        if mark.attempt and ((given := mark.parts[part.name]).status == "unmarked" or given.marker)
+    ]
+    return sorted(found, key=lambda answer: answer.attempt)
+
+
+def _mark_of(assignment: Assignment, attempt: Attempt) -> StudentMark:
+    marks = each_mark(site().book, assignment, [attempt.owner])
+    return max(marks, key=lambda mark: len(mark.unmarked))

@@ -1,0 +1,123 @@
+"""The tutor's view of the course and of one class."""
+
+from flask import Blueprint, Response, request
+
+from grader.course.assignment import Assignment
+from grader.errors import GraderError
+from grader.gradebook import accounts, jobs
+from grader.gradebook.attempts import attempts_by_owner
+from grader.gradebook.decisions import is_released
+from grader.gradebook.students import list_students
+from grader.intake import held
+from grader.marks.changes import catch_up
+from grader.marks.derive import class_marks
+from grader.term.dealing import shares
+from grader.term.timeline import timeline
+from grader.web import forms, progress
+from grader.web.availability import is_published
+from grader.web.guard.headers import STANDALONE_POLICY
+from grader.web.pages import done, page, plural
+from grader.web.site import site
+from grader.web.work import views
+
+routes = Blueprint("overview", __name__, url_prefix="/staff")
+
+HISTORY_PAGE = 200
+
+
+@routes.get("")
+def assignments() -> Response:
+    course, book = site().course, site().book
+    rows, broken = [], {}
+    for name in course.assignment_names():
+        try:
+            rows.append(
+                (course.assignment(name), state_of(name), len(attempts_by_owner(book, name)))
+            )
+        except GraderError as error:
+            broken[name] = str(error)
+    return page(
+        "staff/assignments",
+        rows=rows,
+        broken=broken,
+        students=len(list_students(book)),
+        linked=len(accounts.student_links(book)),
+    )
+
+
+def state_of(name: str) -> dict[str, bool]:
+    book = site().book
+    return {
+        "published": is_published(book, name),
+        "marks": is_released(book, name, "marks"),
+        "solutions": is_released(book, name, "solutions"),
+    }
+
+
+@routes.get("/assignments/<assignment>")
+def whole_class(assignment: Assignment) -> Response:
+    book = site().book
+    marks = class_marks(site().course, book, assignment)
+    queued = jobs.being_graded(book, assignment.name)
+    wanted = {name: request.args.get(name, "").strip() for name in ("section", "stage", "find")}
+    staged = [(mark, progress.stage_of(mark, queued)) for mark in marks]
+    rows = [
+        (mark, stage)
+        for mark, stage in staged
+        if wanted["section"] in ("", mark.section)
+        and wanted["stage"] in ("", stage)
+        and wanted["find"].casefold() in f"{mark.name} {mark.student}".casefold()
+    ]
+    rows.sort(key=lambda row: (row[0].name or row[0].student).casefold())
+    owners = {mark.owner: mark for mark in marks if not mark.excused}
+    marking = progress.marking_by(owners.values(), shares(book, assignment.name))
+    return page(
+        "staff/class",
+        state=state_of(assignment.name),
+        stages=progress.STAGES,
+        whole=progress.tally(marks, queued),
+        sections={
+            section: progress.tally((m for m in marks if m.section == section), queued)
+            for section in sorted({mark.section for mark in marks})
+        },
+        markers=progress.by_marker(marking),
+        failed=jobs.failed_jobs(book, assignment.name),
+        wanted=wanted,
+        rows=rows,
+    )
+
+
+@routes.get("/assignments/<assignment>/review")
+def review(assignment: Assignment) -> Response:
+    book = site().book
+    queued = jobs.being_graded(book, assignment.name)
+    marks = class_marks(site().course, book, assignment)
+    waiting = {mark.owner: mark for mark in marks if progress.stage_of(mark, queued) == "review"}
+    return page(
+        "staff/review",
+        marks=[(mark, forms.last_seen(assignment.name, mark)) for mark in waiting.values()],
+        grading=len(queued),
+        failed=jobs.failed_jobs(book, assignment.name),
+        unmatched=held.waiting(book, assignment.name),
+    )
+
+
+@routes.post("/assignments/<assignment>/retry")
+def retry(assignment: Assignment) -> Response:
+    count = jobs.requeue(site().book, "failed", assignment.name)
+    return done(f"{plural(count, 'job')} went back in the queue.", "overview.review")
+
+
+@routes.get("/assignments/<assignment>/history")
+def history(assignment: Assignment) -> Response:
+    catch_up(site().course, site().book, assignment)
+    events = timeline(site().book, assignment, None)[::-1]
+    start = min(max(request.args.get("from", 0, type=int), 0), len(events))
+    end = start + HISTORY_PAGE
+    return page("staff/history", events=events[start:end], older=end if end < len(events) else 0)
+
+
+@routes.get("/assignments/<assignment>/report")
+def report(assignment: Assignment) -> Response:
+    html = site().backstage.call(views.report, assignment)
+    return Response(html, headers={"Content-Security-Policy": STANDALONE_POLICY})

@@ -1,0 +1,63 @@
+"""Practice on fresh numbers."""
+
+from flask import Blueprint, Response
+from markupsafe import Markup
+from werkzeug.exceptions import BadRequest
+
+from grader.course.assignment import Assignment
+from grader.gradebook import jobs
+from grader.gradebook.practice import Practice, add_practice
+from grader.web import uploads
+from grader.web.guard import rates
+from grader.web.pages import done, download, page
+from grader.web.site import me, site
+from grader.web.work import views
+
+routes = Blueprint("practice", __name__, url_prefix="/assignments/<assignment>/practice")
+
+
+@routes.post("")
+def start(assignment: Assignment) -> Response:
+    book = site().book
+    site().limiter.spend(me().id, *rates.PRACTICE)
+    with book.transaction():
+        practice = add_practice(book, assignment.name, me().id)
+        jobs.enqueue(book, "practice-draw", assignment.name, me().id, practice=practice)
+    return done("", "practice.show", practice=practice)
+
+
+@routes.get("/<int:practice>")
+def show(assignment: Assignment, practice: Practice) -> Response:
+    job = jobs.last_practice_job(site().book, practice.id)
+    assert job is not None
+    marked = job.outcome if job.kind == "practice-mark" and job.state == "done" else None
+    readable = practice.drawn and not job.pending
+    return page(
+        "student/practice",
+        practice=practice,
+        job=job,
+        marked=marked and {**marked, "html": Markup(marked["html"])},
+        body=site().backstage.call(views.practice_sheet, assignment, practice) if readable else "",
+    )
+
+
+@routes.get("/<int:practice>/handout/<any(notebook, script):form>")
+def handout(assignment: Assignment, practice: Practice, form: str) -> Response:
+    _require_numbers(practice)
+    return download(*site().backstage.call(views.practice_handout, assignment, practice, form))
+
+
+@routes.post("/<int:practice>/uploads")
+def upload(assignment: Assignment, practice: Practice) -> Response:
+    _require_numbers(practice)
+    files = uploads.uploaded_files()
+    site().limiter.spend(me().id, *rates.PRACTICE)
+    jobs.enqueue(
+        site().book, "practice-mark", assignment.name, me().id, practice=practice.id, files=files
+    )
+    return done("", "practice.show", practice=practice.id)
+
+
+def _require_numbers(practice: Practice) -> None:
+    if not practice.drawn:
+        raise BadRequest("This practice variant is not ready. Go back and wait a moment.")

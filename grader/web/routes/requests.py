@@ -1,0 +1,50 @@
+"""Answering regrade requests."""
+
+from flask import Blueprint, Response
+from werkzeug.exceptions import NotFound
+
+from grader.course.assignment import Assignment
+from grader.errors import GraderError
+from grader.gradebook.results import latest_result
+from grader.marks.derive import student_mark
+from grader.web import appeals, forms
+from grader.web.pages import again, done, page
+from grader.web.site import me, site
+
+routes = Blueprint("requests", __name__, url_prefix="/staff/assignments/<assignment>/requests")
+
+
+@routes.get("")
+def show(assignment: Assignment) -> Response:
+    book, waiting, answered = site().book, [], []
+    with book.snapshot():
+        for appeal in appeals.appeals_in(book, assignment.name):
+            mark = student_mark(site().course, book, assignment, appeal.student)
+            if appeal.reply:
+                answered.append((appeal, mark))
+                continue
+            result = latest_result(book, mark.attempt) if mark.attempt else None
+            found = (
+                next((p for p in result.parts if p.name == appeal.part), None) if result else None
+            )
+            waiting.append((appeal, mark, found, forms.last_seen(assignment.name, mark)))
+    return page(
+        "staff/requests", waiting=waiting, answered=answered[::-1], max_length=appeals.MAX_LENGTH
+    )
+
+
+@routes.post("/<int:number>")
+def reply(assignment: Assignment, number: int) -> Response:
+    course, book = site().course, site().book
+    asked = {each.request.id: each for each in appeals.appeals_in(book, assignment.name)}
+    if (appeal := asked.get(number)) is None:
+        raise NotFound
+    try:
+        with book.transaction():
+            mark = student_mark(course, book, assignment, appeal.student)
+            forms.check_unchanged(assignment.name, mark, lambda d: d.subject == appeal.part)
+            text, score = forms.text("text"), forms.number("score")
+            appeals.reply(course, book, assignment, appeal, text, score, who=me().id)
+    except GraderError as error:
+        return again(error, show, assignment)
+    return done("Your reply was sent.", "requests.show")

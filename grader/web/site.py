@@ -1,0 +1,32 @@
+"""What every request shares."""
+
+from dataclasses import dataclass, field
+
+from flask import current_app, g
+
+from grader.course.folder import Course
+from grader.gradebook.accounts import Person
+from grader.gradebook.book import Gradebook
+from grader.web.desk import Desk
+from grader.web.guard.rates import Limiter
+from grader.web.settings import Settings
+from grader.web.work.backstage import Backstage
+
+
+@dataclass(frozen=True)
+class Site:
+    course: Course
+    book: Gradebook
+    settings: Settings
+    backstage: Backstage
+    limiter: Limiter = field(default_factory=Limiter)
+    desk: Desk = field(default_factory=Desk)
+
+
+def site() -> Site:
+    return current_app.extensions["grader"]
+
+
+def me() -> Person:
+    """Who is signed in. The guard has made sure that somebody is."""
+    return g.person

@@ -1,0 +1,1 @@
+"""Work done outside the web process, so that it cannot delay a receipt."""

@@ -1,0 +1,138 @@
+"""Practice variants that cannot be used to test the answers that count."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from grader.answers.choice import Choice
+from grader.answers.choices import Choices
+from grader.course.assignment import Assignment
+from grader.course.bank import BankQuestion
+from grader.course.folder import Course
+from grader.errors import GraderError
+from grader.gradebook import practice as store
+from grader.gradebook.book import Gradebook
+from grader.gradebook.groups import owner_of
+from grader.grading.attempt import grade_files
+from grader.judge.verdicts import judge_part
+from grader.pages.feedback import result_body
+from grader.probes.spec import Read
+from grader.questions.model import Part, Shared
+from grader.runner.job import Runner
+from grader.submissions.work import read_work
+from grader.variants.drawing import sound_paper
+from grader.variants.issue import issue_paper
+from grader.variants.paper import Drawn, Paper, draw_name, sources_of
+from grader.variants.sheet import make_sheet
+from grader.web.availability import availability
+
+REDRAWS = 8
+
+
+def draw_apart(assessed: Paper, secret: bytes, label: str) -> Paper:
+    """A fresh paper. A question that shares an answer with `assessed` is drawn again."""
+    assignment = assessed.assignment
+    best = sound_paper(assignment, secret, label)
+    clashes = _avoidable(best, assessed)
+    for turn in range(1, REDRAWS + 1):
+        if not clashes:
+            break
+        # Every other turn, what the question builds on is drawn again too.
+        stale = {
+            draw_name(source)
+            for question in assignment.questions
+            if clashes.intersection(part.name for part in question.spec.parts)
+            for source in (sources_of(question) if turn % 2 == 0 else [question])
+        }
+        for question in assignment.questions:
+            if stale.intersection(map(draw_name, sources_of(question))):
+                stale.add(draw_name(question))
+        kept = {name: drawn for name, drawn in best.draws.items() if name not in stale}
+        other = sound_paper(assignment, secret, f"{label}-{turn}", kept)
+        if len(theirs := _avoidable(other, assessed)) < len(clashes):
+            best, clashes = other, theirs
+    return Paper(assignment, label, best.draws)
+
+
+def withheld(paper: Paper, assessed: Paper) -> set[str]:
+    """The parts whose feedback would tell the student about their assessed answer."""
+    return {
+        part.name
+        for question in paper.assignment.questions
+        for part in paper.key(question.id).parts.values()
+        if _has_few_answers(paper, question, part) or _same_answer(paper, assessed, question, part)
+    }
+
+
+def _avoidable(paper: Paper, assessed: Paper) -> set[str]:
+    return {
+        part.name
+        for question in paper.assignment.questions
+        if any((s if isinstance(s, Shared) else s.spec).draw for s in sources_of(question))
+        for part in paper.key(question.id).parts.values()
+        if not _has_few_answers(paper, question, part)
+        and _same_answer(paper, assessed, question, part)
+    }
+
+
+def _has_few_answers(paper: Paper, question: BankQuestion, part: Part) -> bool:
+    """Among a few options, an answer known to differ from the assessed one gives that away."""
+    answer = paper.key(question.id).answers.get(part.name)
+    return isinstance(part.type, Choice | Choices) or isinstance(answer, bool)
+
+
+def _same_answer(paper: Paper, assessed: Paper, question: BankQuestion, part: Part) -> bool:
+    key = paper.key(question.id)
+    if isinstance(key.probe(part.name), Read):
+        theirs = assessed.key(question.id).expected(part.name)
+        return judge_part(key, part, theirs, {}).status == "correct"
+    names = map(draw_name, sources_of(question))
+    return all(paper.draws[name].text == assessed.draws[name].text for name in names)
+
+
+def draw_practice(
+    course: Course, book: Gradebook, assignment: Assignment, practice: store.Practice
+) -> None:
+    paper = draw_apart(_assessed(course, book, assignment, practice), course.secret, practice.label)
+    store.save_draws(book, practice.id, {n: (d.text, d.seed) for n, d in paper.draws.items()})
+
+
+def practice_paper(book: Gradebook, assignment: Assignment, practice: store.Practice) -> Paper:
+    draws = {name: Drawn(*drawn) for name, drawn in store.load_draws(book, practice.id).items()}
+    if any(draw_name(s) not in draws for q in assignment.questions for s in sources_of(q)):
+        raise GraderError("The questions have changed since this practice variant was drawn.")
+    return Paper(assignment, practice.label, draws)
+
+
+def mark_practice(
+    course: Course,
+    book: Gradebook,
+    assignment: Assignment,
+    practice: store.Practice,
+    files: Mapping[str, bytes],
+    runner: Runner,
+) -> dict[str, Any]:
+    """What the practice page shows. Nothing else is stored."""
+    paper = practice_paper(book, assignment, practice)
+    if problems := read_work(files, make_sheet(course, paper)).problems:
+        causes = [problem.partition(". The provisional mark")[0] for problem in problems]
+        return {"html": "", "problems": causes, "withheld": [], "unjudged": []}
+    now = availability(book, assignment, practice.student)
+    held: set[str] = set()
+    if not (now.marks or now.solutions):
+        held = withheld(paper, _assessed(course, book, assignment, practice))
+    result = grade_files(course, paper, files, runner)
+    open_parts = [part for part in result.parts if not part.manual and part.name not in held]
+    judged = [part for part in open_parts if part.status not in ("needs-review", "grader-fault")]
+    return {
+        "html": result_body(course, paper, replace(result, parts=tuple(judged)), now.solutions),
+        "problems": [],
+        "withheld": [name for name in assignment.parts if name in held],
+        "unjudged": [part.name for part in open_parts if part not in judged],
+    }
+
+
+def _assessed(
+    course: Course, book: Gradebook, assignment: Assignment, practice: store.Practice
+) -> Paper:
+    return issue_paper(course, book, assignment, owner_of(book, assignment.name, practice.student))

@@ -1,0 +1,145 @@
+"""What `Backstage` makes. Each function takes the course, the gradebook and the assignment."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from markupsafe import Markup
+
+from grader.course.assignment import Assignment
+from grader.course.folder import Course
+from grader.gradebook.attempts import Attempt, attempt_files
+from grader.gradebook.book import Gradebook
+from grader.gradebook.practice import Practice
+from grader.questions.cells import Sheet
+
+MAX_SHOWN_TEXT = 100_000
+_NAMES_OWNER = re.compile(r"^.*(?:grader-stamp:|Made for `).*$", re.MULTILINE)
+
+# The imports below are late because the web process names these functions, and never runs them.
+
+
+@dataclass(frozen=True)
+class ShownCell:
+    number: int
+    body: Markup
+    output: str
+    plots: Markup
+    boilerplate: bool
+
+
+def worksheet(
+    course: Course, book: Gradebook, assignment: Assignment, student: str, solved: bool = False
+) -> Markup:
+    from grader.pages.worksheet import worksheet_body
+
+    return worksheet_body(course, _own_sheet(course, book, assignment, student), solved)
+
+
+def handout(
+    course: Course, book: Gradebook, assignment: Assignment, student: str, form: str
+) -> tuple[str, bytes]:
+    sheet = _own_sheet(course, book, assignment, student)
+    return _as_download(sheet, form, assignment.name)
+
+
+def practice_sheet(
+    course: Course, book: Gradebook, assignment: Assignment, practice: Practice
+) -> Markup:
+    from grader.pages.worksheet import cells_html
+
+    cells = _practice_sheet(course, book, assignment, practice).cells
+    return cells_html(course, [cell for cell in cells if cell.role != "title"])
+
+
+def practice_handout(
+    course: Course, book: Gradebook, assignment: Assignment, practice: Practice, form: str
+) -> tuple[str, bytes]:
+    sheet = _practice_sheet(course, book, assignment, practice)
+    return _as_download(sheet, form, f"{assignment.name}-practice-{practice.id}")
+
+
+def feedback(course: Course, book: Gradebook, assignment: Assignment, student: str) -> Markup:
+    from grader.pages.feedback import feedback_body
+
+    return feedback_body(course, book, assignment, student)
+
+
+def feedback_file(course: Course, book: Gradebook, assignment: Assignment, student: str) -> str:
+    from grader.pages.feedback import feedback_html
+
+    return feedback_html(course, book, assignment, student)
+
+
+def report(course: Course, book: Gradebook, assignment: Assignment) -> str:
+    from grader.report.page import report_html
+
+    return report_html(course, book, assignment)
+
+
+def exhibit(
+    course: Course, book: Gradebook, assignment: Assignment, attempt: Attempt, part: str
+) -> Any:
+    from grader.term import exhibits
+
+    return exhibits.exhibit(course, book, assignment, attempt, part)
+
+
+def notebook(
+    course: Course, book: Gradebook, assignment: Assignment, attempt: Attempt, hide_names: bool
+) -> list[ShownCell]:
+    """Every cell as it was saved. Nothing is run."""
+    from grader.markup.render import code_html, to_html
+    from grader.submissions.work import read_work
+    from grader.variants.issue import drawn_paper, issue_paper
+    from grader.variants.sheet import make_sheet
+
+    paper = drawn_paper(book, assignment, attempt.owner)
+    sheet = make_sheet(course, paper or issue_paper(course, book, assignment, attempt.owner))
+    handed_out = {cell.source for cell in sheet.cells if cell.role in ("setup", "data", "lab")}
+    shown = []
+    for cell in read_work(attempt_files(book, attempt), sheet).whole_file():
+        source, output = _clipped(cell.source), _clipped(cell.output)
+        if hide_names:
+            source, output = (_NAMES_OWNER.sub("", text) for text in (source, output))
+        sources = [(image.name, f"data:{image.mime};base64,{image.data}") for image in cell.images]
+        plots = "".join(f"![A saved plot]({uri})\n\n" for name, uri in sources if not name)
+        body = code_html(source) if cell.kind == "code" else to_html(source, dict(sources))
+        routine = cell.source.strip("\n") in handed_out and not plots
+        shown.append(ShownCell(cell.number, body, output, to_html(plots), routine))
+    return shown
+
+
+def _clipped(text: str) -> str:
+    if len(text) <= MAX_SHOWN_TEXT:
+        return text
+    return f"{text[:MAX_SHOWN_TEXT]}\n[cut short here: download the file for the rest]"
+
+
+def _own_sheet(course: Course, book: Gradebook, assignment: Assignment, student: str) -> Sheet:
+    from grader.handouts.build import hand_out
+    from grader.variants.sheet import make_sheet
+
+    return make_sheet(course, hand_out(course, book, assignment, student))
+
+
+def _practice_sheet(
+    course: Course, book: Gradebook, assignment: Assignment, practice: Practice
+) -> Sheet:
+    from grader.variants.sheet import make_sheet
+    from grader.web.work.practising import practice_paper
+
+    return make_sheet(course, practice_paper(book, assignment, practice))
+
+
+def _as_download(sheet: Sheet, form: str, stem: str) -> tuple[str, bytes]:
+    """One file; or, where data must travel beside it, a zip."""
+    from grader.handouts.build import sheet_files
+    from grader.lms.zips import zip_bytes
+
+    files, suffix = sheet_files(sheet), ".ipynb" if form == "notebook" else ".py"
+    content = files[sheet.assignment + suffix]
+    if not sheet.beside:
+        return stem + suffix, content
+    beside = {name: files[name] for name in sheet.beside}
+    return f"{stem}.zip", zip_bytes({stem + suffix: content, **beside})

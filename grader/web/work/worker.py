@@ -1,0 +1,110 @@
+"""One worker of the queue. It has one thread, and keeps its sandbox warm between jobs."""
+
+import logging
+import os
+import time
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from grader.course.assignment import Assignment
+from grader.course.folder import Course
+from grader.errors import GraderError
+from grader.gradebook import jobs
+from grader.gradebook.attempts import attempt_files, get_attempt
+from grader.gradebook.book import Gradebook
+from grader.gradebook.groups import members, owner_of
+from grader.gradebook.practice import find_practice
+from grader.grading.attempt import cause_of
+from grader.grading.batch import grade_class
+from grader.grading.runners import course_runner
+from grader.grading.self_checks import run_self_checks
+from grader.runner.job import Runner
+from grader.variants.issue import drawn_paper, issue_paper
+from grader.web.availability import is_published
+from grader.web.work.practising import draw_practice, mark_practice
+
+IDLE_SECONDS = 0.1
+WARM_RUNNERS = 2
+
+log = logging.getLogger("grader.web")
+
+
+def work_forever(root: Path, max_rank: int, unsafe: bool) -> None:
+    course = Course(root)
+    with Gradebook.open(course.state) as book:
+        worker = Worker(course, book, unsafe)
+        try:
+            worker.warm_up()
+            while True:
+                if not worker.step(max_rank):
+                    time.sleep(IDLE_SECONDS)
+        finally:
+            worker.close()
+
+
+class Worker:
+    def __init__(self, course: Course, book: Gradebook, unsafe: bool = False) -> None:
+        self._course, self._book, self._unsafe = course, book, unsafe
+        self._runners: dict[tuple[str, ...], Runner] = {}
+
+    def warm_up(self) -> None:
+        names = [name for name in self._course.assignment_names() if is_published(self._book, name)]
+        for name in names[-WARM_RUNNERS:]:
+            with suppress(GraderError):  # A job will meet it again, and report it.
+                self._runner(self._course.assignment(name))
+
+    def step(self, max_rank: int = max(jobs.RANKS.values())) -> bool:
+        """Do one job. False if none was waiting."""
+        if (job := jobs.claim(self._book, os.getpid(), max_rank)) is None:
+            return False
+        try:
+            outcome = self._do(job, self._course.assignment(job.assignment))
+        except Exception as error:
+            cause = cause_of(error)
+            log.error("Job %s (%s, %s) failed: %s", job.id, job.kind, job.assignment, cause)
+            jobs.give_back(self._book, os.getpid(), cause)
+            self.close()  # A runner remembers what it lacked, which may be mended by the next try.
+        else:
+            jobs.finish(self._book, job, outcome)
+        return True
+
+    def close(self) -> None:
+        while self._runners:
+            self._runners.popitem()[1].close()
+
+    def _do(self, job: jobs.QueuedJob, assignment: Assignment) -> Any:
+        course, book = self._course, self._book
+        owner = owner_of(book, assignment.name, job.student)
+        if job.kind == "check":
+            return self._check(job, assignment, owner)
+        if job.kind == "grade":
+            runner = self._runner(assignment)
+            grade_class(course, book, assignment, owners=[owner], runner=runner, who="grader")
+        elif job.kind == "draw":
+            issue_paper(course, book, assignment, owner)
+        elif practice := find_practice(book, job.practice or 0):
+            if job.kind == "practice-mark":
+                files, runner = jobs.job_files(book, job), self._runner(assignment)
+                return mark_practice(course, book, assignment, practice, files, runner)
+            draw_practice(course, book, assignment, practice)
+        return None
+
+    def _check(self, job: jobs.QueuedJob, assignment: Assignment, owner: str) -> dict[str, Any]:
+        course, book = self._course, self._book
+        paper = drawn_paper(book, assignment, owner) or issue_paper(course, book, assignment, owner)
+        files = attempt_files(book, get_attempt(book, job.attempt or 0))
+        team = members(book, assignment.name, owner)
+        checks = run_self_checks(course, paper, files, self._runner(assignment), team)
+        return {**asdict(checks), "rows": [row._asdict() for row in checks.rows]}
+
+    def _runner(self, assignment: Assignment) -> Runner:
+        libraries = assignment.config.libraries
+        runner = self._runners.pop(libraries, None)
+        if runner is None:
+            if len(self._runners) >= WARM_RUNNERS:
+                self._runners.pop(next(iter(self._runners))).close()
+            runner = course_runner(self._course, libraries, jobs=1, unsafe=self._unsafe)
+        self._runners[libraries] = runner
+        return runner
