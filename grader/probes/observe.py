@@ -19,6 +19,7 @@ CELL_PREFIX = "<cell "
 """Code compiled under the file name `<cell LABEL>` counts as the student's own."""
 
 MAX_LOOKUPS = 20_000
+_MUTABLE = frozenset({list, dict, set, np.ndarray})
 _IMMUTABLE = (int, float, bool, str, bytes, type(None))
 
 
@@ -45,12 +46,22 @@ def observe(probe: Probe, namespace: Mapping[str, Any]) -> Observation:
     except TooLarge as error:
         return Observation("too-large", failure=Failure("TooLarge", str(error)))
     except (Exception, SystemExit) as error:
-        if isinstance(error, MemoryError):
-            raise
+        _raise_if_out_of_memory(error)
         return Observation("error", failure=describe(error))
-    if all(each.raised and each.raised.type == "NotImplementedError" for each in outcomes):
+    if outcomes and all(map(_is_unanswered, outcomes)):
         return Observation("blank")
     return Observation("ok", outcomes=tuple(outcomes))
+
+
+def is_out_of_memory(error: object) -> bool:
+    # With no memory for another frame, Python 3.11 fails without saying why.
+    unexplained = isinstance(error, SystemError) and "without" in str(error)
+    return unexplained or isinstance(error, MemoryError)
+
+
+def _raise_if_out_of_memory(error: BaseException) -> None:
+    if is_out_of_memory(error):
+        raise MemoryError from None
 
 
 def describe(error: BaseException) -> Failure:
@@ -67,6 +78,12 @@ def describe(error: BaseException) -> Failure:
         message = ""
     bases = tuple(base.__name__ for base in type(error).__mro__[1:-1])
     return Failure(type(error).__name__, message[:500], cell, line, code[:300], bases)
+
+
+def _is_unanswered(outcome: Outcome) -> bool:
+    if outcome.raised:
+        return outcome.raised.type == "NotImplementedError"
+    return outcome.value is Ellipsis
 
 
 def _is_stub(target: Any) -> bool:
@@ -101,9 +118,10 @@ def _exercise(probe: Calls | Sample | Sequences, target: Any) -> list[Outcome]:
 def _guarded(action: Callable[[], Any], lookups: list[Any]) -> Outcome:
     try:
         return Outcome(plain(action()), None, tuple(plain(lookups)))
-    except (TooLarge, MemoryError):
+    except TooLarge:
         raise
     except (Exception, SystemExit) as error:
+        _raise_if_out_of_memory(error)
         return Outcome(None, describe(error), tuple(plain(lookups)))
 
 
@@ -164,7 +182,11 @@ def _sample(function: Any, call: Call, draws: int, rng: Any) -> Outcome:
     apply = _bind(call, rng, [])
 
     def draw() -> Any:
-        values = [apply(function) for _ in range(draws)]
+        # A function may return the same list each time, changed in place.
+        values = [
+            value.copy() if type(value := apply(function)) in _MUTABLE else value
+            for _ in range(draws)
+        ]
         if all(issubclass(kind, Real | np.bool_) for kind in set(map(type, values))):
             return np.array(values, dtype=float)
         return values

@@ -8,9 +8,13 @@ so an object that equals everything arrives as an `Opaque` that equals nothing.
 import base64
 import json
 import math
+import re
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, MappingView
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -19,7 +23,14 @@ MAX_DEPTH = 40
 MAX_ITEMS = 2_000_000
 MAX_TEXT = 4_000_000
 _MAX_INT_BITS = 10_000
+_MAX_DIGITS = 3_000
+_COLUMN_COST = 20
+"""In items: pandas is slow to build even an empty column."""
 _PACKED_KINDS = "biufcmM"
+_PACKED_TYPE = re.compile(rf"[<>|][{_PACKED_KINDS}]\d\d?(\[\w+\])?")
+_EXTENSION_TYPE = re.compile(
+    r"category|str|string|boolean|(U?Int|Float)\d+|datetime64\[\w+, (?!dateutil)[\w/+:-]+\]"
+)
 
 
 class TooLarge(ValueError):
@@ -54,8 +65,10 @@ def encode(value: Any) -> Any:
 def decode(data: Any) -> Any:
     """The value that `encode` described. Raises `ValueError` for anything else."""
     try:
-        return _decode(data, 0)
-    except (TypeError, LookupError, ArithmeticError, AttributeError) as error:
+        return _Decoder().decode(data, 0)
+    except (ValueError, MemoryError):
+        raise
+    except Exception as error:  # numpy and pandas refuse nonsense in many ways
         raise ValueError(f"not an encoded value: {error}") from error
 
 
@@ -64,15 +77,20 @@ def dumps(value: Any) -> str:
 
 
 def loads(text: str | bytes) -> Any:
-    return decode(json.loads(text))
+    try:
+        return decode(json.loads(text))
+    except RecursionError:
+        raise TooLarge(f"it is nested more than {MAX_DEPTH} deep") from None
 
 
 def plain(value: Any) -> Any:
     """A detached copy of `value`, as the judge would receive it."""
+    if value is None or type(value) in (bool, float):
+        return value
     return decode(encode(value))
 
 
-class _Encoder:
+class _Budget:
     def __init__(self) -> None:
         self.room = MAX_ITEMS
 
@@ -81,6 +99,8 @@ class _Encoder:
         if self.room < 0:
             raise TooLarge(f"it holds more than {MAX_ITEMS:,} items")
 
+
+class _Encoder(_Budget):
     def each(self, items: Any, depth: int) -> list[Any]:
         return [self.encode(item, depth + 1) for item in items]
 
@@ -121,10 +141,10 @@ class _Encoder:
         if issubclass(kind, Fraction):
             return {"fraction": self.each((value.numerator, value.denominator), 0)}
         if issubclass(kind, Decimal):
-            return {"decimal": Decimal.__str__(value)}
+            return {"decimal": str(_modest(Decimal(value)))}
         if issubclass(kind, complex):
             return {"complex": self.each((value.real, value.imag), 0)}
-        if issubclass(kind, bytes):
+        if issubclass(kind, bytes | bytearray):
             self.spend(len(value) // 8)
             return {"bytes": base64.b64encode(value).decode()}
         if kind is Symbolic:
@@ -135,7 +155,7 @@ class _Encoder:
 
     def library(self, value: Any, kind: type, depth: int) -> Any:
         # A value can only belong to a library that is loaded, so none is imported here.
-        np, pd, sympy, dates = map(sys.modules.get, ("numpy", "pandas", "sympy", "datetime"))
+        np, pd, sympy = map(sys.modules.get, ("numpy", "pandas", "sympy"))
         if pd:
             if value is pd.NA or value is pd.NaT:
                 return None
@@ -153,13 +173,11 @@ class _Encoder:
         if np and issubclass(kind, np.ndarray):
             return {"array": self.array(np.asarray(value), depth)}
         if np and issubclass(kind, np.generic):
-            item = float(value) if issubclass(kind, np.floating) else value
-            item = value.astype("datetime64[us]") if kind is np.datetime64 else item
-            return self.encode(item.item() if isinstance(item, np.generic) else item, depth + 1)
-        if dates and issubclass(kind, dates.date):
-            return {"datetime" if issubclass(kind, dates.datetime) else "date": value.isoformat()}
-        if dates and issubclass(kind, dates.timedelta):
-            return {"timedelta": value.total_seconds()}
+            return self.encode(_numpy_item(value), depth)
+        if issubclass(kind, date):
+            return {"datetime" if issubclass(kind, datetime) else "date": value.isoformat()}
+        if issubclass(kind, timedelta):
+            return {"timedelta": [value.days, value.seconds, value.microseconds]}
         if sympy and issubclass(kind, sympy.Basic):
             return {"symbolic": self.encode(str(value), depth)}
         return {"opaque": kind.__name__[:100]}
@@ -167,7 +185,7 @@ class _Encoder:
     def array(self, array: Any, depth: int) -> list[Any]:
         if array.dtype.kind not in _PACKED_KINDS:
             return ["O", list(array.shape), self.each(array.ravel().tolist(), depth)]
-        self.spend(array.size)
+        self.spend(_extent(array.shape))
         return [array.dtype.str, list(array.shape), base64.b64encode(array.tobytes()).decode()]
 
     def column(self, column: Any, depth: int) -> list[Any]:
@@ -181,80 +199,113 @@ class _Encoder:
         return [self.each(index.names, depth), self.each(index, depth)]
 
 
-def _decode(data: Any, depth: int) -> Any:
-    if depth > MAX_DEPTH:
-        raise TooLarge(f"it is nested more than {MAX_DEPTH} deep")
-    if isinstance(data, list):
-        return [_decode(item, depth + 1) for item in data]
-    if not isinstance(data, dict):
-        return data
-    ((tag, body),) = data.items()
-    if tag in _CONTAINERS:
-        return _CONTAINERS[tag](body, depth)
-    return _SCALARS[tag](body)
+class _Decoder(_Budget):
+    """The data may be hostile: it must not get more time or memory than its length suggests."""
+
+    def decode(self, data: Any, depth: int) -> Any:
+        self.spend(1)
+        if depth > MAX_DEPTH:
+            raise TooLarge(f"it is nested more than {MAX_DEPTH} deep")
+        if isinstance(data, list):
+            return self.each(data, depth)
+        if not isinstance(data, dict):
+            return data
+        ((tag, body),) = data.items()
+        match tag:
+            case "tuple":
+                return tuple(self.each(body, depth))
+            case "set" | "frozenset":
+                members = _as_keys(self.each(body, depth))
+                return set(members) if tag == "set" else frozenset(members)
+            case "dict":
+                keys = _as_keys(self.each([key for key, _ in body], depth))
+                return dict(zip(keys, self.each([item for _, item in body], depth), strict=True))
+            case "complex":
+                return complex(*self.each(body, 0))
+            case "array":
+                return self.array(body, depth)
+            case "frame":
+                return self.frame(body, depth)
+            case "series":
+                return self.series(body, depth)
+        return _SCALARS[tag](body)
+
+    def each(self, items: Any, depth: int) -> list[Any]:
+        return [self.decode(item, depth + 1) for item in items]
+
+    def array(self, body: Any, depth: int) -> Any:
+        import numpy as np
+
+        dtype, shape, content = body
+        if len(shape) > 64 or not all(type(side) is int and side >= 0 for side in shape):
+            raise ValueError("not the shape of an array")
+        self.spend(0 if dtype == "O" and content else _extent(shape))  # items pay for themselves
+        if dtype == "O":
+            items = self.each(content, depth)
+            return np.fromiter(items, dtype=object, count=len(items)).reshape(shape)
+        if not _PACKED_TYPE.fullmatch(dtype):
+            raise ValueError(f"arrays of {dtype!r} are not carried")
+        return np.frombuffer(base64.b64decode(content), dtype=dtype).reshape(shape).copy()
+
+    def column(self, body: Any, depth: int) -> Any:
+        import pandas as pd
+
+        dtype, array = body
+        self.spend(_COLUMN_COST)
+        values = self.array(array, depth)
+        column = pd.Series(values, dtype=values.dtype)
+        if values.dtype == object and _EXTENSION_TYPE.fullmatch(dtype):
+            with suppress(TypeError, ValueError, LookupError, ImportError):
+                return column.astype(dtype)
+        return column
+
+    def index(self, body: Any, depth: int) -> Any:
+        import pandas as pd
+
+        self.spend(_COLUMN_COST)
+        if isinstance(body, int):
+            self.spend(max(body, 0) // 8)
+            return pd.RangeIndex(body)
+        names, labels = (self.each(piece, depth) for piece in body)
+        if len(names) > 1:
+            self.spend(len(names) * _COLUMN_COST)
+            if any(len(label) != len(names) for label in labels):
+                raise ValueError("not the labels of an index")
+            return pd.MultiIndex.from_tuples(labels, names=names)
+        return pd.Index(labels, name=names[0], tupleize_cols=False)
+
+    def frame(self, body: Any, depth: int) -> Any:
+        import pandas as pd
+
+        labels, encoded, index = body
+        columns = [self.column(column, depth) for column in encoded]
+        rows = self.index(index, depth)
+        if any(len(column) != len(rows) for column in columns):
+            raise ValueError("the columns differ in length")
+        self.spend(0 if columns else len(rows))
+        frame = pd.DataFrame(dict(enumerate(columns)), index=pd.RangeIndex(len(rows)))
+        names = self.each(labels, depth)
+        is_ragged = len({len(name) if isinstance(name, tuple) else 0 for name in names}) > 1
+        frame.index, frame.columns = rows, pd.Index(names, tupleize_cols=not is_ragged)
+        return frame
+
+    def series(self, body: Any, depth: int) -> Any:
+        name, column, index = body
+        series = self.column(column, depth)
+        series.index, series.name = self.index(index, depth), self.decode(name, depth + 1)
+        return series
 
 
-def _dates() -> Any:
-    import datetime
-
-    return datetime
-
-
-def _array(body: Any, depth: int) -> Any:
-    import numpy as np
-
-    dtype, shape, content = body
-    if dtype == "O":
-        items = _decode(list(content), depth)
-        return np.fromiter(items, dtype=object, count=len(items)).reshape(shape)
-    if np.dtype(dtype).kind not in _PACKED_KINDS:
-        raise ValueError(f"arrays of {dtype!r} are not carried")
-    return np.frombuffer(base64.b64decode(content), dtype=dtype).reshape(shape).copy()
+def _numpy_item(scalar: Any) -> Any:
+    kind = scalar.dtype.kind
+    if kind in "fc":
+        return float(scalar) if kind == "f" else complex(scalar)
+    return (scalar.astype(f"{kind}8[us]") if kind in "mM" else scalar).item()
 
 
-def _column(body: Any, depth: int) -> Any:
-    import pandas as pd
-
-    dtype, array = body
-    values = _array(array, depth)
-    if values.dtype != object:
-        return values
-    column = pd.Series(values, dtype=object)
-    try:
-        return column.astype(str(dtype)).array
-    except (TypeError, ValueError, ImportError):
-        return column.array
-
-
-def _index(body: Any, depth: int, length: int | None) -> Any:
-    import pandas as pd
-
-    if isinstance(body, int):
-        # With no column to vouch for it, a row count could claim any amount of memory.
-        return pd.RangeIndex(min(body, MAX_ITEMS) if length is None else length)
-    names, labels = (_decode(list(piece), depth) for piece in body)
-    if len(names) > 1:
-        return pd.MultiIndex.from_tuples(labels, names=names)
-    return pd.Index(labels, name=names[0], tupleize_cols=False)
-
-
-def _frame(body: Any, depth: int) -> Any:
-    import pandas as pd
-
-    labels, encoded, index = body
-    columns = [_column(column, depth) for column in encoded]
-    rows = _index(index, depth, len(columns[0]) if columns else None)
-    frame = pd.DataFrame(dict(enumerate(columns)), index=rows)
-    frame.columns = pd.Index(_decode(list(labels), depth))
-    return frame
-
-
-def _series(body: Any, depth: int) -> Any:
-    import pandas as pd
-
-    name, column, index = body
-    values = _column(column, depth)
-    return pd.Series(values, index=_index(index, depth, len(values)), name=_decode(name, depth + 1))
+def _extent(shape: Any) -> int:
+    """An array's size, or for an empty one the number of empty lists that it would print as."""
+    return math.prod(side or 1 for side in shape)
 
 
 def _hashable(value: Any) -> Any:
@@ -262,30 +313,29 @@ def _hashable(value: Any) -> Any:
     return tuple(map(_hashable, value)) if isinstance(value, list | tuple) else value
 
 
-def _mapping(body: Any, depth: int) -> dict[Any, Any]:
-    return {_hashable(_decode(key, depth + 1)): _decode(item, depth + 1) for key, item in body}
+def _as_keys(values: list[Any]) -> list[Any]:
+    keys = list(map(_hashable, values))
+    # Keys chosen to share a hash would take quadratic time to store.
+    if len(keys) > 100 and sum(n * n for n in Counter(map(hash, keys)).values()) > 100 * len(keys):
+        raise TooLarge("too many of its keys have the same hash")
+    return keys
 
 
-_CONTAINERS: dict[str, Callable[[Any, int], Any]] = {
-    "tuple": lambda body, depth: tuple(_decode(list(body), depth)),
-    "set": lambda body, depth: set(_hashable(_decode(list(body), depth))),
-    "frozenset": lambda body, depth: frozenset(_hashable(_decode(list(body), depth))),
-    "complex": lambda body, depth: complex(*_decode(list(body), depth)),
-    "dict": _mapping,
-    "array": _array,
-    "frame": _frame,
-    "series": _series,
-}
+def _modest(number: Decimal) -> Decimal:
+    if number.is_finite() and max(abs(number.adjusted()), len(str(number))) > _MAX_DIGITS:
+        raise TooLarge(f"it is a number of more than {_MAX_DIGITS:,} digits")
+    return number
+
 
 _SCALARS: dict[str, Callable[[Any], Any]] = {
     "float": float,
     "ellipsis": lambda body: Ellipsis,
     "fraction": lambda body: Fraction(int(body[0]), int(body[1])),
-    "decimal": lambda body: Decimal(str(body)),
+    "decimal": lambda body: _modest(Decimal(str(body))),
     "bytes": base64.b64decode,
-    "date": lambda body: _dates().date.fromisoformat(body),
-    "datetime": lambda body: _dates().datetime.fromisoformat(body),
-    "timedelta": lambda body: _dates().timedelta(seconds=body),
+    "date": date.fromisoformat,
+    "datetime": datetime.fromisoformat,
+    "timedelta": lambda body: timedelta(*body) if isinstance(body, list) else timedelta(0, body),
     "symbolic": lambda body: Symbolic(str(body)),
     "opaque": lambda body: Opaque(str(body)),
 }

@@ -55,6 +55,11 @@ class ProgramOrders:
     loopback: bool
 
 
+def memory_allowed(limits: Limits) -> int:
+    """In bytes, with some slack: where the kernel enforces the limit too, it should speak first."""
+    return (limits.memory_mb + 32) * 2**20
+
+
 def out_of_time(seconds: float) -> Loss:
     return Loss("timeout", "Timeout", f"it was still running after {seconds:g} s, and was stopped")
 

@@ -19,6 +19,8 @@ from grader.runner.watchdog import TICK, Watchdog, process_group
 
 _START_SECONDS = 300
 _GRACE_SECONDS = 0.3
+_BATCH_MILLISECONDS = 20
+_LONG_READ = 4096
 _BUSY = 1.5
 """A unit that took this many times longer by the wall clock ran on a busy machine."""
 _SECOND_CHANCE = 1.5
@@ -101,39 +103,46 @@ class Supervisor:
             None if "namespaces" in greeting.layers else child.folder,
             scratch.room_for(self._orders.job.files, self._limits.disk_mb),
         )
+        # Waking for every line would cost more than most statements do. So only the end of the
+        # socket wakes us, and lines are read in batches.
         poller = select.poll()
-        poller.register(child.channel, select.POLLIN)
+        poller.register(child.channel, select.POLLHUP)
         if self._listener is not None:
             poller.register(self._listener, select.POLLIN)
+        child.channel.setblocking(False)
         next_look = time.monotonic() + TICK
-        is_dead = False
-        while not transcript.is_over:
-            events = poller.poll(max(0, next_look - time.monotonic()) * 1000)
-            if is_dead and not events:
-                return None  # a process that it started still holds the socket open
-            for descriptor, event in events:
-                if descriptor != self._listener:
-                    if not self._hear(child):
-                        return None
-                elif event & select.POLLIN:
+        is_dead, heard = False, 0
+        while True:
+            poller.modify(child.channel, select.POLLIN if heard > _LONG_READ else select.POLLHUP)
+            for descriptor, event in poller.poll(_BATCH_MILLISECONDS):
+                if descriptor == self._listener and event & select.POLLIN:
                     seccomp.answer(descriptor, lambda *ask: self._allows(child, watchdog, *ask))
-                else:
+                elif descriptor == self._listener:
                     poller.unregister(descriptor)
-            if time.monotonic() >= next_look and not transcript.is_over:
+            heard = self._hear(child)
+            # A process that the job started may hold the socket open after the job has died.
+            if transcript.is_over or heard < 0 or (is_dead and not heard):
+                return None
+            if time.monotonic() >= next_look:
                 loss = watchdog.look()
                 is_dead = child.pid not in watchdog.living
                 next_look = time.monotonic() + TICK
+                self._hear(child)  # so that the blame falls on the unit that is running now
+                if transcript.is_over:
+                    return None
                 if ending := (Ending(loss) if loss else self._keep_time(child)):
                     return ending
-        return None
 
-    def _hear(self, child: Child) -> bool:
+    def _hear(self, child: Child) -> int:
+        """How many bytes were waiting, or -1 at the end."""
         try:
-            data = child.channel.recv(2**18)
+            data = child.channel.recv(2**20)
+        except BlockingIOError:
+            return 0
         except OSError:
-            return False
+            return -1
         self.transcript.feed(data)
-        return bool(data)
+        return len(data) or -1
 
     def _allows(
         self, child: Child, watchdog: Watchdog, request: seccomp.Request, target: int

@@ -11,10 +11,9 @@ import psutil
 from grader.runner import protocol
 from grader.runner.job import Limits
 from grader.runner.protocol import Loss
-from grader.runner.sandbox.namespaces import MAX_FILES
+from grader.runner.sandbox import scratch
 
 TICK = 0.05
-_MEMORY_SLACK = 32 * 2**20  # where the kernel enforces the limit too, let it speak first
 _WANTS_TO_RUN = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
 
 
@@ -73,7 +72,7 @@ class Watchdog:
                     self.living.add(pid)
         # A long gap between looks is a suspended laptop, not a sleeping job.
         self.charged += min(cpu, elapsed) if is_active else max(cpu, min(elapsed, 4 * TICK))
-        allowed = self._limits.memory_mb * 2**20 + _MEMORY_SLACK
+        allowed = protocol.memory_allowed(self._limits)
         if memory > allowed and self._unshared_memory(memory) > allowed:
             return protocol.out_of_memory(self._limits)
         if tasks > 2 * self._limits.processes:
@@ -92,24 +91,8 @@ class Watchdog:
         return estimate
 
     def _is_disk_full(self, folder: str) -> bool:
-        sizes: dict[int, int] = {}
-        pending, entries = [folder], 0
-        while pending and entries <= MAX_FILES:
-            try:
-                with os.scandir(pending.pop()) as listing:
-                    for entry in listing:
-                        entries += 1
-                        found = entry.stat(follow_symlinks=False)
-                        sizes[found.st_ino] = found.st_size
-                        if stat.S_ISDIR(found.st_mode):
-                            pending.append(entry.path)
-            except (FileNotFoundError, NotADirectoryError):
-                continue
-            except OSError:
-                return True  # a folder that we cannot measure could hold anything
-        for pid in self.living:
-            sizes.update(_deleted_but_open(pid))
-        return entries > MAX_FILES or sum(sizes.values()) > self._disk_room
+        deleted = {k: size for pid in self.living for k, size in _deleted_but_open(pid).items()}
+        return scratch.holds_over(folder, self._disk_room - sum(deleted.values()))
 
 
 def _a_thread_runs(pid: int) -> bool:

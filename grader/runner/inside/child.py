@@ -3,13 +3,13 @@
 import gc
 import os
 import pickle
-import resource
 import socket
-import sys
 import tempfile
 from typing import Any
 
 from grader.runner.inside import libraries
+from grader.runner.inside.meter import peak_memory
+from grader.runner.inside.rehearsal import rehearse
 from grader.runner.inside.reporter import Reporter
 from grader.runner.inside.seeding import Seeds
 from grader.runner.inside.session import Session
@@ -27,6 +27,8 @@ class Template:
         self._missing = libraries.load(setup.preload)
         self._shell = make_shell()
         self._seeds = Seeds()
+        if not setup.spawn:
+            rehearse(self._shell, self._seeds, setup.root)
         view = readable_view(setup.hidden, libraries.locate(setup.preload))
         self._confinement = Confinement(view, setup.root, setup.layers)
 
@@ -46,15 +48,14 @@ class Template:
             gc.enable()
             Session(orders, self._shell, self._seeds, reporter, work).run()
             reporter.send("done")
+            channel.shutdown(socket.SHUT_RDWR)  # the coordinator need not wait for our exit
         except BaseException as error:
             reporter.send("broke", f"{type(error).__name__}: {error}")
         finally:
             os._exit(0)
 
     def _greet(self, channel: socket.socket, listener: int | None) -> None:
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-        memory = peak if sys.platform == "darwin" else peak * 1024
-        greeting = Reporter.encode("ready", memory, self._confinement.layers, self._missing)
+        greeting = Reporter.encode("ready", peak_memory(), self._confinement.layers, self._missing)
         if listener is None:
             channel.sendall(greeting)
         else:

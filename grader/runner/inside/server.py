@@ -61,6 +61,9 @@ def _forker(setup: launch.Setup) -> Start:
     template = Template(setup)
     # Otherwise the first collection in each child would copy every page of the libraries.
     gc.freeze()
+    # The C allocator sorts its freed blocks at the next large request, touching every one.
+    for _ in range(10):
+        bytearray(100_000)
     return template.become_job
 
 

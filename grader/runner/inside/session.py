@@ -47,7 +47,7 @@ class Session:
         self._namespace: dict[str, Any] = shell.user_ns
         self._namespace["__file__"] = f"{work}/submission.py"
         self._hygiene = Hygiene(work, self._job.files)
-        self._units = Units(orders, reporter, self._hygiene)
+        self._units = Units(orders, reporter, self._hygiene, work)
         self._room = MAX_REPORT * 3 // 4
         steps = enumerate(self._job.steps)
         self._cells = {n: self._read(n, step) for n, step in steps if isinstance(step, Cell)}

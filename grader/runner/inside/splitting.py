@@ -11,11 +11,13 @@ _UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 _CELL_MAGIC = re.compile(r"\s*%%(\w+).*")
 _RUNS_ITS_BODY = {"time", "timeit", "capture", "prun", "python", "python3"}
 _TIMED_LINE = re.compile(r"^([ \t]*)%time[ \t]+(?=\S)", re.MULTILINE)
+_COMMONEST_HABITS = re.compile(r"(!|%matplotlib|%pip).*\s*")
+"""These do nothing here, and IPython is slow to say so."""
 _BARE_COMMAND = re.compile(r"(pip3?|conda|mamba) +(install|list|show)\b|(ls|cd) +[\w~./-]")
 _ESCAPED_LINE = re.compile(r"[ \t]*([\w, ]+=[ \t]*)?[!%]")
 _CONTINUES = re.compile(r"[\s#)\]}]|(else|elif|except|finally)\b|$")
 _SURELY_STARTS = re.compile(
-    r"(async +)?def \w+|class \w+|import \w|from [\w.]+ import |(for|while|if|with) .*:\s*(#.*)?$"
+    r"(async +)?def \w+|class \w+|import \w|from [\w.]+ import |((for|while|if|with) .*|try):\s*(#.*)?$"
     r"|@\w|[A-Za-z_][\w, ]*(: *[\w\[\], ]+)?=(?!=)(?!.*,\s*(#.*)?$)"
 )
 _TOKEN = re.compile(
@@ -42,6 +44,7 @@ def split(source: str, transform: Callable[[str], str]) -> list[ast.stmt | Broke
         return list(ast.parse(source).body)
     except _UNPARSABLE:
         pass
+    source = source.replace("\f", "")  # a line break to IPython, and a space to Python
     while magic := _CELL_MAGIC.match(source):
         if magic[1] not in _RUNS_ITS_BODY:
             return list(_parse(source, source.count("\n", 0, magic.start(1)), transform))
@@ -88,9 +91,13 @@ def _salvage(
 
 
 def _parse(text: str, offset: int, transform: Callable[[str], str]) -> list[ast.stmt]:
+    if _COMMONEST_HABITS.fullmatch(text):
+        return []
     try:
         tree = ast.parse(text)
     except SyntaxError as error:
+        if text[:1].isspace() and not _ESCAPED_LINE.match(text) and "%%" not in text:
+            raise  # IPython would remove the indent, and run the tail of a broken function
         try:
             tree = ast.parse(transform(text))
         except Exception:

@@ -23,6 +23,8 @@ from grader.runner.protocol import Cause, Loss
 
 _ABSENT = object()
 _MAX_RETRIED = 200
+_IMPORT_SECONDS = 30
+"""How long a library takes to load is a matter of this machine, not of the student."""
 
 
 @dataclass(frozen=True)
@@ -110,9 +112,9 @@ class TopLevel:
         namespace = self._namespace
         before = {name: namespace.get(name, _ABSENT) for name in statement.names}
         at_risk = functions_at_risk(node, namespace)
-        result = self._units.run(
-            unit, self._seconds, lambda: self._execute(statement, node, shows_value)
-        )
+        imports = isinstance(node, ast.Import | ast.ImportFrom)
+        seconds = max(self._seconds, _IMPORT_SECONDS) if imports else self._seconds
+        result = self._units.run(unit, seconds, lambda: self._execute(statement, node, shows_value))
         restore_functions(at_risk)
         if result is None:
             self._shadows.note(statement)

@@ -1,28 +1,26 @@
 """Running one piece of student code under its time limit."""
 
-import errno
 from _signal import SIG_UNBLOCK, pthread_sigmask, signal  # the wrappers cost more than the calls
 from collections.abc import Callable
 from dataclasses import astuple
 from os import _exit
 from sys import getrecursionlimit, setrecursionlimit
 from time import monotonic
-from typing import Any, NoReturn
+from typing import Any
 
 from grader.probes.observe import Interrupted
 from grader.runner import protocol
 from grader.runner.inside.hygiene import Hygiene
+from grader.runner.inside.meter import Meter
 from grader.runner.inside.reporter import Reporter
-from grader.runner.protocol import Loss, Orders
-
-_DISK_FULL = (errno.ENOSPC, errno.EFBIG)
+from grader.runner.protocol import Orders
 
 
 class Units:
     """The coordinator keeps the time, and sends a signal when it is up."""
 
-    def __init__(self, orders: Orders, reporter: Reporter, hygiene: Hygiene) -> None:
-        self._lost, self._limits = orders.lost, orders.job.limits
+    def __init__(self, orders: Orders, reporter: Reporter, hygiene: Hygiene, work: str) -> None:
+        self._lost, self._meter = orders.lost, Meter(orders.job, work)
         self._reporter, self._hygiene = reporter, hygiene
         self._deadline: float | None = None
         self._expired = False
@@ -49,10 +47,9 @@ class Units:
             setrecursionlimit(100)  # room to call the rest
         self._hygiene.after_unit()
         # What filled the memory or the disk is still there, so the job starts again without it.
-        if isinstance(result, MemoryError):
-            self._give_up(protocol.out_of_memory(self._limits))
-        if isinstance(result, OSError) and result.errno in _DISK_FULL:
-            self._give_up(protocol.out_of_disk(self._limits))
+        if loss := self._meter.excess(result):
+            self._reporter.send("fatal", *astuple(loss))
+            _exit(0)
         if self._expired:
             result = protocol.out_of_time(seconds)
             self._reporter.send("lost", *astuple(result))
@@ -63,7 +60,3 @@ class Units:
         if self._deadline is not None and monotonic() >= self._deadline:
             self._expired = True
             raise Interrupted
-
-    def _give_up(self, loss: Loss) -> NoReturn:
-        self._reporter.send("fatal", loss.cause, loss.type, loss.message)
-        _exit(0)

@@ -8,12 +8,12 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from grader.runner.sandbox.libc import call
+from grader.runner.sandbox.scratch import MAX_FILES
 
 MOUNTS, IPC, USER, PIDS, NETWORK = 0x20000, 0x8000000, 0x10000000, 0x20000000, 0x40000000
 
 _READ_ONLY, _NO_SUID_OR_DEVICES, _BIND, _ALL_PRIVATE = 1, 6, 0x1000, 0x44000
 _SET_INTERFACE_FLAGS, _UP = 0x8914, 1
-MAX_FILES = 10_000
 
 
 def enter(kinds: int) -> bool:

@@ -1,9 +1,12 @@
 """A job's private folder: `work` is its working directory, `tmp` its home."""
 
+import errno
 import os
 import subprocess
 from collections.abc import Mapping
 from pathlib import PurePosixPath
+
+MAX_FILES = 10_000
 
 
 def fill(scratch: str, files: Mapping[str, bytes]) -> str:
@@ -26,6 +29,26 @@ def fill(scratch: str, files: Mapping[str, bytes]) -> str:
 def room_for(files: Mapping[str, bytes], disk_mb: int) -> int:
     """The bytes that the folder may hold: the files that we supply are not charged."""
     return disk_mb * 2**20 + sum(len(content) + 4096 for content in files.values())
+
+
+def holds_over(folder: str, room: int) -> bool:
+    """Whether the folder has more than `room` bytes in it, or too many files."""
+    sizes: dict[int, int] = {}
+    pending, entries = [folder], 0
+    while pending and entries <= MAX_FILES:
+        try:
+            with os.scandir(pending.pop()) as listing:
+                for entry in listing:
+                    entries += 1
+                    found = entry.stat(follow_symlinks=False)
+                    sizes[found.st_ino] = found.st_size
+                    if entry.is_dir(follow_symlinks=False):
+                        pending.append(entry.path)
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        except OSError as error:
+            return error.errno != errno.EMFILE  # what cannot be measured could hold anything
+    return entries > MAX_FILES or sum(sizes.values()) > room
 
 
 def remove(folder: str) -> None:
