@@ -12,7 +12,8 @@ UNGRADED_ROLES = ("data", "lab", "check")
 def visible_cells(sheet: Sheet, solved: bool) -> list[tuple[SheetCell, str]]:
     """The cells of a student's or a solved copy, each with its text."""
     if solved:
-        return [(cell, cell.solved) for cell in sheet.cells]
+        label = {"worked": "**Worked solution**\n\n"}
+        return [(cell, label.get(cell.role, "") + cell.solved) for cell in sheet.cells]
     return [(cell, cell.source) for cell in sheet.cells if cell.role != "worked"]
 
 

@@ -142,7 +142,7 @@ def _questions(course: Course, assignment: Assignment, shown: _Shown) -> list[di
     for question in assignment.questions:
         marks = [shown.marks[n] for n in shown.sheet.parts[question.id] if n in shown.marks]
         cells = [cell for cell in shown.sheet.cells if cell.question == question.id]
-        asked = [cell for cell in cells if cell.role in ("text", "given")]
+        asked = [cell for cell in cells if cell.role in ("text", "given", "lab")]
         solved = [cell for cell in cells if cell.role in ("answer", "written", "worked")]
         own = shown.work.cells(question.id) if shown.work else []
         code = "\n\n".join(cell.source for cell in own if cell.kind == "code")
@@ -176,7 +176,9 @@ def _part(course: Course, mark: PartMark | PartResult, shown: _Shown) -> dict[st
         "tone": tone if mark.possible else "plain",
         "answer": result.answer if result and not mark.manual else "",
         "writing": _writing(mark.name, result, shown.work) if mark.manual else "",
-        "failure": tested.failure if tested and mark.status != "correct" else None,
+        "failure": failure,
+        # The feedback's last line quotes the same code, for readers that have only text.
+        "reason": mark.feedback.rpartition("\nSee ")[0] if failure else mark.feedback,
         "plot": plot and draws_plot(course, plot, numbered=shown.solutions),
         "expected": result.expected if result and shown.solutions else "",
         "missed": [i for i in rubric if i.points > 0 and i.key not in getattr(mark, "items", ())],

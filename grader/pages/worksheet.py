@@ -1,6 +1,7 @@
 """A worksheet to read, as HTML."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from markupsafe import Markup
@@ -14,8 +15,13 @@ _READABLE = ("title", "heading", "text", "given", "answer", "written", "worked")
 
 
 def readable_cells(cells: Iterable[SheetCell], solved: bool) -> list[tuple[SheetCell, str]]:
-    texts = [(cell, cell.solved if solved else cell.source) for cell in cells]
-    return [(cell, text) for cell, text in texts if cell.role in _READABLE and text]
+    shown = []
+    for cell in cells:
+        if cell.role == "lab":
+            shown.append((replace(cell, kind="markdown"), "*This lab runs in the notebook.*"))
+        elif cell.role in _READABLE and (text := cell.solved if solved else cell.source):
+            shown.append((cell, text))
+    return shown
 
 
 def cells_html(course: Course, cells: Iterable[SheetCell], solved: bool = False) -> Markup:

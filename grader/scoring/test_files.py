@@ -1,5 +1,7 @@
 """The otter test file of a part."""
 
+import functools
+
 from grader.course.folder import Course
 from grader.questions.model import Part
 
@@ -8,11 +10,15 @@ PLACES = 9
 
 def test_file_source(course: Course, part: Part) -> str:
     """The same text for every student: their numbers are in the judge's key."""
-    credits = part.credit_steps
+    return _source(course, part.name, part.points, part.credit_steps)
+
+
+@functools.lru_cache(maxsize=1024)
+def _source(course: Course, name: str, points: float, credits: tuple[float, ...]) -> str:
     # Differences of rounded totals, so that the steps add up to the part's points.
-    totals = [0.0, *(round(float(part.points * credit), PLACES) for credit in credits)]
+    totals = [0.0, *(round(float(points * credit), PLACES) for credit in credits)]
     steps = [
         (float(credit), round(totals[i + 1] - totals[i], PLACES))
         for i, credit in enumerate(credits)
     ]
-    return course.render("otter/test.py.j2", part=part, steps=steps)
+    return course.render("otter/test.py.j2", name=name, steps=steps)

@@ -32,7 +32,7 @@ def graded(tmp_path_factory):
         return {file.stem: read(file) for file in (root / "build/tiny/feedback").iterdir()}
 
     before = pages()
-    assert run_cli("release", "tiny", "--solutions", cwd=root).exit_code == 0
+    assert run_cli("release", "tiny", "solutions", cwd=root).exit_code == 0
     return before, pages()
 
 

@@ -41,4 +41,9 @@ question = Question(
             ],
         ),
     ],
+    equivalent={
+        "at_sea_level: `lapse * row.height_m / 1000` -> `lapse * row.height_m / 1001`": (
+            "It moves the answer by under 0.01, which is within the precision asked for."
+        )
+    },
 )

@@ -1,0 +1,158 @@
+"""Simulated classes, timed commands and goals, for the benchmarks."""
+
+import contextlib
+import io
+import json
+import os
+import shutil
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+
+import psutil
+
+from grader.course.folder import Course
+from grader.demo.classroom import roster_text, student_ids
+from grader.demo.simulate import simulated_work
+from grader.gradebook.book import Gradebook
+from grader.handouts.notebook import notebook_text
+from grader.probes.observe import observe
+from grader.questions.cells import Sheet
+from grader.variants.issue import stored_paper
+from grader.variants.paper import Paper
+from grader.variants.sheet import make_sheet
+
+CHECKOUT = Path(__file__).resolve().parent.parent
+SMALL = "tiny"
+"""Three small questions: the assignment that the tests use."""
+
+
+@dataclass(frozen=True)
+class Timed:
+    seconds: float
+    peak_mb: float
+    """Of the command's own process, without its workers."""
+    output: str
+
+
+def grader(root: Path, *arguments: object, cores: int | None = None) -> Timed:
+    """Run the real command, start-up included, on the first `cores` cores or on all."""
+
+    def pin() -> None:
+        os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:cores])
+
+    command = [sys.executable, "-m", "grader", *map(str, arguments)]
+    with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+        started, peak = time.perf_counter(), 0
+        child = psutil.Popen(command, cwd=root, stdout=out, stderr=err, preexec_fn=cores and pin)
+        while True:
+            try:
+                code = child.wait(0.05)
+                break
+            except psutil.TimeoutExpired:
+                peak = max(peak, child.memory_info().rss)
+        seconds = time.perf_counter() - started
+        out.seek(0)
+        err.seek(0)
+        if code:
+            raise SystemExit(f"grader {' '.join(command[3:])} failed:\n{err.read().decode()}")
+        return Timed(seconds, peak / 2**20, out.read().decode())
+
+
+@dataclass(frozen=True)
+class SimulatedClass:
+    root: Path
+    name: str
+    ids: Sequence[str]
+
+    @classmethod
+    def enrol(cls, root: Path, name: str, size: int) -> "SimulatedClass":
+        Course.create(root, CHECKOUT / "tests/fixtures/course" if name == SMALL else None)
+        ids = student_ids(size)
+        (root / "roster.csv").write_text(roster_text(ids), encoding="utf-8")
+        grader(root, "roster", "roster.csv")
+        return cls(root, name, ids)
+
+    def papers(self, ids: Sequence[str] | None = None) -> Iterator[tuple[Paper, Sheet]]:
+        course = Course(self.root)
+        assignment = course.assignment(self.name)
+        with Gradebook.open(course.state) as book:
+            for student in ids or self.ids:
+                paper = stored_paper(book, assignment, student)
+                assert paper is not None
+                yield paper, make_sheet(course, paper)
+
+    def submit(
+        self,
+        folder: str = "work",
+        slips: float = 0.25,
+        gaps: float = 0.03,
+        rewrite: Callable[[Sheet], Sheet] | None = None,
+    ) -> list[float]:
+        """Write everyone's notebook. Returns the floor of the first 30, in seconds."""
+        (self.root / folder).mkdir()
+        rng, floors = Random(1), []
+        for paper, sheet in self.papers():
+            work = rewrite(sheet) if rewrite else simulated_work(sheet, paper, rng, slips, gaps)
+            path = self.root / folder / f"{paper.owner}.ipynb"
+            path.write_text(notebook_text(work, solved=True), encoding="utf-8")
+            if len(floors) < 31:
+                floors.append(floor_seconds(paper, work))
+        return floors[1:] or floors  # the first run warms this process
+
+    def grade(self, *options: object, folder: str = "work", cores: int | None = None) -> Timed:
+        """Grade in a copy of the course, so that no result is cached. `output` is the marks."""
+        with tempfile.TemporaryDirectory() as scratch:
+            copy = Path(scratch, "course")
+            shutil.copytree(self.root, copy, ignore=shutil.ignore_patterns("build"))
+            os.sync()
+            timed = grader(copy, "grade", self.name, folder, *options, cores=cores)
+            marks = grader(copy, "marks", self.name, "--json").output
+        if unfinished := [m["student"] for m in json.loads(marks) if m["status"] != "graded"]:
+            raise SystemExit(f"Not graded: {unfinished}\n{timed.output}")
+        return Timed(timed.seconds, timed.peak_mb, marks)
+
+
+def floor_seconds(paper: Paper, work: Sheet) -> float:
+    """The time for the same code and probes, run directly in this warm process."""
+    probes = {name: key.probe(name) for key in paper.keys.values() for name in key.parts}
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        contextlib.chdir(scratch),
+        contextlib.redirect_stdout(io.StringIO()),
+    ):
+        for name, content in work.files.items():
+            Path(name).write_bytes(content)
+        namespace: dict[str, object] = {"__name__": "__main__"}
+        started = time.perf_counter()
+        for cell in work.cells:
+            if cell.role in ("given", "answer"):
+                with contextlib.suppress(Exception):  # a gap left above it
+                    exec(cell.solved, namespace)
+            for name in cell.tests:
+                observe(probes[name], namespace)
+        return time.perf_counter() - started
+
+
+class Goals:
+    """Prints each goal as it is measured; `exit` fails if any was missed."""
+
+    def __init__(self) -> None:
+        self.missed = 0
+
+    def at_least(self, what: str, measured: float, goal: float) -> None:
+        self._record(what, measured, f"at least {goal:.4g}", measured >= goal)
+
+    def at_most(self, what: str, measured: float, goal: float) -> None:
+        self._record(what, measured, f"at most {goal:.4g}", measured <= goal)
+
+    def _record(self, what: str, measured: float, goal: str, met: bool) -> None:
+        self.missed += not met
+        print(f"  {'met   ' if met else 'MISSED'} {what}: {measured:.4g} ({goal})", flush=True)
+
+    def exit(self) -> None:
+        sys.exit(1 if self.missed else 0)

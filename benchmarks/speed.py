@@ -1,0 +1,142 @@
+"""The fast engine beside stock otter and the floor, in one run, with one worker each.
+
+    python -m benchmarks.speed [--only small|workshop|cores|batch] [--students N]
+
+The fast engine's time is the whole `grader grade` command over the class, start-up and intake
+included, with the sandbox on and no result cached. Otter gets the same notebooks, each with its
+own autograder.zip. Run it on an otherwise idle machine.
+"""
+
+import argparse
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from benchmarks.harness import SMALL, Goals, SimulatedClass, grader
+from grader.questions.cells import Sheet
+from tests.content.dp_work import PANDAS_MECHANISMS
+
+WORKSHOP = "dp-workshop"
+OTTER_SAMPLE = 6
+WARM_OTTER = """
+import json, sys, time
+from otter.api import grade_submission
+
+runs = []
+for notebook, tests in json.loads(sys.argv[1]):
+    started = time.perf_counter()
+    total = grade_submission(notebook, tests, quiet=True).total
+    runs.append((time.perf_counter() - started, total))
+print(json.dumps(runs))
+"""
+
+
+def stock_otter(group: SimulatedClass, folder: str, marks: str) -> tuple[float, float]:
+    """Seconds for a submission in warm `grade_submission`, and in `otter run`."""
+    ids = group.ids[: OTTER_SAMPLE + 1]
+    grader(group.root, "build", group.name, "--staff", *(f"--student={each}" for each in ids))
+    staff = group.root / "build" / group.name / "staff"
+    pairs = [(f"{group.root / folder / s}.ipynb", f"{staff / s}/autograder.zip") for s in ids]
+    with tempfile.TemporaryDirectory() as scratch:
+        command = [sys.executable, "-c", WARM_OTTER, json.dumps(pairs)]
+        runs = json.loads(subprocess.check_output(command, cwd=scratch).splitlines()[-1])
+        started = time.perf_counter()
+        for notebook, tests in pairs[1:4]:
+            command = [sys.executable, "-m", "otter", "run", notebook, "-a", tests]
+            subprocess.run(command, cwd=scratch, check=True, capture_output=True)
+        cold = (time.perf_counter() - started) / 3
+    ours = {mark["student"]: mark["auto"] for mark in json.loads(marks)}
+    for student, (_, total) in zip(ids, runs, strict=True):
+        if abs(total - ours[student]) > 1e-6:
+            raise SystemExit(f"{student}: otter gives {total}, the fast engine {ours[student]}.")
+    return statistics.mean(seconds for seconds, _ in runs[1:]), cold
+
+
+def side_by_side(
+    title: str, group: SimulatedClass, folder: str, floors: list[float]
+) -> tuple[float, float, float]:
+    """Seconds for a submission: fast engine, warm otter, floor."""
+    timed = group.grade("--jobs", 1, folder=folder)
+    fast, floor = timed.seconds / len(group.ids), statistics.mean(floors)
+    warm, cold = stock_otter(group, folder, timed.output)
+    print(
+        f"{title}, {len(group.ids)} students. Seconds each: fast engine {fast:.4f}, "
+        f"warm otter {warm:.2f} ({warm / fast:.1f} times), otter run {cold:.2f} "
+        f"({cold / fast:.1f} times), floor {floor:.4f}",
+        flush=True,
+    )
+    return fast, warm, floor
+
+
+def built(scratch: Path, name: str, size: int) -> SimulatedClass:
+    group = SimulatedClass.enrol(Path(tempfile.mkdtemp(dir=scratch)), name, size)
+    grader(group.root, "build", name)
+    return group
+
+
+def in_pandas(sheet: Sheet) -> Sheet:
+    """The solved worksheet, with each mechanism written again in pandas."""
+    again = {name: f"\nimport pandas as pd\n{code}" for name, code in PANDAS_MECHANISMS.items()}
+    cells = (
+        replace(cell, solved=cell.solved + again.get(cell.question, "")) if cell.tests else cell
+        for cell in sheet.cells
+    )
+    return replace(sheet, cells=tuple(cells))
+
+
+def small(scratch: Path, goals: Goals, students: int | None) -> None:
+    group = built(scratch, SMALL, students or 200)
+    fast, warm, _ = side_by_side("Three small questions", group, "work", group.submit())
+    goals.at_least("times warm otter", warm / fast, 30)
+
+
+def workshop(scratch: Path, goals: Goals, students: int | None) -> None:
+    group = built(scratch, WORKSHOP, students or 100)
+    fast, warm, floor = side_by_side(WORKSHOP, group, "work", group.submit())
+    goals.at_least("times warm otter", warm / fast, 10)
+    goals.at_most("seconds each, against twice the floor plus 0.1", fast, 2 * floor + 0.1)
+    group = built(scratch, WORKSHOP, 20)
+    floors = group.submit(rewrite=in_pandas)
+    side_by_side(f"{WORKSHOP} with mechanisms in pandas", group, "work", floors)
+
+
+def cores(scratch: Path, goals: Goals, students: int | None) -> None:
+    group = built(scratch, WORKSHOP, students or 200)
+    group.submit()
+    one, two = group.grade(cores=1).seconds, group.grade(cores=2).seconds
+    print(f"{WORKSHOP}, {len(group.ids)} students: {one:.1f} s on one core, {two:.1f} s on two")
+    goals.at_least("throughput on two cores over one", one / two, 1.7)
+
+
+def batch(scratch: Path, goals: Goals, students: int | None) -> None:
+    each = {}
+    for size in (students or 200, 10 * (students or 200)):
+        group = built(scratch, SMALL, size)
+        group.submit()
+        timed = group.grade()
+        each[size] = timed.seconds / size
+        print(f"Three small questions, {size} students, all cores: {each[size]:.4f} s each")
+    fewer, more = each.values()
+    goals.at_most("cost of each in the larger class over the smaller", more / fewer, 1.15)
+    goals.at_most("peak MB of the coordinating process", timed.peak_mb, 500)
+
+
+def main() -> None:
+    cases = {case.__name__: case for case in (small, workshop, cores, batch)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=list(cases), action="append")
+    parser.add_argument("--students", type=int, help="In place of each case's own class size.")
+    options, goals = parser.parse_args(), Goals()
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in options.only or cases:
+            cases[name](Path(scratch), goals, options.students)
+    goals.exit()
+
+
+if __name__ == "__main__":
+    main()
