@@ -166,6 +166,7 @@ def _part(course: Course, mark: PartMark | PartResult, shown: _Shown) -> dict[st
     # Once a tutor has set the score, what the tests found no longer explains it.
     tested = result if getattr(mark, "source", "tests") == "tests" else None
     plot = tested.detail.get("plot") if tested else None
+    line = tested.failure.code if tested and tested.failure else ""
     word, tone = _WORDS[mark.status]
     # An item that was not earned says what the answer should have been.
     marked = getattr(mark, "source", "") == "marker" and mark.status != "correct"
@@ -176,9 +177,9 @@ def _part(course: Course, mark: PartMark | PartResult, shown: _Shown) -> dict[st
         "tone": tone if mark.possible else "plain",
         "answer": result.answer if result and not mark.manual else "",
         "writing": _writing(mark.name, result, shown.work) if mark.manual else "",
-        "failure": failure,
-        # The feedback's last line quotes the same code, for readers that have only text.
-        "reason": mark.feedback.rpartition("\nSee ")[0] if failure else mark.feedback,
+        "line": line,
+        # The feedback quotes the line too, for readers that have only text.
+        "reason": mark.feedback.replace(f": {line}", ".") if line else mark.feedback,
         "plot": plot and draws_plot(course, plot, numbered=shown.solutions),
         "expected": result.expected if result and shown.solutions else "",
         "missed": [i for i in rubric if i.points > 0 and i.key not in getattr(mark, "items", ())],
