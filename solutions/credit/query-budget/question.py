@@ -56,11 +56,11 @@ def summary_calls(v, rng):
 
 
 def count_law(flags, epsilon):
-    return float(flags.sum()), 1 / epsilon
+    return np.count_nonzero(flags), 1 / epsilon
 
 
 def mean_law(values, low, high, epsilon):
-    return float(values.clip(low, high).mean()), (high - low) / (len(values) * epsilon)
+    return clipped_mean(values.tolist(), low, high), (high - low) / (len(values) * epsilon)
 
 
 def summary_law(flags, values, low, high, total, share):
@@ -68,10 +68,15 @@ def summary_law(flags, values, low, high, total, share):
     return tuple(map(np.array, zip(*laws, strict=True)))
 
 
-def mean_with(centre=lambda x, lo, hi: x.clip(lo, hi).mean(), width=lambda lo, hi: hi - lo):
+def clipped_mean(values, low, high):
+    """In plain Python, which is quicker on a few values and runs for every draw of a mistake."""
+    return sum(min(max(value, low), high) for value in values) / len(values)
+
+
+def mean_with(centre=clipped_mean, width=lambda low, high: high - low):
     def mechanism(values, low, high, epsilon, rng):
         scale = width(low, high) / (len(values) * epsilon)
-        return centre(values, low, high) + rng.laplace(0, scale)
+        return centre(values.tolist(), low, high) + rng.laplace(0, scale)
 
     return mechanism
 
@@ -134,7 +139,11 @@ question = Question(
             "np.random.default_rng(0)) - 2) < 1e-3",
             mistakes=[
                 Mistake(
-                    lambda v: lambda flags, epsilon, rng: flags.sum() + rng.laplace(0, epsilon),
+                    lambda v: (
+                        lambda flags, epsilon, rng: (
+                            np.count_nonzero(flags) + rng.laplace(0, epsilon)
+                        )
+                    ),
                     name="scale upside down",
                     feedback="The scale is sensitivity / epsilon: a smaller epsilon means more "
                     "privacy, and so more noise.",
@@ -175,14 +184,16 @@ question = Question(
                     feedback=ADD_REMOVE,
                 ),
                 Mistake(
-                    lambda v: mean_with(centre=lambda x, low, high: x.mean()),
+                    lambda v: mean_with(centre=lambda x, low, high: sum(x) / len(x)),
                     name="no clipping",
                     credit=0.25,
                     feedback="Clip each value first. Without that, one large value moves the "
                     "mean further than the noise can hide.",
                 ),
                 Mistake(
-                    lambda v: mean_with(centre=lambda x, low, high: x.mean().clip(low, high)),
+                    lambda v: mean_with(
+                        centre=lambda x, low, high: clipped_mean([sum(x) / len(x)], low, high)
+                    ),
                     name="clipping the mean",
                     credit=0.25,
                     feedback="Clip each value, then average. Clipping the average still lets "
