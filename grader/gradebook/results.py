@@ -151,6 +151,7 @@ def _result(body: bytes) -> Result:
 def _parts(stored: Iterable[dict[str, Any]]) -> Iterable[PartResult]:
     for part in stored:
         if part["failure"] is not None:
-            items = part["failure"].items()
-            part["failure"] = Failure(**{k: tuple(v) if type(v) is list else v for k, v in items})
+            failure = part["failure"]
+            failure["bases"] = tuple(failure["bases"])
+            part["failure"] = Failure(**failure)
         yield PartResult(**part)

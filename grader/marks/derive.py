@@ -111,10 +111,10 @@ class _Marks:
             return found.derive(self.last_acceptance)
 
         running = self.contenders(owner, attempts)
+        attempt = running[0] if running else None
+        doubts: list[Cause] = []
         if len(running) > 1:
             attempt, doubts = self._best([(a, scores(a, owner)) for a in running])
-        else:
-            attempt, doubts = running[0] if running else None, []
         counted = scores(attempt, student.id)
         counted.causes += doubts
         if attempt:

@@ -183,18 +183,18 @@ class AttemptScores:
     ) -> PartMark:
         if outline is None or mark.status == "unmarked":
             return mark
-        found = outline.parts.get(mark.name)
-        if mark.score is None:
-            if found is None or abs(found.possible - mark.possible) > 1e-6:
-                text = f"{mark.name} was added or changed its points after grading."
-                self.causes.append(Cause(f"{text} {self._regrade}", ours=True))
-            elif mark.status == "grader-fault":
-                text = f"{mark.name} met a fault of the grader. Mend it, or override the part."
-                self.causes.append(Cause(f"{text} {self._regrade}", ours=True))
-        elif mark.status == "needs-review":
+        name, found = mark.name, outline.parts.get(mark.name)
+        stated = next((text for text in outline.review if text.startswith(f"{name}: ")), "")
+        if mark.score is None and (found is None or abs(found.possible - mark.possible) > 1e-6):
+            text = f"{name} was added or changed its points after grading. {self._regrade}"
+            self.causes.append(Cause(text, ours=True))
+        elif mark.status == "grader-fault":
+            text = f"{name} met a fault of the grader. Mend it, or override. {self._regrade}"
+            self.causes.append(Cause(stated or text, ours=True))
+        elif mark.status == "needs-review" and mark.score is not None:
+            # With the score in it, so that a regrade that changes the score asks again.
             text = (
-                f"{mark.name} has a provisional score of {points(mark.score)}. Override it, or "
-                "`grader resolve` to let it stand."
+                f"{stated or f'{name} is in doubt.'} Its provisional score is {points(mark.score)}."
             )
             self.causes.append(Cause(text, clearable=True))
             if text in cleared:
@@ -206,7 +206,8 @@ class AttemptScores:
         findings = []
         for text in outline.review:
             part = self.parts.get(text.partition(": ")[0])
-            if (part.source not in _BY_PEOPLE) if part else waits_on_tests:
+            undecided = (part.source not in _BY_PEOPLE) if part else waits_on_tests
+            if undecided and not any(cause.text.startswith(text) for cause in self.causes):
                 findings.append(Cause(text, clearable=True))
         self.causes[:0] = findings + (self._partners_numbers(outline) if waits_on_tests else [])
         if outline.accepted < last_acceptance and waits_on_tests:

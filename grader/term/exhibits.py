@@ -84,7 +84,8 @@ def _asked(cells: Iterable[SheetCell]) -> Markup:
 def _other_work(work: Work, question: str, part: str) -> Iterator[WorkCell]:
     writing = work.written[part]
     for cell in work.cells(question):
-        shown_already = cell.kind == "markdown" and cell.source.strip() in writing.text
+        text = cell.source.replace(written_label(part), "").strip()
+        shown_already = cell.kind == "markdown" and text in writing.text
         if not (shown_already and all(image in writing.images for image in cell.images)):
             yield cell
 

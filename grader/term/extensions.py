@@ -14,6 +14,7 @@ from grader.gradebook.decisions import Kind, decide
 from grader.gradebook.history import Change
 from grader.gradebook.students import get_student
 from grader.gradebook.times import to_text
+from grader.lms.times import parse_time
 from grader.marks.changes import changing
 from grader.marks.deadlines import team_deadline
 from grader.marks.decided import Decided
@@ -24,7 +25,7 @@ from grader.term.checks import checked_owner, checked_reason
 def read_time(policy: Policy, text: str) -> datetime:
     """A time that a tutor typed, read in the assignment's zone unless it has an offset."""
     try:
-        return pin(read_moment(text), policy.stated_zone)
+        return pin(read_moment(parse_time(text) or text), policy.stated_zone)
     except ValueError as error:
         raise GraderError(f"Cannot use that time: {error}.") from None
 
@@ -55,7 +56,7 @@ def _extension(book: Gradebook, assignment: Assignment, student: str, when: str)
             "assignment.toml."
         )
     try:
-        extension = read_moment_or_span(when)
+        extension = read_moment_or_span(parse_time(when) or when)
     except ValueError as error:
         raise GraderError(f"Cannot use that extension: {error}.") from None
     if isinstance(extension, Span):

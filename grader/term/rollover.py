@@ -71,7 +71,7 @@ def _shift(plan: Rollover, name: str, file: Path, days: int) -> None:
             if moment.tzinfo and policy.timezone:
                 local = moment.astimezone(ZoneInfo(policy.timezone)) + timedelta(days=days)
                 later = datetime.fromisoformat(local.isoformat())
-            document["policy"][key] = later  # type: ignore[index]
+            document["policy"][key] = later
             plan.dates.append(f"{name}: {key} {moment:%a %Y-%m-%d} -> {later:%a %Y-%m-%d %H:%M}")
             plan.files[name] = tomlkit.dumps(document)
     try:

@@ -1,0 +1,10 @@
+import pytest
+
+from tests.marks.staged import Staged
+
+
+@pytest.fixture
+def term(tmp_path):
+    staged = Staged(tmp_path / "course")
+    yield staged
+    staged.book.close()

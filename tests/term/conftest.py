@@ -1,0 +1,3 @@
+from tests.marks.conftest import term
+
+__all__ = ["term"]
