@@ -88,7 +88,7 @@ class Distribution(AnswerType):
         self, batches: list[Batch], case: Case, probe: Sample, rng: np.random.Generator
     ) -> Verdict:
         found = None if follow_their_laws(batches, rng) else diagnose(batches, rng)
-        breach = self.audit and self.audit.breach(probe.calls, batches, case.variant)
+        breach = self.audit.breach(probe.calls, batches, case.variant) if self.audit else None
         shown = found.batch if found else batches[0]
         detail: dict[str, Any] = {"draws": probe.draws * len(batches)}
         if not found or found.kind != "not-finite":
@@ -97,7 +97,7 @@ class Distribution(AnswerType):
             detail["finding"] = found.kind
         if breach:
             detail["audit"] = breach.to_json()
-        feedback = " ".join(filter(None, (found and found.text, breach and str(breach))))
+        feedback = f"{found.text if found else ''} {breach or ''}".strip()
         return Verdict(
             "wrong" if feedback else "correct",
             0.0 if feedback else 1.0,
@@ -110,7 +110,7 @@ class Distribution(AnswerType):
     def _batches(self, seen: Observation, case: Case, probe: Sample) -> list[Batch]:
         batches = []
         for call, got, want in zip(probe.calls, seen.outcomes, case.expected.outcomes, strict=True):
-            called = show_call(probe.name, call)
+            called = probe.name if case.is_mistake else show_call(probe.name, call)
             if want.raised:
                 raise AuthorError(f"The solution's {called} raised {want.raised}.")
             draws = self._read(got, want, call, case, probe.draws)
@@ -167,7 +167,12 @@ class Distribution(AnswerType):
         mine = self._batches(seen, case, probe)
         if self.law is None:
             return look_alike(mine, rng)
-        theirs = self._batches(case.expected, case, probe)
+        theirs = [
+            replace(batch, draws=self._read(want, want, call, case, probe.draws))
+            for batch, call, want in zip(mine, probe.calls, case.expected.outcomes, strict=True)
+        ]
+        if any(_wanted_instead(each.draws, each.law) for each in theirs):
+            return False
         if frozen_noise(mine) and frozen_noise(theirs):  # Whichever seed each one fixed.
             return True
         views = [
@@ -195,13 +200,17 @@ def _wanted_instead(draws: Any, law: Named | Frozen | Table | Sampled) -> str:
     if isinstance(law, Named) and law.shape:
         fits = isinstance(draws, np.ndarray) and draws.shape[1:] == law.shape
         return "" if fits else f"an array of the shape {law.shape}"
-    if isinstance(law, Table):
-        numeric = law.numbers is not None
-        if numeric and all(isinstance(value, bool | np.bool_) for value in law.values):
-            return "" if is_scalar(draws) else "True or False"
-    else:
-        numeric = not isinstance(law, Sampled) or is_scalar(law.draws)
-    return "a number" if numeric and not is_scalar(draws) else ""
+    if isinstance(law, Table) and law.numbers is None:
+        return _text_instead(draws, law.values)
+    if isinstance(law, Sampled) and not is_scalar(law.draws):
+        return _text_instead(draws, law.draws)
+    truths = isinstance(law, Table) and all(isinstance(v, bool | np.bool_) for v in law.values)
+    return "" if is_scalar(draws) else "True or False" if truths else "a number"
+
+
+def _text_instead(draws: Any, right: Sequence[Any]) -> str:
+    are_text = [all(isinstance(value, str) for value in values) for values in (right, draws)]
+    return "text" if are_text == [True, False] else ""
 
 
 def _first_few(draws: Any) -> str:

@@ -73,7 +73,7 @@ class Formula(AnswerType):
         with np.errstate(all="ignore"):
             agree = np.abs(self._values(got) - right) < TOLERANCE * np.abs(right)
         agree |= self._values(got) == right
-        same = all(self._agree_at(at, got, want) for at in np.flatnonzero(defined & ~agree))
+        same = all(self._agree_at(int(at), got, want) for at in np.flatnonzero(defined & ~agree))
         found = None if same else Difference("is not equivalent to the right formula")
         return verdict_of(found, seen, case)
 

@@ -14,13 +14,14 @@ from grader.probes.observation import Observation
 from grader.probes.observe import observe
 from grader.probes.spec import Sample
 from grader.probes.values import dumps
-from grader.questions.answer_type import Verdict
+from grader.questions.answer_type import Case, Verdict
 from grader.questions.model import Mistake, Part
 from grader.variants.leaks import find_leaks, shown_by
 from grader.variants.paper import Paper
 from grader.variants.stub import run_stub
 
 _REPEATED_DRAWS = 24
+_SCREENING_SHARE = 4
 
 
 @dataclass(frozen=True)
@@ -50,8 +51,8 @@ def faults(paper: Paper, question_id: str) -> list[Fault]:
 
 
 def all_faults(paper: Paper, question_id: str, thorough: bool = False) -> Iterator[Fault]:
-    """`thorough` samples each mistaken random function twice, as a student's and as the
-    reference. Otherwise one sample serves as both, which halves the cost of a build."""
+    """Unless `thorough`, a mistaken random function that a small sample already tells apart is
+    not sampled in full. Sampling is most of what a build costs."""
     key = paper.key(question_id)
     unsound = [*_unrepeatable(key), *_solution_faults(key)]
     yield from unsound
@@ -66,8 +67,9 @@ def all_faults(paper: Paper, question_id: str, thorough: bool = False) -> Iterat
     for leak in find_leaks(paper, question_id, shown_by(paper, question_id, stub.printed)):
         yield Fault("leak", question_id, leak.part, leak.message, leak.place, leak.by_chance)
     for part in key.parts.values():
-        for mistake in part.mistakes:
-            yield from _mistake_faults(key, part, mistake, thorough)
+        screened = not thorough and isinstance(part.type, Distribution)
+        for mistake in _in_doubt(key, part) if screened else part.mistakes:
+            yield from _mistake_faults(key, part, mistake)
 
 
 def _solution_faults(key: AnswerKey) -> Iterator[Fault]:
@@ -106,15 +108,32 @@ def _alike(first: Any, second: Any) -> bool:
     return '{"opaque":' not in text and difference(second, first, Rules()) is None
 
 
-def _mistake_faults(
-    key: AnswerKey, part: Part, mistake: Mistake, thorough: bool
-) -> Iterator[Fault]:
+def _in_doubt(key: AnswerKey, part: Part) -> list[Mistake]:
+    """The mistakes that a small sample does not tell from right work and from better-paid ones."""
+    probe = key.probe(part.name)
+    assert isinstance(probe, Sample)
+    probe = replace(probe, draws=probe.draws // _SCREENING_SHARE)
+    case = Case(probe, key.expected(part.name), key.variant)
+
+    def is_clear(mistake: Mistake, seen: Observation) -> bool:
+        if seen.state != "ok" or part.type.verdict(seen, case).status != "wrong":
+            return False
+        better = (s for m, s in samples.items() if m.credit > mistake.credit and s.state == "ok")
+        as_others = (replace(case, expected=other, is_mistake=True) for other in better)
+        return not any(part.type.verdict(seen, other).credit for other in as_others)
+
+    with key.blame(f"A mistake of {part.name}"):
+        applying = [m for m in part.mistakes if m.applies is None or m.applies(key.variant)]
+        samples = {m: observe(probe, {part.name: m.answer(key.variant)}) for m in applying}
+        return [mistake for mistake, seen in samples.items() if not is_clear(mistake, seen)]
+
+
+def _mistake_faults(key: AnswerKey, part: Part, mistake: Mistake) -> Iterator[Fault]:
     seen = observe_mistake(key, part, mistake)
     if seen is None:
         return
     probe = key.probe(part.name)
-    probed_alike = part.type.reference_probe(probe, True) is probe
-    if not probed_alike and (thorough or not isinstance(part.type, Distribution)):
+    if part.type.reference_probe(probe, True) is not probe:
         with key.blame(f"The mistake {mistake.label!r} of {part.name}"):
             seen = observe(probe, {part.name: mistake.answer(key.variant)})
     verdict = judge_part(key, part, seen, {})

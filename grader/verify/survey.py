@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from textwrap import shorten
 
 from grader.answers.compare.showing import show
 from grader.course.assignment import Assignment
@@ -60,7 +61,7 @@ class Survey:
     def record(self, fault: Fault, number: int, paper: Paper | None = None) -> None:
         params = paper.key(fault.question).params if paper and fault.question else {}
         numbers = ", ".join(f"{name}={show(value, 40)}" for name, value in params.items())
-        self._add(Finding(fault, numbers, [number]))
+        self._add(Finding(fault, shorten(numbers, 200, placeholder=" ..."), [number]))
 
     def absorb(self, other: "Survey") -> None:
         self.variants += other.variants
@@ -151,7 +152,7 @@ def _unsteady_draws(paper: Paper, again: Paper) -> Iterator[Fault]:
     """Files and test inputs are made again when work is graded, so they must come out the same."""
     mend = "Use only the parameters and the `rng` that is passed in."
     for question in paper.assignment.questions:
-        names = map(draw_name, (*question.shared, question))
+        names = [*map(draw_name, question.shared), draw_name(question)]
         if any(paper.draws[name] != again.draws[name] for name in names):
             text = "Two draws from the same seed differ. Use only the `rng` that is passed in."
             yield Fault("unrepeatable", question.id, "", text, "draw")

@@ -46,7 +46,7 @@ def exception_names(name: str, raises: Any) -> tuple[str, ...]:
 def is_one_of(failure: Failure, names: Sequence[str]) -> bool:
     if failure.type in names:
         return True
-    bases = ("Exception", *getattr(failure, "bases", ()))
+    bases = ("Exception", *failure.bases)
     return failure.type not in _ACCIDENTS and any(base in names for base in bases)
 
 

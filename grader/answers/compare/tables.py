@@ -70,11 +70,11 @@ def as_table(value: Any) -> pd.DataFrame | None:
         value = {key: [row[key] for row in value] for key in value[0]}
     if not isinstance(value, Mapping) or not all(isinstance(key, str) for key in value):
         return None
-    columns = {key: as_items(column) for key, column in value.items()}
-    if len({-1 if each is None else len(each) for each in columns.values()}) != 1:
+    columns: dict[str, Any] = {key: as_items(column) for key, column in value.items()}
+    if None in columns.values() or len(set(map(len, columns.values()))) != 1:
         return None
     try:
-        cells = {key: np.fromiter(each, dtype=object) for key, each in columns.items()}  # type: ignore[arg-type]
+        cells = {key: np.fromiter(each, dtype="O") for key, each in columns.items()}
         return pd.DataFrame(cells).infer_objects()
     except (TypeError, ValueError, ArithmeticError):
         return None
@@ -109,7 +109,8 @@ def _comparable(got: Any, want: Any, rules: Rules) -> Column:
         if not (np.abs(right) > 2**53).any():  # Beyond that, a float would blur two integers.
             whole = np.round(numbers)
             numbers = np.where(Tolerance().each_close(numbers, whole), whole, numbers)
-            return *np.split(pd.factorize(np.concatenate([numbers, right]))[0], 2), None  # type: ignore[return-value]
+            both = pd.factorize(np.concatenate([numbers, right]))[0]
+            return both[: len(numbers)], both[len(numbers) :], None
     codes: dict[Any, int] = {}
     as_text = family == "string" and rules.any_dtype
 
@@ -164,7 +165,8 @@ def _rows(columns: Mapping[str, Column], count: int, any_order: bool) -> Differe
 
 def _same_rows(columns: list[Column], count: int) -> bool:
     columns.sort(key=lambda column: column[2] is None)  # lexsort's last key is its first.
-    mine, right = (np.lexsort([column[side] for column in columns]) for side in (0, 1))
+    mine = np.lexsort([got for got, _, _ in columns])
+    right = np.lexsort([want for _, want, _ in columns])
     columns = [(got[mine], want[right], tolerance) for got, want, tolerance in columns]
     if not all(_agree(*column).all() for column in columns if column[2] is None):
         return False
