@@ -15,7 +15,7 @@ _DECLARATION = re.compile(rb"(?:.*\n)?[ \t]*#.*?coding[:=][ \t]*([-\w.]+)")
 _STRAY_BYTES = {
     0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)
 }
-_LINE_END = re.compile(r"\r+\n|\r")
+_LINE_END = re.compile(r"\r{1,2}\n|\r")
 
 
 def decode(content: bytes) -> str:

@@ -6,7 +6,7 @@ text, its self-check and at last the names of its answers show where it is.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from grader.submissions.blocks import Block, Document
 from grader.submissions.handout import Handout
@@ -62,11 +62,14 @@ def end_of_question(layout: Layout, handout: Handout, part: str, is_script: bool
         for at in rest
         if (blocks[at].statement.calls, blocks[at].statement.argument) == ("self_check", question)
     ]
-    # The self-check closes a question; without one, the name's reuse as a loop variable does.
-    for at in range(checks[-1] + 1, stretch.stop) if checks else rest:
-        if checks and (is_script or blocks[at].cell != blocks[checks[-1]].cell):
+    # The self-check closes a question, and so does the name's reuse as a loop variable, unless
+    # that is in the very cell that gave the answer and a self-check follows.
+    closing = checks[-1] if checks else stretch.stop
+    for at in rest:
+        if at > closing and (is_script or blocks[at].cell != blocks[closing].cell):
             return at
-        if part in blocks[at].statement.borrows:
+        within = checks and at < closing and blocks[at].cell == blocks[first].cell
+        if part in blocks[at].statement.borrows and not within:
             return at
     return stretch.stop
 
@@ -135,12 +138,8 @@ def _finish(
     names = {name for name, home in handout.coded.items() if home == question}
     if not between or not names:
         return between.start
-    valued = {
-        name
-        for at in range(between.start)
-        if placed[at] == question
-        for name in answers(blocks[at], handout) & names
-    }
+    above = takewhile(lambda at: placed[at] == question, reversed(range(between.start)))
+    valued = {name for at in above for name in answers(blocks[at], handout) & names}
     end = between.start
     for at in between:
         statement = blocks[at].statement

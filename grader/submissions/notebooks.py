@@ -8,12 +8,16 @@ from grader.questions.cells import STAMP
 from grader.submissions.blocks import LABEL_START, Block, Image, Unusable, code_blocks
 from grader.submissions.decoding import tidy
 
+MAX_BRACKETS = 4_000_000
+"""Each can cost the reader some hundred bytes of memory."""
 _PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 _MAX_OUTPUT = 10_000
 
 
 def parse_notebook(text: str) -> tuple[list[dict[str, Any]], list[dict[str, str]]]:
     """The cells, and the stamp in the notebook's metadata if it has one."""
+    if text.count("[") + text.count("{") > MAX_BRACKETS:
+        raise Unusable(f"holds more than {MAX_BRACKETS:,} brackets; clear its saved output")
     try:
         # Not strict: a line break typed into a string with a text editor is harmless.
         notebook, _ = json.JSONDecoder(strict=False).raw_decode(text.lstrip())

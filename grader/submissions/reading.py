@@ -9,7 +9,7 @@ from grader.submissions.layout import Layout, answers, lay_out
 from grader.submissions.written import Writing, written_answers
 
 _CODE_IN_TEXT = re.compile(
-    r"^[ \t>`#]*(?:(?:def|class) +(\w+)|([\w, ]++)(?::[^=\n]+)?=(?!=)(?! *\.\.\.))", re.MULTILINE
+    r"^[ \t>`#]*+(?:(?:def|class) +(\w+)|([\w, ]++)(?::[^=\n]+)?=(?!=)(?! *\.\.\.))", re.MULTILINE
 )
 
 
@@ -57,6 +57,23 @@ def read_against(document: Document, handout: Handout) -> Reading:
         assignments,
         sheet.assignment in assignments or named or bool(layout.titled),
     )
+
+
+def seems_cut_short(reading: Reading, handout: Handout, content: bytes) -> bool:
+    """Whether the worksheet stops before its end. Unlike JSON, half a script still parses."""
+    layout, last = reading.layout, list(handout.sheet.parts)[-1]
+    if not layout.stretches:
+        return not reading.answered
+    if not reading.document.is_script or not layout.titled:
+        return False
+    checked = {b.statement.argument for b in layout.blocks if b.statement.calls == "self_check"}
+    if last in checked:
+        return False
+    names = {name for block in layout.blocks for name in block.statement.binds}
+    lacks_part = any(home == last and name not in names for name, home in handout.coded.items())
+    ends_in_mid_line = bool(checked) and not content.rstrip(b" \0").endswith((b"\n", b"\r"))
+    unfinished = ends_in_mid_line or layout.blocks[-1].source.endswith((":", ",", "(", "["))
+    return last not in layout.stretches or lacks_part or unfinished
 
 
 def answers_in_text(reading: Reading, handout: Handout) -> dict[str, int]:

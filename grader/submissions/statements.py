@@ -20,10 +20,14 @@ warnings.filterwarnings("ignore", module=_FILE)  # a student's "\d" is no news t
 
 _MAX_CACHED, _MAX_PARSED = 20_000, 100_000
 _TOKEN = re.compile(
-    r'''\#[^\n]*|"""(?:[^"\\]++|\\.|"(?!""))*+"""|\'\'\'(?:[^'\\]++|\\.|'(?!\'\'))*+\'\'\''''
-    r"""|"(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]++|\\.)*+'?|\\\n|[(\[{)\]}]|\n(?=[^\s\#])""",
+    r"""\#[^\n]*|"{3}|'{3}|"(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]++|\\.)*+'?"""
+    r"|\\\n|[(\[{)\]}]|\n(?=[^\s\#])",
     re.DOTALL,
 )
+_LONG_STRINGS = {
+    quote * 3: re.compile(rf"(?:[^{quote}\\]++|\\.|{quote}(?!{quote * 2}))*+{quote * 3}", re.DOTALL)
+    for quote in "\"'"
+}
 _OPENING = re.compile(r"(?:#[^\n]*+\n|[ \t]*+\n)++")
 _CONTINUES = re.compile(r"(?:else|elif|except|finally)\b|[)\]}]")
 _RESTARTS = re.compile(r"(?:def|class|import|from)\s|[\w, ]+ = |[^\W\d][\w.]*\(.*\)$|[@%!]", re.M)
@@ -89,8 +93,7 @@ def describe(text: str) -> Statement:
 def _pieces(source: str, trust_brackets: bool) -> Iterator[tuple[int, str]]:
     start = line = depth = 0
     decorating = source.startswith("@")
-    for token in _TOKEN.finditer(source):
-        mark, at = source[token.start()], token.end()
+    for mark, at in _marks(source):
         if mark in "([{":
             depth += 1
         elif mark in ")]}":
@@ -103,6 +106,19 @@ def _pieces(source: str, trust_brackets: bool) -> Iterator[tuple[int, str]]:
                 start, line = at, line + source.count("\n", start, at)
             depth, decorating = 0, source[at] == "@"
     yield from _trimmed(line, source[start:])
+
+
+def _marks(source: str) -> Iterator[tuple[str, int]]:
+    """Each bracket, and each line break before unindented code, with the position after it."""
+    at, closers = 0, dict(_LONG_STRINGS)
+    while token := _TOKEN.search(source, at):
+        at = token.end()
+        if (quotes := token[0]) not in closers:
+            yield source[token.start()], at
+        elif string := closers[quotes].match(source, at):
+            at = string.end()
+        else:
+            del closers[quotes]  # never closed, so there is no use in looking again
 
 
 def _trimmed(line: int, text: str) -> Iterator[tuple[int, str]]:

@@ -11,10 +11,9 @@ from grader.submissions.archives import REFUSED_NOTE, unpack
 from grader.submissions.blocks import Block, Image
 from grader.submissions.choosing import choose, other_assignment, supporting_files
 from grader.submissions.decoding import decode
-from grader.submissions.givens import restore_givens
 from grader.submissions.handout import NOT_RUN, Handout
 from grader.submissions.notebooks import cell_source, parse_notebook, saved_images, saved_text
-from grader.submissions.reading import Reading
+from grader.submissions.reading import Reading, seems_cut_short
 from grader.submissions.written import Writing
 
 _DOCUMENT = re.compile(r"\.(?:pdf|docx?|odt|rtf|pages|md|png|jpe?g|heic)$", re.IGNORECASE)
@@ -113,6 +112,8 @@ def read_work(files: Mapping[str, bytes], sheet: Sheet, partners: Collection[str
     flags = choice.flags
     if reading.assignments and sheet.assignment not in reading.assignments:
         problems.append(other_assignment(reading, sheet.assignment))
+    if seems_cut_short(reading, handout, files[reading.name]):
+        problems.append(f"{reading.name} seems cut short: the end of the worksheet is not in it")
     stamps = [s for s in reading.document.stamps if s["assignment"] == sheet.assignment]
     if strangers := sorted({stamp["owner"] for stamp in stamps} - {sheet.owner, *partners}):
         names = ", ".join(strangers)[:200]
@@ -121,18 +122,10 @@ def read_work(files: Mapping[str, bytes], sheet: Sheet, partners: Collection[str
             f"{reading.name} is stamped for another student, {names}. The provisional mark is on "
             f"the numbers of {sheet.owner}"
         )
-    elif any(stamp["owner"] != sheet.owner for stamp in stamps) and _has_other_givens(
-        reading, handout
-    ):
-        problems.append(
-            f"{reading.name} has one member's own numbers, and the provisional mark is on the "
-            f"numbers of {sheet.owner}"
-        )
+    elif members := sorted({stamp["owner"] for stamp in stamps} - {sheet.owner}):
+        # The marks hold this back only if that member's numbers are not the group's.
+        flags.append(f"own-numbers: stamped for {members[0]}, not for the group")
     if any(stamp["revision"] != sheet.revision for stamp in stamps):
         flags.append("earlier-revision")
     support = supporting_files(files, reading.name)
     return Work(handout, reading, tuple(problems), tuple(flags), support, files[reading.name])
-
-
-def _has_other_givens(reading: Reading, handout: Handout) -> bool:
-    return any(flag.startswith("edited") for flag in restore_givens(reading.layout, handout).flags)

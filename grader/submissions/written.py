@@ -9,7 +9,9 @@ from grader.submissions.blocks import Block, Image
 from grader.submissions.handout import Handout
 from grader.submissions.layout import Layout
 
+MAX_IMAGES = 200
 _A_SENTENCE = 8
+_MAX_REWORDED = 30_000
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class _Draft:
     images: list[Image] = field(default_factory=list)
 
     def add(self, text: str, images: tuple[Image, ...]) -> None:
-        for image in images:
+        for image in images[: MAX_IMAGES - len(self.images)]:
             # Jupyter calls every pasted picture image.png, each in its own cell.
             if image.name and any(image.name == other.name for other in self.images):
                 name = f"{len(self.images)}-{image.name}"
@@ -50,7 +52,7 @@ def written_answers(layout: Layout, handout: Handout, other_text: bool) -> dict[
         return {}
     under: dict[str, _Draft] = defaultdict(_Draft)
     stray: dict[str, _Draft] = defaultdict(_Draft)
-    part, takes_code, taken_cell = "", False, 0
+    part, takes_code, taken_cell, compared = "", False, 0, 0
     for at, (block, question) in enumerate(zip(layout.blocks, layout.questions, strict=True)):
         if at and question != layout.questions[at - 1]:
             part, takes_code = "", False
@@ -58,8 +60,11 @@ def written_answers(layout: Layout, handout: Handout, other_text: bool) -> dict[
             for label, lines in _at_labels(block, handout):
                 part, takes_code = label or part, takes_code or bool(label)
                 text = handout.added_text(block, lines)
-                text = _without_rewording(text, block, handout) if other_text else text
-                mine = tuple(i for i in block.images if len(block.images) == 1 or i.name in text)
+                compared += sum(max(len(line), 50) for line in text.splitlines())
+                if other_text and compared < _MAX_REWORDED:  # comparing is slow
+                    text = _without_rewording(text, block, handout)
+                pasted = block.images[:MAX_IMAGES]
+                mine = tuple(i for i in pasted if len(pasted) == 1 or i.name in text)
                 (under[part] if part else stray[question]).add(text, mine if text or label else ())
         elif (named := block.statement.binds & handout.written.keys()) and _is_text(block, handout):
             under[min(named)].add(_shown(block, handout), ())
@@ -108,7 +113,7 @@ def _shown(block: Block, handout: Handout) -> str:
 def _without_rewording(text: str, block: Block, handout: Handout) -> str:
     """Drop the lines that are the teaching text of another revision, or with other numbers."""
     claimed = handout.cells.get(block.origin)
-    if not text or (claimed and claimed.role == "written") or len(text) > 5_000:
+    if not text or (claimed and claimed.role == "written"):
         return text
     cells = [claimed] if claimed else handout.sheet.cells
     handed = [line for c in cells if c.role in ("text", "heading") for line in c.source.split("\n")]

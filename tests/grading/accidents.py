@@ -121,6 +121,9 @@ EDITS = {
     # A name is reused
     "loop variable between": Accident(between("for area in range(3): pass")),
     "loop variable in a later answer": Accident(lambda d: d.prepend(TWO, "for cost in [1]: pass")),
+    "loop variable above the self-check": Accident(
+        lambda d: d.after(FIELD, "for area in range(3): pass"), needs_cells=True
+    ),
     "reassigned at the end": Accident(lambda d: d.last("area = cost = 0\nspread = 'wide'")),
     "reused without headings": Accident(
         lambda d: d.prepend(FENCE, "for area in [1]: pass").delete("heading", "check")
@@ -279,6 +282,11 @@ FILES = {
         "none of the questions",
     ),
     "cut in half": unusable(lambda d, _: {"w.ipynb": d.notebook().encode()[:3000]}, "cut short"),
+    "script cut in half": Accident(
+        lambda d, _: {"w.py": d.percent().partition("def spread")[0].encode()},
+        {"spread": "blank", "total_size": "blank"},
+        review="seems cut short",
+    ),
     "zip that climbs out": unusable(
         lambda d, form: {"w.zip": zipped({"../w.py": d.percent()})}, "leads outside"
     ),

@@ -194,7 +194,8 @@ def test_partners_are_not_borrowers(group, runner):
     set_group(group.book, "tiny", ["ann", "bob"], "group-1")
     group.hand_in("bob", {"w.py": group.draft("ann").percent().replace("group-1", "ann").encode()})
     grade(group, runner)
-    assert [(m.status, m.auto, m.flags) for m in group.marks().values()] == [("graded", 8, ())] * 2
+    assert [(mark.status, mark.auto) for mark in group.marks().values()] == [("graded", 8)] * 2
+    assert "borrowed" not in " ".join(group.marks()["bob"].flags)
 
 
 def test_an_override_settles_a_doubt_about_its_part(group, runner):

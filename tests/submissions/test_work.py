@@ -94,6 +94,14 @@ def test_a_stub_beside_unreadable_work_is_not_a_silent_zero(sheet, name, content
     assert cause in work.problems[0]
 
 
+@pytest.mark.parametrize("form", ["notebook", "percent", "colab_export"])
+def test_a_file_cut_anywhere_before_its_last_answer_ends_needs_review(sheet, form):
+    ((name, content),) = Draft(sheet).files(form).items()
+    end = content.index(b"for value in values)")
+    for length in (*range(0, end - 300, 211), *range(end - 300, end, 13)):
+        assert read_work({name: content[:length]}, sheet).problems, length
+
+
 def test_the_stamp_outlives_the_set_up_cell(sheet):
     draft = Draft(sheet).delete("setup")
     draft.json["metadata"]["grader"]["owner"] = "bob"
