@@ -51,8 +51,10 @@ def save_result(
     version: str = "",
     engine: str = "",
     current: bool = True,
+    acceptance: int | None = None,
 ) -> None:
-    """Keep a result. `version` is the assignment's. Unless `current`, no mark moves yet."""
+    """Keep a result. `version` is the assignment's. Unless `current`, no mark moves yet.
+    `acceptance` is what `last_acceptance` gave when its accepted answers were read."""
     outline = {
         "parts": {part.name: _part_outline(part) for part in result.parts},
         "flags": result.flags,
@@ -60,23 +62,27 @@ def save_result(
     }
     body = zlib.compress(json.dumps(result, default=_plain).encode(), 1)
     with book.transaction():
+        acceptance = last_acceptance(book, attempt.assignment) if acceptance is None else acceptance
         book.execute(
             "INSERT INTO results VALUES (?1, ?2, 0, ?3, ?4, ?5, ?6, ?7, ?8, ?9) "
             "ON CONFLICT (attempt, tests_digest) DO UPDATE SET graded_for = ?3, version = ?4, "
             "accepted = ?5, engine = ?6, graded_at = ?7, outline = ?8, body = ?9",
             (
                 *(attempt.id, tests_digest, attempt.owner, version),
-                *(last_acceptance(book, attempt.assignment), engine, now_text()),
+                *(acceptance, engine, now_text()),
                 *(json.dumps(outline), body),
             ),
         )
         if current:
-            use_result(book, attempt, tests_digest)
+            use_result(book, attempt, tests_digest, acceptance)
 
 
-def use_result(book: Gradebook, attempt: Attempt, tests_digest: str) -> bool:
+def use_result(
+    book: Gradebook, attempt: Attempt, tests_digest: str, acceptance: int | None = None
+) -> bool:
     """Derive marks from this stored result from now on. False if there is no such result."""
-    key, accepted = (attempt.id, tests_digest), last_acceptance(book, attempt.assignment)
+    key = (attempt.id, tests_digest)
+    accepted = last_acceptance(book, attempt.assignment) if acceptance is None else acceptance
     where = "WHERE attempt = ? AND tests_digest = ?"
     rows = book.query(f"SELECT current, accepted, graded_for FROM results {where}", key)
     if rows and tuple(rows[0]) != (1, accepted, attempt.owner):

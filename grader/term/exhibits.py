@@ -85,7 +85,7 @@ def _other_work(work: Work, question: str, part: str) -> Iterator[WorkCell]:
     writing = work.written[part]
     for cell in work.cells(question):
         text = cell.source.replace(written_label(part), "").strip()
-        shown_already = cell.kind == "markdown" and text in writing.text
+        shown_already = (text if cell.kind == "markdown" else f"python\n{text}\n`") in writing.text
         if not (shown_already and all(image in writing.images for image in cell.images)):
             yield cell
 

@@ -88,8 +88,9 @@ def _attempts(book: Gradebook, assignment: Assignment, mark: StudentMark) -> Ite
         for file in list_files(book, attempt):
             yield f"    {file.name}, {file.size:,} bytes, SHA-256 {file.digest[:16]}"
         if outline := outline_of(book, attempt):
-            earned = sum(part.score or 0 for part in outline.parts.values())
-            yield f"    The tests gave {points(earned)}, {policy.show(outline.graded_at)}"
+            scores = [part.score for part in outline.parts.values() if part.score is not None]
+            earned = points(sum(scores)) if scores else "no score"
+            yield f"    Graded {policy.show(outline.graded_at)}: the tests gave {earned}"
 
 
 def _origin(attempt: Attempt, policy: Policy) -> str:

@@ -146,6 +146,7 @@ class _Merger:
             for decision in decision_log(self.book, self.assignment.name, [attempt.owner])
             if (decision.attempt, decision.subject) == (attempt.id, part)
             and decision.kind in ("written", "dispute")
+            and decision.value is not None
         ]
         stored = _claims(log[-1]) if log else {}
         live = [row for row in rows if not self._is_superseded(row, log, stored)]

@@ -12,6 +12,7 @@ from markupsafe import Markup
 
 from grader.course.assignment import Assignment
 from grader.course.folder import Course
+from grader.digests import digest
 from grader.files import write_atomically
 from grader.gradebook.book import Gradebook
 from grader.handouts.build import build_folder
@@ -54,6 +55,8 @@ def write_packs(
         for marker, name in _folder_names(set(dealt.values())).items():
             pack = _Pack()
             theirs = sorted(share for share in dealt if dealt[share] == marker)
+            if anonymous:  # The roster's order would give the names away.
+                theirs.sort(key=lambda share: digest(writer.secret.hex(), share[0]))
             for owner, shares in groupby(theirs, lambda share: share[0]):
                 parts = [part for _, part in shares]
                 writer.add(pack, draft / name, marker, writer.marks[owner], parts)
@@ -105,12 +108,19 @@ class _Writer:
             ref_text = ref.text(self.secret, self.assignment.name, part)
             row: list[Cell] = [label, part, None, None, None, mark.parts[part].possible]
             pack.rows.setdefault(part, []).append([*row, marker, ref_text])
+            notes = [flag for flag in mark.flags if flag.startswith(f"disputed: {part},")]
+            if shown.problems:  # They name files and students.
+                notes += (
+                    ["This work has a problem for the head tutor."]
+                    if self.anonymous
+                    else shown.problems
+                )
             entry = self.course.render(
                 "marking/entry.html.j2",
                 shown=shown,
                 label=label,
                 name="" if self.anonymous or mark.owner != mark.student else mark.name,
-                notes=[flag for flag in mark.flags if flag.startswith(f"disputed: {part},")],
+                notes=notes,
                 documents=self._save_documents(folder, attempt.id, shown),
                 auto=[
                     f"{each.name} {points(each.score)}/{points(each.possible)}"

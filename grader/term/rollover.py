@@ -18,6 +18,7 @@ from grader.files import write_atomically
 from grader.gradebook import personal
 from grader.gradebook.book import Gradebook
 from grader.gradebook.decisions import decision_log, standing
+from grader.gradebook.students import list_students
 from grader.term.backup import ARCHIVE, back_up
 from grader.term.timeline import describe_decision
 
@@ -29,11 +30,12 @@ class Rollover:
     """Kept on disk once the archive is safe, so that a rerun after a kill shifts nothing twice."""
 
     term: str
-    files: dict[str, str] = field(default_factory=dict)
-    """The new text of each assignment.toml, by assignment."""
+    files: dict[str, list[str]] = field(default_factory=dict)
+    """The old and the new text of each assignment.toml, by assignment."""
     dates: list[str] = field(default_factory=list)
     reminders: list[str] = field(default_factory=list)
     """Mends that were made in the gradebook, and belong in the questions for next time."""
+    warnings: list[str] = field(default_factory=list)
     format: int = 1
 
 
@@ -73,7 +75,7 @@ def _shift(plan: Rollover, name: str, file: Path, days: int) -> None:
                 later = datetime.fromisoformat(local.isoformat())
             document["policy"][key] = later
             plan.dates.append(f"{name}: {key} {moment:%a %Y-%m-%d} -> {later:%a %Y-%m-%d %H:%M}")
-            plan.files[name] = tomlkit.dumps(document)
+            plan.files[name] = [read_source(file), tomlkit.dumps(document)]
     try:
         Policy.model_validate(tomllib.loads(tomlkit.dumps(document)).get("policy", {}))
     except ValueError as error:
@@ -88,13 +90,19 @@ def roll_over(course: Course, book: Gradebook, plan: Rollover) -> Path:
     """Carry out a plan, on a gradebook that was opened `alone`. Returns the archive."""
     journal, archive = course.state / _JOURNAL, archive_path(course, plan.term)
     if not journal.exists():
-        plan.reminders += back_up(course, book, archive)
+        plan.warnings += back_up(course, book, archive)
         write_atomically(journal, json.dumps(asdict(plan)), durable=True)
+    elif list_students(book, include_left=True):
+        # Work may have come in since the rollover was cut short.
+        again = archive_path(course, f"{plan.term}-{datetime.now():%Y%m%d-%H%M%S}")
+        plan.warnings += [*back_up(course, book, again), f"{again.name} has any later changes."]
     write_atomically(course.state / "secret", new_secret(), private=True, durable=True)
     personal.delete_term(book)
     personal.shred_leftovers(book)
-    for name, text in plan.files.items():
-        write_atomically(course.root / "assignments" / name / "assignment.toml", text)
+    for name, (old, new) in plan.files.items():
+        file = course.root / "assignments" / name / "assignment.toml"
+        if file.exists() and read_source(file) == old:
+            write_atomically(file, new)
     # Last term's handouts must not go out again, and markers' sheets may lie among them.
     build, kept = course.root / "build", archive.with_name(f"{plan.term}-build")
     if build.exists() and not kept.exists():

@@ -11,7 +11,7 @@ from grader.errors import GraderError
 from grader.gradebook import groups, variants
 from grader.gradebook.attempts import attempts_of
 from grader.gradebook.book import Gradebook
-from grader.gradebook.decisions import decide
+from grader.gradebook.decisions import decide, decision_log, standing
 from grader.gradebook.students import GROUP_PREFIX
 from grader.marks.changes import changing
 from grader.term.checks import checked_owner, some
@@ -59,6 +59,7 @@ def form_groups(
                 "--force if that is right; `grader override --alone` makes a single exception."
             )
         for student in report.moved:
+            _carry_decisions(book, name, student, before[student], wanted[student])
             group = wanted[student] if groups.is_group(wanted[student]) else None
             groups.set_group(book, name, [student], group)
             decide(book, name, "group", group, owner=student, who=who)
@@ -72,6 +73,22 @@ def form_groups(
             if held and held != variants.load_draws(book, name, wanted[student]):
                 report.to_rebuild.append(student)
     return report
+
+
+def _carry_decisions(book: Gradebook, assignment: str, student: str, old: str, new: str) -> None:
+    """What tutors decided about an attempt goes with it to its new owner."""
+    sent = {attempt.id for attempt in attempts_of(book, assignment, student)}
+    for made in standing(decision_log(book, assignment, [old])):
+        if made.attempt in sent and made.kind in ("override", "written", "dispute", "floor"):
+            for owner, value in ((old, None), (new, made.value)):
+                decide(
+                    *(book, assignment, made.kind, value),
+                    owner=owner,
+                    subject=made.subject,
+                    attempt=made.attempt,
+                    who=made.who,
+                    why=made.why if owner == new else f"it moves to {new}",
+                )
 
 
 def _refuse_lookalikes(labels: Mapping[str, str]) -> None:

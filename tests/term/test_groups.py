@@ -1,6 +1,8 @@
 import pytest
 
-from tests.marks.staged import DUE
+from grader.gradebook.attempts import get_attempt
+from grader.term.written import mark_written
+from tests.marks.staged import DUE, UNMARKED
 
 WHY = ("--reason", "agreed")
 
@@ -42,6 +44,17 @@ def test_nobody_leaves_a_group_with_work_unless_forced(pair):
     assert totals(pair) == [8, 8, None]
     pair.run("groups", "tiny", sheet, "--force")
     assert [pair.mark(s).status for s in ("ann", "bob")] == ["needs-review", "missing"]
+
+
+def test_decisions_go_with_an_attempt_into_its_group(term):
+    attempt = term.hand_in("ann", why=UNMARKED)
+    term.run("override", "tiny", "ann", "area", 1, *WHY)
+    mark_written(*term.facts, "ann", "why", score=2, who="tia")
+    term.run("groups", "tiny", term.sheet("student,group\nann,1\nbob,1\n"))
+    term.grade(get_attempt(term.book, attempt.id), why=UNMARKED)
+    assert totals(term) == [9, 9, None]
+    term.run("override", "tiny", "bob", "area", 0, *WHY)
+    assert totals(term) == [8, 8, None]
 
 
 def test_two_names_never_become_one_group_unnoticed(term):

@@ -99,7 +99,10 @@ def test_a_rollover_that_was_cut_short_is_finished_and_shifts_nothing_twice(busy
     with monkeypatch.context() as patch:
         patch.setattr("pathlib.Path.rename", power_cut)
         busy.run("rollover", "--name", "one", code=1)
+    busy.run("roster", busy.sheet("id,name\ndan,Dan\n"))
     busy.run("rollover", "--name", "one")
+    (later,) = busy.course.state.glob("archive/one-*.zip")
+    assert b"Dan" in zipfile.Path(later, ".grader/gradebook.sqlite").read_bytes()
     policy = Course.open(busy.root).assignment("tiny").config.policy
     assert (str(policy.due), str(policy.cutoff)) == ("2027-03-05 17:00:00", "2027-03-19 17:00:00")
     assert busy.course.secret != secret

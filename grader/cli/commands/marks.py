@@ -44,6 +44,15 @@ def command(name: str, as_json: bool, status: str | None, section: str | None) -
         say("No student matches." if everyone else "No students yet. Run `grader roster FILE`.")
 
 
+def _auto(mark: "StudentMark") -> str:
+    from grader.marks.model import points
+
+    if mark.status != "needs-review":
+        return points(mark.auto)
+    scored = any(part.score is not None for part in mark.parts.values())
+    return f"{points(mark.auto)}?" if scored else "?"
+
+
 def _print(assignment: "Assignment", marks: Sequence["StudentMark"]) -> None:
     from grader.marks.model import points
 
@@ -54,7 +63,7 @@ def _print(assignment: "Assignment", marks: Sequence["StudentMark"]) -> None:
         ],
         (
             [
-                *(mark.student, mark.name, mark.status, points(mark.auto)),
+                *(mark.student, mark.name, mark.status, _auto(mark)),
                 *(len(mark.unmarked) or "", points(mark.penalty) if mark.penalty else ""),
                 points(mark.total),
                 ", ".join(dict.fromkeys(flag.partition(":")[0] for flag in mark.flags)),
@@ -75,4 +84,6 @@ def _print(assignment: "Assignment", marks: Sequence["StudentMark"]) -> None:
         say(f"The questions have changed. See `grader regrade {assignment.name} --preview`.")
     untimed = sum(1 for m in marks if m.attempt and not (m.attempt.submitted_at or m.attempt.late))
     if untimed and any(mark.due for mark in marks):
-        say(f"Taken as on time, with no time and no late mark: {untimed}. See `grader times`.")
+        say(
+            f"Taken as on time, with no time and no late mark: {untimed}. See `grader times --all`."
+        )

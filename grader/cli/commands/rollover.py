@@ -26,7 +26,7 @@ def command(term: str | None, weeks: int, dry_run: bool) -> None:
     with Gradebook.open(course.state, alone=not dry_run) as book:
         plan = plan_rollover(course, book, term or date.today().isoformat(), 7 * weeks)
         archive = None if dry_run else roll_over(course, book, plan)
-    for line in plan.dates:
+    for line in (*plan.dates, *plan.warnings):
         say(line)
     if plan.reminders:
         say(

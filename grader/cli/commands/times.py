@@ -26,6 +26,7 @@ _COLUMN = ("time", "submitted", "submitted at", "submission time", "date submitt
 @click.argument("when", required=False)
 @sheet_options("student and time")
 @click.option("--attempt", type=int, help="The attempt that WHEN is for. [default: the last]")
+@click.option("--all", "every", is_flag=True, help="Include untimed work that is not marked late.")
 @click.option("--ask", is_flag=True, help="Ask for each time that a penalty waits on.")
 @click.option("-o", "--output", type=FILE, help="Write those students as a sheet to fill.")
 @who_option
@@ -36,6 +37,7 @@ def command(
     sheet: Path | None,
     reason: str,
     attempt: int | None,
+    every: bool,
     ask: bool,
     output: Path | None,
     who: str,
@@ -68,9 +70,8 @@ def command(
             print_changes(changes)
             return
         marks = class_marks(course, book, assignment)
-        waiting = {
-            m.owner: (m.student, m.name) for m in marks if m.lateness.unknown and not m.excused
-        }
+        untimed = [m for m in marks if m.attempt and not (m.attempt.submitted_at or m.excused)]
+        waiting = {m.owner: (m.student, m.name) for m in untimed if every or m.lateness.unknown}
         if not waiting:
             say("No penalty is waiting for a time.")
         elif ask:
@@ -83,7 +84,9 @@ def command(
             )
             say(f"Fill in {output}, then run `grader times {name} --sheet {output}`.")
         else:
-            print_table(("student", "name"), waiting.values(), title="Late, at an unknown time:")
+            print_table(
+                ("student", "name"), waiting.values(), title="Handed in at an unknown time:"
+            )
             say("\nGive the times with --ask, or in a sheet: -o FILE, then --sheet FILE.")
 
 
