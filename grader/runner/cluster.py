@@ -64,17 +64,22 @@ class ClusterRunner:
         self._usable()
 
     def run(self, job: Job) -> Report:
-        cause = ""
+        cause, faulted = "", False
         for _ in range(_TRIES):
             workers = set(self._usable())
             if self._closed.is_set():
                 return Report(fault="grading was stopped")
             try:
                 task = self._submit(workers, run_on_worker, self._settings, job)
-                return self._await(task, workers)
+                report: Report = self._await(task, workers)
             except (Exception, CancelledError) as error:
                 cause = f"{type(error).__name__}: {error}"
                 self._looked = 0
+                continue
+            # A worker that is being shut down may live just long enough to report a fault.
+            if not report.fault or faulted:
+                return report
+            cause, faulted = report.fault, True
         return Report(fault=f"the cluster failed to run it {_TRIES} times ({cause[:300]})")
 
     def close(self) -> None:

@@ -76,6 +76,7 @@ def clean_environment(home: str) -> dict[str, str]:
         "LANG": "C.UTF-8",
         "TZ": "UTC",
         "MALLOC_ARENA_MAX": "1",
+        "ARROW_DEFAULT_MEMORY_POOL": "system",  # its own reserves a gigabyte at once
         "MPLBACKEND": "Agg",
         "MPL_IGNORE_SYSTEM_FONTS": "1",
         "PIP_NO_INDEX": "1",

@@ -56,7 +56,7 @@ class ProgramOrders:
 
 
 def memory_allowed(limits: Limits) -> int:
-    """In bytes, with some slack: where the kernel enforces the limit too, it should speak first."""
+    """In bytes, with some slack for the code of libraries, which counts once it has run."""
     return (limits.memory_mb + 32) * 2**20
 
 

@@ -2,6 +2,7 @@
 
 import os
 import stat
+import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -70,6 +71,8 @@ class Watchdog:
                 is_active |= status in _WANTS_TO_RUN or (threads > 1 and _a_thread_runs(pid))
                 if status != psutil.STATUS_ZOMBIE:
                     self.living.add(pid)
+        if sys.platform != "linux":  # macOS calls a sleeping process running
+            is_active = cpu > 0.02 * elapsed
         # A long gap between looks is a suspended laptop, not a sleeping job.
         self.charged += min(cpu, elapsed) if is_active else max(cpu, min(elapsed, 4 * TICK))
         allowed = protocol.memory_allowed(self._limits)

@@ -135,14 +135,20 @@ def test_whatever_is_encoded_can_be_decoded_at_any_depth(wrap):
 
 @pytest.mark.parametrize(
     "make",
-    [lambda: 10**4000, lambda: "x" * 5_000_000, lambda: np.zeros(3_000_000), lambda: [b"x" * 10**6] * 20],
+    [
+        lambda: 10**4000,
+        lambda: "x" * 5_000_000,
+        lambda: np.zeros(10**7),
+        lambda: [bytes(10**7)] * 2,
+    ],
 )
 def test_size_is_limited(make):
     with pytest.raises(TooLarge):
         encode(make())
 
 
-TAGS = "tuple set frozenset complex dict array frame series float fraction decimal bytes date datetime timedelta symbolic opaque eval"
+TAGS = "tuple set frozenset complex dict array frame series float fraction decimal bytes date "
+TAGS += "datetime timedelta symbolic opaque eval"
 WORDS = [
     "O",
     "<f8",

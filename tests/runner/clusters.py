@@ -10,11 +10,12 @@ from tests.runner.jobs import wait_until
 
 
 class Cluster:
-    def __init__(self, folder):
+    def __init__(self, folder, *options):
         self.folder, self.processes = folder, []
         file = folder / "scheduler.json"
         self._start(
             "scheduler",
+            *options,
             "--port",
             "0",
             "--dashboard-address",
@@ -58,8 +59,8 @@ class Cluster:
 
 
 @contextmanager
-def local_cluster(folder):
-    cluster = Cluster(folder)
+def local_cluster(folder, *options):
+    cluster = Cluster(folder, *options)
     try:
         yield cluster
     finally:

@@ -241,7 +241,8 @@ def test_a_reused_name_is_seen_in_place_and_at_the_end(run):
 
 def test_a_helper_or_an_answer_may_come_further_down(run):
     report = run(
-        "n = 10\nfirst = helper(n)\nsecond = first + 1\nblank = ...\ndef f(x): return helper(x) + n",
+        "n = 10\nfirst = helper(n)\nsecond = first + 1\nblank = ...",
+        "def f(x): return helper(x) + n",
         *map(read, ["second", "blank", "absent"]),
         calls("f", 1),
         "n = 1000\ndef helper(x): return 2 * x\nblank = absent = n",

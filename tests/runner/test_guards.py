@@ -52,6 +52,7 @@ def test_files_outside_are_out_of_reach(run, tmp_path):
         f"open({grader.__file__!r})",
         f"open('/proc/{os.getpid()}/environ')",
         "os.listdir('../..')",
+        "os.listdir('/dev')",
         "open(os.__file__, 'a')",
     ]
     assert refused(run, *attempts) == [True] * len(attempts)
@@ -70,6 +71,13 @@ def test_its_own_folder_works_as_usual(run):
     assert answers(run(source, read("text"), files={"data/a.txt": b"hi"})) == {"text": b"hi"}
 
 
+def test_a_pool_of_processes_works_where_namespaces_are_allowed(runner):
+    if "namespaces" not in runner.inspect().layers:
+        pytest.skip("this machine forbids namespaces")
+    source = "import multiprocessing as mp\nwith mp.Pool(2) as pool: a = pool.map(abs, [-1, -2])"
+    assert answers(runner.run(job(source, read("a")))) == {"a": [1, 2]}
+
+
 def test_no_connection_and_no_signal_gets_out(run):
     with socket.create_server(("127.0.0.1", 0)) as server:
         address = server.getsockname()
@@ -86,6 +94,15 @@ def test_no_connection_and_no_signal_gets_out(run):
         server.setblocking(False)
         with pytest.raises(BlockingIOError):
             server.accept()
+
+
+def test_seccomp_confines_signals_where_landlock_is_too_old():
+    own = "import subprocess; p = subprocess.Popen(['sleep', '600']); p.kill(); code = p.wait()"
+    with LocalRunner(1, allow_open=True, layers=["seccomp"]) as runner:
+        assert refused(lambda *steps: runner.run(job(*steps)), f"os.kill({os.getpid()}, 0)") == [
+            True
+        ]
+        assert answers(runner.run(job(own, read("code")))) == {"code": -9}
 
 
 def test_nothing_of_the_coordinator_or_of_earlier_jobs_is_in_memory(monkeypatch):
@@ -173,18 +190,22 @@ def test_processes_and_threads_are_capped_and_gone_afterwards(run):
     [
         "open('big', 'wb').write(bytes(2**23))",
         "for n in range(9): open(str(n), 'wb').write(bytes(2**20)); time.sleep(0.1)",
-        "for n in range(9): kept.append(TemporaryFile()); kept[n].write(bytes(2**20)); time.sleep(0.1)",
+        "for n in range(9): kept += [Temp()]; kept[n].write(bytes(2**20)); time.sleep(0.1)",
     ],
 )
 def test_filling_the_disk_costs_that_statement(run, filling):
-    start = "import time; from tempfile import TemporaryFile; kept = []"
+    start = "import time; from tempfile import TemporaryFile as Temp; kept = []"
     report = run(start, filling, "a = open('a', 'w').write('ok')", read("a"), disk_mb=2)
     assert answers(report) == {"a": 2}
     assert [each.failure.type for each in report.skipped] == ["DiskFull"]
 
 
 def test_shared_memory_counts_too(run):
-    source = "import mmap, time\nwith mmap.mmap(-1, 2**27) as m:\n    for n in range(128): m.write(bytes(2**20))\n    time.sleep(5)"
+    source = """
+    import mmap
+    with mmap.mmap(-1, 2**27) as shared:
+        for n in range(128): shared.write(bytes(2**20))
+    """
     assert [each.cause for each in run(source, memory_mb=16).skipped] == ["out-of-memory"]
 
 

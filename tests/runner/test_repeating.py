@@ -65,7 +65,8 @@ def test_every_source_of_chance_follows_the_seed(runner):
 
 
 def test_a_probe_leaves_the_students_own_stream_alone(run):
-    first = "import random, numpy as np\nrandom.seed(1); np.random.seed(1)\ndef f(): return random.random()"
+    first = "import random, numpy as np\nrandom.seed(1); np.random.seed(1)\n"
+    first += "def f(): return random.random()"
     later = "x = [random.random(), np.random.rand()]", read("x")
     assert answers(run(first, sample("f"), *later))["x"] == answers(run(first, *later))["x"]
 

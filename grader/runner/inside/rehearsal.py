@@ -9,7 +9,7 @@ import os
 import pickle
 import sys
 
-from grader.probes.spec import Calls, Read, Sample, call, probe_to_json
+from grader.probes.spec import Calls, Probe, Read, Sample, call, probe_to_json
 from grader.runner.inside.reporter import Reporter
 from grader.runner.inside.seeding import Seeds
 from grader.runner.inside.session import Session
@@ -29,7 +29,7 @@ _ROUNDS = 10
 
 
 def rehearse(shell: Shell, seeds: Seeds, folder: str) -> None:
-    probes = Read("values"), Calls("f", (call(1),)), Sample("f", (call(1),), 2)
+    probes: list[Probe] = [Read("values"), Calls("f", (call(1),)), Sample("f", (call(1),), 2)]
     checks = [Check(str(n), probe_to_json(probe)) for n, probe in enumerate(probes)]
     orders = pickle.dumps(Orders(Job((Cell("", _SOURCE), *checks, Cell("", "f(1)"))), {}))
     names, built_in = dict(shell.user_ns), dict(vars(builtins))

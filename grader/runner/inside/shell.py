@@ -26,7 +26,7 @@ class Shell(InteractiveShell):
             return super().run_cell_magic(magic_name, line, cell)
         return None
 
-    def system(self, cmd: str) -> None:  # type: ignore[override]
+    def system(self, cmd: str) -> None:
         pass
 
     def getoutput(self, cmd: str, split: bool = True, depth: int = 0) -> Any:

@@ -17,7 +17,8 @@ _BARE_COMMAND = re.compile(r"(pip3?|conda|mamba) +(install|list|show)\b|(ls|cd) 
 _ESCAPED_LINE = re.compile(r"[ \t]*([\w, ]+=[ \t]*)?[!%]")
 _CONTINUES = re.compile(r"[\s#)\]}]|(else|elif|except|finally)\b|$")
 _SURELY_STARTS = re.compile(
-    r"(async +)?def \w+|class \w+|import \w|from [\w.]+ import |((for|while|if|with) .*|try):\s*(#.*)?$"
+    r"(async +)?def \w+|class \w+|import \w|from [\w.]+ import "
+    r"|((for|while|if|with) .*|try):\s*(#.*)?$"
     r"|@\w|[A-Za-z_][\w, ]*(: *[\w\[\], ]+)?=(?!=)(?!.*,\s*(#.*)?$)"
 )
 _TOKEN = re.compile(

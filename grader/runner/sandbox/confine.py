@@ -12,6 +12,8 @@ from grader.runner.sandbox.paths import DEVICES, View, library_folders
 
 LAYERS = ("landlock", "seccomp", "namespaces", "rlimits")
 _OPEN_FILES = 256
+_HEADROOM_MB = 64
+"""Lets the watchdog stop slow growth first: Python takes long to unwind once memory is out."""
 
 
 class Confinement:
@@ -60,7 +62,8 @@ class Confinement:
             rules: list[landlock.Rule] = [(piece, landlock.READ) for piece in view.pieces()]
             # Importing lists the folder that the hidden package is installed in.
             rules += [(folder, landlock.LIST) for folder in library_folders()]
-            rules += [*self._shared, (root, landlock.OWN), ("/dev/shm", landlock.OWN)]
+            # /dev is for the job's own /dev/shm. The rules made in `enter` narrow both of these.
+            rules += [*self._shared, (root, landlock.OWN), ("/dev", landlock.OWN)]
             self._libraries = landlock.make_ruleset(self._abi, rules, tcp=network)
 
     @property
@@ -105,7 +108,7 @@ def _set_limits(limits: Limits) -> None:
     if sys.platform == "linux":  # macOS ignores memory limits, and relies on the watchdog
         with open("/proc/self/statm", "rb") as file:
             loaded = int(file.read().split()[5]) * resource.getpagesize()
-        wanted[resource.RLIMIT_DATA] = loaded + limits.memory_mb * 2**20
+        wanted[resource.RLIMIT_DATA] = loaded + (limits.memory_mb + _HEADROOM_MB) * 2**20
     for kind, value in wanted.items():
         ceiling = resource.getrlimit(kind)[1]
         value = value if ceiling == resource.RLIM_INFINITY else min(value, ceiling)

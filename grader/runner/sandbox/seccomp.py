@@ -70,7 +70,8 @@ class Filter:
             return None
 
     def _load(self, program: bytes, flags: int) -> int:
-        address = ctypes.cast(program, ctypes.c_void_p).value
+        buffer = ctypes.create_string_buffer(program)
+        address = ctypes.addressof(buffer)
         return call(
             "syscall", self.syscall, 1, flags, struct.pack("HP", len(program) // 8, address)
         )
