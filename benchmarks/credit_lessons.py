@@ -65,11 +65,12 @@ def figures_of(root: Path, number: int) -> dict[str, float]:
 def second_solution_failures(course: Course, count: int) -> list[str]:
     failures = []
     with course_runner(course, course.assignment(NAME).config.libraries, jobs=1) as runner:
-        papers = (variant(course.root, number) for number in range(count))
-        for paper in papers:
+        for number in range(count):
+            paper = variant(course.root, number)
             files = with_answers(make_sheet(course, paper), second_solution())
-            lost = lost_marks(grade_files(course, paper, files, runner))
-            failures += [f"{paper.owner}, {name}: {p.feedback}" for name, p in lost.items()]
+            result = grade_files(course, paper, files, runner)
+            if lost := lost_marks(result):
+                failures.append(f"{paper.owner}: {', '.join(lost)}. {' '.join(result.review)}")
     return failures
 
 
@@ -88,7 +89,7 @@ def main() -> int:
 
     summary = table.agg(["min", "mean", "max"]).T.assign(original=original)
     print(f"{count} variants, and the original\n{summary.round(3).to_string()}")
-    print(f"Second solution on {options.second} variants: {len(missed)} parts lost")
+    print(f"Second solution on {options.second} variants: lost marks on {len(missed)}")
     for name, (low, high) in GOALS.items():
         if outside := sum(not low <= value <= high for value in [*table[name], original[name]]):
             missed.append(f"{name} is outside {low} to {high} on {outside} variants")
