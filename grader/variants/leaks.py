@@ -14,6 +14,7 @@ from grader.judge.answer_key import AnswerKey
 from grader.judge.solution import Code, parse_cell
 from grader.probes.observation import Observation
 from grader.probes.spec import Read
+from grader.probes.values import plain
 from grader.questions.answer_type import Case
 from grader.variants.paper import Paper
 from grader.variants.shown import (
@@ -185,11 +186,13 @@ def _labelled(name: str, shown: Shown) -> Iterator[tuple[str, Any]]:
     literal = (
         rf"""{label}==?\s*`?("[^"\n]*"|'[^'\n]*'|True|False|[\[{{(][^`\n]*[\]}})]){_GOES_ON}"""
     )
-    for text in re.findall(literal, shown.plain):
+    texts = set(re.findall(literal, shown.plain))
+    for text in texts if len(texts) == 1 else ():  # Several are the options on offer.
         try:
-            yield text[:60], ast.literal_eval(text)
+            value = plain(ast.literal_eval(text))
         except (ValueError, SyntaxError, TypeError):
             continue
+        yield text[:60], value
     header, *rows = (line.split(",") for line in shown.text.splitlines()[:4])
     if name in header:
         cells = {row[header.index(name)] for row in rows if len(row) == len(header)}

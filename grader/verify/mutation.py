@@ -73,10 +73,14 @@ def _round(
             f"its mutants would prove nothing. {' '.join(str(s.failure) for s in own.skipped)}"
         )
     seconds = max(_LEAST_SECONDS, _PATIENCE * own.seconds)
-    limits = replace(limits, statement_seconds=seconds, part_seconds=seconds)
     here = {each.place: each for each in mutants_of(key.code())}
     tried = [each for each in result.survivors if each.place in here]
-    jobs = [_job(key, here[each.place], limits) for each in tried]
+    # One that is said to be right gets a student's time, lest a busy machine seem to catch it.
+    right = result.question.spec.equivalent
+    jobs = [
+        _job(key, here[each.place], limits, None if each.key in right else seconds)
+        for each in tried
+    ]
     for mutant, report in zip(tried, pool.map(runner.run, jobs), strict=True):
         caught = not _earns_everything(key, report, result, f"The mutant {mutant.key}")
         if caught:
@@ -84,14 +88,18 @@ def _round(
         yield caught
 
 
-def _job(key: AnswerKey, mutant: Mutant | None, limits: Limits) -> Job:
+def _job(
+    key: AnswerKey, mutant: Mutant | None, limits: Limits, seconds: float | None = None
+) -> Job:
+    if seconds:
+        limits = replace(limits, statement_seconds=seconds, part_seconds=seconds)
     own = [cell.source for cell in key.code()]
     if mutant:
         own[mutant.cell] = mutant.source
     sources = [*(cell.source for used in key.uses for cell in used.code()), *own]
     cells = [Cell(str(number), source) for number, source in enumerate(sources, 1)]
     checks = [
-        Check(name, key.probe_json(name), None if mutant else part.seconds)
+        Check(name, key.probe_json(name), seconds or part.seconds)
         for name, part in key.parts.items()
     ]
     files = {name: data for each in (*key.uses, key) for name, data in each.files().items()}

@@ -45,6 +45,8 @@ class Finding:
     numbers: str
     """The parameters of the first of them."""
     variants: list[int]
+    few: bool = False
+    """Whether it was found by a check that only a few variants get."""
 
 
 @dataclass
@@ -58,10 +60,12 @@ class Survey:
     applied: set[tuple[str, str]] = field(default_factory=set)
     """Each part and mistake that applied to some variant."""
 
-    def record(self, fault: Fault, number: int, paper: Paper | None = None) -> None:
+    def record(
+        self, fault: Fault, number: int, paper: Paper | None = None, few: bool = False
+    ) -> None:
         params = paper.key(fault.question).params if paper and fault.question else {}
         numbers = ", ".join(f"{name}={show(value, 40)}" for name, value in params.items())
-        self._add(Finding(fault, shorten(numbers, 200, placeholder=" ..."), [number]))
+        self._add(Finding(fault, shorten(numbers, 200, placeholder=" ..."), [number], few))
 
     def absorb(self, other: "Survey") -> None:
         self.variants += other.variants
@@ -113,7 +117,7 @@ def _survey_row(root: Path, name: str, numbers: Sequence[int]) -> Survey:
             paper = trial_paper(assignment, number)
             if number == numbers[0]:
                 for fault in _unsteady_draws(paper, trial_paper(assignment, number)):
-                    survey.record(fault, number)
+                    survey.record(fault, number, few=True)
         except AuthorError as error:
             survey.record(error_fault(error, ""), number)
             continue

@@ -76,6 +76,6 @@ def _rehearse(
 ) -> None:
     try:
         for fault in rehearse(course, paper, runner, labs):
-            survey.record(fault, number, paper)
+            survey.record(fault, number, paper, few=True)
     except AuthorError as error:
         survey.record(error_fault(error, ""), number)

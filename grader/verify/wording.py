@@ -37,7 +37,10 @@ def finding_lines(result: Verification) -> Iterator[str]:
         place = "/".join(filter(None, (fault.question, fault.part))) or result.assignment.name
         yield f"FAULT [{fault.kind}] {place}: {fault.message}"
         numbers = f" with {finding.numbers}" if finding.numbers else ""
-        yield f"    On {_how_often(finding, result)}; first on {first}{numbers}"
+        often = (
+            "Looked for on a few variants" if finding.few else f"On {_how_often(finding, result)}"
+        )
+        yield f"    {often}; first on {first}{numbers}"
 
 
 def mutation_lines(result: Verification, root: Path) -> Iterator[str]:

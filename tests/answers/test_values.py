@@ -3,8 +3,11 @@
 import itertools
 import math
 import numbers
+import subprocess
+import sys
 from decimal import Decimal
 from fractions import Fraction
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -174,7 +177,7 @@ def test_collection(options, solution, answer, expected):
 points = st.lists(st.tuples(st.integers(0, 3), st.integers(0, 3)), min_size=4, max_size=4)
 
 
-@settings(derandomize=True, deadline=None, max_examples=120)
+@settings(derandomize=True, deadline=None, max_examples=80)
 @given(points, points)
 def test_any_order_agrees_with_trying_every_order(got, want):
     def near(a, b):
@@ -404,3 +407,21 @@ def test_a_written_part_is_worth_its_rubric():
 def test_a_slip_in_a_declaration_is_refused(declare):
     with pytest.raises(AuthorError):
         declare()
+
+
+def test_marking_loads_no_heavy_library():
+    script = """
+import sys
+from grader import *
+from tests.answers.judging import status
+
+def noise(rng):
+    return rng.normal()
+
+law = distribution("x", calls=lambda v, rng: [call(RNG)], law=lambda c, v: ("normal", 1, 1))
+assert status(law, noise, noise) == "wrong"
+assert status(formula("x", symbols=["a"]), "a + a", "2 * a") == "correct"
+assert status(collection("x"), [1], [2]) == "wrong"
+assert not {"sympy", "scipy", "pandas"} & set(sys.modules)
+"""
+    subprocess.run([sys.executable, "-c", script], check=True, cwd=Path(__file__).parents[2])

@@ -1,0 +1,51 @@
+"""Every example in docs/answer-types.md is a sound question, and marks as its table says."""
+
+import ast
+import re
+from pathlib import Path
+
+import pytest
+
+import grader
+from grader.judge.verdicts import judge_part
+from grader.probes.observe import observe
+from grader.variants.checks import all_faults
+from tests.authors import original_of, write_question
+
+PAGE = (Path(__file__).parents[2] / "docs" / "answer-types.md").read_text(encoding="utf-8")
+CODE = r"```python\n((?:(?!```).*\n)+)```\n"
+EXAMPLES = re.findall(rf"{CODE}{CODE}\n\| Answer \| Status \|\n.*\n((?:\|.*\n)+)", PAGE)
+IMPORTS = """
+from fractions import Fraction
+from types import SimpleNamespace
+import numpy as np
+import pandas as pd
+"""
+
+
+def question_file(declaration):
+    *helpers, part = map(ast.unparse, ast.parse(declaration).body)
+    return "\n".join(
+        ["from grader import *", IMPORTS, *helpers, f"question = Question(parts=[{part}])"]
+    )
+
+
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda each: re.findall(r"\w+", each[1])[0])
+def test_an_example(course_dir, example):
+    declaration, solution, table = example
+    write_question(course_dir, "q", f"# %%{IMPORTS}\n# %%\n{solution}", question_file(declaration))
+    paper = original_of(course_dir, "q")
+    assert not list(all_faults(paper, "q", thorough=True))
+    key = paper.key("q")
+    ((name, part),) = key.parts.items()
+    rows = re.findall(r"\| `(.*)` \| (\S+) \|", table)
+    assert len(rows) == table.count("\n")
+    for answer, status in rows:
+        seen = observe(key.probe(name), {name: eval(answer, dict(key.namespace()))})
+        assert judge_part(key, part, seen, {}).status == status, answer
+
+
+def test_no_example_is_left_out():
+    (lone,) = re.findall(rf"(?<!```\n){CODE}(?!```)", PAGE)
+    assert eval(lone, {"written": grader.written, "Rubric": grader.Rubric}).points == 3
+    assert PAGE.count("```python") == 2 * len(EXAMPLES) + 1
