@@ -16,7 +16,9 @@ from grader.submissions.notebooks import cell_source, parse_notebook, saved_imag
 from grader.submissions.reading import Reading, seems_cut_short
 from grader.submissions.written import Writing
 
-_DOCUMENT = re.compile(r"\.(?:pdf|docx?|odt|rtf|pages|md|png|jpe?g|heic)$", re.IGNORECASE)
+_DOCUMENT = re.compile(
+    r"\.(?:pdf|docx?|odt|rtf|pages|md|txt|tex|html|png|jpe?g|heic)$", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)

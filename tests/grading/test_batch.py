@@ -18,6 +18,7 @@ from grader.gradebook.results import cached_result
 from grader.grading import batch
 from grader.grading.batch import grade_class
 from grader.runner.job import Report
+from grader.term.amending import accept
 from grader.term.corrections import override
 from tests.grading.accidents import FENCE, FIELD
 from tests.grading.classes import Class
@@ -189,13 +190,17 @@ def test_a_student_with_no_handout_gets_a_variant_and_a_flag(group, runner):
 
 
 def test_partners_are_not_borrowers(group, runner):
-    for student in ("ann", "bob"):
-        group.enrol(student)
+    solo = group.draft("ann").files("percent")
+    group.enrol("bob")
     set_group(group.book, "tiny", ["ann", "bob"], "group-1")
-    group.hand_in("bob", {"w.py": group.draft("ann").percent().replace("group-1", "ann").encode()})
+    group.hand_in("bob", group.draft("ann").files("percent"))
     grade(group, runner)
-    assert [(mark.status, mark.auto) for mark in group.marks().values()] == [("graded", 8)] * 2
-    assert "borrowed" not in " ".join(group.marks()["bob"].flags)
+    assert [(m.status, m.auto, m.flags) for m in group.marks().values()] == [("graded", 8, ())] * 2
+    group.hand_in("bob", solo)
+    grade(group, runner)
+    kinds = {flag.partition(":")[0] for flag in group.marks()["bob"].flags}
+    assert "own-numbers" in kinds
+    assert "borrowed" not in kinds
 
 
 def test_an_override_settles_a_doubt_about_its_part(group, runner):
@@ -222,6 +227,26 @@ def test_our_data_files_win_and_the_students_others_are_there(group, runner):
     draft.put("data", neighbour.text("data"))
     files = {"hw/w.ipynb": draft.notebook().encode(), "hw/price.txt": b"1", "hw/in/one.txt": b"1"}
     group.hand_in("ann", files)
+    grade(group, runner)
+    assert group.marks()["ann"].auto == 8
+
+
+def test_a_written_part_is_blank_only_if_nothing_could_hold_its_answer(group, runner):
+    for student, others in {"ann": {}, "bob": {"answers.txt": b"A square."}}.items():
+        files = group.draft(student).stub("fence-written-1").files("notebook")
+        group.hand_in(student, files | others)
+    grade(group, runner)
+    parts = [mark.parts["why"] for mark in group.marks().values()]
+    assert [(part.status, part.score) for part in parts] == [("blank", 0), ("unmarked", None)]
+
+
+def test_an_accepted_answer_regrades_and_earns_the_marks(group, runner):
+    group.hand_in("ann", group.draft("ann").put(FENCE, "cost = area * price").files("notebook"))
+    grade(group, runner)
+    assert group.marks()["ann"].auto == 7
+    accept(
+        group.course, group.book, group.assignment, "cost", "area * price", reason="Vague", who="me"
+    )
     grade(group, runner)
     assert group.marks()["ann"].auto == 8
 
