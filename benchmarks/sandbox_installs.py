@@ -54,7 +54,8 @@ def main(python: str) -> bool:
         course = Path(home, "course")
         subprocess.run([python, "-m", "venv", "--without-pip", course / ".venv"], check=True)
         inside = course / ".venv/bin/python"
-        install = [sys.executable, "-m", "pip", "--python", inside, "install", "-q", "--no-warn-conflicts"]
+        pip = [sys.executable, "-m", "pip", "--python", inside]
+        install = [*pip, "install", "-q", "--no-warn-conflicts"]
         subprocess.run([*install, "--no-deps", CHECKOUT], check=True)
         subprocess.run([*install, "numpy", "ipython", "psutil", "pyseccomp"], check=True)
         for secret in (course / "secret", Path(home, "diary")):

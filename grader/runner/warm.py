@@ -72,7 +72,8 @@ class WarmProcess:
         return self._process.pid
 
     def is_alive(self) -> bool:
-        return self._process.poll() is None
+        # A server may keep this process for weeks, and the system may tidy its folder away.
+        return self._process.poll() is None and os.path.isdir(self.root)
 
     def start_child(self) -> Child:
         (channel, their_channel), (leash, their_leash) = socket.socketpair(), socket.socketpair()

@@ -30,6 +30,7 @@ def around(run, accident, **limits):
         ("open('C:/Users/me/data.csv')", "FileNotFoundError"),
         ("name = input('Name? ')", "EOFError"),
         ("import sys; sys.exit(1)", "SystemExit"),
+        ("import absent_package, math\nmath.pi", "ModuleNotFoundError"),
         ("exit()", "SystemExit"),
         ("quit()", "SystemExit"),
         ("raise KeyboardInterrupt", "KeyboardInterrupt"),
@@ -122,6 +123,7 @@ def test_the_whole_job_has_a_limit_which_is_no_mark(run):
         ("import os; os._exit(0)", {"crash"}),
         ("import ctypes; ctypes.string_at(0)", {"crash"}),
         ("import os; os.kill(os.getpid(), 9)", {"crash"}),
+        ("held = []\nwhile True: held.append(open('f', 'w'))", {"crash"}),
         ("import os; os.closerange(0, 256)", {"crash"}),
         ("held = []\nwhile True: held.append(bytes(10**6) + b'x')", {"out-of-memory"}),
         (ENDLESS_RECURSION + "dive(0)", {"crash", "out-of-memory"}),
@@ -232,6 +234,11 @@ def test_a_shadowing_name_keeps_its_value_and_a_local_one_is_the_functions_own_f
 def test_a_statement_that_ignores_signals_cannot_stop_the_next_being_interrupted(run):
     deaf = "import signal\nsignal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())"
     assert around(run, deaf + "\nwhile True: pass", **QUICK) == [("timeout", "Timeout")]
+
+
+def test_reading_a_generator_does_not_use_it_up(run):
+    report = run("a = map(abs, [-1, -2])", read("a"), "b = sum(a)", read("b"))
+    assert (answers(report), report.at_end) == ({"a": [1, 2], "b": 3}, {})
 
 
 def test_a_reused_name_is_seen_in_place_and_at_the_end(run):

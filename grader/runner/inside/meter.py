@@ -32,6 +32,8 @@ class Meter:
         """The limit that a unit went beyond, given what it returned or raised."""
         if is_out_of_memory(result) or peak_memory() > self._memory:
             return protocol.out_of_memory(self._limits)
+        if isinstance(result, OSError) and result.errno == errno.EMFILE:
+            return Loss("crash", "OSError", "it kept too many files open")
         disk = statvfs(self._folder)
         is_full = not disk.f_bavail or bool(disk.f_files and not disk.f_favail)
         if is_full and self._shares_disk:

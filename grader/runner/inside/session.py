@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import tee
 from typing import Any
 
 from grader.probes.observation import Failure, Observation, State, observation_to_json
@@ -83,17 +84,18 @@ class Session:
 
     def _check_in_place(self, step: int, check: Check) -> _Watched:
         name = check.probe["name"]
-        watched = _Watched(step, check, self._top.count, self._namespace.get(name))
         seen, line = self._observe(f"check {step}", "in_place", check)
         self._send(line)
+        watched = _Watched(step, check, self._top.count, self._namespace.get(name))
         raised = [each.raised for each in seen.outcomes if each.raised]
-        watched.unfinished = bool(raised) or not (
-            seen.state in ("ok", "too-large") or self._was_stopped(seen, name)
-        )
+        # Draws that succeeded are dear, and are taken again only if something changes.
+        has_draws = check.probe["kind"] == "Sample" and len(raised) < len(seen.outcomes)
+        has_result = seen.state in ("ok", "too-large") or self._was_stopped(seen, name)
+        watched.unfinished = not has_result or bool(raised and not has_draws)
         if any(failure.type == "NameError" for failure in raised):
             watched.bindings = dict(self._namespace)
         if check.probe["kind"] == "Read":
-            watched.digest = line.partition(b",")[2].partition(b",")[2]
+            watched.digest = _content(line)
         elif not watched.unfinished:
             watched.digest = self._fingerprint(f"mark {step}", name)
         return watched
@@ -108,7 +110,7 @@ class Session:
         is_same_object = self._namespace.get(name) is watched.target
         is_value = check.probe["kind"] == "Read"
         if is_value and is_same_object and isinstance(watched.target, Iterator):
-            return  # reading it used it up
+            return  # later code may have used it up
         if not is_value and watched.digest:
             digest = self._fingerprint(f"compare {watched.step}", name)
             if digest == watched.digest:
@@ -116,7 +118,7 @@ class Session:
         waited = watched.bindings and is_same_object
         with self._top.as_it_was(watched.bindings, set()) if waited else nullcontext():
             _, line = self._observe(f"recheck {watched.step}", "at_end", check)
-        changed = not is_value or line.partition(b",")[2].partition(b",")[2] != watched.digest
+        changed = not is_value or _content(line) != watched.digest
         if changed or watched.unfinished:
             self._send(line)
 
@@ -140,7 +142,7 @@ class Session:
             result = self._units.run(
                 unit,
                 seconds,
-                lambda: with_line(self._explain(observe(probe, self._namespace), check)),
+                lambda: with_line(self._explain(observe(probe, self._view(probe.name)), check)),
             )
         if isinstance(result, Loss):
             failure = Failure(result.type, result.message)
@@ -149,6 +151,14 @@ class Session:
             state: State = "too-large" if isinstance(result, TooLarge) else "error"
             return with_line(Observation(state, failure=describe(result)))
         return result
+
+    def _view(self, name: str) -> dict[str, Any]:
+        """Reading a generator, a `map` or a `zip` must not use it up for the later parts."""
+        value = self._namespace.get(name)
+        if isinstance(value, Iterator) and type(value).__module__ in ("builtins", "itertools"):
+            self._namespace[name], copy = tee(value)
+            return {name: copy}
+        return self._namespace
 
     def _explain(self, seen: Observation, check: Check) -> Observation:
         """An answer that is missing because its statement failed carries that failure."""
@@ -160,3 +170,8 @@ class Session:
     def _send(self, line: bytes) -> None:
         self._room -= len(line)
         self._reporter.write(line)
+
+
+def _content(line: bytes) -> bytes:
+    """A "seen" line without the word that says when."""
+    return line.split(b",", 2)[2]

@@ -1,6 +1,7 @@
 """A job's cells as statements, each with the names that it binds."""
 
 import ast
+import copy
 import linecache
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -48,13 +49,18 @@ def read_cell(step: int, cell: Cell, transform: Callable[[str], str]) -> list[St
 
 
 def _flatten(nodes: list[ast.stmt | Broken]) -> Iterator[ast.stmt | Broken]:
-    """The body of a script's main guard is its top level too."""
+    """The body of a script's main guard is its top level too, and each import stands alone."""
     for node in nodes:
         match node:
             case ast.If(
                 test=ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")])
             ):
-                yield from node.body
+                yield from _flatten(list(node.body))
+            case ast.Import(names=[_, _, *_]) | ast.ImportFrom(names=[_, _, *_]):
+                for alias in node.names:
+                    single = copy.copy(node)
+                    single.names = [alias]
+                    yield single
             case _:
                 yield node
 
