@@ -53,9 +53,10 @@ def enqueue(
 
 
 def claim(book: Gradebook, worker: int, max_rank: int = max(RANKS.values())) -> QueuedJob | None:
-    """Take the next waiting job, if there is one."""
+    """Take the next waiting job, if there is one. No student holds two workers at once."""
     first = (
-        "SELECT id FROM web_jobs WHERE state = 'waiting' AND rank <= ?1 ORDER BY rank, id LIMIT 1"
+        "SELECT id FROM web_jobs WHERE state = 'waiting' AND rank <= ?1 AND student NOT IN "
+        "(SELECT student FROM web_jobs WHERE state = 'running') ORDER BY rank, id LIMIT 1"
     )
     if not book.query(first, (max_rank,)):  # An idle worker takes no write lock.
         return None

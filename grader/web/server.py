@@ -7,10 +7,11 @@ import signal
 import socket
 import sys
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from datetime import UTC, datetime
 from typing import Any
 
+from jinja2 import TemplateError
 from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
 from waitress.server import create_server
@@ -21,6 +22,7 @@ from grader.errors import GraderError
 from grader.gradebook.accounts import remember_url
 from grader.gradebook.book import Gradebook
 from grader.web.app import create_app
+from grader.web.availability import is_shown
 from grader.web.settings import LOOPBACK, MB, Settings, checked_url
 from grader.web.site import Site
 from grader.web.uploads import ARRIVED
@@ -71,11 +73,13 @@ def serve(
         listener = stack.enter_context(listen(host, port))
         port = listener.getsockname()[1]
         local = f"http://{f'[{host}]' if ':' in host else host}:{port}"
-        settings = Settings(url or local, upload_mb)
+        settings = Settings(url or local, upload_mb, unsafe)
         remember_url(book, settings.url)
         backstage = Backstage(course, book, min(2, graders))
         stack.callback(backstage.close)
-        server = make_server(Site(course, book, settings, backstage), listener)
+        site = Site(course, book, settings, backstage)
+        _load_ahead(site)
+        server = make_server(site, listener)
         crew = Crew(course.root, book, graders, unsafe)
         crew.start()
         stack.callback(crew.stop)
@@ -85,6 +89,17 @@ def serve(
         sys.setswitchinterval(0.001)
         ready(settings, port)
         server.run()
+
+
+def _load_ahead(site: Site) -> None:
+    """A restart may come in the middle of a rush. What fails here is told on its own page."""
+    for name in site.course.assignment_names():
+        with suppress(GraderError):
+            if is_shown(site.book, name):
+                site.shelf.current(name)
+    for name in ("base", "parts", "student/receipt"):
+        with suppress(TemplateError):
+            site.course.templates.get_template(f"web/{name}.html.j2")
 
 
 def make_server(site: Site, listener: socket.socket) -> Any:

@@ -22,6 +22,8 @@ class Settings:
     url: str = DEFAULT_URL
     """What people type to reach the server, with no closing slash."""
     upload_mb: int = DEFAULT_UPLOAD_MB
+    unsafe: bool = False
+    """Whether to grade even where the sandbox is open."""
 
     @property
     def secure(self) -> bool:

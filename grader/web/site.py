@@ -1,6 +1,7 @@
 """What every request shares."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from flask import current_app, g
 
@@ -10,6 +11,7 @@ from grader.gradebook.book import Gradebook
 from grader.web.desk import Desk
 from grader.web.guard.rates import Limiter
 from grader.web.settings import Settings
+from grader.web.shelf import Shelf
 from grader.web.work.backstage import Backstage
 
 
@@ -21,6 +23,10 @@ class Site:
     backstage: Backstage
     limiter: Limiter = field(default_factory=Limiter)
     desk: Desk = field(default_factory=Desk)
+
+    @cached_property
+    def shelf(self) -> Shelf:
+        return Shelf(self.course)
 
 
 def site() -> Site:

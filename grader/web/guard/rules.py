@@ -68,6 +68,7 @@ RULES = {
     "overview.report": TUTOR,
     "record.show": TUTOR,
     "record.change": TUTOR,
+    "record.repair": Rule(TUTOR.roles, takes_files=True),
     "record.notebook": TUTOR,
     "record.file": TUTOR,
     "marking.parts": TUTOR,
@@ -136,9 +137,9 @@ def _assignment(rule: Rule, person: Person, name: str) -> Assignment:
     course, book = site().course, site().book
     _require(name in course.assignment_names())
     if person.role != "student":
-        return course.assignment(name)
+        return site().shelf.current(name)
     _require(is_shown(book, name))
-    assignment = course.assignment(name)
+    assignment = site().shelf.for_students(name)
     now = g.availability = availability(book, assignment, person.id, arrival_time())
     _require(now.visible)
     if not (assignment.config.practice if rule.needs == "practice" else getattr(now, rule.needs)):

@@ -32,7 +32,7 @@ def assignments() -> Response:
     for name in course.assignment_names():
         try:
             rows.append(
-                (course.assignment(name), state_of(name), len(attempts_by_owner(book, name)))
+                (site().shelf.current(name), state_of(name), len(attempts_by_owner(book, name)))
             )
         except GraderError as error:
             broken[name] = str(error)

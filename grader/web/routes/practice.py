@@ -5,6 +5,7 @@ from markupsafe import Markup
 from werkzeug.exceptions import BadRequest
 
 from grader.course.assignment import Assignment
+from grader.errors import GraderError
 from grader.gradebook import jobs
 from grader.gradebook.practice import Practice, add_practice
 from grader.web import uploads
@@ -31,13 +32,19 @@ def show(assignment: Assignment, practice: Practice) -> Response:
     job = jobs.last_practice_job(site().book, practice.id)
     assert job is not None
     marked = job.outcome if job.kind == "practice-mark" and job.state == "done" else None
-    readable = practice.drawn and not job.pending
+    body, usable = Markup(), practice.drawn
+    try:
+        if usable and not job.pending:
+            body = site().backstage.call(views.practice_sheet, assignment, practice)
+    except GraderError:
+        usable = False
     return page(
         "student/practice",
         practice=practice,
         job=job,
         marked=marked and {**marked, "html": Markup(marked["html"])},
-        body=site().backstage.call(views.practice_sheet, assignment, practice) if readable else "",
+        body=body,
+        usable=usable,
     )
 
 

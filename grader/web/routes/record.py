@@ -18,7 +18,7 @@ from grader.marks.decided import Decided
 from grader.marks.derive import student_mark
 from grader.term import corrections, extensions
 from grader.term.timeline import timeline
-from grader.web import appeals, forms, progress
+from grader.web import appeals, forms, progress, uploads
 from grader.web.pages import again, done, page
 from grader.web.routes.student import stored_file
 from grader.web.site import me, site
@@ -63,11 +63,13 @@ def change(assignment: Assignment, student: Student, action: str) -> Response:
         with book.transaction():
             mark = student_mark(course, book, assignment, student.id)
             forms.check_unchanged(assignment.name, mark, _bearing_on(action))
-            if action == "grade":
-                handed_in_by = mark.attempt.student if mark.attempt else student.id
-                jobs.enqueue(book, "grade", assignment.name, handed_in_by)
-                return done("It is in the queue to be graded.", back, **place)
-            moved = _act(assignment, student.id, action)
+            moved = [] if action == "grade" else _act(assignment, student.id, action)
+            # A change of time or of choice can make an attempt count that was never graded.
+            mark = student_mark(course, book, assignment, student.id)
+            if mark.attempt and any(cause.ours for cause in mark.causes):
+                jobs.enqueue(book, "grade", assignment.name, mark.attempt.student)
+                notice = "Their work is in the queue to be graded."
+                return done(notice if action == "grade" else f"Saved. {notice}", back, **place)
     except GraderError as error:
         return again(error, show, assignment, student)
     own = [describe(each) for each in moved if each.student == student.id]
@@ -110,6 +112,19 @@ def _act(assignment: Assignment, student: str, action: str) -> list[Change]:
         attempt = forms.serial("attempt")
         return extensions.set_time(*whose, forms.text("time"), attempt=attempt, **why)
     return (extensions.excuse if action == "excuse" else extensions.waive)(*whose, undo=undo, **why)
+
+
+@routes.post("/attempts/<int:attempt>/repair")
+def repair(assignment: Assignment, attempt: Attempt) -> Response:
+    files, reason = uploads.uploaded_files(), forms.text("reason")
+    try:
+        site().backstage.call(
+            views.repair, assignment, attempt, files, reason, me().id, site().settings.unsafe
+        )
+    except GraderError as error:
+        return again(error, show, assignment, get_student(site().book, attempt.student))
+    notice = "The repaired copy is graded, and the original is kept."
+    return done(notice, "record.show", student=attempt.student)
 
 
 @routes.get("/attempts/<int:attempt>")

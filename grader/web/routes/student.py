@@ -31,7 +31,7 @@ def assignments() -> Response:
         if not is_shown(book, name):
             continue
         try:
-            each = course.assignment(name)
+            each = site().shelf.for_students(name)
         except GraderError:
             broken.append(name)
             continue

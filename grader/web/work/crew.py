@@ -67,7 +67,7 @@ class Crew:
 def _work(root: Path, rank: int, unsafe: bool) -> None:
     from grader.web.work.children import settle_in
 
-    settle_in(10)
+    settle_in(5)
     # Imported here, so that the web process never loads the grading libraries.
     from grader.web.work.worker import work_forever
 

@@ -85,6 +85,21 @@ def exhibit(
     return exhibits.exhibit(course, book, assignment, attempt, part)
 
 
+def repair(
+    course: Course,
+    book: Gradebook,
+    assignment: Assignment,
+    attempt: Attempt,
+    files: dict[str, bytes],
+    reason: str,
+    who: str,
+    unsafe: bool,
+) -> None:
+    from grader.term import repairs
+
+    repairs.repair(course, book, assignment, attempt, files, reason=reason, who=who, unsafe=unsafe)
+
+
 def notebook(
     course: Course, book: Gradebook, assignment: Assignment, attempt: Attempt, hide_names: bool
 ) -> list[ShownCell]:

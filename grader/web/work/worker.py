@@ -3,8 +3,10 @@
 import logging
 import os
 import time
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +36,7 @@ log = logging.getLogger("grader.web")
 def work_forever(root: Path, max_rank: int, unsafe: bool) -> None:
     course = Course(root)
     with Gradebook.open(course.state) as book:
-        worker = Worker(course, book, unsafe)
+        worker = Worker(course, book, partial(course_runner, course, jobs=1, unsafe=unsafe))
         try:
             worker.warm_up()
             while True:
@@ -45,8 +47,10 @@ def work_forever(root: Path, max_rank: int, unsafe: bool) -> None:
 
 
 class Worker:
-    def __init__(self, course: Course, book: Gradebook, unsafe: bool = False) -> None:
-        self._course, self._book, self._unsafe = course, book, unsafe
+    def __init__(
+        self, course: Course, book: Gradebook, new_runner: Callable[[Sequence[str]], Runner]
+    ) -> None:
+        self._course, self._book, self._new_runner = course, book, new_runner
         self._runners: dict[tuple[str, ...], Runner] = {}
 
     def warm_up(self) -> None:
@@ -105,6 +109,6 @@ class Worker:
         if runner is None:
             if len(self._runners) >= WARM_RUNNERS:
                 self._runners.pop(next(iter(self._runners))).close()
-            runner = course_runner(self._course, libraries, jobs=1, unsafe=self._unsafe)
+            runner = self._new_runner(libraries)
         self._runners[libraries] = runner
         return runner
