@@ -17,6 +17,7 @@ from grader.questions.variant import Variant
 
 @dataclass(frozen=True)
 class Number(AnswerType):
+    name: str
     tolerance: Tolerance
     figures: int | None = None
     decimals: int | None = None
@@ -33,12 +34,14 @@ class Number(AnswerType):
         got = _read(value)
         if got is None or math.isnan(as_float(got)):
             return None
-        if self.valid is None:
-            return got if math.isfinite(as_float(got)) else None
         try:
-            return got if self.valid(got, variant) else None
+            if not (self.valid(got, variant) if self.valid else math.isfinite(as_float(got))):
+                return None
         except (ArithmeticError, ValueError):  # Such as a logarithm of the student's 0.
             return None
+        # Of the solution's own type: range(3.0) raises, and np.full(2, 3) cannot hold a half.
+        is_count = isinstance(as_number(variant[self.name]), int)
+        return int(got) if is_count and got % 1 == 0 else as_float(got)
 
     def verdict(self, seen: Observation, case: Case) -> Verdict:
         got, want = _read(seen.value), _read(case.expected.value)
@@ -107,4 +110,6 @@ def number(
         raise AuthorError(f"{name}: figures is a whole number from 1 to 15, and decimals from 0.")
     if valid is not None and not callable(valid):
         raise AuthorError(f"{name}: valid is a function, such as lambda x, v: x > 0.")
-    return Part(name, Number(Tolerance(tolerance, absolute), figures, decimals, valid), **options)
+    return Part(
+        name, Number(name, Tolerance(tolerance, absolute), figures, decimals, valid), **options
+    )

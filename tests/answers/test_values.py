@@ -21,7 +21,7 @@ from grader.errors import AuthorError
 from grader.questions.variant import Variant
 from tests.answers.judging import EqualsEverything, case_for, judge, status
 
-NOTHING = Variant({})
+SOLVED = Variant({"scale": 2.5, "x": 4})
 
 
 @pytest.mark.parametrize(
@@ -89,10 +89,16 @@ def test_a_solution_that_is_nan_is_the_authors_fault():
 
 def test_only_a_number_in_range_follows_through():
     kind = number("scale", valid=lambda x, v: math.log(x) < 5).type
-    assert kind.in_range(Fraction(1, 2), NOTHING) == 0.5
+    assert kind.in_range(Fraction(1, 2), SOLVED) == 0.5
     for unusable in (0, -1, 1000, math.nan, True, "big", None):
-        assert kind.in_range(unusable, NOTHING) is None
-    assert number("x").type.in_range(math.inf, NOTHING) is None
+        assert kind.in_range(unusable, SOLVED) is None
+    assert number("x").type.in_range(math.inf, SOLVED) is None
+
+
+def test_a_number_follows_through_in_the_solutions_own_type():
+    followed = [number(name).type.in_range(x, SOLVED) for name in ("x", "scale") for x in (3, 3.0)]
+    assert list(map(type, followed)) == [int, int, float, float]
+    assert number("x").type.in_range(3.5, SOLVED) == 3.5
 
 
 @pytest.mark.parametrize(
@@ -337,8 +343,8 @@ def test_a_symbols_range_decides_what_is_equivalent():
 
 
 def test_a_formula_follows_through_as_text_that_can_be_built_on():
-    assert SCALE.type.in_range("H + ε", NOTHING) == "(h + epsilon)"
-    assert SCALE.type.in_range("h / 0", NOTHING) is None
+    assert SCALE.type.in_range("H + ε", SOLVED) == "(h + epsilon)"
+    assert SCALE.type.in_range("h / 0", SOLVED) is None
 
 
 def test_feedback_keeps_the_expected_value_back():
