@@ -16,7 +16,7 @@ from grader.digests import digest
 from grader.errors import GraderError
 from grader.gradebook.attempts import Attempt, attempt_files
 from grader.gradebook.book import Gradebook
-from grader.gradebook.decisions import accepted_answers
+from grader.gradebook.decisions import accepted_answers, last_acceptance
 from grader.gradebook.groups import is_group, members
 from grader.gradebook.results import outline_of, save_result, use_result
 from grader.gradebook.variants import revisions_of
@@ -100,6 +100,8 @@ class _ClassGrading:
     ) -> None:
         self._course, self._book, self._assignment = course, book, assignment
         self._engine, self._commit = engine, commit
+        # Read first, so that an answer accepted during the batch leaves its results out of date.
+        self._acceptance = last_acceptance(book, assignment.name)
         self._accepted = accepted_answers(book, assignment.name)
         config = assignment.config
         settings = [asdict(config.limits), config.libraries, self._accepted, assignment.revision]
@@ -164,8 +166,12 @@ class _ClassGrading:
         paper = drawn_paper(self._book, self._assignment, attempt.owner)
         if paper is None:
             return False
-        key, find = self._key(paper), use_result if self._commit else outline_of
-        if not find(self._book, attempt, key):
+        key = self._key(paper)
+        if self._commit:
+            found = use_result(self._book, attempt, key, acceptance=self._acceptance)
+        else:
+            found = outline_of(self._book, attempt, key) is not None
+        if not found:
             return False
         self.batch.digests[attempt.id] = key
         self.batch.cached += 1
@@ -192,7 +198,14 @@ class _ClassGrading:
             self.batch.faults += 1
         version, engine = self._assignment.version, self._engine.name
         save_result(
-            self._book, attempt, key, result, version=version, engine=engine, current=self._commit
+            self._book,
+            attempt,
+            key,
+            result,
+            version=version,
+            engine=engine,
+            current=self._commit,
+            acceptance=self._acceptance,
         )
         self.batch.digests[attempt.id] = key
         self.batch.graded += 1

@@ -30,9 +30,14 @@ class Writing:
 class _Draft:
     pieces: list[str] = field(default_factory=list)
     images: list[Image] = field(default_factory=list)
+    _offered: list[Image] = field(default_factory=list)
+    """The images before renaming: the text above and below a label may both bring one."""
 
     def add(self, text: str, images: tuple[Image, ...]) -> None:
         for image in images[: MAX_IMAGES - len(self.images)]:
+            if any(image is other for other in self._offered):
+                continue
+            self._offered.append(image)
             # Jupyter calls every pasted picture image.png, each in its own cell.
             if image.name and any(image.name == other.name for other in self.images):
                 name = f"{len(self.images)}-{image.name}"

@@ -73,6 +73,15 @@ def test_pasted_images_keep_apart_and_saved_plots_come_too(sheet):
     ]
 
 
+@pytest.mark.parametrize("above", ["", "See below."])
+def test_an_image_pasted_over_the_placeholder_is_there_once(sheet, above):
+    draft = Draft(sheet, solved=False).swap(WHY, PLACEHOLDER, "![](attachment:image.png)")
+    draft.prepend(WHY, above).cell(WHY)["attachments"] = {"image.png": {"image/png": PIXEL}}
+    writing = why(draft)
+    assert [image.name for image in writing.images] == ["image.png"]
+    assert writing.text.endswith("![](attachment:image.png)")
+
+
 def test_an_earlier_revisions_text_is_not_an_answer(sheet):
     draft = Draft(sheet, solved=False).swap("fence-text-2", "cheapest", "cheepest")
     draft.swap("setup", sheet.revision, "0ld")
