@@ -141,6 +141,14 @@ def _import_file(
             f"Marked, but left out because {sheet.source} has no row for them: {some(absent)}. "
             "Give a newer export with --into."
         )
+    exempt = [
+        student
+        for student, person in matched.people.items()
+        if column.header in person.excused_from and scores.get(student) is not None
+    ]
+    if exempt:
+        export.notes.append(f"Excused in {sheet.source}, and left so: {some(exempt)}.")
+        absent += exempt
     excused = [student for student, score in scores.items() if score is None]
     if excused and not lms.imports_excusals:
         export.notes.append(f"Excused, and left out; exempt them in {lms.title}: {some(excused)}.")

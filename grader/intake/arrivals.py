@@ -9,6 +9,7 @@ from grader.course.assignment import Assignment
 from grader.gradebook.attempts import Attempt, add_attempt, get_attempt
 from grader.gradebook.book import Gradebook
 from grader.lms.model import Upload
+from grader.lms.recognise import SYSTEMS
 from grader.submissions.archives import REFUSED_NOTE, read_entries
 
 
@@ -67,6 +68,17 @@ def has_outdated_time(book: Gradebook, assignment: str, arrival: Arrival) -> boo
     sql = "SELECT digest FROM uploads WHERE assignment = ? AND lms = ? AND key = ? AND stamp = ?"
     rows = book.query(sql, (assignment, arrival.lms, arrival.upload.key, arrival.stamp))
     return bool(rows) and all(row[0] != arrival.digest for row in rows)
+
+
+def is_superseded(book: Gradebook, assignment: str, arrival: Arrival) -> bool:
+    """Whether new files with no time were uploaded before others that are already stored."""
+    if arrival.stamp:
+        return False
+    sql = "SELECT digest, return_address FROM uploads WHERE assignment = ? AND lms = ? AND key = ?"
+    stored = book.query(sql, (assignment, arrival.lms, arrival.upload.key))
+    lms, address = SYSTEMS[arrival.lms], arrival.upload.return_address
+    is_new = all(digest != arrival.digest for digest, _ in stored)
+    return is_new and any(lms.is_older(address, other) for _, other in stored)
 
 
 def stored_stamps(book: Gradebook, assignment: str, lms: str) -> dict[tuple[str, str], Attempt]:

@@ -9,7 +9,7 @@ from datetime import datetime
 
 from grader.course.assignment import Assignment
 from grader.errors import GraderError
-from grader.gradebook.attempts import Attempt
+from grader.gradebook.attempts import Attempt, attempt_files, get_attempt
 from grader.gradebook.book import Gradebook
 from grader.gradebook.students import get_student, set_alias
 from grader.intake.arrivals import Arrival, store_arrival
@@ -57,10 +57,10 @@ def earlier_decision(book: Gradebook, assignment: str, arrival: Arrival) -> str 
 
 
 def release(book: Gradebook, assignment: str, arrival: Arrival) -> None:
-    """Forget a waiting copy of work that has now been matched, say after it was renamed."""
+    """Forget a waiting copy of work that has now been matched, as after it was renamed."""
     book.execute(
         "DELETE FROM held_uploads WHERE assignment = ?1 AND digest = ?4 AND files IS NOT NULL "
-        "AND (key = ?3 OR (lms = 'plain' AND ?5))",
+        "AND ((lms = ?2 AND key = ?3) OR (?5 AND NOT json_extract(details, '$.key_lasts')))",
         (*_identity(assignment, arrival), _is_only_copy(book, assignment, arrival)),
     )
 
@@ -129,6 +129,43 @@ def ignore(book: Gradebook, assignment: str, label: str) -> None:
         for held_id in _waiting_ids(book, assignment, label):
             sql = "UPDATE held_uploads SET files = NULL, details = '{}' WHERE id = ?"
             book.execute(sql, (held_id,))
+
+
+def undo(book: Gradebook, assignment: str, label: str) -> None:
+    """Take back `assign` or `ignore`. Assigned work leaves its student and waits again."""
+    sql = "SELECT * FROM held_uploads WHERE assignment = ?1 AND files IS NULL "
+    with book.transaction():
+        rows = book.query(f"{sql} AND ?2 IN (key, key || ':' || id)", (assignment, label))
+        if not rows:
+            raise GraderError(f"Nothing called {label!r} was assigned or ignored in {assignment}.")
+        for row in rows:
+            book.execute("DELETE FROM held_uploads WHERE id = ?", (row["id"],))
+        for row in rows:
+            _take_back(book, row)
+
+
+def _take_back(book: Gradebook, decided: sqlite3.Row) -> None:
+    student, lms, key = decided["student"], decided["lms"], decided["key"]
+    sql = "DELETE FROM aliases WHERE student = ? AND system = ? AND alias = ?"
+    # Under a remembered id, later uploads went to the same student without anyone being asked.
+    lasts = book.execute(sql, (student, lms, key)).rowcount > 0
+    uploads = book.query(
+        "SELECT * FROM uploads WHERE assignment = ? AND student = ? AND lms = ? AND key = ? "
+        "AND (digest = ? OR ?)",
+        (decided["assignment"], student, lms, key, decided["digest"], lasts),
+    )
+    for row in uploads:
+        attempt = get_attempt(book, row["attempt"])
+        upload = Upload(key, problem=f"was taken back from {student}", key_lasts=lasts)
+        upload.submitted_at, upload.late = _time(row), attempt.late
+        upload.return_address = row["return_address"]
+        files = attempt_files(book, attempt)
+        hold(book, attempt.assignment, Arrival(lms, attempt.source, upload, files))
+        book.execute("DELETE FROM uploads WHERE attempt = ? AND lms = ?", (attempt.id, lms))
+        book.execute(
+            "DELETE FROM attempts WHERE id = ? AND id NOT IN (SELECT attempt FROM uploads)",
+            (attempt.id,),
+        )
 
 
 def _waiting_ids(book: Gradebook, assignment: str, label: str) -> list[int]:

@@ -1,7 +1,7 @@
 """Taking in a download: every upload becomes an attempt, or waits for a tutor."""
 
 import shlex
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
@@ -13,13 +13,23 @@ from grader.gradebook.attempts import Attempt, attempts_by_owner
 from grader.gradebook.book import Gradebook
 from grader.gradebook.groups import owner_of, owners_by_student
 from grader.intake import held
-from grader.intake.arrivals import Arrival, has_outdated_time, read_upload, store_arrival
+from grader.intake.arrivals import (
+    Arrival,
+    has_outdated_time,
+    is_superseded,
+    read_upload,
+    store_arrival,
+)
 from grader.intake.class_lists import load_directory
 from grader.intake.wording import count, some
 from grader.lms.model import Upload
+from grader.lms.plain import Plain
 from grader.lms.recognise import SYSTEMS, read_download
 from grader.progress import Progress, silent
 from grader.submissions.archives import open_download
+
+MAX_STRAYS_ALONE = 20
+"""With more than this and no match at all, the path or the roster must be the wrong one."""
 
 
 @dataclass
@@ -82,11 +92,25 @@ def take_in(
             raise GraderError(f"{path} holds no files. Give the folder or zip of the submissions.")
         container = name if path.is_dir() else name.rpartition(".")[0]
         lms, uploads = read_download(entries, directory, container)
+        if lms.name == Plain.name and not any(upload.students for upload in uploads):
+            inner = path / entries[0].name
+            if len(entries) == 1 and inner.suffix.lower() == ".zip" and inner.is_file():
+                return take_in(course, book, assignment, inner, progress=progress)
+            _check_is_a_download(name, uploads, next(iter(directory.names)))
         report = IntakeReport(assignment.name, name, lms.name)
         uploads.sort(key=_wall_clock)
         arrivals = (read_upload(lms.name, name, upload) for upload in uploads)
         admit(book, assignment, arrivals, report, lambda done: progress(done, len(uploads)))
     return report
+
+
+def _check_is_a_download(source: str, strays: Sequence[Upload], student: str) -> None:
+    if len(strays) > MAX_STRAYS_ALONE:
+        raise GraderError(
+            f"Nothing in {source} is named after anyone in the class, or as an LMS names its "
+            f"downloads: {some([upload.key for upload in strays], 5)}. Check the path and the "
+            f"roster, or name the work like {student}.ipynb or {student}/."
+        )
 
 
 def _wall_clock(upload: Upload) -> datetime:
@@ -117,9 +141,18 @@ def _admit_one(
     problem = upload.problem
     if len({owner_of(book, name, student) for student in upload.students}) > 1:
         problem = f"is from {' and '.join(upload.students)}, who are not one group here"
+    if not problem and is_superseded(book, name, arrival):
+        problem = (
+            f"was uploaded before the work of {upload.students[0]} that is already stored. "
+            "Assigning it makes it their latest attempt"
+        )
     student = held.earlier_decision(book, name, arrival) if problem else upload.students[0]
     if student is None:
-        held.hold(book, name, replace(arrival, upload=replace(upload, problem=problem)))
+        # A decision is remembered for later uploads only if the doubt was about the author.
+        doubted = replace(
+            upload, problem=problem, key_lasts=upload.key_lasts and not upload.students
+        )
+        held.hold(book, name, replace(arrival, upload=doubted))
     elif student:
         if has_outdated_time(book, name, arrival):
             arrival = replace(arrival, upload=replace(upload, submitted_at=None))

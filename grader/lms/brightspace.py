@@ -23,7 +23,9 @@ from grader.lms.tables import Cell, Table, csv_bytes, number_text
 from grader.lms.times import parse_time
 from grader.submissions.archives import Entry
 
-_COLUMN = re.compile(r"(.+?) Points Grade(?:\s*<(?:.*?MaxPoints:\s*([\d.,]+))?.*>)?", re.IGNORECASE)
+_COLUMN = re.compile(
+    r"(.+?) Points Grade(?:\s*<(?:.*?Max[ _]?Points:\s*([\d.,]+))?.*>)?", re.IGNORECASE
+)
 _FIELD = r"(?:(?! - )[^/]){0,30}?"
 _ENTRY = re.compile(
     r"(?P<folder>(?P<user>\d+)-(?P<assignment>\d+) - (?P<who>[^/]+?) - "

@@ -24,7 +24,7 @@ from grader.lms.zips import zip_bytes
 from grader.submissions.archives import Entry
 
 _COLUMN = re.compile(r"(.+?)\s*[(（](\d+)[)）]")
-_TAIL = r"(?:\d+_(?P<file>[^/]+)|(?P<typed>(?:text|link)\.html))"
+_TAIL = r"(?:(?P<attachment>\d{1,18})_(?P<file>[^/]+)|(?P<typed>(?:text|link)\.html))"
 _NAMED = re.compile(rf"(?P<name>[^/ ]*?)_(?P<late>(?:LATE|late)_)?(?P<user>\d+)_{_TAIL}")
 # A group called "Team 7" may leave digits just before the user's id.
 _NUMBERED = re.compile(rf"(?P<name>[^/ ]*?_\d{{1,3}})_(?P<late>LATE_)?(?P<user>\d+)_{_TAIL}")
@@ -48,6 +48,8 @@ class Canvas(Lms):
         user, sis = table.require("ID"), table.find("SIS User ID")
         login, section = table.find("SIS Login ID"), table.find("Section")
         student, last, first = (table.find(t) for t in ("Student", "LastName", "FirstName"))
+        items = {n: m for n, title in enumerate(table.header) if (m := _COLUMN.fullmatch(title))}
+        headers = {n: f"{found[1]} ({found[2]})" for n, found in items.items()}
         people, points = list[Person](), Row(0, ())
         for row in table.rows:
             sortable = one_line(row[student] or f"{row[last]}, {row[first]}").strip(", ")
@@ -63,12 +65,11 @@ class Canvas(Lms):
             if not row[sis] and _is_test_student(sortable, row[login]):
                 continue
             person = canvas_person(key, identifier(table, row, sis), row[login], sortable)
-            people.append(replace(person, section=row[section], line=row.line))
-        columns = [
-            GradeColumn(found[1], f"{found[1]} ({found[2]})", points_in(points[n]))
-            for n, title in enumerate(table.header)
-            if (found := _COLUMN.fullmatch(title))
-        ]
+            excused = [header for n, header in headers.items() if row[n].upper() == "EX"]
+            people.append(
+                replace(person, section=row[section], line=row.line, excused_from=excused)
+            )
+        columns = [GradeColumn(items[n][1], headers[n], points_in(points[n])) for n in items]
         return ClassList(self.name, table.source, people, columns)
 
     def downloaded(self, name: str, directory: Directory) -> bool:
@@ -90,6 +91,10 @@ class Canvas(Lms):
         for upload in uploads.values():
             upload.files = restore_names(upload.files, directory.expected_files | handed_in)
         return list(uploads.values())
+
+    def is_older(self, address: str, other: str) -> bool:
+        one, two = _NAMED.fullmatch(address), _NAMED.fullmatch(other)
+        return bool(one and two and int(one["attachment"]) < int(two["attachment"]))
 
     def import_file(self, sheet: ClassList, column: GradeColumn, grades: Sequence[Grade]) -> bytes:
         # Canvas matches on the trailing id, and drops a column whose title looks like a total.

@@ -13,10 +13,9 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
-_LATIN = ("cp1252", "mac_roman", "cp1250")
-_OTHERS = ["cp1251", "cp1253", "cp1255", "cp1256", "cp932", "gb18030", "cp949", "big5"]
-_PUNCTUATION = "\u00a0‘’“”–—…€£°·"
-_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+_LATIN = ("cp1252", "mac_roman", "cp1250", "cp850")
+_OTHERS = ["cp1251", "cp1253", "cp1255", "cp1256", "cp932", "gb18030", "big5"]
+_TOLERATED_ODDNESS = 0.25
 _MEND = 'Save it as "CSV UTF-8" or as .xlsx.'
 
 
@@ -30,14 +29,13 @@ def decode(data: bytes, source: str, encoding: str | None = None) -> tuple[str, 
     except UnicodeError:
         if named:
             raise GraderError(f"{source} is not valid {named} text. {_MEND}") from None
-    if re.search("[\u00c0-\ud7ff]{2}|[a-z][\u00c0-\u017f][a-z]", data.decode("utf-8", "replace")):
-        mixed = [line for line in data.splitlines() if not line.isascii() and _is_utf8(line)]
-        if len(mixed) > 1:
-            raise GraderError(f"{source} mixes UTF-8 with another encoding. {_MEND}")
+    # As when two lists were pasted together: any one reading would garble some of the names.
+    if any(_is_accented_utf8(line) for line in data.splitlines()):
+        raise GraderError(f"{source} mixes UTF-8 with another encoding. {_MEND}")
     inferred = _infer(data)
     if inferred is None:
         raise GraderError(f"{source} is not UTF-8, and its encoding cannot be told. {_MEND}")
-    text = data.decode(inferred)
+    text = data.decode(inferred, "replace")
     sample = next(word for word in re.split(r'[,;\t\r\n"]', text) if not word.isascii())
     return text, [
         f"{source} is not UTF-8, so it was read as {inferred}. "
@@ -57,29 +55,35 @@ def _declared(data: bytes) -> str | None:
     return None
 
 
-def _is_utf8(data: bytes) -> bool:
-    return "\ufffd" not in data.decode("utf-8", "replace")
+def _is_accented_utf8(line: bytes) -> bool:
+    text = line.decode("utf-8", "replace")
+    return "\ufffd" not in text and bool(re.search("[A-Za-z][\u00c0-\u017f]", text))
 
 
 def _infer(data: bytes) -> str | None:
     # Statistical detectors misjudge the few accents of a Western class list, so try those first.
-    for encoding in _LATIN:
-        text = data.decode(encoding, "replace")
-        if all(_reads_as_latin(text, run) for run in _NOT_ASCII.finditer(text)):
-            return encoding
+    oddness = {encoding: _oddness(data.decode(encoding, "replace")) for encoding in _LATIN}
+    latin = min(oddness, key=oddness.__getitem__)
+    if oddness[latin] <= _TOLERATED_ODDNESS:
+        return latin
     from charset_normalizer import from_bytes
 
-    best = from_bytes(data, cp_isolation=[*_OTHERS, "cp1252"]).best()
+    # Chinese bytes are often valid Korean too, but then hold more than Hangul.
+    is_hangul = not re.search("[^\x00-\x7f\uac00-\ud7a3]", data.decode("cp949", "replace"))
+    best = from_bytes(data, cp_isolation=_OTHERS + ["cp949"] * is_hangul).best()
     return best.encoding if best else None
 
 
-def _reads_as_latin(text: str, run: re.Match[str]) -> bool:
-    found = run.group()
-    before, after = text[max(run.start() - 1, 0) : run.start()], text[run.end() : run.end() + 1]
-    if len(found) > 3 or not all(c.isalpha() or c in _PUNCTUATION for c in found):
-        return False
-    if len(found) > 1 and found.isalpha() and not (before.isalpha() or after.isalpha()):
-        return False
-    if before.isalpha() and after.isalpha() and not found.isalpha() and found not in "’–\u00a0·":
-        return False
-    return not (before.islower() and found[0].isupper())
+def _oddness(text: str) -> float:
+    """The share of the words with accents or signs that no Latin-script language would write."""
+    words = [word for word in re.split(r"[\x00-@\[-`{-\x7f\u00a0’–—]+", text) if not word.isascii()]
+    odd = sum(not _is_latin_word(word) for word in words)
+    return 1.0 if "\ufffd" in text else odd / max(len(words), 1)
+
+
+def _is_latin_word(word: str) -> bool:
+    word = word.lstrip("‘“„«¿¡").rstrip("”»…®™")
+    if len(word) <= 1:
+        return True
+    is_cased = word.isupper() or re.sub("^Ma?c(?=.)", "", word)[1:].islower()
+    return word.isalpha() and is_cased and any(map(str.isascii, word)) and "ˆ" not in word

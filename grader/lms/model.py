@@ -30,6 +30,8 @@ class Person:
     cells: Mapping[str, str] = field(default_factory=dict)
     """What the LMS's module needs again later, such as the cells that an import matches on."""
     line: int = 0
+    excused_from: Sequence[str] = ()
+    """The headers of the grade columns in which the LMS has excused them."""
 
 
 @dataclass(frozen=True)
@@ -126,6 +128,11 @@ class Lms(ABC):
 
     def is_side_file(self, name: str) -> bool:
         """Whether a path is the download's own index, and nobody's work."""
+        return False
+
+    def is_older(self, address: str, other: str) -> bool:
+        """Whether two return addresses show that the first upload came first. For an LMS that
+        gives no times."""
         return False
 
     def new_column(self, title: str, points: float) -> GradeColumn:

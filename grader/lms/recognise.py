@@ -16,6 +16,7 @@ from grader.lms.tables import search_table
 from grader.submissions.archives import Entry
 
 MAX_WRAPPERS = 6
+MAX_PATH_LENGTH = 1_000
 
 # The stricter a form is, the earlier it comes: the first to fit wins.
 SYSTEMS: dict[str, Lms] = {
@@ -52,7 +53,7 @@ def read_download(
         lms = _best_fit(inside, directory)
         folders = {entry.name.split("/")[0] for entry in inside if "/" in entry.name}
         if lms:
-            own = [entry for entry in inside if lms.downloaded(entry.name, directory)]
+            own = [entry for entry in inside if _fits(lms, entry, directory)]
             names = {entry.name for entry in own}
             rest = [e for e in inside if e.name not in names and not lms.is_side_file(e.name)]
             return lms, lms.uploads(own, directory) + stray_uploads(rest + outside, directory)
@@ -69,10 +70,16 @@ def read_download(
     return plain, stray_uploads(inside + outside if is_wrapped else entries, directory)
 
 
+def _fits(lms: Lms, entry: Entry, directory: Directory) -> bool:
+    """The length is bounded first, because the patterns' time grows with its square."""
+    is_short = len(entry.name) <= MAX_PATH_LENGTH or lms.name == Plain.name
+    return is_short and lms.downloaded(entry.name, directory)
+
+
 def _best_fit(entries: Sequence[Entry], directory: Directory) -> Lms | None:
     """By majority, because a student's own file name can imitate any form."""
     counts = {
-        name: sum(lms.downloaded(entry.name, directory) for entry in entries)
+        name: sum(_fits(lms, entry, directory) for entry in entries)
         for name, lms in SYSTEMS.items()
     }
     best = max(counts, key=lambda name: (counts[name], name == Plain.name))

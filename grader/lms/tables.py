@@ -7,6 +7,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 
 from grader.errors import GraderError
@@ -39,6 +40,7 @@ class Verbatim(str):
     """A cell that the writer must not alter, because a machine matches on it."""
 
 
+@lru_cache(maxsize=4096)
 def column_key(name: str) -> str:
     """A column name without the case, spacing and punctuation that people vary."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
@@ -72,7 +74,7 @@ class Table:
         keys = [column_key(title) for title in self.header]
         for name in names:
             found = [index for index, key in enumerate(keys) if key == column_key(name)]
-            if len({tuple(row[index] for row in self.rows) for index in found}) > 1:
+            if any(row[other] != row[found[0]] for other in found[1:] for row in self.rows):
                 raise GraderError(
                     f"{self.source} has {len(found)} different columns called {name!r}. "
                     "Delete or rename all but one."

@@ -111,3 +111,9 @@ def test_a_username_is_never_escaped_because_blackboard_matches_on_it(graded):
     assert graded.export("blackboard", "--into", into, *WEEK)[1][2] == "-sean"
     into = graded.file("b.xls", school.blackboard_export([replace(LATE, username="=A1()")]))
     assert "formula" in graded.refused_export("blackboard", "--into", into, *WEEK)
+
+
+def test_an_excusal_made_in_canvas_is_not_overwritten(graded):
+    graded.roster(school.canvas_export().replace(b"mchen,Lab A,4.00,", b"mchen,Lab A,4.00,EX"))
+    assert ABSENT.id not in canvas_marks(graded, "--missing-as-zero")
+    assert f"left so: {ABSENT.id}" in graded.said

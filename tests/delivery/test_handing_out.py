@@ -94,7 +94,7 @@ def test_with_codes_an_id_opens_nothing(course_dir, browser):
     page = open_page(browser, office, "--codes")
     codes = {
         row[0]: row[3]
-        for row in school.rows_of((office.root / "build/personal-codes.csv").read_bytes())
+        for row in school.rows_of((office.root / "build/tiny/personal-codes.csv").read_bytes())
     }
     assert "No handout has this code" in saved_by(page, LATE.id)
     assert saved_by(page, codes[LATE.id].lower().replace("-", " ")) == office.handout(LATE.id)

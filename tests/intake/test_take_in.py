@@ -250,3 +250,51 @@ def test_a_file_that_the_tutor_renames_stops_waiting(course_dir):
     office = Office(course_dir, school.plain_roster())
     office.take_in({"work.py": b"one"})
     assert labels(office.take_in({f"{LATE.id}.py": b"one"})) == []
+
+
+def test_a_wrong_assignment_can_be_taken_back_with_all_that_followed_it(course_dir):
+    office = Office(course_dir, school.brightspace_export())
+    office.take_in(school.brightspace_download(WORKS))
+    with office.opened() as (_, book, assignment):
+        held.assign(book, assignment, "503", NAMESAKE.id)
+    later = school.brightspace_download([Work(RESUBMITTER, school.DUE, b"again")])
+    office.take_in(later)
+    office.run("assign", "tiny", "503", "--undo")
+    assert labels(office.take_in(later)) == ["503", "503", "504"]
+    with office.opened() as (_, book, assignment):
+        held.assign(book, assignment, "503", RESUBMITTER.id)
+    assert contents(office) == everyone(ACCENTED, LATE) | {
+        RESUBMITTER.id: [[b"8870003"], [b"again"]]
+    }
+    assert "Nothing called '504'" in office.run("assign", "tiny", "504", "--undo", status=1)
+
+
+def test_anonymous_work_stops_waiting_once_it_comes_with_names(course_dir):
+    office = Office(course_dir, school.canvas_export())
+    office.take_in({"anon_Qx7Kp_9001_tiny.py": LATE.id.encode()})
+    assert labels(office.take_in(school.canvas_download(WORKS))) == []
+
+
+def test_a_folder_that_holds_just_the_download(course_dir):
+    office = Office(course_dir, school.canvas_export())
+    (office.root / "in").mkdir()
+    school.write_zip(office.root / "in/submissions.zip", school.canvas_download(WORKS))
+    with office.opened() as opened:
+        take_in(*opened, office.root / "in")
+    assert contents(office) == everyone()
+
+
+def test_the_wrong_folder_is_refused_whole(course_dir):
+    office = Office(course_dir, school.plain_roster())
+    with pytest.raises(GraderError, match="Nothing in download.zip is named after anyone"):
+        office.take_in({f"holiday {n}.jpg": b"x" for n in range(30)})
+    assert "holds the course itself" in office.run("grade", "tiny", ".", status=1)
+    assert "Nothing is unmatched" in office.run("assign", "tiny")
+
+
+def test_an_older_canvas_download_does_not_displace_a_newer_one(course_dir):
+    office = Office(course_dir, school.canvas_export())
+    old, new = {"leesam_603_9001_tiny.py": b"old"}, {"leesam_603_9002_tiny-1.py": b"new"}
+    office.take_in(new)
+    assert labels(office.take_in(old)) == ["603"]
+    assert contents(office) == {RESUBMITTER.id: [[b"new"]]}

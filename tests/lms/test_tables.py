@@ -55,6 +55,24 @@ def test_each_way_of_saving_gives_the_same_rows(text):
     assert cells(text.encode()) == ROWS
 
 
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1252", ["Åse Sæther", "João D’Ávila", "ÉMILE Côté"]),
+        ("mac_roman", ["Zoë Müller", "Ana Muñoz"]),
+        ("cp850", ["José Müller", "Zoë Núñez"]),
+        ("cp1250", ["Łukasz Żółć", "Paweł Wąs"]),
+        ("cp1251", ["Иван Петров", "Мария Сидорова"]),
+        ("gbk", ["王小明", "李华", "张伟"]),
+        ("cp932", ["山田太郎", "さとう ハナコ"]),
+        ("cp949", ["김철수", "이영희"]),
+    ],
+)
+def test_each_regions_excel_encoding(encoding, names):
+    rows = [[str(number), name] for number, name in enumerate(names)]
+    assert cells(csv_bytes(["id", "name"], rows, bom=False).decode().encode(encoding)) == rows
+
+
 def test_an_inferred_encoding_is_reported_and_can_be_overruled():
     data = "id,name\n1,Dvořák\n".encode("cp1250")
     assert "read as cp1252" in parse_table(data, "t.csv", "id").notes[0]
@@ -70,6 +88,7 @@ def test_an_inferred_encoding_is_reported_and_can_be_overruled():
         (b'id,name\n1,"Ann\n2,"Bo"\n3,Cy\n', "line 2: a quote is not closed"),
         (b"id,name,Name\n1,Ann,Bo\n", "2 different columns called 'name'"),
         (b"\xd0\xcf\x11\xe0....", "old-format"),
+        (CLEAN.encode() + "009,Noël".encode("cp1252"), "mixes UTF-8"),
         (b"PK\x03\x04 cut short", "damaged workbook"),
         (workbook([["id", "name"], [1, "A"]], [["id", "name"], [2, "B"]]), "several sheets"),
     ],

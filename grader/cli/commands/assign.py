@@ -12,10 +12,17 @@ from grader.cli.support import open_book, say
 @click.argument("label", required=False)
 @click.argument("student", required=False)
 @click.option("--ignore", is_flag=True, help="It is nobody's work: stop listing it.")
+@click.option("--undo", is_flag=True, help="Take back a wrong assignment, or --ignore.")
 @click.option("--save", type=click.Path(path_type=Path), metavar="ZIP", help="Copy it to look at.")
 @click.option("--unsafe", is_flag=True, help="Grade even if this machine's sandbox is open.")
 def command(
-    name: str, label: str | None, student: str | None, ignore: bool, save: Path | None, unsafe: bool
+    name: str,
+    label: str | None,
+    student: str | None,
+    ignore: bool,
+    undo: bool,
+    save: Path | None,
+    unsafe: bool,
 ) -> None:
     """Give unmatched work to a student, and grade it. Without LABEL, list what is unmatched."""
     from grader.files import write_atomically
@@ -26,12 +33,12 @@ def command(
     from grader.intake.take_in import unmatched_lines
     from grader.intake.wording import count
     from grader.lms.zips import zip_bytes
-    from grader.marks.changes import catch_up
+    from grader.marks.changes import catch_up, changing, current_user
     from grader.marks.derive import student_mark
     from grader.marks.model import points
 
-    if bool(student) + ignore + bool(save) != bool(label):
-        raise click.UsageError("Give LABEL with one of STUDENT, --ignore and --save.")
+    if bool(student) + ignore + undo + bool(save) != bool(label):
+        raise click.UsageError("Give LABEL with one of STUDENT, --ignore, --undo and --save.")
     with open_book() as (course, book):
         assignment = course.assignment(name)
         if not label:
@@ -40,6 +47,11 @@ def command(
         elif save:
             write_atomically(save, zip_bytes(held.held_files(book, assignment.name, label)))
             say(f"Wrote {save}.")
+        elif undo:
+            why = f"the assignment of unmatched work ({label}) was taken back"
+            with changing(course, book, assignment, current_user(), why):
+                held.undo(book, assignment.name, label)
+            say(f"Took back {label}. Run `grader grade {assignment.name}` to see what waits.")
         elif student:
             who = get_student(book, student)
             owners = [owner_of(book, assignment.name, student)]

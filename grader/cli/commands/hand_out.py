@@ -7,6 +7,8 @@ import click
 from grader.cli import lms_options
 from grader.cli.support import note, open_book, progress_bar, say, shown_path
 
+_LARGE_BYTES = 20_000_000
+
 
 @click.command()
 @click.argument("name", metavar="ASSIGNMENT")
@@ -49,8 +51,10 @@ def command(
         path = output or folder / f"{assignment.name}-handouts.html"
         write_atomically(path, page)
         say(f"Wrote {shown_path(path)} ({len(page) / 1e6:.2f} MB). Post it in your LMS as a file.")
+        if len(page) > _LARGE_BYTES:
+            note("It is large because it holds each student's own data. Check your LMS's limit.")
         if codes:
-            table = course.root / "build" / "personal-codes.csv"
+            table = folder / "personal-codes.csv"
             write_atomically(table, codes_table(course, book), private=True)
             say(f"Wrote {shown_path(table)}. Send each student their own code, and never the list.")
         else:

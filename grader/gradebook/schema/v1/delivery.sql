@@ -36,6 +36,7 @@ CREATE TABLE uploads (
     PRIMARY KEY (attempt, lms)
 );
 CREATE INDEX uploads_by_key ON uploads (assignment, lms, key);
+CREATE INDEX uploads_by_digest ON uploads (assignment, digest);
 
 -- Work that matched nobody, or several. It waits here until a tutor assigns or ignores it.
 CREATE TABLE held_uploads (
