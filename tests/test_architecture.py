@@ -24,7 +24,7 @@ LAYERS = [
     {"variants", "marks"},
     {"handouts", "intake"},
     {"grading", "pages"},
-    {"verify", "authoring", "term", "report", "legacy"},
+    {"verify", "authoring", "term", "report", "otter_courses", "gradescope"},
     {"delivery", "demo"},
     {"web"},
     {"cli"},

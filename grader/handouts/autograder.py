@@ -20,13 +20,16 @@ Accepted = Mapping[str, Sequence[str]]
 
 
 def autograder_zip(course: Course, paper: Paper, accepted: Accepted | None = None) -> bytes:
-    files = class_files(course, paper.assignment)
-    files[f"{SUPPORT}/paper.json"] = paper_json(course, paper, accepted or {}).encode()
-    files |= {f"files/{name}": content for name, content in paper.files.items()}
-    return zip_bytes(files)
+    return zip_bytes(autograder_files(course, paper, accepted or {}))
 
 
-def class_files(course: Course, assignment: Assignment) -> dict[str, bytes]:
+def autograder_files(course: Course, paper: Paper, accepted: Accepted) -> dict[str, bytes]:
+    files = _class_files(course, paper.assignment)
+    files[f"{SUPPORT}/paper.json"] = _paper_json(course, paper, accepted).encode()
+    return files | {f"files/{name}": content for name, content in paper.files.items()}
+
+
+def _class_files(course: Course, assignment: Assignment) -> dict[str, bytes]:
     """The entries that are the same for every student."""
     texts = {
         "otter_config.json": json.dumps({"lang": "python", "show_hidden": False}),
@@ -45,7 +48,7 @@ def class_files(course: Course, assignment: Assignment) -> dict[str, bytes]:
     return files | {name: file.read_bytes() for name, file in copies.items()}
 
 
-def paper_json(course: Course, paper: Paper, accepted: Accepted) -> str:
+def _paper_json(course: Course, paper: Paper, accepted: Accepted) -> str:
     """What `judge.in_kernel.Session` reads."""
     questions = []
     for question in paper.assignment.questions:

@@ -1,8 +1,10 @@
 """The probes and expected observations of one question for one variant."""
 
 import json
+import shutil
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
+from multiprocessing.util import Finalize
 from pathlib import Path
 from typing import Any
 
@@ -47,7 +49,7 @@ class AnswerKey:
         self._probes: dict[str, Probe] = {}
         self._expected: dict[str, Observation] = {}
         self._namespace: dict[str, Any] | None = None
-        self._data: tempfile.TemporaryDirectory[str] | None = None
+        self._data: str | None = None
 
     @property
     def variant(self) -> Variant:
@@ -158,10 +160,12 @@ class AnswerKey:
         if not files:
             return {}
         if self._data is None:
-            self._data = tempfile.TemporaryDirectory(prefix="grader-data-")
+            self._data = tempfile.mkdtemp(prefix="grader-data-")
+            # Unlike `weakref.finalize`, this also runs when a worker process ends.
+            Finalize(self, shutil.rmtree, (self._data, True), exitpriority=0)
             for name, data in files.items():
-                Path(self._data.name, name).write_bytes(data)
-        return {name: str(Path(self._data.name, name)) for name in files}
+                Path(self._data, name).write_bytes(data)
+        return {name: str(Path(self._data, name)) for name in files}
 
     def _observe_solution(self, part: Part) -> Observation:
         seen = self.reference(part.name, self.namespace())

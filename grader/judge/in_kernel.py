@@ -4,6 +4,7 @@ import base64
 import functools
 import json
 from collections.abc import Mapping
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +14,13 @@ from grader.judge.solution import Code
 from grader.judge.verdicts import judge_part
 from grader.probes.observation import Observation
 from grader.probes.observe import observe
-from grader.probes.values import loads
+from grader.probes.values import encode, loads
 from grader.questions.answer_type import Verdict
 
 FORMAT = 1
+VERDICTS = "verdicts.jsonl"
+"""Written in the support folder, for the feedback of `grade --engine otter`."""
+_SMALL_VALUE = 2000
 
 
 class Session:
@@ -24,6 +28,7 @@ class Session:
 
     def __init__(self, support: Path) -> None:
         paper = json.loads((support / "paper.json").read_text(encoding="utf-8"))
+        self.log = support / VERDICTS
         self.keys: dict[str, AnswerKey] = {}
         self.accepted: dict[str, list[str]] = paper["accepted"]
         self.seen: dict[str, Observation] = {}
@@ -55,7 +60,15 @@ class Session:
             self.seen[name] = seen
             accepted = self.accepted.get(name, ())
             self.verdicts[name] = judge_part(key, key.parts[name], seen, self.seen, accepted)
+            self._record(name, seen)
         return self.verdicts[name]
+
+    def _record(self, name: str, seen: Observation) -> None:
+        value = encode(seen.value)
+        small = len(json.dumps(value)) <= _SMALL_VALUE
+        entry = {"name": name, "value": value if small else None, **asdict(self.verdicts[name])}
+        with self.log.open("a", encoding="utf-8") as file:
+            file.write(json.dumps(entry) + "\n")
 
 
 def _code(cells: list[list[Any]]) -> list[Code]:

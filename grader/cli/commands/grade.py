@@ -16,7 +16,13 @@ if TYPE_CHECKING:
 @click.argument("name", metavar="ASSIGNMENT")
 @click.argument("path", required=False, type=click.Path(path_type=Path))
 @click.option("--jobs", type=click.IntRange(min=1), help="Runs at once. [default: all cores]")
-@click.option("--engine", type=click.Choice(["fast"]), default="fast", show_default=True)
+@click.option(
+    "--engine",
+    type=click.Choice(["fast", "otter"]),
+    default="fast",
+    show_default=True,
+    help="`otter` is stock otter with a real kernel, as a reference.",
+)
 @click.option("--scheduler", metavar="ADDRESS", help="Run the work on this dask cluster.")
 @click.option("--force", is_flag=True, help="Run work again even if it has a result.")
 @click.option("--unsafe", is_flag=True, help="Go on even if this machine's sandbox is open.")
@@ -43,8 +49,16 @@ def command(
     from grader.marks.changes import catch_up
     from grader.marks.derive import each_mark
 
+    if engine == "otter" and scheduler:
+        raise click.UsageError("--scheduler works with the fast engine only.")
     with open_book() as (course, book):
         assignment = course.assignment(name)
+        reference = None
+        if engine == "otter":
+            from grader.grading.otter_engine import OtterEngine
+
+            note("Under stock otter a submission can read its tests, and could forge its results.")
+            reference = OtterEngine(course, jobs, unsafe)
         chosen = chosen_students(book, students)
         owners = sorted({owner_of(book, assignment.name, s) for s in chosen}) if students else None
         catch_up(course, book, assignment, owners)
@@ -66,6 +80,7 @@ def command(
                     jobs=jobs,
                     scheduler=scheduler,
                     unsafe=unsafe,
+                    engine=reference,
                     progress=progress,
                 )
         except KeyboardInterrupt:

@@ -1,0 +1,30 @@
+"""`grader gradescope`."""
+
+from pathlib import Path
+
+import click
+
+from grader.cli.support import open_book, say, shown_path
+
+
+@click.command()
+@click.argument("name", metavar="ASSIGNMENT")
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="[default: build/ASSIGNMENT/staff/gradescope.zip]",
+)
+def command(name: str, output: Path | None) -> None:
+    """Make one Gradescope autograder for the whole class."""
+    from grader.files import write_atomically
+    from grader.gradescope.package import class_autograder
+    from grader.handouts.build import build_folder
+
+    with open_book() as (course, book):
+        assignment = course.assignment(name)
+        output = output or build_folder(course, assignment) / "staff" / "gradescope.zip"
+        write_atomically(output, class_autograder(course, book, assignment))
+    automatic = sum(p.points for p in assignment.parts.values() if not p.type.marked_by_hand)
+    say(f"Wrote {shown_path(output)}. It holds the solutions: keep it from students.")
+    say(f"Upload it under Configure Autograder, and set the autograder's points to {automatic:g}.")

@@ -1,0 +1,1 @@
+"""One Gradescope autograder for a whole class: making it, and what it runs."""

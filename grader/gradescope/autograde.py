@@ -1,0 +1,107 @@
+"""What `run_autograder` runs on Gradescope: python -m grader.gradescope.autograde ROOT"""
+
+import json
+import shutil
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from grader.course.folder import Course
+from grader.errors import GraderError
+from grader.files import write_atomically
+from grader.grading.attempt import grade_files
+from grader.questions.results import Result
+from grader.runner.local import LocalRunner
+from grader.submissions.archives import open_download, read_entries
+from grader.variants.paper import Drawn, Paper
+
+FORMAT = 1
+CLASS = "class"
+
+
+def autograde(root: Path) -> None:
+    """Write `results/results.json`, or raise. No score is written that a tutor would not give."""
+    source, output = root / "source", root / "results" / "results.json"
+    output.unlink(missing_ok=True)
+    index = _read(source / CLASS / "index.json")
+    number = _variant_of(_read(root / "submission_metadata.json").get("users") or [], index)
+    variant = _read(source / CLASS / f"{number}.json")
+    shutil.rmtree(source / CLASS)
+    course = Course(source / "course")
+    assignment = course.assignment(index["assignment"])
+    draws = {name: Drawn(*drawn) for name, drawn in variant["draws"].items()}
+    paper, accepted = Paper(assignment, variant["owner"], draws), index["accepted"]
+    with open_download(root / "submission") as entries:
+        files, problems = read_entries(entries)
+    # Gradescope's container is the outer wall, and may allow no sandbox inside it.
+    with LocalRunner(1, assignment.config.libraries, hidden=[root], allow_open=True) as runner:
+        if open_guards := [guard.name for guard in runner.inspect().guards if not guard.holds]:
+            print(f"Not guarded in this container: {', '.join(open_guards)}.")
+        result = grade_files(
+            course, paper, files, runner, partners=variant["partners"], accepted=accepted
+        )
+    undecided = [p.name for p in result.parts if not p.manual and p.score is None]
+    if causes := [*problems, *result.review, *undecided]:
+        raise GraderError("A tutor must look at this submission. " + " ".join(causes))
+    write_atomically(output, json.dumps(_results(result), indent=1))
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        return json.loads(path.read_text(encoding="utf-8"))
+    except (OSError, ValueError) as error:
+        raise GraderError(f"Cannot read {path}: {error}") from error
+
+
+def _variant_of(users: Sequence[Mapping[str, Any]], index: Mapping[str, Any]) -> int:
+    variants = set()
+    for user in users:
+        sid, email = str(user.get("sid") or "").strip(), str(user.get("email") or "").casefold()
+        found = {
+            student["variant"]
+            for student in index["students"]
+            if sid in student["ids"] or (email and email == student["email"].casefold())
+        }
+        if not found:
+            raise GraderError(
+                f"{user.get('name')!r} (id {sid!r}, {email!r}) is not in the class. Import the "
+                "roster, build, and upload a new autograder."
+            )
+        variants |= found
+    if len(variants) != 1:
+        raise GraderError(
+            "The submitters' ids and emails do not name exactly one variant. Make Gradescope's "
+            "roster and groups agree with grader's, and upload a new autograder."
+        )
+    return variants.pop()
+
+
+def _results(result: Result) -> dict[str, Any]:
+    parts = [part for part in result.parts if not part.manual]
+    return {
+        "score": round(sum(part.score or 0 for part in parts), 6),
+        "output": "Your work was read and run. Marks appear when your tutor publishes them.",
+        "output_format": "text",
+        "stdout_visibility": "hidden",
+        "extra_data": {"flags": result.flags},
+        "tests": [
+            {
+                "name": part.name,
+                "score": part.score,
+                "max_score": part.possible,
+                "status": "passed" if part.status == "correct" else "failed",
+                "output": part.feedback,
+                "output_format": "text",
+                "visibility": "after_published",
+            }
+            for part in parts
+        ],
+    }
+
+
+if __name__ == "__main__":
+    try:
+        autograde(Path(sys.argv[1]).resolve())
+    except GraderError as refusal:
+        sys.exit(f"Autograder error: {refusal}")

@@ -1,0 +1,74 @@
+"""The autograder zip. It holds the stored variants and never the course secret."""
+
+import json
+from importlib.metadata import requires
+from pathlib import Path
+
+from grader.course.assignment import Assignment
+from grader.course.bundled import PACKAGE, bundled_dir
+from grader.course.folder import Course
+from grader.errors import GraderError
+from grader.gradebook.book import Gradebook
+from grader.gradebook.decisions import accepted_answers
+from grader.gradebook.groups import is_group, members, owners_by_student
+from grader.gradebook.students import all_aliases, list_students
+from grader.gradescope.autograde import CLASS, FORMAT
+from grader.handouts.autograder import zip_bytes
+from grader.variants.issue import drawn_paper
+
+_SCRIPTS = ("setup.sh", "run_autograder")
+_TEMPLATES = ("handout", "otter")
+
+
+def class_autograder(course: Course, book: Gradebook, assignment: Assignment) -> bytes:
+    dependencies = [each for each in requires("grader") or () if "extra ==" not in each]
+    files = {name: course.render(f"gradescope/{name}.j2").encode() for name in _SCRIPTS}
+    files["requirements.txt"] = "\n".join([*dependencies, *assignment.distributions, ""]).encode()
+    files |= _class(book, assignment)
+    files |= {name: file.read_bytes() for name, file in _copies(course, assignment).items()}
+    return zip_bytes(files, executable=_SCRIPTS)
+
+
+def _copies(course: Course, assignment: Assignment) -> dict[str, Path]:
+    code = [f for f in PACKAGE.rglob("*.py") if "_bundled" not in f.relative_to(PACKAGE).parts]
+    copies = {f"package/grader/{f.relative_to(PACKAGE).as_posix()}": f for f in code}
+    for source in (bundled_dir("templates"), course.root / "templates"):
+        for file in (f for name in _TEMPLATES for f in source.glob(f"{name}/*") if f.is_file()):
+            copies[f"package/templates/{file.relative_to(source).as_posix()}"] = file
+    for file in (file for question in assignment.questions for file in question.sources):
+        copies[f"course/solutions/{file.relative_to(course.solutions).as_posix()}"] = file
+    settings = assignment.folder / "assignment.toml"
+    return copies | {f"course/assignments/{assignment.name}/assignment.toml": settings}
+
+
+def _class(book: Gradebook, assignment: Assignment) -> dict[str, bytes]:
+    owners, aliases = owners_by_student(book, assignment.name), all_aliases(book)
+    numbers = {owner: number for number, owner in enumerate(sorted(set(owners.values())))}
+    files, unbuilt = {}, []
+    for owner, number in numbers.items():
+        if (paper := drawn_paper(book, assignment, owner)) is None:
+            unbuilt.append(owner)
+            continue
+        variant = {
+            "owner": owner,
+            "partners": members(book, assignment.name, owner) if is_group(owner) else [],
+            "draws": {name: (drawn.text, drawn.seed) for name, drawn in paper.draws.items()},
+        }
+        files[f"{CLASS}/{number}.json"] = json.dumps(variant).encode()
+    if unbuilt or not numbers:
+        who = f"{len(unbuilt)} students have" if numbers else "Nobody has"
+        raise GraderError(f"{who} no variant yet. Run `grader build {assignment.name}` first.")
+    index = {
+        "format": FORMAT,
+        "assignment": assignment.name,
+        "accepted": accepted_answers(book, assignment.name),
+        "students": [
+            {
+                "ids": [student.id, aliases.get(student.id, {}).get("id", student.id)],
+                "email": student.email,
+                "variant": numbers[owners[student.id]],
+            }
+            for student in list_students(book)
+        ],
+    }
+    return files | {f"{CLASS}/index.json": json.dumps(index).encode()}

@@ -1,0 +1,126 @@
+"""The reference engine: stock otter with a real kernel. The submission can read its tests."""
+
+import json
+from collections.abc import Mapping
+from typing import Any, get_args
+
+from grader.course.folder import Course
+from grader.grading.attempt import already, cause_of
+from grader.grading.engine import Finish, Run, Submission
+from grader.grading.outcomes import (
+    FAULT,
+    fault_causes,
+    fault_result,
+    faulty_part,
+    review_causes,
+    unusable_result,
+    written_result,
+)
+from grader.grading.runners import hidden_paths
+from grader.handouts.autograder import SUPPORT, autograder_files
+from grader.judge.in_kernel import VERDICTS
+from grader.parallel import available_cores
+from grader.questions.answer_type import Status
+from grader.questions.model import Part
+from grader.questions.results import PartResult, Result
+from grader.runner.program import ProgramRunner
+from grader.scoring.sandboxed import OtterRun, run_otter
+from grader.submissions.archives import unpack
+from grader.submissions.work import Work, read_work
+from grader.variants.sheet import make_sheet
+
+_LOG = f"{SUPPORT}/{VERDICTS}"
+
+
+class OtterEngine:
+    name = "otter"
+
+    def __init__(self, course: Course, jobs: int | None = None, unsafe: bool = False) -> None:
+        self._course, self._jobs = course, jobs or available_cores()
+        self._runner = ProgramRunner(hidden=hidden_paths(course), allow_open=unsafe)
+
+    def start(self) -> int:
+        self._runner.ready()
+        return self._jobs
+
+    def begin(self, submission: Submission) -> Run:
+        paper, assignment = submission.paper, submission.paper.assignment
+        try:
+            work = read_work(submission.files, make_sheet(self._course, paper), submission.partners)
+            if work.reading is None:
+                return already(unusable_result(assignment, work))
+            tests = autograder_files(self._course, paper, submission.accepted)
+            files = _for_otter(submission, work)
+        except Exception as error:
+            return already(fault_result(assignment, cause_of(error)))
+
+        def run() -> Finish:
+            limits = assignment.config.limits
+            ran = run_otter(self._runner, tests, files, limits, kernel=True, collect=[_LOG])
+            return lambda: _result(submission, work, ran)
+
+        return run
+
+    def close(self) -> None:
+        self._runner.close()
+
+
+def _for_otter(submission: Submission, work: Work) -> dict[str, bytes]:
+    """The file that counts, byte for byte, under a name by which otter will pick it."""
+    content = unpack(submission.files)[0][work.file]
+    suffix = ".ipynb" if content.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"{") else ".py"
+    rivals = (".ipynb", suffix)
+    support = {name: data for name, data in work.support.items() if not name.endswith(rivals)}
+    return {**support, f"{submission.paper.assignment.name}{suffix}": content}
+
+
+def _result(submission: Submission, work: Work, ran: OtterRun) -> Result:
+    assignment = submission.paper.assignment
+    verdicts = _verdicts(ran.files.get(_LOG, b""))
+    parts = [
+        written_result(assignment, part, work)
+        if part.type.marked_by_hand
+        else _part_result(submission, part, ran, verdicts.get(part.name, {}))
+        for part in assignment.parts.values()
+    ]
+    faults = fault_causes(parts)
+    flags = [*work.flags, *([FAULT] if faults else [])]
+    if all(part.status == "blank" for part in parts):
+        flags.append("untouched")
+    return Result(tuple(parts), tuple(flags), (*review_causes(work), *faults), ran.seconds)
+
+
+def _verdicts(log: bytes) -> dict[str, Mapping[str, Any]]:
+    try:
+        return {entry["name"]: entry for entry in map(json.loads, log.splitlines())}
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return {}
+
+
+def _part_result(
+    submission: Submission, part: Part, ran: OtterRun, verdict: Mapping[str, Any]
+) -> PartResult:
+    assignment, status = submission.paper.assignment, verdict.get("status")
+    score = ran.tests.get(part.name, (-1, 0))[0]
+    if (
+        status not in get_args(Status)
+        or status == "grader-fault"
+        or not 0 <= score <= part.points + 1e-6
+    ):
+        cause = ran.problem or f"its test did not finish ({verdict.get('detail') or 'no verdict'})"
+        return faulty_part(assignment, part, f"under stock otter {cause}. Try the fast engine")
+    texts = {
+        key: str(verdict.get(key, "")) for key in ("feedback", "answer", "expected", "mistake")
+    }
+    return PartResult(
+        name=part.name,
+        question=assignment.question_of(part.name),
+        status=status,
+        score=round(score, 9),
+        possible=part.points,
+        feedback=texts["feedback"],
+        answer=texts["answer"],
+        expected=texts["expected"],
+        mistake=texts["mistake"],
+        value=verdict.get("value"),
+    )

@@ -1,0 +1,1 @@
+"""Grading an assignment that was written for otter alone, as it is."""

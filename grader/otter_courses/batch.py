@@ -1,0 +1,135 @@
+"""Grading a folder or zip of submissions with an otter autograder."""
+
+import posixpath
+import threading
+from collections.abc import Collection, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from grader.errors import GraderError
+from grader.otter_courses.autograder import Autograder
+from grader.progress import Progress, silent
+from grader.runner.job import Limits
+from grader.runner.program import ProgramRunner
+from grader.scoring.sandboxed import run_otter
+from grader.submissions.archives import Entry, open_download, read_entries, unpack
+
+GRADES_FILE = "final_grades.csv"
+_EXPORT_MARK = "__zip_filename__"
+_WORK = (".ipynb", ".py", ".zip")
+
+
+@dataclass(frozen=True)
+class Grade:
+    file: str
+    score: float | None = None
+    """As Gradescope would show it. None when otter gave no result: that is never a zero."""
+    possible: float | None = None
+    tests: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    problem: str = ""
+
+    @property
+    def status(self) -> str:
+        return "needs-review" if self.problem else "graded"
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "file": self.file,
+            "status": self.status,
+            "score": self.score,
+            "possible": self.possible,
+            "problem": self.problem,
+            "tests": {name: {"score": s, "possible": p} for name, (s, p) in self.tests.items()},
+        }
+
+
+def grade_all(
+    autograder: Autograder,
+    path: Path,
+    runner: ProgramRunner,
+    *,
+    limits: Limits,
+    jobs: int,
+    kernel: bool,
+    skip: Collection[str] = (),
+    progress: Progress = silent,
+) -> list[Grade]:
+    reading = threading.Lock()
+
+    def grade(item: tuple[str, Sequence[Entry]]) -> Grade:
+        with reading:
+            files, problems = read_entries(item[1])
+        files, more = unpack(files)
+        if problems + more:
+            return Grade(item[0], problem="; ".join(problems + more))
+        return _grade(item[0], _at_top(files), autograder, runner, limits, kernel)
+
+    with open_download(path) as entries:
+        submissions = _submissions(path, [e for e in entries if e.name not in {*skip, GRADES_FILE}])
+        if not submissions:
+            raise GraderError(f"{path} holds no submission. Give notebooks, scripts or their zips.")
+        runner.ready()
+        grades: list[Grade] = []
+        with ThreadPoolExecutor(jobs) as threads:
+            try:
+                for each in threads.map(grade, submissions.items()):
+                    grades.append(each)
+                    progress(len(grades), len(submissions))
+            finally:
+                runner.close()
+                threads.shutdown(cancel_futures=True)
+    return grades
+
+
+def _submissions(path: Path, entries: list[Entry]) -> dict[str, list[Entry]]:
+    """Each file is a submission, and so is each folder."""
+    if any(entry.name == _EXPORT_MARK for entry in entries):
+        return {path.name: entries}
+    prefix = _common_folder([entry.name for entry in entries])
+    notebooks = sum(entry.name.endswith((".ipynb", ".zip")) for entry in entries)
+    if notebooks < 2 and not path.is_file():
+        prefix = ""  # one student's folder, not a wrapper around the class
+    groups: dict[str, list[Entry]] = {}
+    for entry in entries:
+        groups.setdefault(entry.name.removeprefix(prefix).split("/")[0], []).append(entry)
+    return groups
+
+
+def _common_folder(names: Sequence[str]) -> str:
+    common = posixpath.commonprefix(list(names))
+    return common[: common.rfind("/") + 1]
+
+
+def _at_top(files: Mapping[str, bytes]) -> dict[str, bytes]:
+    """Named from the folder that holds the work, which is where otter looks."""
+    work = [name for name in files if name.endswith(".ipynb")]
+    work = work or [name for name in files if name.endswith(_WORK)]
+    folder = _common_folder(work or list(files))
+    return {
+        name.removeprefix(folder): data for name, data in files.items() if name.startswith(folder)
+    }
+
+
+def _grade(
+    name: str,
+    files: Mapping[str, bytes],
+    autograder: Autograder,
+    runner: ProgramRunner,
+    limits: Limits,
+    kernel: bool,
+) -> Grade:
+    if not any(file.endswith(_WORK) for file in files):
+        return Grade(name, problem="it holds no .ipynb or .py file")
+    ran = run_otter(runner, autograder.files, files, limits, kernel=kernel)
+    if ran.problem:
+        return Grade(name, problem=ran.problem)
+    total, possible = (sum(test[at] for test in ran.tests.values()) for at in (0, 1))
+    absent = [module for module in ran.absent if module.partition(".")[0] != "google"]
+    problem = ""
+    if absent and total < possible:
+        problem = f"it imports {', '.join(absent)}, not installed here, which may have cost marks"
+    score = total if ran.scaled is None else ran.scaled
+    possible = autograder.points_possible or possible
+    return Grade(name, round(score, 9), round(possible, 9), ran.tests, problem)

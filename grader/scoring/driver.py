@@ -1,0 +1,94 @@
+"""Runs stock otter on `./autograder` and writes a plain summary.
+
+This file is copied into the sandbox and run there as a script, so it imports nothing of grader's.
+"""
+
+import json
+import os
+import pickle
+import re
+import sys
+from typing import Any
+
+SUMMARY = "summary.json"
+
+
+def without_kernel(errors: list[str]) -> None:
+    """Let IPython run otter's prepared cells in this process, which then needs no sockets."""
+    import nbconvert.preprocessors
+    import otter.execute
+    import otter.logging
+    from IPython.core.interactiveshell import InteractiveShell
+
+    class Shell(InteractiveShell):
+        def enable_gui(self, gui: Any = None) -> None:
+            """`%matplotlib inline` asks for this, and a failure would end its cell."""
+
+        def ask_exit(self) -> None:
+            """As in a kernel, `exit()` leaves the cell running."""
+
+    class Executor:
+        def __init__(self, config: Any) -> None:
+            self.config = config
+
+        def preprocess(self, notebook: Any) -> tuple[Any, None]:
+            folder, streams = os.getcwd(), (sys.stdout, sys.stderr)
+            sys.path[0] = ""
+            shell = Shell.instance()
+            for cell in notebook.cells:
+                if cell.cell_type == "code" and "skip-execution" not in cell.metadata.get(
+                    "tags", ()
+                ):
+                    error = shell.run_cell(cell.source, store_history=True).error_in_exec
+                    errors.append(f"{type(error).__name__}: {error}" if error else "")
+            os.chdir(folder)
+            sys.stdout, sys.stderr = streams
+            return notebook, None
+
+    for module, name, replacement in (
+        (nbconvert.preprocessors, "ExecutePreprocessor", Executor),
+        (otter.execute, "start_server", lambda: (("localhost", 0), lambda: None)),
+        (otter.logging, "send_logs", lambda host, port: None),
+    ):
+        setattr(module, name, replacement)
+
+
+def summarise(root: str, errors: list[str]) -> dict[str, Any]:
+    from otter.run.run_autograder import main as run_autograder
+
+    run_autograder(root, logo=False, print_summary=False, print_score=False)
+    with open(os.path.join(root, "results", "results.pkl"), "rb") as file:
+        results = pickle.load(file)
+    if results.has_catastrophic_failure():
+        return {"error": f"otter got no results ({results.catastrophic_error!r})"}
+    with open(os.path.join(root, "results", "results.json"), encoding="utf-8") as text:
+        scaled = json.load(text).get("score")
+    for cell in results.notebook.cells if results.notebook else ():
+        errors += [f"{o.ename}: {o.evalue}" for o in cell.get("outputs", ()) if "ename" in o]
+    absent = re.findall(
+        r"^ModuleNotFoundError: No module named '([\w.]+)'", "\n".join(errors), re.M
+    )
+    return {
+        "tests": {name: [test.score, test.possible] for name, test in results.results.items()},
+        "scaled": scaled,
+        "absent": sorted(set(absent)),
+    }
+
+
+def main() -> None:
+    root, summary = os.path.abspath("autograder"), os.path.abspath(SUMMARY)
+    os.makedirs(os.path.join(root, "results"), exist_ok=True)
+    errors: list[str] = []
+    if "--kernel" not in sys.argv:
+        without_kernel(errors)
+    try:
+        outcome = summarise(root, errors)
+    except Exception as error:
+        outcome = {"error": f"{type(error).__name__}: {error}"[:500]}
+    with open(summary, "w", encoding="utf-8") as file:
+        json.dump(outcome, file)
+    os._exit(0)  # a thread that the student left would keep Python waiting
+
+
+if __name__ == "__main__":
+    main()
