@@ -9,14 +9,13 @@ from grader.gradebook.book import Gradebook
 from grader.gradebook.decisions import accepted_answers, checked_text, decide
 from grader.gradebook.groups import owners
 from grader.gradebook.history import Change
-from grader.grading.batch import grade_class
 from grader.judge.verdicts import accepted_answer
 from grader.marks.changes import catch_up, changing
 from grader.marks.decided import Decided
 from grader.questions.answer_type import Case
 from grader.questions.model import Part
 from grader.term.checks import checked_part, checked_reason
-from grader.term.regrading import Regrade, RunOptions, adopt
+from grader.term.regrading import Regrade, RunOptions, grade_and_adopt
 from grader.variants.drawing import original_paper
 from grader.variants.issue import drawn_paper
 from grader.variants.paper import Paper
@@ -75,9 +74,8 @@ def accept(
                 book, assignment.name, "accepted", new or None, subject=part, who=who, why=reason
             )
     # Until the results are adopted every mark reads needs-review, so a kill here hides nothing.
-    batch = grade_class(course, book, assignment, commit=False, **run)
     what = f"also accepts {expression}" if expression else "accepts only its solution"
-    return adopt(course, book, assignment, batch.digests, who, f"{part} {what}: {reason}")
+    return grade_and_adopt(course, book, assignment, who, f"{part} {what}: {reason}", **run)
 
 
 def _try_out(book: Gradebook, assignment: Assignment, part: Part, expression: str) -> None:

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from grader.course.assignment import Assignment
 from grader.course.folder import Course
-from grader.course.policy import Policy, Span, pin, read_moment, read_moment_or_span
+from grader.course.policy import Span, read_moment_or_span
 from grader.errors import GraderError
 from grader.gradebook.attempts import Attempt, attempts_of, correct_time
 from grader.gradebook.book import Gradebook
@@ -14,20 +14,12 @@ from grader.gradebook.decisions import Kind, decide
 from grader.gradebook.history import Change
 from grader.gradebook.students import get_student
 from grader.gradebook.times import to_text
-from grader.lms.times import parse_time
 from grader.marks.changes import changing
 from grader.marks.deadlines import team_deadline
 from grader.marks.decided import Decided
 from grader.marks.derive import student_mark
 from grader.term.checks import checked_owner, checked_reason
-
-
-def read_time(policy: Policy, text: str) -> datetime:
-    """A time that a tutor typed, read in the assignment's zone unless it has an offset."""
-    try:
-        return pin(read_moment(parse_time(text) or text), policy.stated_zone)
-    except ValueError as error:
-        raise GraderError(f"Cannot use that time: {error}.") from None
+from grader.term.typed_times import as_people_write, read_time
 
 
 def extend(
@@ -56,7 +48,7 @@ def _extension(book: Gradebook, assignment: Assignment, student: str, when: str)
             "assignment.toml."
         )
     try:
-        extension = read_moment_or_span(parse_time(when) or when)
+        extension = read_moment_or_span(as_people_write(when))
     except ValueError as error:
         raise GraderError(f"Cannot use that extension: {error}.") from None
     if isinstance(extension, Span):

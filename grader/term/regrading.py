@@ -1,6 +1,6 @@
 """Grading again after a mend: with a preview, and without touching any human decision."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TypedDict, Unpack
@@ -9,7 +9,7 @@ from grader.course.assignment import Assignment
 from grader.course.folder import Course
 from grader.gradebook.attempts import Attempt, get_attempt
 from grader.gradebook.book import Gradebook
-from grader.gradebook.decisions import decide, last_decision
+from grader.gradebook.decisions import decide, last_acceptance, last_decision
 from grader.gradebook.history import Change
 from grader.gradebook.results import outline_of, use_result
 from grader.grading.batch import grade_class
@@ -23,7 +23,6 @@ from grader.runner.job import Runner
 class RunOptions(TypedDict, total=False):
     """Passed on to `grade_class`."""
 
-    force: bool
     jobs: int | None
     scheduler: str | None
     unsafe: bool
@@ -64,39 +63,38 @@ def regrade(
 ) -> Regrade:
     """A preview keeps its results in the cache, so the regrade after it runs nothing twice."""
     catch_up(course, book, assignment, owners)
-    batch = grade_class(course, book, assignment, owners=owners, commit=False, **run)
-    report = Regrade()
-    with suppress(_OnlyLooking), book.transaction():
-        report = adopt(course, book, assignment, batch.digests, who, why, raise_only, owners)
-        if preview:
-            raise _OnlyLooking
-    return report
+    return grade_and_adopt(course, book, assignment, who, why, owners, preview, raise_only, **run)
 
 
-def adopt(
+def grade_and_adopt(
     course: Course,
     book: Gradebook,
     assignment: Assignment,
-    digests: Mapping[int, str],
     who: str,
     why: str,
-    raise_only: bool = False,
     owners: Sequence[str] | None = None,
+    preview: bool = False,
+    raise_only: bool = False,
+    **run: Unpack[RunOptions],
 ) -> Regrade:
-    """Put stored results to use, for the whole class in one step."""
-    report = Regrade(len(digests))
-    with book.transaction():
-        for attempt_id, digest in digests.items():
+    """Grade on the side, then put every result to use in one step."""
+    acceptance = last_acceptance(book, assignment.name)
+    batch = grade_class(course, book, assignment, owners=owners, commit=False, **run)
+    report = Regrade(len(batch.digests))
+    with suppress(_OnlyLooking), book.transaction():
+        for attempt_id, digest in batch.digests.items():
             attempt = get_attempt(book, attempt_id)
             shifts = _shifts(book, attempt, digest)
             for part, (old, new) in shifts.items() if raise_only else ():
                 if new is None or new < old:
                     _keep(book, attempt, part, old, who, why)
-            use_result(book, attempt, digest)
+            use_result(book, attempt, digest, acceptance)
             if shifts:
                 report.held += _held(course, book, assignment, attempt, shifts)
         for change in record_changes(course, book, assignment, who, why, owners):
             report.moves.append(Move(change, _reasons(course, book, assignment, change)))
+        if preview:
+            raise _OnlyLooking
     return report
 
 

@@ -11,14 +11,13 @@ from grader.files import write_atomically
 from grader.gradebook.attempts import Attempt, add_attempt, attempt_files, attempts_of
 from grader.gradebook.book import Gradebook
 from grader.gradebook.decisions import decide
-from grader.grading.batch import grade_class
 from grader.marks.changes import catch_up
 from grader.marks.decided import Decided
 from grader.marks.derive import student_mark
 from grader.submissions.archives import open_download, read_entries
 from grader.term.checks import checked_reason
 from grader.term.privacy import safely_named
-from grader.term.regrading import Regrade, RunOptions, adopt
+from grader.term.regrading import Regrade, RunOptions, grade_and_adopt
 
 
 def attempt_in_question(
@@ -82,6 +81,5 @@ def repair(
         # Either an earlier choice or a newer copy would otherwise stand in this one's way.
         if Decided.load(book, name, [owner]).value(owner, "counts") or not copy.new:
             decide(book, name, "counts", copy.id, owner=owner, who=who, why=reason)
-    batch = grade_class(course, book, assignment, owners=[owner], commit=False, **run)
     why = f"repaired copy: {reason}"
-    return adopt(course, book, assignment, batch.digests, who, why, owners=[owner])
+    return grade_and_adopt(course, book, assignment, who, why, [owner], **run)

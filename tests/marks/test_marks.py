@@ -2,7 +2,9 @@ import json
 
 import pytest
 
+from grader.gradebook.decisions import decide
 from grader.gradebook.history import history_of
+from grader.gradebook.results import latest_result, save_result
 from grader.marks.derive import attempts_to_grade
 from grader.term.written import mark_written
 from tests.marks.staged import DUE, UNMARKED
@@ -38,6 +40,14 @@ def test_a_failure_of_ours_can_never_become_a_zero(term, staging):
     mark = term.mark("ann")
     assert (mark.status, mark.total, mark.parts["area"].score) == ("needs-review", None, None)
     assert "grader regrade" in mark.review[0]
+
+
+def test_a_result_from_before_an_answer_was_accepted_waits_for_a_regrade(term):
+    attempt = term.hand_in("ann")
+    decide(term.book, "tiny", "accepted", ["width"], subject="area", who="tia")
+    # A batch that began before the decision saves its result after it.
+    save_result(term.book, attempt, "slow", latest_result(term.book, attempt), acceptance=0)
+    assert "accepted answers changed" in term.mark("ann").review[0]
 
 
 def test_a_part_whose_points_changed_waits_for_a_regrade(term):

@@ -2,10 +2,12 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from grader.course.policy import Policy
 from grader.gradebook.decisions import is_released
 from grader.gradebook.students import Student, save_students
 from grader.lms.tables import write_table
 from grader.term.extensions import set_lms_due_times
+from grader.term.typed_times import read_time
 from tests.marks.staged import DUE
 
 WHY = ("--reason", "agreed")
@@ -51,7 +53,7 @@ def test_a_due_time_from_the_lms_is_not_added_to_an_accommodation(late):
     ("when", "cause"),
     [
         ("2026-03-09", "not a date and time"),
-        ("09/03/2026 17:00", "not a date and time"),
+        ("09/03/2026 17:00", "day first or month first"),
         ("2", "not a length"),
         ("2025-03-09 17:00", "before the class"),
         ("2026-03-29 01:30", "skipped or repeated"),
@@ -59,6 +61,20 @@ def test_a_due_time_from_the_lms_is_not_added_to_an_accommodation(late):
 )
 def test_an_extension_that_could_be_misread_is_refused(late, when, cause):
     assert cause in late.run("extend", "tiny", "ann", when, *WHY, code=1)
+
+
+@pytest.mark.parametrize(
+    "when",
+    [
+        "2026/03/14 17:00",
+        "14.03.2026 17:00",
+        "14/03/2026 17:00:00",
+        "3/14/2026 5:00 PM",
+        "Mar 14, 2026 5:00pm",
+    ],
+)
+def test_a_time_is_read_as_spreadsheets_save_it(when):
+    assert read_time(Policy(timezone="Europe/Paris"), when) == datetime(2026, 3, 14, 16, tzinfo=UTC)
 
 
 def test_there_must_be_a_due_time_to_extend(term):
