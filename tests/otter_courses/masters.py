@@ -18,7 +18,7 @@ OUTPUTS = [["True", "4"], ["True"], ["True"]]
 FUNCTION_TESTS = [
     [
         "def test_small(square):\n    assert square(3) == 9\n\ntest_small(square)  # IGNORE",
-        "# HIDDEN\ndef test_sign(square):\n    assert square(-2) == 4\n\ntest_sign(square)  # IGNORE",
+        "# HIDDEN\ndef test_neg(square):\n    assert square(-2) == 4\n\ntest_neg(square)  # IGNORE",
     ],
     ["def test_rows(rows):\n    assert rows == 3\n\ntest_rows(rows)  # IGNORE"],
     [f"def test_lucky(lucky):\n    assert lucky == {LUCKY}\n\ntest_lucky(lucky)  # IGNORE"],

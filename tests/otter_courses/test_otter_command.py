@@ -45,15 +45,7 @@ def test_doctests_in_notebooks_scripts_and_export_zips(cli, tmp_path):
     assert "Not run: environment.yml" in notes
     with (tmp_path / "final_grades.csv").open(encoding="utf-8-sig") as file:
         header, points, slipped, cut, *_ = csv.reader(file)
-    assert header == [
-        "file",
-        "q1",
-        "q2",
-        "q3",
-        "total_points_earned",
-        "percent_correct",
-        "grading_status",
-    ]
+    assert ",".join(header) == "file,q1,q2,q3,total_points_earned,percent_correct,grading_status"
     assert [points[0], *map(float, points[1:5])] == ["points-per-question", 2, 1, 1, 4]
     assert [slipped[0], *map(float, slipped[1:6])] == ["'=slipped.ipynb", 1, 0, 1, 2, 0.5]
     assert cut[:6] == ["cut.ipynb", "", "", "", "", ""]

@@ -1,0 +1,58 @@
+"""The manual names only what exists."""
+
+import re
+import tomllib
+
+import click
+import pytest
+
+from grader.cli.main import cli
+from grader.course.config import AssignmentConfig
+from tests.authors import read
+from tests.command_reference import PAGE, commands
+
+ROOT = PAGE.parent.parent
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+OPTIONS = {
+    each.command_path: {flag for option in each.command.params for flag in option.opts}
+    for each in commands(click.Context(cli, info_name="grader"))
+}
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", read(page), flags=re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    prose = re.sub(r"```.*?```|`[^`\n]*`", "", read(page), flags=re.DOTALL)
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
+
+
+def test_the_reference_has_every_command_and_option():
+    sections = dict(re.findall(r"^## (.*)\n((?:(?!## ).*\n)*)", read(PAGE), flags=re.MULTILINE))
+    assert sections.keys() == OPTIONS.keys(), "Run python -m tests.command_reference"
+    for command, flags in OPTIONS.items():
+        assert [f for f in flags if f.startswith("-") and f not in sections[command]] == []
+
+
+def test_examples_use_real_commands_and_options():
+    text = "\n".join(map(read, PAGES))
+    examples = re.findall(r"^(?:\$ )?(grader [a-z][^#\n]*)", text, flags=re.MULTILINE)
+    checked = 0
+    for example in examples:
+        for command in (c for c in OPTIONS if f"{example} ".startswith(f"{c} ")):
+            assert set(re.findall(r"(?<= )--?[a-z][\w-]*", example)) <= OPTIONS[command], example
+            checked += 1
+    assert checked > 40
+
+
+def test_the_settings_page_is_whole_and_its_example_loads():
+    text = read(ROOT / "docs/assignment-toml.md")
+    example = tomllib.loads(re.search(r"```toml\n(.*?)```", text, flags=re.DOTALL)[1])
+    assert AssignmentConfig.model_validate(example).limits.part_seconds == 20
+    assert example.keys() == AssignmentConfig.model_fields.keys()
