@@ -27,7 +27,7 @@ _SECRET_COLUMN = re.compile("token|hash|seed|password")
 
 def export_student(course: Course, book: Gradebook, student: str) -> bytes:
     """A zip of their records, their marks and results, and every file that they handed in.
-    Expected answers are in it only where solutions are released."""
+    Parameters and expected answers are in it only where solutions are released."""
     get_student(book, student)
     output = io.BytesIO()
     with book.snapshot(), zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -35,6 +35,10 @@ def export_student(course: Course, book: Gradebook, student: str) -> bytes:
         for assignment, group in _groups_of(book, student).items():
             for table, rows in personal.rows_about(book, group, assignment).items():
                 records.setdefault(table, []).extend(rows)
+        for draw in records.get("draws", ()):
+            # Parameters that the handout does not print may give an answer away.
+            if is_released(book, draw["assignment"], "solutions"):
+                draw["params"] = json.loads(zlib.decompress(draw["params"]))
         shown = {
             t: list(map(_readable, rows)) for t, rows in records.items() if t not in _NOT_THEIRS
         }
@@ -69,8 +73,6 @@ def safely_named(files: dict[str, bytes]) -> dict[str, bytes]:
 
 
 def _readable(row: dict[str, Any]) -> dict[str, Any]:
-    if isinstance(row.get("params"), bytes):
-        row["params"] = json.loads(zlib.decompress(row["params"]))
     return {k: v for k, v in row.items() if not (isinstance(v, bytes) or _SECRET_COLUMN.search(k))}
 
 

@@ -131,6 +131,10 @@ def test_a_students_export_has_their_data_and_nobody_elses(busy):
     assert json.loads(files["tiny/mark.json"])["total"] == 6
     assert files["tiny/attempt-1/files/work.py"].startswith(b"# ")
     assert not any(b"bob" in content or b'"expected"' in content for content in files.values())
+    assert b"width" not in files["records.json"]
+    busy.run("release", "tiny", "solutions")
+    busy.run("student", "export", "ann", "-o", "ann.zip")
+    assert b"width" in zipfile.Path(busy.root / "ann.zip", "records.json").read_bytes()
 
 
 def test_an_erased_student_leaves_no_trace_and_the_rest_keep_their_marks(term):
