@@ -3,11 +3,11 @@
 import functools
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import click
 
-from grader.cli.support import note, say
+from grader.cli.support import note, open_book, say
 
 if TYPE_CHECKING:
     from grader.gradebook.book import Gradebook
@@ -79,6 +79,36 @@ def for_one_or_sheet(
         raise click.UsageError("Missing option '--reason'.")
     act(student, value or "", reason)
     return [student]
+
+
+def allowance_command(verb: Literal["excuse", "waive"], summary: str) -> click.Command:
+    """The command for something that a student either has or has not."""
+
+    @click.command(verb, help=summary)
+    @assignment_argument
+    @click.argument("student", required=False)
+    @sheet_options("student and reason")
+    @click.option("--remove", is_flag=True, help="Take it back.")
+    @who_option
+    def command(
+        name: str, student: str | None, sheet: Path | None, reason: str, remove: bool, who: str
+    ) -> None:
+        from grader.term.extensions import excuse, waive
+
+        allow = excuse if verb == "excuse" else waive
+        changes: list[Change] = []
+        with open_book() as (course, book):
+            assignment = course.assignment(name)
+
+            def act(student: str, _: str, reason: str) -> None:
+                changes.extend(
+                    allow(course, book, assignment, student, reason=reason, who=who, undo=remove)
+                )
+
+            for_one_or_sheet(book, act, student, None, reason, sheet)
+        print_changes(changes)
+
+    return command
 
 
 def print_changes(changes: Sequence["Change"]) -> None:

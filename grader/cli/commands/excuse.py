@@ -1,40 +1,7 @@
 """`grader excuse`."""
 
-from pathlib import Path
+from grader.cli.commands._decisions import allowance_command
 
-import click
-
-from grader.cli.commands._decisions import (
-    assignment_argument,
-    for_one_or_sheet,
-    print_changes,
-    sheet_options,
-    who_option,
+command = allowance_command(
+    "excuse", "Excuse a student: they get no total, and exports leave them out."
 )
-from grader.cli.support import open_book
-
-
-@click.command()
-@assignment_argument
-@click.argument("student", required=False)
-@sheet_options("student and reason")
-@click.option("--remove", is_flag=True, help="Take the excusal back.")
-@who_option
-def command(
-    name: str, student: str | None, sheet: Path | None, reason: str, remove: bool, who: str
-) -> None:
-    """Excuse a student: they get no total, and exports leave them out."""
-    from grader.gradebook.history import Change
-    from grader.term.extensions import excuse
-
-    with open_book() as (course, book):
-        assignment = course.assignment(name)
-        changes: list[Change] = []
-
-        def act(student: str, _: str, reason: str) -> None:
-            changes.extend(
-                excuse(course, book, assignment, student, reason=reason, who=who, undo=remove)
-            )
-
-        for_one_or_sheet(book, act, student, None, reason, sheet)
-    print_changes(changes)
