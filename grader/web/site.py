@@ -8,6 +8,7 @@ from flask import current_app, g
 from grader.course.folder import Course
 from grader.gradebook.accounts import Person
 from grader.gradebook.book import Gradebook
+from grader.web.class_marks import ClassMarks
 from grader.web.desk import Desk
 from grader.web.guard.rates import Limiter
 from grader.web.settings import Settings
@@ -27,6 +28,10 @@ class Site:
     @cached_property
     def shelf(self) -> Shelf:
         return Shelf(self.course)
+
+    @cached_property
+    def marks(self) -> ClassMarks:
+        return ClassMarks(self.book)
 
 
 def site() -> Site:

@@ -32,7 +32,7 @@ class _Answer:
 @routes.get("")
 def parts(assignment: Assignment) -> Response:
     book = site().book
-    marks = dealing.owners_marks(book, assignment).values()
+    marks = site().marks.to_mark(assignment).values()
     rows = progress.marking_by(marks, dealing.shares(book, assignment.name))
     written = [part for part in assignment.parts.values() if part.type.marked_by_hand]
     titles = {question.id: question.title for question in assignment.questions}
@@ -163,7 +163,7 @@ def _answers(assignment: Assignment, part: Part) -> list[_Answer]:
     shares = dealing.shares(site().book, assignment.name)
     found = [
         _Answer(mark.attempt.id, given.status == "unmarked", shares.get((owner, part.name), ""))
-        for owner, mark in dealing.owners_marks(site().book, assignment).items()
+        for owner, mark in site().marks.to_mark(assignment).items()
         if mark.attempt and ((given := mark.parts[part.name]).status == "unmarked" or given.marker)
     ]
     return sorted(found, key=lambda answer: answer.attempt)

@@ -10,7 +10,6 @@ from grader.gradebook.decisions import is_released
 from grader.gradebook.students import list_students
 from grader.intake import held
 from grader.marks.changes import catch_up
-from grader.marks.derive import class_marks
 from grader.term.dealing import shares
 from grader.term.timeline import timeline
 from grader.web import forms, progress
@@ -57,8 +56,8 @@ def state_of(name: str) -> dict[str, bool]:
 @routes.get("/assignments/<assignment>")
 def whole_class(assignment: Assignment) -> Response:
     book = site().book
-    marks = class_marks(site().course, book, assignment)
-    queued = jobs.being_graded(book, assignment.name)
+    with book.snapshot():
+        queued, marks = jobs.being_graded(book, assignment.name), site().marks.of(assignment)
     wanted = {name: request.args.get(name, "").strip() for name in ("section", "stage", "find")}
     staged = [(mark, progress.stage_of(mark, queued)) for mark in marks]
     rows = [
@@ -69,8 +68,9 @@ def whole_class(assignment: Assignment) -> Response:
         and wanted["find"].casefold() in f"{mark.name} {mark.student}".casefold()
     ]
     rows.sort(key=lambda row: (row[0].name or row[0].student).casefold())
-    owners = {mark.owner: mark for mark in marks if not mark.excused}
-    marking = progress.marking_by(owners.values(), shares(book, assignment.name))
+    marking = progress.marking_by(
+        site().marks.to_mark(assignment).values(), shares(book, assignment.name)
+    )
     return page(
         "staff/class",
         state=state_of(assignment.name),
@@ -90,12 +90,13 @@ def whole_class(assignment: Assignment) -> Response:
 @routes.get("/assignments/<assignment>/review")
 def review(assignment: Assignment) -> Response:
     book = site().book
-    queued = jobs.being_graded(book, assignment.name)
-    marks = class_marks(site().course, book, assignment)
-    waiting = {mark.owner: mark for mark in marks if progress.stage_of(mark, queued) == "review"}
+    with book.snapshot():
+        queued, marks = jobs.being_graded(book, assignment.name), site().marks.of(assignment)
+        waiting = {m.owner: m for m in marks if progress.stage_of(m, queued) == "review"}
+        rows = [(mark, forms.last_seen(assignment.name, mark)) for mark in waiting.values()]
     return page(
         "staff/review",
-        marks=[(mark, forms.last_seen(assignment.name, mark)) for mark in waiting.values()],
+        marks=rows,
         grading=len(queued),
         failed=jobs.failed_jobs(book, assignment.name),
         unmatched=held.waiting(book, assignment.name),

@@ -8,7 +8,6 @@ from grader.digests import digest
 from grader.errors import GraderError
 from grader.gradebook import jobs
 from grader.gradebook.decisions import decide
-from grader.marks.derive import class_marks
 from grader.term import release
 from grader.web import forms, pages, progress
 from grader.web.availability import set_published
@@ -30,7 +29,7 @@ def show(assignment: Assignment) -> Response:
     return page(
         "staff/release",
         state=state_of(assignment.name),
-        stages=progress.tally(class_marks(course, book, assignment), queued).stages,
+        stages=progress.tally(site().marks.of(assignment), queued).stages,
         warnings=release.release_warnings(course, book, assignment),
         formats=FORMATS,
         export=export,

@@ -8,7 +8,6 @@ from grader.course.assignment import Assignment
 from grader.errors import GraderError
 from grader.marks.rubrics import rubric_of
 from grader.questions.model import Part
-from grader.term.dealing import owners_marks
 from grader.term.written import rubric_seen, set_rubric_item
 from grader.web import forms
 from grader.web.pages import again, done, page, plural
@@ -21,7 +20,7 @@ routes = Blueprint("rubric", __name__, url_prefix="/staff/assignments/<assignmen
 def show(assignment: Assignment, part: Part) -> Response:
     book = site().book
     with book.snapshot():
-        marks = owners_marks(book, assignment).values()
+        marks = site().marks.to_mark(assignment).values()
         return page(
             "staff/rubric",
             part=part,

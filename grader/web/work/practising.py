@@ -27,15 +27,17 @@ from grader.variants.sheet import make_sheet
 from grader.web.availability import availability
 
 REDRAWS = 8
+CONSTANT_AFTER = 3
+"""An answer that so many redraws have not moved is taken to be the same for everyone."""
 
 
 def draw_apart(assessed: Paper, secret: bytes, label: str) -> Paper:
     """A fresh paper. A question that shares an answer with `assessed` is drawn again."""
     assignment = assessed.assignment
     best = sound_paper(assignment, secret, label)
-    clashes = _avoidable(best, assessed)
+    clashes = unmoved = _avoidable(best, assessed)
     for turn in range(1, REDRAWS + 1):
-        if not clashes:
+        if not clashes or (turn > CONSTANT_AFTER and clashes <= unmoved):
             break
         # Every other turn, what the question builds on is drawn again too.
         stale = {
@@ -49,7 +51,9 @@ def draw_apart(assessed: Paper, secret: bytes, label: str) -> Paper:
                 stale.add(draw_name(question))
         kept = {name: drawn for name, drawn in best.draws.items() if name not in stale}
         other = sound_paper(assignment, secret, f"{label}-{turn}", kept)
-        if len(theirs := _avoidable(other, assessed)) < len(clashes):
+        theirs = _avoidable(other, assessed)
+        unmoved = unmoved & theirs
+        if len(theirs) < len(clashes):
             best, clashes = other, theirs
     return Paper(assignment, label, best.draws)
 
