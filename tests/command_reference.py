@@ -34,7 +34,8 @@ def section(context):
         kept = paragraph.lstrip().startswith("\b")
         rows = [row.strip() for row in paragraph.replace("\b", "").strip().split("\n")]
         lines += ["", *(["```text", *rows, "```"] if kept else [" ".join(rows)])]
-    records = filter(None, (option.get_help_record(context) for option in command.params))
+    options = [each for each in command.params if isinstance(each, click.Option)]
+    records = filter(None, (option.get_help_record(context) for option in options))
     rows = [f"| `{flags}` | {text} |" for flags, text in (map(_cell, each) for each in records)]
     return "\n".join(lines + (["", "| Option | |", "|---|---|", *rows] if rows else []))
 

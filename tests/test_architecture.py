@@ -101,4 +101,4 @@ def test_help_loads_no_heavy_library():
         "sys.exit(str({'numpy', 'pandas', 'otter', 'flask', 'scipy'} & sys.modules.keys() or ''))"
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, cwd=Path.home())
-    assert b"Commands:" in done.stdout and done.stderr.strip() == b""
+    assert b"regrade" in done.stdout and done.stderr.strip() == b""

@@ -12,6 +12,19 @@ from grader.cli import commands
 from grader.cli.support import printable
 from grader.errors import GraderError
 
+_SECTIONS = {
+    "Start": "demo init doctor roster",
+    "Write questions": "new preview edit verify",
+    "Hand out": "build print hand-out reissue groups",
+    "Grade": "grade assign marks resolve packs merge rubric report",
+    "Return": "export feedback return-feedback release",
+    "Late work": "extend accommodate waive excuse times count",
+    "Correct": "explain override regrade amend repair history",
+    "The server": "serve publish links tutors",
+    "Other systems": "canvas gradescope otter",
+    "Keep": "backup restore rollover student",
+}
+
 
 class _Commands(click.Group):
     """Imports a command only when it is run, and turns our errors into messages."""
@@ -24,6 +37,16 @@ class _Commands(click.Group):
         if cmd_name not in self.list_commands(ctx):
             return None
         return import_module(f"{commands.__name__}.{cmd_name.replace('-', '_')}").command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections = {title: names.split() for title, names in _SECTIONS.items()}
+        placed = {name for names in sections.values() for name in names}
+        sections["More"] = [name for name in self.list_commands(ctx) if name not in placed]
+        for title, names in sections.items():
+            found = [(name, self.get_command(ctx, name)) for name in names]
+            if rows := [(f"{n:<15}", c.get_short_help_str(100)) for n, c in found if c]:
+                with formatter.section(title):
+                    formatter.write_dl(rows)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
