@@ -1,7 +1,7 @@
 """Dealing the written answers among markers."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal
 
 from grader.course.assignment import Assignment
@@ -24,14 +24,18 @@ def shares(book: Gradebook, assignment: str) -> dict[Share, str]:
 
 
 def owners_marks(book: Gradebook, assignment: Assignment) -> dict[str, StudentMark]:
+    with book.snapshot():
+        return by_owner(each_mark(book, assignment))
+
+
+def by_owner(marks: Iterable[StudentMark]) -> dict[str, StudentMark]:
     """For each owner with work to mark, the mark of the member who has most left unmarked."""
     found: dict[str, StudentMark] = {}
-    with book.snapshot():
-        for mark in each_mark(book, assignment):
-            known = found.get(mark.owner)
-            wanted = mark.attempt and not mark.excused
-            if wanted and (known is None or len(mark.unmarked) > len(known.unmarked)):
-                found[mark.owner] = mark
+    for mark in marks:
+        known = found.get(mark.owner)
+        wanted = mark.attempt and not mark.excused
+        if wanted and (known is None or len(mark.unmarked) > len(known.unmarked)):
+            found[mark.owner] = mark
     return found
 
 

@@ -14,6 +14,7 @@ from grader.gradebook.groups import owners_by_student
 from grader.gradebook.stamps import fact_stamps
 from grader.marks.derive import each_mark
 from grader.marks.model import StudentMark
+from grader.term.dealing import by_owner
 
 
 @dataclass
@@ -44,12 +45,4 @@ class ClassMarks:
         return list(marks.values())
 
     def to_mark(self, assignment: Assignment) -> dict[str, StudentMark]:
-        """For each owner with work to mark, the mark of a member whom no exception spares."""
-        marks = [mark for mark in self.of(assignment) if mark.attempt and not mark.excused]
-        found = {mark.owner: mark for mark in marks}
-        for mark in marks:
-            if mark is not found[mark.owner] and len(mark.unmarked) > len(
-                found[mark.owner].unmarked
-            ):
-                found[mark.owner] = mark
-        return found
+        return by_owner(self.of(assignment))

@@ -1,10 +1,10 @@
 """One worker of the queue. It has one thread, and keeps its sandbox warm between jobs."""
 
 import logging
+import math
 import os
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -23,12 +23,14 @@ from grader.grading.batch import grade_class
 from grader.grading.runners import course_runner
 from grader.grading.self_checks import run_self_checks
 from grader.runner.job import Runner
+from grader.runner.local import LocalRunner
 from grader.variants.issue import drawn_paper, issue_paper
 from grader.web.availability import is_published
 from grader.web.work.practising import draw_practice, mark_practice
 
 IDLE_SECONDS = 0.1
 WARM_RUNNERS = 2
+WARM_UP_SECONDS = 2
 
 log = logging.getLogger("grader.web")
 
@@ -38,9 +40,9 @@ def work_forever(root: Path, max_rank: int, unsafe: bool) -> None:
     with Gradebook.open(course.state) as book:
         worker = Worker(course, book, partial(course_runner, course, jobs=1, unsafe=unsafe))
         try:
-            worker.warm_up()
             while True:
                 if not worker.step(max_rank):
+                    worker.warm_up()
                     time.sleep(IDLE_SECONDS)
         finally:
             worker.close()
@@ -52,12 +54,21 @@ class Worker:
     ) -> None:
         self._course, self._book, self._new_runner = course, book, new_runner
         self._runners: dict[tuple[str, ...], Runner] = {}
+        self._warm_up_at = 0.0
 
     def warm_up(self) -> None:
+        """Have a sandbox ready for the first upload, and say early if there can be none."""
+        if self._runners or time.monotonic() < self._warm_up_at:
+            return
+        self._warm_up_at = time.monotonic() + WARM_UP_SECONDS
         names = [name for name in self._course.assignment_names() if is_published(self._book, name)]
         for name in names[-WARM_RUNNERS:]:
-            with suppress(GraderError):  # A job will meet it again, and report it.
-                self._runner(self._course.assignment(name))
+            try:
+                if isinstance(runner := self._runner(self._course.assignment(name)), LocalRunner):
+                    runner.ready()
+            except GraderError as error:
+                log.error("Uploads to %s will be kept, but cannot be graded yet: %s", name, error)
+                self._warm_up_at = math.inf
 
     def step(self, max_rank: int = max(jobs.RANKS.values())) -> bool:
         """Do one job. False if none was waiting."""
