@@ -44,18 +44,26 @@ at_sea_level = round(by_name[warmest] + LAPSE * heights[warmest] / 1000, 2)
 def test_a_second_solution_earns_everything_and_a_named_slip_its_credit(cli, tmp_path):
     cli("init", "course", cwd=tmp_path)
     root = tmp_path / "course"
-    enrol(root, "right", "frost")
+    enrol(root, "right", "frost", "twice")
     assert cli("build", "data-cleaning", "--staff", cwd=root).exit_code == 0
     (root / "in").mkdir()
-    for student, test in (("right", "reading != -999"), ("frost", "reading > 0")):
+    changes = {
+        "right": ("", ""),
+        "frost": ("reading != -999", "reading > 0"),
+        "twice": ("in set(log", "in list(log"),
+    }
+    for student, change in changes.items():
         key = json.loads(read(root / f"build/data-cleaning/staff/{student}/key.json"))
         work = SECOND_SOLUTION.replace("LAPSE", str(key["compare-stations"]["params"]["lapse"]))
-        (root / f"in/{student}.py").write_text(work.replace("reading != -999", test))
+        (root / f"in/{student}.py").write_text(work.replace(*change))
     assert cli("grade", "data-cleaning", "in", cwd=root).exit_code == 0
-    frost, right = json.loads(cli("marks", "data-cleaning", "--json", cwd=root).stdout)
+    frost, right, twice = json.loads(cli("marks", "data-cleaning", "--json", cwd=root).stdout)
     assert (right["status"], right["auto"], right["auto_possible"]) == ("graded", 12, 12)
     assert frost["parts"]["tidy"]["score"] == 3
     assert "Only -999 marks a gap" in frost["parts"]["tidy"]["feedback"]
+    scores = [twice["parts"][name]["score"] for name in ("tidy", "means", "at_sea_level")]
+    assert scores == [2, 1.5, 2]
+    assert "Repeated rows are still there" in twice["parts"]["means"]["feedback"]
 
 
 def blocks(kind):

@@ -1,8 +1,20 @@
 from grader import Mistake, Question, Rubric, choice, frame, number, written
 
+from ..slips import SLIPS, tidy_with
 from ..station_log import NOON_CELSIUS
 
 STATIONS = list(NOON_CELSIUS)
+
+
+def inherited(slip):
+    """Right work on a faulty `tidy`. A function gives no follow-through, so name its results."""
+    return Mistake(
+        lambda v: tidy_with(slip, v.readings).groupby("station", as_index=False).celsius.mean(),
+        name=slip,
+        feedback=f"You averaged correctly, but the log was not fully repaired. {SLIPS[slip]}",
+        credit=0.75,
+    )
+
 
 question = Question(
     title="Compare the stations",
@@ -17,6 +29,7 @@ question = Question(
             any_column_order=True,
             any_dtype=True,
             absolute=0.005001,
+            mistakes=[inherited(slip) for slip in SLIPS],
         ),
         choice("warmest", among=STATIONS, follows=["means"]),
         number(

@@ -2,6 +2,7 @@ import pandas as pd
 
 from grader import Mistake, Question, call, function
 
+from ..slips import SLIPS, tidy_with
 from ..station_log import messy_log
 
 
@@ -11,9 +12,10 @@ def logs(v, rng):
     return [call(messy_log(rng, 3)), call(messy_log(rng, 6)), call(winter)]
 
 
-def after(change):
-    """A mistake that amounts to running the solution on a changed log."""
-    return lambda v: lambda log: v.tidy(change(log))
+def skipped(slip):
+    return Mistake(
+        lambda v: lambda log: tidy_with(slip, log), name=slip, feedback=SLIPS[slip], credit=0.5
+    )
 
 
 question = Question(
@@ -24,18 +26,20 @@ question = Question(
             points=4,
             calls=logs,
             any_order=True,
-            example='close(tidy(example_log).sort_values("day")["celsius"], [10.0, 25.0])',
+            example='close(tidy(example_log.copy()).sort_values("day").to_dict("list"), '
+            '{"station": ["Birch", "Birch"], "day": [1, 2], "celsius": [10.0, 25.0]})',
             mistakes=[
+                *map(skipped, SLIPS),
                 Mistake(
-                    after(lambda log: log.assign(unit="C")),
-                    name="left Fahrenheit",
-                    feedback="The rows whose unit is F are still in Fahrenheit.",
-                    credit=0.5,
-                ),
-                Mistake(
-                    after(lambda log: log[log.temperature > 0]),
+                    lambda v: lambda log: v.tidy(log[log.temperature > 0]),
                     name="dropped frost",
                     feedback="Zero and below are real temperatures. Only -999 marks a gap.",
+                    credit=0.75,
+                ),
+                Mistake(
+                    lambda v: lambda log: v.tidy(log).join(log[["temperature", "unit"]]),
+                    name="kept the old columns",
+                    feedback="The rows are right. Return only station, day and celsius.",
                     credit=0.75,
                 ),
             ],
