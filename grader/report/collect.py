@@ -1,0 +1,215 @@
+"""From the gradebook to a `Cohort`, one owner at a time."""
+
+import re
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+
+from grader.answers.number import Number
+from grader.course.assignment import Assignment
+from grader.course.folder import Course
+from grader.errors import AuthorError
+from grader.gradebook import groups
+from grader.gradebook.attempts import attempt_files
+from grader.gradebook.book import Gradebook
+from grader.gradebook.results import latest_result
+from grader.marks.derive import each_mark
+from grader.marks.model import StudentMark
+from grader.progress import Progress, silent
+from grader.questions.model import Part, Shared
+from grader.questions.results import PartResult
+from grader.report.parameters import datum_of, features_of, literal, literals_of
+from grader.report.records import Cohort, Datum, Entry, Item, Numbers, Topic
+from grader.report.slips import slip_of
+from grader.submissions.archives import unpack
+from grader.submissions.blocks import Unusable
+from grader.submissions.decoding import decode
+from grader.submissions.documents import may_be_work
+from grader.submissions.notebooks import cell_source, parse_notebook
+from grader.variants.drawing import draw_paper, original_paper
+from grader.variants.issue import stored_paper
+from grader.variants.paper import Paper, draw_name, sources_of
+from grader.variants.sheet import make_sheet
+
+MAX_CODE_CHARACTERS = 1_000_000
+MAX_LITERALS = 2_000
+DECOY_SECONDS = 3.0
+_NOT_CODE = re.compile(r"#.*|(?<![A-Za-z0-9+/=])[A-Za-z0-9+/=]{60,}")
+_LITERAL = re.compile(r"(?<![\w.])(?:\d(?:_?\d){0,30}\.?\d{0,30}|\.\d{1,30})(?:[eE][-+]?\d{1,2})?")
+_STAMP_FLAG = "borrowed: stamped for "
+
+
+class Reader:
+    """Makes the records of one assignment."""
+
+    def __init__(self, course: Course, assignment: Assignment) -> None:
+        self.assignment = assignment
+        self.items = [_item(assignment, part) for part in assignment.parts.values()]
+        self.topics = [
+            Topic(
+                question.id,
+                question.title,
+                tuple(
+                    draw_name(each)
+                    for each in sources_of(question)
+                    if isinstance(each, Shared) or each.spec.draw
+                ),
+            )
+            for question in assignment.questions
+        ]
+        self._draws = sorted({draw for topic in self.topics for draw in topic.draws})
+        original = original_paper(assignment)
+        self._values = [
+            name
+            for key in original.keys.values()
+            for name in key.parts
+            if key.probe_json(name)["kind"] == "Read"
+        ]
+        code = (cell.solved for cell in make_sheet(course, original).cells if cell.kind == "code")
+        self._public = set(literals_in("\n".join(code)))
+
+    def numbers(self, paper: Paper) -> Numbers:
+        features: dict[tuple[str, str], Datum] = {}
+        literals: dict[tuple[str, str], float] = {}
+        for draw in self._draws:
+            for name, value in paper.draws[draw].params.items():
+                features |= {(draw, label): each for label, each in features_of(name, value)}
+                literals |= {(draw, label): each for label, each in literals_of(name, value)}
+        right = {}
+        for name in self._values:
+            key = paper.key(self.assignment.question_of(name))
+            with suppress(AuthorError):  # Grading has already reported it.
+                is_number = isinstance(key.parts[name].type, Number)
+                if (datum := datum_of(key.expected(name).value, is_number)) is not None:
+                    right[name] = datum
+        return Numbers(paper.owner, features, literals, right)
+
+    def entry(
+        self,
+        paper: Paper,
+        scores: Mapping[str, float],
+        results: Iterable[PartResult],
+        code: str,
+        *,
+        name: str = "",
+        section: str = "",
+        settled: bool = True,
+        stamp: str = "",
+    ) -> Entry:
+        slips = {}
+        for result in results:
+            if result.name in self.assignment.parts:
+                key = paper.key(self.assignment.question_of(result.name))
+                if slip := slip_of(key, result):
+                    slips[result.name] = slip
+        own = {
+            number
+            for draw in self._draws
+            for value in paper.draws[draw].params.values()
+            for _, number in literals_of("", value, 200)
+        }
+        foreign = sorted(set(literals_in(code)) - own - self._public)[-MAX_LITERALS:]
+        numbers = self.numbers(paper)
+        return Entry(numbers, name, section, scores, slips, frozenset(foreign), settled, stamp)
+
+    def decoys(self, count: int, seconds: float = DECOY_SECONDS) -> list[Numbers]:
+        """Variants that nobody was given: `count`, or as many as can be drawn in the time."""
+        found, deadline = [], time.thread_time() + seconds
+        for number in range(count):
+            if time.thread_time() > deadline:
+                break
+            with suppress(AuthorError):
+                found.append(self.numbers(draw_paper(self.assignment, b"", f"decoy {number}")))
+        return found
+
+
+def read_cohort(reader: Reader, book: Gradebook, progress: Progress = silent) -> Cohort:
+    assignment = reader.assignment
+    teams: dict[str, list[str]] = defaultdict(list)
+    for student, owner in groups.owners_by_student(book, assignment.name).items():
+        teams[owner].append(student)
+    entries, bystanders = [], []
+    left_out: Counter[str] = Counter()
+    for done, team in enumerate(_teams(each_mark(book, assignment), teams), 1):
+        progress(done, len(teams))
+        mark = next((member for member in team if not member.excused), team[0])
+        paper = stored_paper(book, assignment, mark.owner)
+        cause = _why_left_out(mark) or ("" if paper else "with no stored variant")
+        if cause:
+            left_out[cause] += 1
+        if paper is None:
+            continue
+        if mark.attempt is None and cause:
+            bystanders.append(reader.numbers(paper))
+            continue
+        result = mark.attempt and latest_result(book, mark.attempt)
+        stamps = (f.removeprefix(_STAMP_FLAG) for f in mark.flags if f.startswith(_STAMP_FLAG))
+        scores = {
+            name: part.score
+            for name, part in mark.parts.items()
+            if part.score is not None and part.source not in ("credited", "dropped")
+        }
+        entries.append(
+            reader.entry(
+                paper,
+                scores,
+                result.parts if result else (),
+                code_in(attempt_files(book, mark.attempt)) if mark.attempt else "",
+                name=", ".join(member.name for member in team),
+                section=mark.section if len({member.section for member in team}) == 1 else "",
+                settled=not cause,
+                stamp=next(stamps, ""),
+            )
+        )
+    return Cohort(reader.topics, reader.items, entries, bystanders, dict(left_out))
+
+
+def code_in(files: Mapping[str, bytes]) -> str:
+    """The code of every notebook and script that was handed in."""
+    pieces = []
+    for name, content in unpack(files)[0].items():
+        if not may_be_work(name, content):
+            continue
+        text = decode(content)
+        if not text.lstrip().startswith("{"):
+            pieces.append(text)
+            continue
+        with suppress(Unusable):
+            cells = parse_notebook(text)[0]
+            pieces += [cell_source(cell) for cell in cells if cell.get("cell_type") == "code"]
+    return "\n".join(pieces)
+
+
+def literals_in(code: str) -> Iterator[float]:
+    """The numbers outside comments and embedded data files."""
+    tokens = _LITERAL.findall(_NOT_CODE.sub(" ", code)[:MAX_CODE_CHARACTERS])
+    return (literal(float(token)) for token in set(tokens))
+
+
+def _teams(
+    marks: Iterable[StudentMark], teams: Mapping[str, list[str]]
+) -> Iterator[list[StudentMark]]:
+    """The marks of each owner's members, as soon as all have come."""
+    waiting: dict[str, list[StudentMark]] = defaultdict(list)
+    for mark in marks:
+        waiting[mark.owner].append(mark)
+        if len(waiting[mark.owner]) >= len(teams.get(mark.owner, ())):
+            yield waiting.pop(mark.owner)
+    yield from waiting.values()
+
+
+def _why_left_out(mark: StudentMark) -> str:
+    causes = {"missing": "with nothing handed in", "needs-review": "awaiting grading or review"}
+    return "excused" if mark.excused else causes.get(mark.status, "")
+
+
+def _item(assignment: Assignment, part: Part) -> Item:
+    relative, absolute, kind = 1e-3, 0.0, part.type
+    if isinstance(kind, Number):
+        relative = max(kind.tolerance.relative, 5 * 10.0**-kind.figures if kind.figures else 0)
+        absolute = kind.tolerance.absolute
+        if kind.decimals is not None:
+            absolute = max(absolute, 10.0**-kind.decimals / 2)
+    question = assignment.question_of(part.name)
+    return Item(part.name, question, part.points, kind.marked_by_hand, relative, absolute)

@@ -1,0 +1,130 @@
+"""Classical test statistics: the spread of marks, difficulty, discrimination and reliability."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grader.report.records import Cohort, Item
+
+Floats = NDArray[np.float64]
+FEWEST_FOR_A_MEAN = 5
+FEWEST_FOR_A_SECTION = 10
+FEWEST_FOR_A_CORRELATION = 20
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """With its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Table:
+    """The parts that everyone counted has a score for, and those scores, a row for each owner."""
+
+    items: list[Item]
+    scores: Floats
+
+    @property
+    def possible(self) -> float:
+        return sum(item.points for item in self.items)
+
+    @property
+    def percents(self) -> Floats:
+        return 100 * self.scores.sum(axis=1) / (self.possible or 1)
+
+    def of_question(self, question: str) -> Floats:
+        return self.scores[:, [item.question == question for item in self.items]].sum(axis=1)
+
+
+@dataclass(frozen=True)
+class ItemStatistics:
+    item: Item
+    count: int
+    facility: float | None
+    """The mean share of the points. The lower, the more difficult."""
+    blank: float | None
+    discrimination: Estimate | None
+
+
+@dataclass(frozen=True)
+class Section:
+    name: str
+    count: int
+    mean: Estimate | None
+
+
+def score_table(cohort: Cohort) -> Table:
+    entries = cohort.settled
+    items = [i for i in cohort.items if entries and all(i.name in e.scores for e in entries)]
+    scores = np.array([[entry.scores[item.name] for item in items] for entry in entries], float)
+    return Table(items, scores.reshape(len(entries), len(items)))
+
+
+def item_statistics(cohort: Cohort, table: Table) -> list[ItemStatistics]:
+    entries, totals, found = cohort.settled, table.scores.sum(axis=1), []
+    for item in cohort.items:
+        rows = [at for at, entry in enumerate(entries) if item.name in entry.scores]
+        if len(rows) < FEWEST_FOR_A_MEAN:
+            found.append(ItemStatistics(item, len(rows), None, None, None))
+            continue
+        scores = np.array([entries[at].scores[item.name] for at in rows], float)
+        rest = totals[rows] - (scores if item in table.items else 0)
+        slips = (entries[at].slips.get(item.name) for at in rows)
+        blank = sum(slip is not None and slip.status == "blank" for slip in slips) / len(rows)
+        link = correlation(scores, rest) if len(rows) >= FEWEST_FOR_A_CORRELATION else None
+        found.append(ItemStatistics(item, len(rows), scores.mean() / item.points, blank, link))
+    return found
+
+
+def correlation(first: Floats, second: Floats) -> Estimate | None:
+    """Pearson's, with Fisher's interval. None where either does not vary."""
+    if not (varies(first) and varies(second)):
+        return None
+    value = float(np.corrcoef(first, second)[0, 1])
+    centre, margin = np.arctanh(np.clip(value, -0.999999, 0.999999)), 1.959964
+    margin /= (len(first) - 3) ** 0.5
+    return Estimate(value, float(np.tanh(centre - margin)), float(np.tanh(centre + margin)))
+
+
+def cronbach_alpha(scores: Floats) -> Estimate | None:
+    """With Feldt's interval. None where there are not two columns and totals that vary."""
+    from scipy.special import fdtri
+
+    (people, parts), totals = scores.shape, scores.sum(axis=1)
+    if parts < 2 or not varies(totals):
+        return None
+    alpha = parts / (parts - 1) * (1 - scores.var(axis=0, ddof=1).sum() / totals.var(ddof=1))
+    low, high = 1 - (1 - alpha) * fdtri(people - 1, (people - 1) * (parts - 1), [0.975, 0.025])
+    return Estimate(float(alpha), float(low), float(high))
+
+
+def compare_sections(cohort: Cohort, table: Table) -> tuple[list[Section], float | None]:
+    """Each section's mean, and the Kruskal-Wallis p-value over those that are large enough."""
+    from scipy import stats
+
+    marks: dict[str, list[float]] = defaultdict(list)
+    for entry, percent in zip(cohort.settled, table.percents, strict=True):
+        if entry.section:
+            marks[entry.section].append(round(percent, 6))
+    sections, large = [], []
+    for name, percents in sorted(marks.items()):
+        count, mean = len(percents), None
+        if count >= FEWEST_FOR_A_SECTION:
+            large.append(percents)
+            centre = float(np.mean(percents))
+            margin = stats.t.ppf(0.975, count - 1) * np.std(percents, ddof=1) / count**0.5
+            mean = Estimate(centre, max(0, centre - margin), min(100, centre + margin))
+        sections.append(Section(name, count, mean))
+    if len(large) < 2:
+        return sections, None
+    return sections, float(stats.kruskal(*large).pvalue) if varies(np.concatenate(large)) else 1.0
+
+
+def varies(values: Floats) -> bool:
+    return len(values) > 1 and bool(np.ptp(values) > 1e-9)

@@ -1,0 +1,91 @@
+"""The report as one page that stands alone."""
+
+import math
+from typing import Any
+
+import numpy as np
+from markupsafe import Markup
+
+from grader.course.assignment import Assignment
+from grader.course.folder import Course
+from grader.gradebook.book import Gradebook
+from grader.progress import Progress, silent
+from grader.report import borrowing, fairness, items, reteach
+from grader.report.collect import Reader, read_cohort
+from grader.report.records import Cohort
+
+_BARS = 20
+
+
+def report_html(
+    course: Course,
+    book: Gradebook,
+    assignment: Assignment,
+    progress: Progress = silent,
+    leads: bool = True,
+) -> str:
+    """Without `leads`, the page names no student."""
+    reader = Reader(course, assignment)
+    cohort = read_cohort(reader, book, progress)
+    found = borrowing.find_leads(cohort, reader.decoys) if leads else None
+    return render_report(course, assignment, cohort, found)
+
+
+def render_report(
+    course: Course, assignment: Assignment, cohort: Cohort, leads: list[borrowing.Lead] | None
+) -> str:
+    table = items.score_table(cohort)
+    count = len(table.scores)
+    sections, section_chance = items.compare_sections(cohort, table)
+    body = course.render(
+        "report/report.html.j2",
+        assignment=assignment,
+        cohort=cohort,
+        count=count,
+        table=table,
+        titles={topic.id: topic.title for topic in cohort.topics},
+        names={entry.numbers.owner: entry.name for entry in cohort.entries},
+        advice={(n, m.label): m.feedback for n, p in assignment.parts.items() for m in p.mistakes},
+        mistakes=reteach.named_mistakes(cohort),
+        clusters=reteach.clusters(cohort),
+        spread=_spread(table) if count >= items.FEWEST_FOR_A_MEAN and table.items else None,
+        statistics=items.item_statistics(cohort, table),
+        alpha=items.cronbach_alpha(table.scores),
+        sections=sections,
+        section_chance=section_chance,
+        fairness=fairness.check_fairness(cohort, table),
+        leads=leads,
+        stamped=[entry for entry in cohort.entries if entry.stamp],
+        families=len(set(cohort.families().values())),
+        fewest={
+            "mean": items.FEWEST_FOR_A_MEAN,
+            "section": items.FEWEST_FOR_A_SECTION,
+            "correlation": items.FEWEST_FOR_A_CORRELATION,
+            "fairness": fairness.FEWEST,
+        },
+        odds=odds,
+        level=borrowing.LEVEL,
+    )
+    return course.render(
+        "report/page.html.j2", title=f"Report: {assignment.title}", body=Markup(body)
+    )
+
+
+def odds(chance: float) -> str:
+    """As "1 in 3,000", rounded so as never to overstate the evidence."""
+    if chance <= 1e-9:
+        return "1 in a billion"
+    times = 1 / chance + 1e-9
+    unit = 10 ** math.floor(math.log10(times))
+    return f"1 in {int(times // unit * unit):,}"
+
+
+def _spread(table: items.Table) -> dict[str, Any]:
+    percents = table.percents.round(6).clip(0, 100)
+    bars = _BARS if len(percents) >= 100 else _BARS // 2
+    return {
+        "mean": percents.mean(),
+        "deviation": percents.std(ddof=1),
+        "quartiles": np.percentile(percents, [25, 50, 75]).tolist(),
+        "counts": np.histogram(percents, bars, (0, 100))[0].tolist(),
+    }

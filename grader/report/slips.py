@@ -1,0 +1,97 @@
+"""A stored result as a `Slip`: what was wrong, in terms that hold across variants."""
+
+import math
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from grader.answers.choice import Choice, Options
+from grader.answers.compare.reading import as_items, hashable
+from grader.answers.number import Number
+from grader.errors import AuthorError
+from grader.judge.answer_key import AnswerKey
+from grader.probes.values import decode
+from grader.questions.results import PartResult
+from grader.report.parameters import datum_of
+from grader.report.records import Slip
+
+_WIDTH = 160
+_DIGITS = re.compile(r"(?<![\w.])-?\d[\d.]*(?:e[-+]?\d+)?")
+_STOPPED = {"timeout": "does not finish in time", "out-of-memory": "runs out of memory"}
+
+
+def slip_of(key: AnswerKey, result: PartResult) -> Slip | None:
+    """None for an answer that is simply right, or that was never judged."""
+    if result.name not in key.parts or result.status in ("grader-fault", "unmarked"):
+        return None
+    if result.status == "correct" and "followed" not in result.detail:
+        return None
+    value = None
+    with suppress(ValueError):
+        value = decode(result.value)
+    signs: list[str] = []
+    if not result.mistake and result.status not in ("correct", "blank"):
+        with suppress(AuthorError):
+            signs += _signs(key, result, value)
+    return Slip(
+        result.status,
+        datum_of(value, isinstance(key.parts[result.name].type, Number)),
+        result.answer[:_WIDTH],
+        result.expected[:_WIDTH],
+        result.mistake,
+        tuple(sign[:_WIDTH] for sign in signs),
+    )
+
+
+def _signs(key: AnswerKey, result: PartResult, value: Any) -> Iterator[str]:
+    kind = key.parts[result.name].type
+    if result.status in _STOPPED:
+        yield _STOPPED[result.status]
+    elif result.failure:
+        yield f"raises {_DIGITS.sub('…', str(result.failure))}"
+        yield f"raises {result.failure.type}"
+    elif finding := result.detail.get("finding"):
+        yield f"draws from the wrong distribution ({finding})"
+    elif " returned " in result.answer:
+        yield from _signs_of_call(result)
+    elif result.status == "unreadable":
+        yield f"is of the wrong form: {_DIGITS.sub('…', result.feedback)}"
+    elif value is not None and not isinstance(kind, Number):
+        yield f"is {result.answer}"
+        if isinstance(kind, Choice) and callable(kind.among):
+            with key.blame(f"The options of {result.name}"):
+                position = Options(kind.among, key.variant).find(value)
+            if position is not None:
+                yield f"is option {position + 1} of their own list"
+        else:
+            yield from _signs_of_members(value, key.expected(result.name).value)
+
+
+def _signs_of_call(result: PartResult) -> Iterator[str]:
+    call, _, got = result.answer.rpartition(" returned ")
+    if got == "None":
+        yield "returns None"
+    with suppress(ValueError):
+        seen, want = float(got), float(result.expected.rpartition(" returned ")[2])
+        if seen and want and math.isfinite(seen / want):
+            yield f"returns {seen / want:.4g} × the right result"
+        if math.isfinite(seen - want):
+            yield f"returns the right result {'+' if seen > want else '−'} {abs(seen - want):.6g}"
+        yield f"returns {got}"
+    yield f"fails on {call}"
+
+
+def _signs_of_members(value: Any, right: Any) -> Iterator[str]:
+    listed, wanted = as_items(value), as_items(right)
+    if listed is None or wanted is None:
+        return
+    got, want = set(map(hashable, listed)), set(map(hashable, wanted))
+    if got == want:
+        yield "has the right items in another order or number"
+    elif got < want:
+        yield f"leaves out {len(want - got)} of the right items"
+        yield "leaves out some of the right items"
+    elif got > want:
+        yield f"has the right items and {len(got - want)} more"
+        yield "has the right items and others"
