@@ -146,4 +146,13 @@ question = Question(
             ],
         ),
     ],
+    equivalent={
+        "release: `generalise(extract, 2, 10)` -> `generalise(extract, 2, 11)`": (
+            "Bands of 11 years also give a valid release within the limit."
+        ),
+        "release: `suppress(generalise(extract, 2, 10), QUASI, 10)` "
+        "-> `suppress(generalise(extract, 2, 10), QUASI, 11)`": (
+            "An 11-anonymous release within the limit is valid too."
+        ),
+    },
 )

@@ -168,4 +168,10 @@ question = Question(
             ],
         ),
     ],
+    equivalent={
+        "distant: `class_distances(bank_release, RELEASE_QUASI, 'purpose') > 0.5` "
+        "-> `class_distances(bank_release, RELEASE_QUASI, 'purpose') >= 0.5`": (
+            "The draw keeps every class away from the threshold."
+        ),
+    },
 )

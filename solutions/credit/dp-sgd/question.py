@@ -295,4 +295,12 @@ question = Question(
             ],
         ),
     ],
+    equivalent={
+        "poisson_batch: `rng.random(n) < q` -> `rng.random(n) <= q`": "A tie has probability 0.",
+        "rdp_step: `alpha + 1` -> `alpha + 2`": "The extra term's binomial coefficient is 0.",
+        "accuracy_lost: `100 * (plain_accuracy - private_accuracy[4])` "
+        "-> `101 * (plain_accuracy - private_accuracy[4])`": (
+            "The loss is under a point, so 1% of it is within the precision asked."
+        ),
+    },
 )

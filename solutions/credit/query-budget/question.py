@@ -261,4 +261,12 @@ question = Question(
             ],
         ),
     ],
+    equivalent={
+        "private_count: `np.sum(flags) + rng.laplace(0, 1 / epsilon)` "
+        "-> `np.sum(flags) - rng.laplace(0, 1 / epsilon)`": ("Laplace noise is symmetric."),
+        "private_mean: `np.clip(values, low, high).mean() + rng.laplace(0, sensitivity / epsil...` "
+        "-> `np.clip(values, low, high).mean() - rng.laplace(0, sensitivity / epsil...`": (
+            "Laplace noise is symmetric."
+        ),
+    },
 )

@@ -152,4 +152,11 @@ question = Question(
             ],
         ),
     ],
+    equivalent={
+        "defended_scores: `p > 0.5` -> `p >= 0.5`": "No score is exactly 0.5.",
+        "defended_scores: `p > 0.5` -> `p <= 0.5`": (
+            "The attack learns from the shadow that the labels are flipped."
+        ),
+        "defences_that_work: `a <= 0.56` -> `a < 0.56`": "No attack scores exactly 0.56.",
+    },
 )
