@@ -38,6 +38,9 @@ log = logging.getLogger("grader.web")
 def work_forever(root: Path, max_rank: int, unsafe: bool) -> None:
     course = Course(root)
     with Gradebook.open(course.state) as book:
+        # Uploads wait while we hold the write lock, so we do not wait for the disk with it. A power
+        # cut can then undo a job only together with the note that it was done.
+        book.execute("PRAGMA synchronous = NORMAL")
         worker = Worker(course, book, partial(course_runner, course, jobs=1, unsafe=unsafe))
         try:
             while True:
