@@ -3,6 +3,8 @@ import io
 import json
 import re
 from datetime import UTC, datetime
+from random import Random
+from zipfile import ZipFile
 
 import pytest
 from hypothesis import given, settings
@@ -49,6 +51,15 @@ def test_the_download_is_the_handout_that_build_writes(campus, cli):
         assert name in response.headers["Content-Disposition"]
     width = campus.paper("ada").params["rectangle"]["width"]
     assert f"width , height = {width}" in words(campus["ada"].get(f"{TINY}/worksheet"))
+
+
+def test_data_too_large_to_embed_comes_in_a_zip_with_the_handout(campus):
+    data, folder = Random(1).randbytes(400_000), campus.course.root / "solutions/basics/fence/data"
+    folder.mkdir()
+    (folder / "survey.bin").write_bytes(data)
+    with ZipFile(io.BytesIO(campus["ada"].get(f"{TINY}/handout/script").data)) as archive:
+        assert archive.namelist() == ["tiny.py", "survey.bin"]
+        assert archive.read("survey.bin") == data
 
 
 def test_an_upload_is_stored_before_its_receipt_and_checked_afterwards(campus):
