@@ -12,6 +12,7 @@ from grader.grading.runners import course_runner
 from grader.handouts.script import script_text
 from grader.judge.verdicts import judge_part, observe_mistake
 from grader.probes.observation import Observation
+from grader.probes.observe import observe
 from grader.probes.values import plain
 from grader.variants.drawing import draw_paper
 from grader.variants.sheet import make_sheet
@@ -78,6 +79,21 @@ def test_a_slip_is_named_and_the_card_follows_the_students_own_results(grade, sh
         "epsilon_spent": "the classic conversion",
         "noise_multipliers": "",
     }
+
+
+def test_a_right_function_keeps_most_marks_around_a_slip_in_its_helper(paper):
+    attack, budget = paper.key("shadow-attack"), paper.key("query-budget")
+    for key, helpers, name in [
+        (attack, ["attack_features"], "attack_accuracy"),
+        (budget, ["private_count", "private_mean"], "private_summary"),
+    ]:
+        for helper in helpers:
+            for slip in key.parts[helper].mistakes:
+                right = key.variant[name]
+                scope = {**right.__globals__, helper: slip.answer(key.variant)}
+                seen = observe(key.probe(name), {name: type(right)(right.__code__, scope)})
+                verdict = judge_part(key, key.parts[name], seen, {})
+                assert (verdict.mistake, verdict.credit) == (slip.label, 0.75)
 
 
 def test_a_card_that_agrees_with_nobodys_results_is_wrong(paper):

@@ -1,4 +1,5 @@
 import math
+from itertools import combinations
 
 import numpy as np
 
@@ -55,17 +56,24 @@ def training_calls(v, rng):
     return [one(12, 3, 1.5, 0.8, 4.0, 0.5), one(9, 2, 0.4, 2.0, 3.6, 1.2)]
 
 
-def batch_code(batch, call, v):
-    """The batch as one number, with a bit for each row. A mask of the rows is as good."""
+def batch_text(rows):
+    return f"the rows [{', '.join(f'{row:g}' for row in sorted(rows))}]"
+
+
+def batch_label(batch, call, v):
+    """The batch in the words that feedback shows. A mask of the rows is as good."""
     batch = np.asarray(batch)
     rows = np.flatnonzero(batch) if batch.dtype == bool else batch
-    return float(sum(2.0**row for row in rows.tolist()))
+    return batch_text(rows.tolist())
 
 
 def batch_law(call, v):
     q = call.args[1]
-    sizes = {code: code.bit_count() for code in range(2**BATCH_ROWS)}
-    return {code: q**size * (1 - q) ** (BATCH_ROWS - size) for code, size in sizes.items()}
+    return {
+        batch_text(rows): q**size * (1 - q) ** (BATCH_ROWS - size)
+        for size in range(BATCH_ROWS + 1)
+        for rows in combinations(range(BATCH_ROWS), size)
+    }
 
 
 def rdp_calls(v, rng):
@@ -163,7 +171,7 @@ question = Question(
         distribution(
             "poisson_batch",
             calls=lambda v, rng: [call(BATCH_ROWS, q, RNG) for q in (0.2, 0.45, 0.8)],
-            statistic=batch_code,
+            statistic=batch_label,
             law=batch_law,
             draws=2400,
             points=1,

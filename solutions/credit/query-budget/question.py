@@ -81,20 +81,76 @@ def mean_with(centre=clipped_mean, width=lambda low, high: high - low):
     return mechanism
 
 
-def summary_with(split=lambda total, share: (share * total, (1 - share) * total), **mean):
-    private_mean = mean_with(**mean)
+def noisy_count(flags, epsilon, rng):
+    return rng.laplace(*count_law(flags, epsilon))
+
+
+def summary_with(
+    split=lambda total, share: (share * total, (1 - share) * total),
+    private_count=noisy_count,
+    private_mean=None,
+):
+    private_mean = private_mean or mean_with()
 
     def mechanism(flags, values, low, high, total, share, rng):
         first, second = split(total, share)
-        return rng.laplace(*count_law(flags, first)), private_mean(values, low, high, second, rng)
+        return private_count(flags, first, rng), private_mean(values, low, high, second, rng)
 
     return mechanism
+
+
+def inherited(part, slip):
+    """A right split of the budget around a wrong mechanism, which has already lost marks."""
+    return Mistake(
+        lambda v: summary_with(**{part: slip.answer(v)}),
+        name=slip.name,
+        credit=0.75,
+        feedback=f"The budget is split correctly. This repeats the slip in {part}: {slip.name}.",
+    )
 
 
 ADD_REMOVE = (
     "h/n is the sensitivity when a record is added or removed and n is a fixed public divisor. "
     "Here one record is replaced, so a value moves from l to h at most: (h - l)/n."
 )
+
+COUNT_MISTAKES = [
+    Mistake(
+        lambda v: lambda flags, epsilon, rng: np.count_nonzero(flags) + rng.laplace(0, epsilon),
+        name="scale upside down",
+        feedback="The scale is sensitivity / epsilon: a smaller epsilon means more "
+        "privacy, and so more noise.",
+    ),
+    Mistake(
+        lambda v: lambda flags, eps, rng: len(flags) + rng.laplace(0, 1 / eps),
+        name="counts every row",
+        credit=0.25,
+        feedback="Count the flags that are True, not all of them.",
+    ),
+]
+
+MEAN_MISTAKES = [
+    Mistake(
+        lambda v: mean_with(width=lambda low, high: high),
+        name="add or remove",
+        credit=0.5,
+        feedback=ADD_REMOVE,
+    ),
+    Mistake(
+        lambda v: mean_with(centre=lambda x, low, high: sum(x) / len(x)),
+        name="no clipping",
+        credit=0.25,
+        feedback="Clip each value first. Without that, one large value moves the "
+        "mean further than the noise can hide.",
+    ),
+    Mistake(
+        lambda v: mean_with(centre=lambda x, low, high: clipped_mean([sum(x) / len(x)], low, high)),
+        name="clipping the mean",
+        credit=0.25,
+        feedback="Clip each value, then average. Clipping the average still lets "
+        "one person move it across the whole range.",
+    ),
+]
 
 
 def rmse_part(name, sensitivity, share, **options):
@@ -137,24 +193,7 @@ question = Question(
             points=2,
             example="abs(private_count(np.array([True, False, True]), 1e9, "
             "np.random.default_rng(0)) - 2) < 1e-3",
-            mistakes=[
-                Mistake(
-                    lambda v: (
-                        lambda flags, epsilon, rng: (
-                            np.count_nonzero(flags) + rng.laplace(0, epsilon)
-                        )
-                    ),
-                    name="scale upside down",
-                    feedback="The scale is sensitivity / epsilon: a smaller epsilon means more "
-                    "privacy, and so more noise.",
-                ),
-                Mistake(
-                    lambda v: lambda flags, eps, rng: len(flags) + rng.laplace(0, 1 / eps),
-                    name="counts every row",
-                    credit=0.25,
-                    feedback="Count the flags that are True, not all of them.",
-                ),
-            ],
+            mistakes=COUNT_MISTAKES,
         ),
         formula(
             "mean_sensitivity",
@@ -176,30 +215,7 @@ question = Question(
             points=3,
             example="abs(private_mean(np.array([5.0, 30.0, 40.0, 90.0]), 20, 60, 1e9, "
             "np.random.default_rng(0)) - 37.5) < 1e-3",
-            mistakes=[
-                Mistake(
-                    lambda v: mean_with(width=lambda low, high: high),
-                    name="add or remove",
-                    credit=0.5,
-                    feedback=ADD_REMOVE,
-                ),
-                Mistake(
-                    lambda v: mean_with(centre=lambda x, low, high: sum(x) / len(x)),
-                    name="no clipping",
-                    credit=0.25,
-                    feedback="Clip each value first. Without that, one large value moves the "
-                    "mean further than the noise can hide.",
-                ),
-                Mistake(
-                    lambda v: mean_with(
-                        centre=lambda x, low, high: clipped_mean([sum(x) / len(x)], low, high)
-                    ),
-                    name="clipping the mean",
-                    credit=0.25,
-                    feedback="Clip each value, then average. Clipping the average still lets "
-                    "one person move it across the whole range.",
-                ),
-            ],
+            mistakes=MEAN_MISTAKES,
         ),
         distribution(
             "private_summary",
@@ -222,13 +238,8 @@ question = Question(
                     credit=0.5,
                     feedback="The total is right, but `share` is the count's part of it.",
                 ),
-                Mistake(
-                    lambda v: summary_with(width=lambda low, high: high),
-                    name="add or remove",
-                    credit=0.75,
-                    feedback="The budget is split correctly. The mean's noise repeats the slip "
-                    "in private_mean: h/n in place of (h - l)/n.",
-                ),
+                *(inherited("private_count", slip) for slip in COUNT_MISTAKES),
+                *(inherited("private_mean", slip) for slip in MEAN_MISTAKES),
             ],
         ),
         number(

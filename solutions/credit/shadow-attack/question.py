@@ -49,12 +49,19 @@ def attack_calls(v, rng):
     ]
 
 
-def attack_with(learn=GROUPS[2:], test=GROUPS[:2], score=lambda hits, passes: (hits + passes) / 2):
-    """`attack_accuracy`, with other groups to learn from or to test on, or another score."""
+def attack_with(
+    learn=GROUPS[2:],
+    test=GROUPS[:2],
+    score=lambda hits, passes: (hits + passes) / 2,
+    featuriser=lambda v: v.attack_features,
+):
+    """`attack_accuracy`, with other groups to learn from or to test on, score, or features."""
 
     def build(v):
+        attack_features = featuriser(v)
+
         def attack_accuracy(scores, labels):
-            rows = {group: v.attack_features(scores[group], labels[group]) for group in GROUPS}
+            rows = {group: attack_features(scores[group], labels[group]) for group in GROUPS}
             is_in = np.repeat([1, 0], [len(rows[group]) for group in learn])
             w = v.fit_logistic(np.vstack([rows[group] for group in learn]), is_in)
             return score(np.mean(rows[test[0]] @ w > 0), np.mean(rows[test[1]] @ w <= 0))
@@ -62,6 +69,34 @@ def attack_with(learn=GROUPS[2:], test=GROUPS[:2], score=lambda hits, passes: (h
         return attack_accuracy
 
     return build
+
+
+def inherited(slip):
+    """A right attack on a wrong `attack_features`, which has already lost marks."""
+    return Mistake(
+        attack_with(featuriser=slip.answer),
+        name=slip.name,
+        credit=0.75,
+        feedback=f"The attack is right. It repeats the slip in attack_features: {slip.name}.",
+    )
+
+
+FEATURE_MISTAKES = [
+    Mistake(
+        lambda v: lambda scores, labels: features_of(scores),
+        name="the raw score",
+        credit=0.25,
+        feedback="The score is the confidence in default. For a person who repaid, "
+        "the confidence in the true label is 1 minus the score.",
+    ),
+    Mistake(
+        lambda v: lambda scores, labels: features_of(np.maximum(scores, 1 - scores)),
+        name="confidence in the prediction",
+        credit=0.25,
+        feedback="Use the confidence in the true label. A model that is sure and "
+        "wrong about someone was probably not trained on them.",
+    ),
+]
 
 
 def an_accuracy(x, v):
@@ -80,22 +115,7 @@ question = Question(
             points=2,
             example="np.allclose(attack_features(np.array([0.2, 0.2]), np.array([0, 1])), "
             "[[1, 0.8, 1.6045], [1, 0.2, 0.2219]], atol=1e-4)",
-            mistakes=[
-                Mistake(
-                    lambda v: lambda scores, labels: features_of(scores),
-                    name="the raw score",
-                    credit=0.25,
-                    feedback="The score is the confidence in default. For a person who repaid, "
-                    "the confidence in the true label is 1 minus the score.",
-                ),
-                Mistake(
-                    lambda v: lambda scores, labels: features_of(np.maximum(scores, 1 - scores)),
-                    name="confidence in the prediction",
-                    credit=0.25,
-                    feedback="Use the confidence in the true label. A model that is sure and "
-                    "wrong about someone was probably not trained on them.",
-                ),
-            ],
+            mistakes=FEATURE_MISTAKES,
         ),
         function(
             "attack_accuracy",
@@ -124,6 +144,7 @@ question = Question(
                     feedback="This scores the members alone, where always guessing 'member' is "
                     "perfect. Count the outsiders too.",
                 ),
+                *map(inherited, FEATURE_MISTAKES),
             ],
         ),
         number("memorising_attack", absolute=0.0011, valid=an_accuracy, points=1),
