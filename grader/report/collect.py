@@ -60,7 +60,7 @@ class Reader:
         ]
         self._draws = sorted({draw for topic in self.topics for draw in topic.draws})
         original = original_paper(assignment)
-        self._values = [
+        self.values = [
             name
             for key in original.keys.values()
             for name in key.parts
@@ -77,7 +77,7 @@ class Reader:
                 features |= {(draw, label): each for label, each in features_of(name, value)}
                 literals |= {(draw, label): each for label, each in literals_of(name, value)}
         right = {}
-        for name in self._values:
+        for name in self.values:
             key = paper.key(self.assignment.question_of(name))
             with suppress(AuthorError):  # Grading has already reported it.
                 is_number = isinstance(key.parts[name].type, Number)

@@ -17,7 +17,7 @@ from grader.report.items import Floats, Table, varies
 from grader.report.records import Cohort, Datum, Topic
 
 LEVEL = 0.05
-FEWEST = 30
+FEWEST = 20
 _FEWEST_IN_A_BAND = 5
 _MOST_VALUES = 8
 _BATCH = 100

@@ -12,6 +12,7 @@ Floats = NDArray[np.float64]
 FEWEST_FOR_A_MEAN = 5
 FEWEST_FOR_A_SECTION = 10
 FEWEST_FOR_A_CORRELATION = 20
+_ENOUGH_MARKED = 0.9
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,8 @@ def item_statistics(cohort: Cohort, table: Table) -> list[ItemStatistics]:
     entries, totals, found = cohort.settled, table.scores.sum(axis=1), []
     for item in cohort.items:
         rows = [at for at, entry in enumerate(entries) if item.name in entry.scores]
-        if len(rows) < FEWEST_FOR_A_MEAN:
+        # Blanks score at once, so a part that is still being marked would look hard.
+        if len(rows) < max(FEWEST_FOR_A_MEAN, _ENOUGH_MARKED * len(entries)):
             found.append(ItemStatistics(item, len(rows), None, None, None))
             continue
         scores = np.array([entries[at].scores[item.name] for at in rows], float)

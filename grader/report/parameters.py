@@ -24,16 +24,19 @@ _MEMBERS = 8
 """How many members of a container are looked at one by one."""
 _SHORT = 4
 _LARGEST_ANSWER = 200
+_NO_NUMBER = (str, list, tuple, dict)
 
 
 def finite(value: Any) -> float | None:
-    number = as_number(value)
+    number = None if isinstance(value, _NO_NUMBER) else as_number(value)
     return None if number is None or not math.isfinite(as_float(number)) else as_float(number)
 
 
 def features_of(label: str, value: Any, depth: int = 0) -> Iterator[tuple[str, Datum]]:
     """What a mark might depend on: the value, its few members, or summaries of many."""
-    if (number := finite(value)) is not None:
+    if isinstance(value, str):
+        yield label, repr(value[:60])
+    elif (number := finite(value)) is not None:
         yield label, number
     elif depth > 2:
         return
@@ -71,7 +74,7 @@ def datum_of(value: Any, is_number: bool) -> Datum | None:
     if is_number:
         value = value[0] if isinstance(value, list | tuple) and len(value) == 1 else scalar(value)
         return finite(number_in(value) if isinstance(value, str) else value)
-    if value is None or (getattr(value, "ndim", 1) and _size(value) > _LARGEST_ANSWER):
+    if value is None or (getattr(value, "shape", None) != () and _size(value) > _LARGEST_ANSWER):
         return None
     text = _canonical(value, top=True)
     return text if len(text) <= 40 else digest(text)[:16]
@@ -97,6 +100,8 @@ def _ordered(value: Any) -> list[Any] | None:
 
 
 def _leaves(label: str, value: Any, most: int) -> Iterator[tuple[str, float]]:
+    if isinstance(value, str):
+        return
     if (number := finite(value)) is not None:
         yield label, literal(number)
         return

@@ -42,7 +42,9 @@ def _explain(
 ) -> Iterator[tuple[str, list[int]]]:
     rules = dict(_rules(got, right, terms))
     names = list(rules)
-    fits = np.array([np.abs(rule - got) <= _CLOSE * np.abs(got) for rule in rules.values()])
+    # A rule must explain the error too, or any rule near the right answer would fit a near miss.
+    margin = np.minimum(_CLOSE * np.abs(got), 0.1 * np.abs(got - right))
+    fits = np.array([np.abs(rule - got) <= margin for rule in rules.values()])
     free = np.ones(len(got), bool)
     for _ in range(_TRIED):
         best = int((fits & free).sum(axis=1).argmax())  # Of equals the first, which is simplest.

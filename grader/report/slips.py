@@ -37,11 +37,15 @@ def slip_of(key: AnswerKey, result: PartResult) -> Slip | None:
     return Slip(
         result.status,
         datum_of(value, isinstance(key.parts[result.name].type, Number)),
-        result.answer[:_WIDTH],
-        result.expected[:_WIDTH],
+        _short(result.answer),
+        _short(result.expected),
         result.mistake,
-        tuple(sign[:_WIDTH] for sign in signs),
+        tuple(map(_short, signs)),
     )
+
+
+def _short(text: str) -> str:
+    return text if len(text) <= _WIDTH else f"{text[:_WIDTH]}…"
 
 
 def _signs(key: AnswerKey, result: PartResult, value: Any) -> Iterator[str]:
