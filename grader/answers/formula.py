@@ -1,8 +1,7 @@
 """A formula in named symbols, right in any equivalent form.
 
-Two formulas are the same function when they agree all over the symbols' ranges. That is tested at
-fixed scattered points, which takes microseconds and always ends; simplifying their difference
-does neither, and can fail to see that it is zero.
+Ratios of polynomials are compared symbolically. Equality of anything more general has no sure
+algorithm, so those formulas are compared at fixed points scattered over the symbols' ranges.
 """
 
 import math
@@ -14,6 +13,7 @@ from typing import Any, Unpack
 
 import numpy as np
 
+from grader.answers.compare.algebra import same_ratio
 from grader.answers.compare.compared import unfit, verdict_of
 from grader.answers.compare.expressions import BadFormula, Expression, parse, spellings
 from grader.answers.compare.reading import as_float, as_number, kind_of, scalar
@@ -70,10 +70,13 @@ class Formula(AnswerType):
         defined = np.isfinite(right) if np.isfinite(right).any() else np.isinf(right)
         if defined.sum() < MIN_POINTS:
             raise unfit(case, "defined over its symbols' ranges", case.expected.value)
-        with np.errstate(all="ignore"):
-            agree = np.abs(self._values(got) - right) < TOLERANCE * np.abs(right)
-        agree |= self._values(got) == right
-        same = all(self._agree_at(int(at), got, want) for at in np.flatnonzero(defined & ~agree))
+        same = str(got) == str(want) or same_ratio(str(got), str(want), tuple(self.symbols))
+        if same is None:
+            with np.errstate(all="ignore"):
+                agree = np.abs(self._values(got) - right) < TOLERANCE * np.abs(right)
+            agree |= self._values(got) == right
+            doubtful = np.flatnonzero(defined & ~agree)
+            same = all(self._agree_at(int(at), got, want) for at in doubtful)
         found = None if same else Difference("is not equivalent to the right formula")
         return verdict_of(found, seen, case)
 

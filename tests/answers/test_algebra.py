@@ -1,0 +1,25 @@
+import pytest
+
+from grader.answers.compare.algebra import same_ratio
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "same"),
+    [
+        ("h / (n * epsilon)", "h / n * epsilon ** -1", True),
+        ("(h ** 2 - n ** 2) / (h + n)", "-n + h", True),
+        ("0.25 * h", "h / 2 ** (4 / 2)", True),
+        ("h / n * epsilon", "h / (n * epsilon)", False),
+        ("h + 1e-13", "h", False),  # too near for any test at points
+        ("0.333333333333 * h", "h / 3", None),
+        ("exp(h)", "e ** h", None),
+        ("h ** 0.5", "h", None),
+        ("h / (n - n)", "h", None),
+        ("1e999", "h", None),
+        ("9 ** 9 ** 9", "h", None),
+        ("(((((9 ** 12) ** 12) ** 12) ** 12) ** 12) ** 12", "h", None),
+        ("((h + n + epsilon + 1) ** 12) ** 12", "h", None),
+    ],
+)
+def test_algebra_decides_or_stands_back(first, second, same):
+    assert same_ratio(first, second, ("h", "n", "epsilon")) is same
