@@ -3,6 +3,7 @@
 import importlib.util
 import traceback
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from grader.course.assignment import Assignment
 from grader.course.folder import Course
@@ -21,8 +22,8 @@ from grader.grading.outcomes import (
     written_result,
 )
 from grader.questions.results import PartResult, Result
-from grader.runner.job import Cell, Check, Report, Runner
-from grader.submissions.plan import plan_run
+from grader.runner.job import Cell, Check, Job, Report, Runner
+from grader.submissions.plan import Plan, plan_run
 from grader.submissions.reading import Reading
 from grader.submissions.work import Work, read_work
 from grader.variants.paper import Paper
@@ -54,14 +55,18 @@ def begin_grading(course: Course, submission: Submission, runner: Runner) -> Run
     except Exception as error:
         return already(fault_result(assignment, cause_of(error)))
 
-    def run() -> Finish:
+    def report_of(job: Job) -> Report:
         try:
-            report = runner.run(grading.job) if grading.checks else Report()
+            return runner.run(job) if grading.checks else Report()
         except GraderError:
             raise
         except Exception as error:
-            report = Report(fault=cause_of(error))
-        return _guarded(assignment, lambda: grading.result(report))
+            return Report(fault=cause_of(error))
+
+    def run() -> Finish:
+        report = report_of(grading.job)
+        tidy = report_of(grading.tidy_job) if grading.tidy_job else None
+        return _guarded(assignment, lambda: grading.result(report, tidy))
 
     return run
 
@@ -88,6 +93,13 @@ def _guarded(assignment: Assignment, finish: Finish) -> Finish:
     return guarded
 
 
+def _is_better(new: PartResult, old: PartResult) -> bool:
+    if new.status == "correct":
+        return old.status != "correct"
+    in_doubt = "needs-review" in (new.status, old.status)
+    return not in_doubt and (new.score or 0) > (old.score or 0)
+
+
 def _is_installed(library: str) -> bool:
     return importlib.util.find_spec(library.partition(".")[0]) is not None
 
@@ -108,8 +120,12 @@ class _Grading:
                 self.checks[name] = self._check(name)
             except GraderError as error:
                 self._faults[name] = str(error)
-        steps = (s if isinstance(s, Cell) else self.checks.get(s) for s in self._plan.steps)
-        self.job, self._left_out = make_job(submission.paper, work, filter(None, steps))
+        self.job, self._left_out = self._job(self._plan)
+        self.tidy_job = self._job(self._plan.tidy)[0] if self._plan.tidy else None
+
+    def _job(self, plan: Plan) -> tuple[Job, list[str]]:
+        steps = (s if isinstance(s, Cell) else self.checks.get(s) for s in plan.steps)
+        return make_job(self._submission.paper, self._work, filter(None, steps))
 
     def _check(self, name: str) -> Check:
         if absent := self._absent:
@@ -119,9 +135,26 @@ class _Grading:
         key = self._submission.paper.key(self._assignment.question_of(name))
         return Check(name, key.probe_json(name), key.parts[name].seconds)
 
-    def result(self, report: Report) -> Result:
+    def result(self, report: Report, tidy: Report | None) -> Result:
+        """Each part gets the better of its results: as submitted, and with state put back."""
+        first = self._result(self._plan, report)
+        lost = any(not part.manual and part.status != "correct" for part in first.parts)
+        if not (lost and tidy and self._plan.tidy) or FAULT in first.flags:
+            return first
+        second = self._result(self._plan.tidy, tidy)
+        pairs = zip(first.parts, second.parts, strict=True)
+        raised = {new.name: new for old, new in pairs if _is_better(new, old)}
+        flags = [*first.flags, *(self._plan.tidy.flags if raised else ())]
+        review = [cause for cause in first.review if cause.partition(":")[0] not in raised]
+        if tidy.fault:
+            flags.append(FAULT)
+            review.append(fault_text(tidy.fault))
+        parts = tuple(raised.get(part.name, part) for part in first.parts)
+        return replace(first, parts=parts, flags=tuple(flags), review=tuple(review))
+
+    def _result(self, plan: Plan, report: Report) -> Result:
         assignment, work, reading = self._assignment, self._work, self._reading
-        marker = Marker(self._course, self._submission, reading, work.handout, self._plan, report)
+        marker = Marker(self._course, self._submission, reading, work.handout, plan, report)
         parts: list[PartResult] = []
         for name, part in assignment.parts.items():
             if part.type.marked_by_hand:
@@ -134,7 +167,7 @@ class _Grading:
         lost = any(not part.manual and part.status != "correct" for part in parts)
         if report.fault and lost and not faults:  # the end of the file may not have been reached
             faults.append(fault_text(report.fault))
-        flags = [*work.flags, *self._plan.flags, *([FAULT] if faults else [])]
+        flags = [*work.flags, *plan.flags, *([FAULT] if faults else [])]
         if not reading.own_code and all(part.status == "blank" for part in parts):
             flags.append("untouched")
         if self._left_out:

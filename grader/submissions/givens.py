@@ -1,7 +1,9 @@
 """Givens that are absent are restored. Edited ones run as submitted, and are flagged."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from grader.submissions.blocks import Block
 from grader.submissions.handout import Handout
@@ -13,11 +15,13 @@ class Givens:
     restored: dict[int, list[Block]] = field(default_factory=lambda: defaultdict(list))
     """Handed-out statements, by the index of the block before which they run."""
     flags: list[str] = field(default_factory=list)
+    edited: list[str] = field(default_factory=list)
+    """The questions whose givens were changed."""
 
 
 def restore_givens(layout: Layout, handout: Handout) -> Givens:
     givens = Givens()
-    edited, absent = [], []
+    edited, absent = givens.edited, []
     for question in handout.sheet.parts:
         outcomes = _restore(question, layout, handout, givens)
         if "edited" in outcomes:
@@ -51,6 +55,9 @@ def _restore(question: str, layout: Layout, handout: Handout, givens: Givens) ->
         lost = {name for each in data if each.key not in places for name in each.binds}
         names = {name for each in data for name in each.binds}
         is_edited = any(_sets(b, names if b.origin == cell.id else lost) for b in own)
+        below = max((places[each.key] for each in data if each.key in places), default=len(blocks))
+        between = _above_answers((blocks[at] for at in inside if at > below), handout)
+        is_edited = is_edited or any(_sets(block, names) for block in between)
         is_present = is_edited or any(each.key in places for each in data)
         if is_edited or (is_present and any(each.key not in places for each in data)):
             outcomes.add("edited")
@@ -67,6 +74,12 @@ def _restore(question: str, layout: Layout, handout: Handout, givens: Givens) ->
                 position = max([position, *setters])
                 givens.restored[position].append(block)
     return outcomes
+
+
+def _above_answers(blocks: Iterable[Block], handout: Handout) -> Iterator[Block]:
+    """The student's own statements up to the first answer."""
+    above = takewhile(lambda block: block.statement.binds.isdisjoint(handout.coded), blocks)
+    return filter(handout.is_own, above)
 
 
 def _sets(block: Block, names: set[str]) -> bool:

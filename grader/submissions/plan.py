@@ -12,6 +12,7 @@ from grader.submissions.givens import restore_givens
 from grader.submissions.handout import HELPERS, NOT_RUN, Handout
 from grader.submissions.layout import answers, end_of_question
 from grader.submissions.reading import Reading
+from grader.submissions.tidying import tidied
 
 # Code that a student built around a self-check or a lab still runs; they themselves do not.
 _QUIET_HELPERS = """\
@@ -28,6 +29,8 @@ class Plan:
     places: Mapping[str, tuple[str, int]]
     """For each cell's label, its name in the student's file and the lines that lie above it."""
     flags: tuple[str, ...]
+    tidy: "Plan | None" = None
+    """The same work with what it disturbed put back, if it seems to disturb anything."""
 
     def locate(self, failure: Failure) -> Failure:
         """`failure` with the cell and the line as the student's editor shows them."""
@@ -52,12 +55,28 @@ def plan_run(reading: Reading, handout: Handout) -> Plan:
         ]
     set_up = [b for c in handout.sheet.cells if c.role == "setup" for b in handout.code[c.id]]
     order = _without_unused([*set_up, *_without_leftovers(order, handout)], handout)
+    homes = dict(zip(map(id, layout.blocks), layout.questions, strict=True))
+    questions = [_question_of(step, homes, handout) for step in order]
+    tidy_order, names = tidied(order, questions, handout, givens.edited)
+    tidy = _plan(reading, tidy_order, [f"put-back: {', '.join(names[:10])}"]) if names else None
+    return replace(_plan(reading, order, givens.flags), tidy=tidy)
+
+
+def _question_of(step: Block | str, homes: Mapping[int, str], handout: Handout) -> str:
+    """`homes` has the question of each block of the file; any other block was restored."""
+    if isinstance(step, str):
+        return handout.coded[step]
+    return homes[id(step)] if id(step) in homes else handout.cells[step.origin].question
+
+
+def _plan(reading: Reading, order: list[Block | str], flags: list[str]) -> Plan:
+    is_script = reading.document.is_script
     steps: list[Cell | str] = []
     if any(isinstance(step, Block) and step.statement.reads & HELPERS for step in order):
         steps.append(Cell("set-up", _QUIET_HELPERS))
     places: dict[str, tuple[str, int]] = {}
     steps += _cells(order, reading.name.rpartition("/")[2] if is_script else "", places)
-    return Plan(tuple(steps), places, tuple(givens.flags))
+    return Plan(tuple(steps), places, tuple(flags))
 
 
 def _repeated_cells(blocks: Iterable[Block], handout: Handout) -> set[int]:

@@ -14,6 +14,7 @@ from functools import lru_cache
 from typing import Literal
 
 from grader.digests import digest
+from grader.submissions.mutations import mutated_names
 
 _FILE = "<submission>"
 warnings.filterwarnings("ignore", module=_FILE)  # a student's "\d" is no news to the tutor
@@ -51,12 +52,14 @@ class Statement:
     reads: frozenset[str] = frozenset()
     """Global names, including those read inside the functions that it defines."""
     borrows: frozenset[str] = frozenset()
-    """The names that it binds only in passing: the targets of `for` and `with`."""
+    """The names that it binds only in passing: the targets of `for`, `with` and `except`."""
     has_gap: bool = False
     """Whether a `...` stands where code should."""
     calls: str = ""
     """For a lone call such as `self_check("mean")`, the function's name."""
     argument: str = ""
+    mutates: frozenset[str] = frozenset()
+    """The names that it changes in place, or for a definition, that a call of it would."""
 
 
 def split(source: str) -> Iterator[tuple[int, str]]:
@@ -175,7 +178,8 @@ def _from_tree(tree: ast.Module) -> Statement:
             argument = str(args[0].value) if args and isinstance(args[0], ast.Constant) else ""
     binds, reads, borrows = map(frozenset, (names.binds, names.reads, names.borrows))
     key = digest(ast.dump(tree))
-    return Statement(key, kind, binds, reads, borrows, names.has_gap, calls, argument)
+    mutates = mutated_names(tree)
+    return Statement(key, kind, binds, reads, borrows, names.has_gap, calls, argument, mutates)
 
 
 class _Names:
@@ -215,5 +219,7 @@ class _Names:
                 self.reads.add(name)
             case ast.For(target=target) | ast.withitem(optional_vars=ast.expr() as target):
                 self.borrows.update(n.id for n in ast.walk(target) if isinstance(n, ast.Name))
+            case ast.ExceptHandler(name=str(name)):
+                self.borrows.add(name)
             case ast.Expr() | ast.Assign() | ast.AnnAssign() | ast.Return():
                 self.has_gap |= isinstance(node.value, ast.Constant) and node.value.value is ...

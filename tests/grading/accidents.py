@@ -118,6 +118,63 @@ EDITS = {
     "argument changed": Accident(
         in_spread("top, low = max(values), min(values); values.clear(); return top - low")
     ),
+    "given as a loop variable": Accident(
+        lambda d: d.prepend(FENCE, "for price in (1, 2): pass"), flag="put-back: price"
+    ),
+    "earlier answer as a loop variable": Accident(
+        between("for perimeter in range(3): pass"), flag="put-back: perimeter"
+    ),
+    "answer as a loop variable in its own cell": Accident(
+        lambda d: d.append(FIELD, "for area in range(3): pass"), flag="put-back: area"
+    ),
+    "answer as an exception's name": Accident(
+        between("try: 1 / 0\nexcept Exception as perimeter: pass"), flag="put-back: perimeter"
+    ),
+    "given of an earlier question reused": Accident(
+        lambda d: between("width = 0")(d).put(FENCE, "cost = 2 * (width + height) * price"),
+        flag="put-back: width",
+    ),
+    "given that a function reads is reused below it": Accident(
+        lambda d: d.swap(TWO, BODY, f"{BODY} + 0 / price").append(TWO, "price = 0"),
+        flag="put-back: price",
+    ),
+    "loop variable that is meant": Accident(
+        lambda d: d.put(FENCE, "for width in [perimeter]: pass\ncost = width * price")
+    ),
+    "wrong whatever is put back": lose(
+        lambda d: d.put(FENCE, "for price in (1, 2): pass\ncost = -perimeter * price"),
+        cost="wrong",
+    ),
+    "given changed below its cell": Accident(
+        lambda d: d.after("fence-given-1", "price = -1"), {"cost": "wrong"}, flag="edited-givens"
+    ),
+    "function changes the answer that it is tried on": Accident(
+        lambda d: d.put(
+            FENCE,
+            "import numpy as np\ncost = np.array([perimeter * price])\n"
+            "def show(values):\n    rows = values\n    rows[0] = 0\nshow(cost)\ncost = cost[0]",
+        ),
+        flag="put-back: cost",
+    ),
+    "function changes a global when it is tested": Accident(
+        lambda d: in_spread(f"global price; price = 0; {BODY}")(d).swap(
+            TWO, "abs(value)", "abs(value) + 0 / price"
+        ),
+        flag="put-back: price",
+    ),
+    "built-in made another function": Accident(
+        between("def max(a): return a\nabs = lambda x: 0"), flag="put-back: abs, max"
+    ),
+    "star import": Accident(
+        lambda d: between("from numpy import *")(d).swap(TWO, "abs(value)", "max(value, -value)")
+    ),
+    "helper's name reused": Accident(
+        lambda d: (
+            d.prepend(TWO, "def size(x): return abs(x)")
+            .swap(TWO, "abs(value)", "size(value)")
+            .append(TWO, "size = 3")
+        )
+    ),
     # A name is reused
     "loop variable between": Accident(between("for area in range(3): pass")),
     "loop variable in a later answer": Accident(lambda d: d.prepend(TWO, "for cost in [1]: pass")),

@@ -1,4 +1,4 @@
-"""Keeping `abs = 3` or `np = n * p` from breaking the code that still means the original.
+"""Keeping `abs = 3`, `np = n * p` or `helper = []` from breaking code that means the original.
 
 The name keeps the student's value. Only where that value cannot be meant, because it is called
 and is no function, or is asked for an attribute that it lacks, does the original stand in.
@@ -13,7 +13,7 @@ from typing import Any
 from grader.runner.inside.statements import Statement, bound_names
 
 _HELPER = "__unshadowed__"
-_IMPORTS = (ast.Import, ast.ImportFrom)
+_ORIGINS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef)
 _FUNCTION_KEYWORDS = {"key", "dtype", "default_factory", "func", "aggfunc", "type"}
 _FUNCTION_POSITIONS = {
     **dict.fromkeys(("map", "filter", "reduce", "defaultdict", "partial"), 0),
@@ -26,12 +26,11 @@ class Shadows:
     def __init__(self, statements: Iterable[Statement], namespace: dict[str, Any]) -> None:
         self._namespace = namespace
         self._originals = dict(vars(builtins))
-        imported: set[str] = set()
+        defined: set[str] = set()
         assigned: set[str] = set()
         for each in statements:
-            if not isinstance(each.node, ast.FunctionDef | ast.ClassDef):
-                (imported if isinstance(each.node, _IMPORTS) else assigned).update(each.names)
-        self._names = assigned & (imported | self._originals.keys()) - {"_"}
+            (defined if isinstance(each.node, _ORIGINS) else assigned).update(each.names)
+        self._names = assigned & (defined | self._originals.keys()) - {"_"}
         vars(builtins)[_HELPER] = self._choose
 
     def protect(self, node: ast.stmt) -> ast.stmt:
@@ -39,8 +38,8 @@ class Shadows:
         return _Rewriter(self._names).visit(node) if self._names else node
 
     def note(self, statement: Statement) -> None:
-        """Remember what an import has just bound."""
-        if isinstance(statement.node, _IMPORTS):
+        """Remember what an import or a definition has just bound."""
+        if isinstance(statement.node, _ORIGINS):
             for name in self._names.intersection(statement.names):
                 self._originals[name] = self._namespace.get(name)
 
