@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
 
 from grader.answers.compare.algebra import same_ratio
 
@@ -23,3 +25,21 @@ from grader.answers.compare.algebra import same_ratio
 )
 def test_algebra_decides_or_stands_back(first, second, same):
     assert same_ratio(first, second, ("h", "n", "epsilon")) is same
+
+
+FORMULAS = st.recursive(
+    st.sampled_from(["h", "n", "1", "2", "3"]),
+    lambda inner: st.builds("({} {} {})".format, inner, st.sampled_from("+-*/"), inner),
+    max_leaves=5,
+)
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(FORMULAS, FORMULAS)
+def test_it_agrees_with_sympy(first, second):
+    import sympy
+
+    same = same_ratio(first, second, ("h", "n"))
+    assume(same is not None)
+    assert same == (sympy.cancel(sympy.sympify(f"{first} - {second}")) == 0)
+    assert same_ratio(first, str(sympy.factor(first)), ("h", "n")) is True
