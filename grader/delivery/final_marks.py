@@ -69,7 +69,7 @@ def final_marks(
                 continue
             earned = 0.0
         elif (reasons := mark.unfinished(auto_only)) or earned is None:
-            unfinished[mark.student] = "; ".join(reasons) or "not graded yet"
+            unfinished[mark.student] = _in_one_line(reasons) or "not graded yet"
             continue
         final.marks[mark.student] = FinalMark(mark, earned, final.possible)
     if unfinished and not selection.partial:
@@ -124,3 +124,8 @@ def feedback_text(assignment: Assignment, final: FinalMark, *, auto_only: bool =
             score = f"{number_text(part.score)} / {number_text(part.possible)}"
             lines.append(f"{part.name}: {score}  {part.feedback}".rstrip())
     return "\n".join(lines)
+
+
+def _in_one_line(reasons: list[str]) -> str:
+    """Some reasons are whole sentences, and others are not."""
+    return " ".join([*(r if r.endswith(".") else f"{r};" for r in reasons[:-1]), *reasons[-1:]])

@@ -33,7 +33,7 @@ def written_result(assignment: Assignment, part: Part, work: Work) -> PartResult
 
 
 def review_causes(work: Work) -> list[str]:
-    mend = "Look at the files with `grader explain`, then grade the right file or set the marks."
+    mend = "See `grader explain`, then grade the right file or settle it with `grader resolve`."
     return [f"{problem}. {mend}" for problem in work.problems]
 
 

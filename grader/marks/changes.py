@@ -117,7 +117,8 @@ def difference(before: Standing, after: Standing) -> str:
             if old != new:
                 said.append(f"{name} {points(old)} -> {points(new)}")
     elif after.parts:
-        said.append(f"{points(sum(after.parts.values()))} points so far")
+        earned = points(sum(after.parts.values()))
+        said.append(f"{earned} {'point' if earned == '1' else 'points'} so far")
     if before.possible not in (None, after.possible):
         said.append(f"out of {points(before.possible)} -> {points(after.possible)}")
     for label, old, new in (

@@ -90,7 +90,7 @@ def open_download(path: Path) -> Iterator[list[Entry]]:
     if path.is_dir():
         yield sorted(_at_most(_walk(path, ""), MAX_DOWNLOAD_FILES, str(path)), key=_by_name)
     elif path.suffix.lower() == ".zip" or (not path.suffix and zipfile.is_zipfile(path)):
-        with _open_zip(path, str(path)) as archive:
+        with _open_zip(path, str(path), ". Download it again, or give its folder.") as archive:
             entries = _at_most(_members(archive), MAX_DOWNLOAD_FILES, str(path))
             room = 2048 * MB + MAX_DOWNLOAD_EXPANSION * path.stat().st_size
             if sum(entry.size for entry in entries if not entry.problem) > room:
@@ -217,12 +217,12 @@ def _at_most(entries: Iterable[Entry], limit: int, label: str) -> list[Entry]:
     return kept
 
 
-def _open_zip(source: Path | io.BytesIO, label: str) -> zipfile.ZipFile:
+def _open_zip(source: Path | io.BytesIO, label: str, mend: str = "") -> zipfile.ZipFile:
     try:
         return zipfile.ZipFile(source)
     except _ZIP_ERRORS as error:
         cause = getattr(error, "strerror", None) or "it is damaged, cut short or not a zip"
-        raise ArchiveError(f"{label} cannot be opened: {cause}") from error
+        raise ArchiveError(f"{label} cannot be opened: {cause}{mend}") from error
 
 
 def _members(archive: zipfile.ZipFile) -> Iterator[Entry]:
