@@ -47,11 +47,13 @@ def maths_tree(latex: str, block: bool) -> Element | None:
 
 
 def _tidy(parent: Element) -> None:
-    """Space function names and signs as TeX does."""
+    """Space function names, bars and signs as TeX does."""
     for child in parent:
         child.text = _ENTITY.sub(lambda found: html.unescape(found[0]), child.text or "")
         if child.tag == "mo" and child.text.isalpha() and child.text.isascii():
             child.tag, child.attrib = "mi", {"mathvariant": "normal"}
+        if child.tag == "mo" and child.text in ("|", "/", "\u2016"):
+            child.attrib |= {"lspace": "0", "rspace": "0"}
         _tidy(child)
     if parent.tag not in ("mrow", "mtd"):
         return

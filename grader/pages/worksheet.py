@@ -15,9 +15,9 @@ _READABLE = ("title", "heading", "text", "given", "answer", "written", "worked")
 
 
 def readable_cells(cells: Iterable[SheetCell], solved: bool) -> list[tuple[SheetCell, str]]:
-    shown = []
+    shown: list[tuple[SheetCell, str]] = []
     for cell in cells:
-        if cell.role == "lab":
+        if cell.role == "lab" and not (shown and shown[-1][0].role == "lab"):
             shown.append((replace(cell, kind="markdown"), "*This lab runs in the notebook.*"))
         elif cell.role in _READABLE and (text := cell.solved if solved else cell.source):
             shown.append((cell, text))
