@@ -11,6 +11,16 @@ import sys
 from typing import Any
 
 SUMMARY = "summary.json"
+# The sandbox has no terminal, so a `!command` would raise and end its cell.
+NO_TERMINAL = "get_ipython().system = get_ipython().system_raw"
+
+
+def with_kernel() -> None:
+    os.environ["IPYTHONDIR"] = os.path.abspath("ipython")
+    startup = os.path.join("ipython", "profile_default", "startup")
+    os.makedirs(startup)
+    with open(os.path.join(startup, "no_terminal.py"), "w", encoding="utf-8") as file:
+        file.write(NO_TERMINAL)
 
 
 def without_kernel(errors: list[str]) -> None:
@@ -35,6 +45,7 @@ def without_kernel(errors: list[str]) -> None:
             folder, streams = os.getcwd(), (sys.stdout, sys.stderr)
             sys.path[0] = ""
             shell = Shell.instance()
+            shell.run_cell(NO_TERMINAL)
             for cell in notebook.cells:
                 if cell.cell_type == "code" and "skip-execution" not in cell.metadata.get(
                     "tags", ()
@@ -79,7 +90,9 @@ def main() -> None:
     root, summary = os.path.abspath("autograder"), os.path.abspath(SUMMARY)
     os.makedirs(os.path.join(root, "results"), exist_ok=True)
     errors: list[str] = []
-    if "--kernel" not in sys.argv:
+    if "--kernel" in sys.argv:
+        with_kernel()
+    else:
         without_kernel(errors)
     try:
         outcome = summarise(root, errors)

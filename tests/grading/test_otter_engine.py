@@ -10,7 +10,9 @@ def test_both_engines_and_stock_otter_agree(cli, course_dir):
     staff = course_dir / "build/tiny/staff/slips"
     work = read(staff / "solution.ipynb").replace("2 * (width + height)", "width + height")
     # The name is used again after its question, where neither engine may look.
-    work = work.replace("def spread", "area = 0\\ndef spread").replace("abs(value)", "value")
+    work = work.replace("def spread", "!echo hello\\narea = 0\\ndef spread").replace(
+        "abs(value)", "value"
+    )
     (course_dir / "in").mkdir()
     (course_dir / "in/slips.ipynb").write_text(work)
     (course_dir / "in/stub.ipynb").write_text(

@@ -10,7 +10,7 @@ from tests.otter_courses.masters import SOLUTIONS, answered, assign, stock_score
 
 # Otter's own cell semantics: the error ends its cell, so `rows` is never set.
 SLIPPED = [
-    "%matplotlib inline\ndef square(x):\n    return x * abs(x)",
+    "%matplotlib inline\n!echo hello\ndef square(x):\n    return x * abs(x)",
     f"oops\n{SOLUTIONS[1]}",
     SOLUTIONS[2],
 ]
