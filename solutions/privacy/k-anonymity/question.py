@@ -15,6 +15,11 @@ OTHER_COLUMNS = {
     "sensitive": ["credit_score", "missed_payments", "savings", "gambling_spend", "card_debt"],
 }
 
+EMPTY_CLASS = (
+    "A combination of values that no row has is not a class. With categorical columns pandas may "
+    "list these with a count of 0: leave them out."
+)
+
 smallest_class = Menu(
     "smallest_class",
     "Coarsening only merges classes. Can a merged class be smaller than its pieces?",
@@ -149,7 +154,17 @@ question = Question(
                 )
             ],
         ),
-        number("size_after_suppression"),
+        number(
+            "size_after_suppression",
+            mistakes=[
+                Mistake(
+                    lambda v: min(map(len, classes_by_node(v.customers)[v.near_miss])),
+                    name="before suppression",
+                    feedback="That class has fewer than k rows, so suppression has deleted it.",
+                ),
+                Mistake(lambda v: 0, name="an empty class", feedback=EMPTY_CLASS),
+            ],
+        ),
         function(
             "incognito",
             points=4,

@@ -17,6 +17,10 @@ OWN_LENGTH = (
     "This divides by len(values), which differs between neighbours. They then get noise of "
     "different scales, whose ratio has no bound, so it is DP for no epsilon. Use the public n."
 )
+OWN_MEAN = (
+    "This adds the noise to the mean of the values, which divides by len(values). One record can "
+    "move that by more than C / n, so the noise does not hide it. Divide the sum by the public n."
+)
 
 income_sensitivity = Menu(
     "income_sensitivity",
@@ -109,6 +113,10 @@ def own_length(values: Any, bound: float, n: int, epsilon: float, rng: Generator
     return rng.laplace(clipped_sum(values, bound), bound / epsilon) / len(values)
 
 
+def own_mean(values: Any, bound: float, n: int, epsilon: float, rng: Generator) -> float:
+    return rng.laplace(clipped_sum(values, bound) / len(values), bound / (n * epsilon))
+
+
 def no_clipping(values: Any, bound: float, n: int, epsilon: float, rng: Generator) -> float:
     return rng.laplace(sum(values.tolist()), bound / epsilon) / n
 
@@ -195,6 +203,7 @@ question = Question(
                     feedback=BOUND_FROM_DATA,
                 ),
                 Mistake(lambda v: own_length, name="divides by len(values)", feedback=OWN_LENGTH),
+                Mistake(lambda v: own_mean, name="the values' own mean", feedback=OWN_MEAN),
                 Mistake(lambda v: no_clipping, name="no clipping", feedback=NO_CLIPPING),
                 Mistake(lambda v: no_noise, name="no noise", feedback=NO_NOISE),
             ],
