@@ -44,7 +44,8 @@ def stock_otter(group: SimulatedClass, folder: str, marks: str) -> tuple[float, 
     pairs = [(f"{group.root / folder / s}.ipynb", f"{staff / s}/autograder.zip") for s in ids]
     with tempfile.TemporaryDirectory() as scratch:
         command = [sys.executable, "-c", WARM_OTTER, json.dumps(pairs)]
-        runs = json.loads(subprocess.check_output(command, cwd=scratch).splitlines()[-1])
+        done = subprocess.run(command, cwd=scratch, check=True, capture_output=True)
+        runs = json.loads(done.stdout.splitlines()[-1])
         started = time.perf_counter()
         for notebook, tests in pairs[1:4]:
             command = [sys.executable, "-m", "otter", "run", notebook, "-a", tests]

@@ -1,6 +1,7 @@
 """Simulated work on any worksheet, made from its solution and its named mistakes."""
 
 import ast
+import warnings
 from dataclasses import replace
 from random import Random
 
@@ -55,7 +56,8 @@ def _with_slip(key: AnswerKey, rng: Random) -> list[Code]:
     for _ in range(_TRIES):
         code = (_named_mistake(key, rng) if rng.random() < 0.6 else None) or _mutated(key, rng)
         try:
-            key.run(code=code)
+            with warnings.catch_warnings(action="ignore"):
+                key.run(code=code)
         except AuthorError:
             continue
         return code
