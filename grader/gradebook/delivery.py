@@ -9,7 +9,7 @@ from grader.gradebook.times import now_text
 def delivered(book: Gradebook, assignment: str, channel: str) -> dict[str, str]:
     """By student, the digest of what they were last sent through `channel`."""
     sql = "SELECT student, digest FROM deliveries WHERE assignment = ? AND channel = ?"
-    return {student: digest for student, digest in book.query(sql, (assignment, channel))}
+    return {row[0]: row[1] for row in book.query(sql, (assignment, channel))}
 
 
 def record_delivery(
