@@ -70,7 +70,7 @@ def _uncommented(line: str) -> str:
 
 
 def _recommented(old: list[str], new: list[str]) -> list[str]:
-    lines = []
+    lines: list[str] = []
     matcher = SequenceMatcher(None, list(map(_uncommented, old)), new, autojunk=False)
     for tag, i, i2, j, j2 in matcher.get_opcodes():
         lines += old[i:i2] if tag == "equal" else map(commented, new[j:j2])

@@ -100,7 +100,7 @@ def _verdicts(log: bytes) -> dict[str, Mapping[str, Any]]:
 def _part_result(
     submission: Submission, part: Part, ran: OtterRun, verdict: Mapping[str, Any]
 ) -> PartResult:
-    assignment, status = submission.paper.assignment, verdict.get("status")
+    assignment, status = submission.paper.assignment, verdict.get("status", "")
     score = ran.tests.get(part.name, (-1, 0))[0]
     if (
         status not in get_args(Status)

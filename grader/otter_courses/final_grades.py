@@ -12,7 +12,7 @@ def write_final_grades(path: Path, grades: Sequence[Grade]) -> None:
     points = {name: test[1] for grade in grades for name, test in grade.tests.items()}
     names = sorted(points)
     possible = sum(points.values())
-    rows: list[list[object]] = []
+    rows: list[list[str | float | None]] = []
     if names:
         rows.append(["points-per-question", *(points[name] for name in names), possible, 1, "--"])
     for grade in sorted(grades, key=lambda each: each.file):
