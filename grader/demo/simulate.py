@@ -23,9 +23,12 @@ def simulated_work(sheet: Sheet, paper: Paper, rng: Random, slips: float, gaps: 
     Each question is left blank with the chance `gaps`, or else has a slip with the chance `slips`.
     """
     cells = [cell for cell in sheet.cells if cell.role != "worked"]
+    skipped: set[str] = set()
     for question_id, key in paper.keys.items():
         own = [at for at, cell in enumerate(cells) if cell.question == question_id]
-        if rng.random() < gaps:
+        # Code that built on a blank answer would raise, which is an accident and not a slip.
+        if rng.random() < gaps or skipped & {used.question_id for used in key.uses}:
+            skipped.add(question_id)
             for at in own:
                 cells[at] = replace(cells[at], solved=cells[at].source)
         elif rng.random() < slips:
