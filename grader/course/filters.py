@@ -3,13 +3,14 @@
 import datetime
 import math
 import pprint
-import sys
 from collections.abc import Callable, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
 from jinja2 import Undefined
+
+from grader.answers.compare.reading import is_frame
 
 
 class _Literal(str):
@@ -25,14 +26,10 @@ def _defined(value: Any) -> Any:
     return value
 
 
-def _is_table(value: Any) -> bool:
-    return "pandas" in sys.modules and isinstance(value, sys.modules["pandas"].DataFrame)
-
-
 def _builtin(value: Any) -> Any:
     """`value` made of things whose `repr` is Python that needs no import."""
     value = _defined(value)
-    if _is_table(value):
+    if is_frame(value):
         return _builtin(value.to_dict("list"))
     if hasattr(value, "tolist"):
         return _builtin(value.tolist())
@@ -76,7 +73,7 @@ def tex(value: Any) -> str:
 
 def table(value: Any) -> str:
     """A DataFrame, or a dictionary of columns, as a Markdown table."""
-    columns = value.to_dict("list") if _is_table(value) else dict(_defined(value))
+    columns = value.to_dict("list") if is_frame(value) else dict(_defined(value))
     rows = [list(columns), ["---"] * len(columns), *zip(*columns.values(), strict=True)]
     return "\n".join(
         "| " + " | ".join(str(cell).replace("|", "\\|") for cell in row) + " |" for row in rows

@@ -155,7 +155,7 @@ class _Encoder(_Budget):
 
     def library(self, value: Any, kind: type, depth: int) -> Any:
         # A value can only belong to a library that is loaded, so none is imported here.
-        np, pd, sympy = map(sys.modules.get, ("numpy", "pandas", "sympy"))
+        np, pd, sympy = map(_loaded, ("numpy", "pandas", "sympy"))
         if pd:
             if value is pd.NA or value is pd.NaT:
                 return None

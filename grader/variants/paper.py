@@ -2,11 +2,11 @@
 
 import functools
 import re
-import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from grader.answers.compare.reading import is_frame
 from grader.course.assignment import Assignment
 from grader.course.bank import BankQuestion
 from grader.course.solution_cells import SolutionCell
@@ -131,7 +131,7 @@ class Paper:
 def _file_bytes(name: str, content: Any) -> bytes:
     if not _FILE_NAME.fullmatch(name):
         raise AuthorError(f"{name!r} must be a plain file name, such as sales.csv.")
-    if "pandas" in sys.modules and isinstance(content, sys.modules["pandas"].DataFrame):
+    if is_frame(content):
         content = content.to_csv(index=False, lineterminator="\n")
     if not isinstance(content, str | bytes):
         raise AuthorError(f"The file {name} must be text, bytes or a DataFrame.")
