@@ -1,5 +1,7 @@
 """The `grader` command."""
 
+import atexit
+import gc
 import os
 import pkgutil
 import sys
@@ -79,4 +81,6 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
+    # Collecting otter's and pandas' objects on the way out takes long, and frees nothing needed.
+    atexit.register(gc.freeze)
     cli(prog_name="grader")

@@ -3,6 +3,7 @@
 import itertools
 import json
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
@@ -18,6 +19,7 @@ from grader.gradebook.attempts import Attempt, attempt_files
 from grader.gradebook.book import Gradebook
 from grader.gradebook.decisions import accepted_answers, last_acceptance
 from grader.gradebook.groups import is_group, members
+from grader.gradebook.groups import owners as all_owners
 from grader.gradebook.results import outline_of, save_result, use_result
 from grader.gradebook.variants import revisions_of
 from grader.grading.attempt import already
@@ -77,13 +79,23 @@ def grade_class(
     make = partial(course_runner, course, libraries, jobs=jobs, scheduler=scheduler, unsafe=unsafe)
     engine = engine or FastEngine(course, runner or make)
     attempts = attempts_to_grade(course, book, assignment, owners)
+    record = partial(record_changes, course, book, assignment, who or current_user(), why)
+    unrecorded = set(all_owners(book, assignment.name) if owners is None else owners)
+    counts = Counter(attempt.owner for attempt in attempts)
+
+    def saved(attempt: Attempt) -> None:
+        # With its result, not after the batch, when every other core would wait for it.
+        if commit and counts[attempt.owner] == 1:
+            record([attempt.owner])
+            unrecorded.discard(attempt.owner)
+
     grading = _ClassGrading(course, book, assignment, engine, commit)
     try:
-        grading.grade(attempts, force, lambda done: progress(done, len(attempts)))
+        grading.grade(attempts, force, saved, lambda done: progress(done, len(attempts)))
     finally:
         engine.close()
-    if commit:
-        record_changes(course, book, assignment, who=who or current_user(), why=why, owners=owners)
+    if commit and unrecorded:
+        record(unrecorded)
     return grading.batch
 
 
@@ -109,7 +121,11 @@ class _ClassGrading:
         self.batch = Batch()
 
     def grade(
-        self, attempts: Iterable[Attempt], force: bool, advance: Callable[[int], None]
+        self,
+        attempts: Iterable[Attempt],
+        force: bool,
+        saved: Callable[[Attempt], None],
+        advance: Callable[[int], None],
     ) -> None:
         def stale() -> Iterator[Attempt]:
             for attempt in attempts:
@@ -136,6 +152,7 @@ class _ClassGrading:
                 with self._book.transaction():  # one wait for the disk
                     for attempt, key, result in results:
                         self._save(attempt, key, result)
+                        saved(attempt)
                 advance(len(self.batch.digests))
         finally:
             threads.shutdown(wait=False, cancel_futures=True)

@@ -1,6 +1,7 @@
 """`grader grade`."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -44,6 +45,7 @@ def command(
     """
     from grader.gradebook.groups import owner_of
     from grader.grading.batch import grade_class
+    from grader.grading.runners import course_runner
     from grader.intake import held
     from grader.intake.take_in import take_in, unmatched_lines
     from grader.marks.changes import catch_up
@@ -51,14 +53,18 @@ def command(
 
     if engine == "otter" and scheduler:
         raise click.UsageError("--scheduler works with the fast engine only.")
-    with open_book() as (course, book):
+    with open_book() as (course, book), ExitStack() as stack:
         assignment = course.assignment(name)
-        reference = None
+        reference = runner = None
         if engine == "otter":
             from grader.grading.otter_engine import OtterEngine
 
             note("Under stock otter a submission can read its tests, and could forge its results.")
             reference = OtterEngine(course, jobs, unsafe)
+        elif path is not None and not scheduler:
+            # Started now, so that it loads its libraries while the work is taken in.
+            runner = course_runner(course, assignment.config.libraries, jobs=jobs, unsafe=unsafe)
+            stack.callback(runner.close)
         chosen = chosen_students(book, students)
         owners = sorted({owner_of(book, assignment.name, s) for s in chosen}) if students else None
         catch_up(course, book, assignment, owners)
@@ -80,6 +86,7 @@ def command(
                     jobs=jobs,
                     scheduler=scheduler,
                     unsafe=unsafe,
+                    runner=runner,
                     engine=reference,
                     progress=progress,
                 )
