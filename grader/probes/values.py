@@ -6,6 +6,7 @@ so an object that equals everything arrives as an `Opaque` that equals nothing.
 """
 
 import base64
+import importlib
 import json
 import math
 import re
@@ -98,6 +99,11 @@ class _Budget:
         self.room -= items
         if self.room < 0:
             raise TooLarge(f"it holds more than {MAX_ITEMS:,} items")
+
+
+def _loaded(name: str) -> Any:
+    """The library if it is in use. Importing waits for another thread that is still loading it."""
+    return sys.modules.get(name) and importlib.import_module(name)
 
 
 class _Encoder(_Budget):
