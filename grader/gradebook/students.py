@@ -77,24 +77,12 @@ def set_alias(book: Gradebook, student_id: str, system: str, alias: str) -> None
     book.execute("INSERT OR REPLACE INTO aliases VALUES (?, ?, ?)", (student_id, system, alias))
 
 
-def aliases_of(book: Gradebook, student_id: str) -> dict[str, str]:
-    """One student's aliases, by system."""
-    rows = book.query("SELECT system, alias FROM aliases WHERE student = ?", (student_id,))
-    return {row["system"]: row["alias"] for row in rows}
-
-
 def all_aliases(book: Gradebook) -> dict[str, dict[str, str]]:
     """Aliases by student id, then by system."""
     found: dict[str, dict[str, str]] = {}
     for student, system, alias in book.query("SELECT student, system, alias FROM aliases"):
         found.setdefault(student, {})[system] = alias
     return found
-
-
-def students_called(book: Gradebook, system: str, alias: str) -> list[str]:
-    """The ids of everyone whom `system` calls `alias`."""
-    sql = "SELECT student FROM aliases WHERE system = ? AND alias = ? ORDER BY student"
-    return [row[0] for row in book.query(sql, (system, alias))]
 
 
 def _student(row: sqlite3.Row) -> Student:
