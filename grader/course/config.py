@@ -50,11 +50,11 @@ def read_config(path: Path) -> AssignmentConfig:
         table = tomllib.loads(read_source(path))
     except tomllib.TOMLDecodeError as error:
         raise AuthorError(f"This is not valid TOML: {error}. Mend that line.", path) from error
-    if table.get("format", FORMAT) != FORMAT:
+    if (found := table.get("format", FORMAT)) != FORMAT:
+        is_newer = isinstance(found, int) and found > FORMAT
+        mend = "Upgrade grader" if is_newer else f"Write format = {FORMAT}, without quotes"
         raise AuthorError(
-            f"The file has format {table['format']!r}, and this grader reads format {FORMAT}. "
-            "Upgrade grader.",
-            path,
+            f"The file has format {found!r}, and this grader reads format {FORMAT}. {mend}.", path
         )
     try:
         return AssignmentConfig.model_validate(table)

@@ -67,6 +67,7 @@ def test_a_mistake_in_question_py_is_placed(cli, course_dir, old, new, words):
         ('questions = ["rectangle"]\n[limits]\nmemory = 3', "no setting limits.memory"),
         ('questions = ["rectangle"]\n[limits]\nmemory_mb = 0', "above 0"),
         ('format = 2\nquestions = ["rectangle"]', "Upgrade grader"),
+        ('format = "1"\nquestions = ["rectangle"]', "Write format = 1, without quotes"),
         ('questions = ["fence", "rectangle"]', "list rectangle above it"),
         ('questions = ["rectangle", "basics/rectangle"]', "List it once"),
         ('questions = ["../outside"]', "cannot name a question"),
