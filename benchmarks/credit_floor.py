@@ -1,6 +1,6 @@
 """The time to grade a credit-audit submission, against its floor.
 
-    python benchmarks/credit_floor.py [--students 8]
+    python -m benchmarks.credit_floor [--students 8]
 
 The floor is the same code and the same probes, run directly in this warm process. Grading is
 everything else too: loading the stored variant, reading the notebook, the sandbox, the verdicts
@@ -9,7 +9,6 @@ and otter's scoring. The two take turns, and the medians are compared. Exits 1 o
 
 import argparse
 import contextlib
-import io
 import os
 import statistics
 import sys
@@ -21,34 +20,16 @@ from pathlib import Path
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
     os.environ[variable] = "1"
 
+from benchmarks.harness import floor_seconds  # noqa: E402
 from grader.course.folder import Course  # noqa: E402
 from grader.gradebook.book import Gradebook  # noqa: E402
 from grader.grading.attempt import grade_files  # noqa: E402
 from grader.grading.runners import course_runner  # noqa: E402
 from grader.handouts.notebook import notebook_text  # noqa: E402
-from grader.probes.observe import observe  # noqa: E402
-from grader.questions.cells import Sheet  # noqa: E402
 from grader.variants.issue import issue_paper, stored_paper  # noqa: E402
-from grader.variants.paper import Paper  # noqa: E402
 from grader.variants.sheet import make_sheet  # noqa: E402
 
 MOST_TIMES_FLOOR = 2
-
-
-def floor_seconds(paper: Paper, sheet: Sheet, folder: Path) -> float:
-    for name, content in sheet.files.items():
-        (folder / name).write_bytes(content)
-    cells = [cell.solved for cell in sheet.cells if cell.role in ("given", "answer")]
-    probes = [key.probe(name) for key in paper.keys.values() for name in key.parts]
-    with contextlib.chdir(folder), contextlib.redirect_stdout(io.StringIO()):
-        started, namespace = time.perf_counter(), {"__name__": "__main__"}
-        for cell in cells:
-            exec(cell, namespace)
-        states = {observe(probe, namespace).state for probe in probes}
-        seconds = time.perf_counter() - started
-    if states != {"ok"}:
-        sys.exit(f"The solution did not run directly: {states}")
-    return seconds
 
 
 def main() -> int:
@@ -67,7 +48,7 @@ def main() -> int:
             builds.append(time.perf_counter() - started)
             sheet = make_sheet(course, paper)
             files = {"credit-audit.ipynb": notebook_text(sheet, solved=True).encode()}
-            floors.append(floor_seconds(paper, sheet, Path(folder)))
+            floors.append(floor_seconds(paper, sheet, whole=True))
 
             started = time.perf_counter()
             result = grade_files(course, stored_paper(book, assignment, owner), files, runner)

@@ -1,6 +1,6 @@
 """Whether credit-audit's lessons hold on every variant, and what DP-SGD costs.
 
-    python benchmarks/credit_lessons.py [--variants 200] [--second 10] [--jobs 2]
+    python -m benchmarks.credit_lessons [--variants 200] [--second 10] [--jobs 2]
 
 Each variant is a first draw, with no redrawing. The first `--second` of them also grade the second
 right solution in tests/content. Exits 1 on a missed goal.
@@ -15,7 +15,6 @@ from pathlib import Path
 
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
     os.environ.setdefault(variable, "1")
-sys.path.insert(0, str(Path(__file__).parents[1]))
 
 import pandas as pd  # noqa: E402
 

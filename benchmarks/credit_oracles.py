@@ -1,6 +1,6 @@
 """credit-audit's k, l and t against pycanon, and its accountant against dp-accounting.
 
-    python benchmarks/credit_oracles.py --pycanon PYTHON --dp-accounting PYTHON [--variants 20]
+    python -m benchmarks.credit_oracles --pycanon PYTHON --dp-accounting PYTHON [--variants 20]
 
 Each PYTHON is an interpreter that has that library. pycanon pins numpy and pandas, so give it an
 environment of its own. Exits 1 on a missed goal.

@@ -117,8 +117,11 @@ class SimulatedClass:
         return Timed(timed.seconds, timed.peak_mb, marks)
 
 
-def floor_seconds(paper: Paper, work: Sheet) -> float:
-    """The time for the same code and probes, run directly in this warm process."""
+def floor_seconds(paper: Paper, work: Sheet, whole: bool = False) -> float:
+    """The time for the same code and probes, run directly in this warm process.
+
+    `whole` work has no gaps, so every probe must find its answer.
+    """
     probes = {name: key.probe(name) for key in paper.keys.values() for name in key.parts}
     with (
         tempfile.TemporaryDirectory() as scratch,
@@ -128,14 +131,16 @@ def floor_seconds(paper: Paper, work: Sheet) -> float:
         for name, content in work.files.items():
             Path(name).write_bytes(content)
         namespace: dict[str, object] = {"__name__": "__main__"}
-        started = time.perf_counter()
+        started, states = time.perf_counter(), set()
         for cell in work.cells:
             if cell.role in ("given", "answer"):
                 with contextlib.suppress(Exception):  # a gap left above it
                     exec(cell.solved, namespace)
-            for name in cell.tests:
-                observe(probes[name], namespace)
-        return time.perf_counter() - started
+            states |= {observe(probes[name], namespace).state for name in cell.tests}
+        seconds = time.perf_counter() - started
+    if whole and states != {"ok"}:
+        raise SystemExit(f"The solution did not run directly: {states}")
+    return seconds
 
 
 class Goals:

@@ -4,7 +4,7 @@ After each SIGKILL the gradebook must open whole, show no wrong mark, and hold n
 files are lost; the export must be the old file or the new one; and running the same step again
 must give what an undisturbed run gives.
 
-    python benchmarks/kills.py [--kills 50] [--students 20] [--seed 0]
+    python -m benchmarks.kills [--kills 50] [--students 20] [--seed 0]
 """
 
 import argparse

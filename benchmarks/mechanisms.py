@@ -1,6 +1,6 @@
 """How often `distribution` fails right mechanisms, and how often it catches wrong ones.
 
-    python benchmarks/mechanisms.py [--right 10000] [--wrong 1000] [--jobs 2]
+    python -m benchmarks.mechanisms [--right 10000] [--wrong 1000] [--jobs 2]
 
 Every grading draws new inputs and a new seed, really calls the mechanism once for each draw, and
 runs the part's verdict with its audit. `--right` gradings are shared between the right mechanisms;

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from grader.errors import GraderError
+from grader.parallel import available_cores
 from grader.runner.guards import Guard, evaluate_as_job, require_walls, try_walls
 from grader.runner.job import Job, Report
 
@@ -25,10 +26,6 @@ class Inspection:
     guards: list[Guard]
     layers: list[str]
     missing_libraries: dict[str, str]
-
-
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def require_posix() -> None:

@@ -8,8 +8,9 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from importlib import metadata
 
+from grader.parallel import available_cores
 from grader.runner.job import Job, Report
-from grader.runner.local import LocalRunner, available_cores
+from grader.runner.local import LocalRunner
 from grader.runner.sandbox.paths import PACKAGE
 
 _ALWAYS_COMPARED = ("ipython", "numpy", "pandas", "scipy", "sympy")
