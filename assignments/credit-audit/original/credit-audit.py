@@ -25,81 +25,10 @@
 # %%
 #@title Set-up: run this cell first. There is nothing in it to edit.
 # grader-stamp: assignment=credit-audit for=original revision=9f2b78e2
-def _worksheet_tools(answers):
+def _worksheet_tools(answers, checks):
     # Taken afresh, in case an answer reuses one of these names.
     from builtins import all, bool, dict, eval, isinstance, len, list, print, str, tuple, type, zip
     import dis, math, numbers, types
-
-    checks = {
-        'linkage': [
-            ('unique_share', 'a function', 'callable(x)', 'close(unique_share(CLINIC, ["town", "year"]), 0.6)'),
-            ('unique_on_birth', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
-            ('link', 'a function', 'callable(x)', 'link(CLINIC, CLUB, ["town", "year"]) == {"Ana": 3}'),
-            ('voters_linked', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
-            ('neighbour_income', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
-            ('unique_on_work', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
-            ('profiles_linked', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
-            ('linkage_finding', '', '', ''),
-        ],
-        'anonymous-extract': [
-            ('generalise', 'a function', 'callable(x)', 'list(generalise(TOY, 3, 10)["zip"])[0] == "750xx" and list(generalise(TOY, 3, 10)["age"])[0] == "30-39"'),
-            ('suppress', 'a function', 'callable(x)', 'sorted(suppress(CLINIC, ["town"], 3)["id"]) == [1, 2, 3]'),
-            ('release', 'a DataFrame with the columns of extract', 'True', 'information_loss(release) <= LOSS_LIMIT'),
-            ('kept_by_employment', 'a dictionary', "hasattr(x, 'keys')", ''),
-            ('auc_by_k', 'a dictionary', "hasattr(x, 'keys')", ''),
-            ('extract_finding', '', '', ''),
-        ],
-        'diversity': [
-            ('l_diversity', 'a function', 'callable(x)', 'l_diversity(WARD, ["town"], "illness") == 2'),
-            ('t_closeness', 'a function', 'callable(x)', 'close(t_closeness(WARD, ["town"], "illness"), 0.35)'),
-            ('bank_l', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
-            ('bank_t', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
-            ('undiverse_classes', 'a list or a set', "hasattr(x, '__len__') and not isinstance(x, (str, bytes))", ''),
-            ('skewed_classes', 'a list or a set', "hasattr(x, '__len__') and not isinstance(x, (str, bytes))", ''),
-            ('exposed_purpose', "one of 'car', 'home', 'debts', 'education', 'medical', 'business'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'business\', \'car\', \'debts\', \'education\', \'home\', \'medical\']', ''),
-            ('diversity_finding', '', '', ''),
-        ],
-        'query-budget': [
-            ('private_count', 'a function', 'callable(x)', 'abs(private_count(np.array([True, False, True]), 1e9, np.random.default_rng(0)) - 2) < 1e-3'),
-            ('mean_sensitivity', 'a formula in l, h, n, in quotes, with * for every multiplication', "hasattr(x, 'free_symbols') or type(x) in (int, float) or isinstance(x, str) and (not x.isascii() or '|' in x or '=' in x or all(name.lower() in ['abs', 'ceil', 'ceiling', 'cos', 'e', 'exp', 'floor', 'h', 'inf', 'infinity', 'l', 'ln', 'log', 'log10', 'log2', 'math', 'max', 'min', 'n', 'np', 'numpy', 'oo', 'pi', 'sin', 'sqrt', 'tan'] for name in compile(x.replace('^', '**').replace('lambda', 'e').strip(), '', 'eval').co_names))", ''),
-            ('private_mean', 'a function', 'callable(x)', 'abs(private_mean(np.array([5.0, 30.0, 40.0, 90.0]), 20, 60, 1e9, np.random.default_rng(0)) - 37.5) < 1e-3'),
-            ('private_summary', 'a function', 'callable(x)', 'close(list(private_summary(np.array([True, False]), np.array([5.0, 30.0]), 20, 60, 1e15, 0.5, np.random.default_rng(0))), [1, 25])'),
-            ('income_sensitivity', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
-            ('count_rmse', 'a dictionary', "hasattr(x, 'keys')", ''),
-            ('mean_rmse', 'a dictionary', "hasattr(x, 'keys')", ''),
-            ('budget_finding', '', '', ''),
-        ],
-        'dp-sgd': [
-            ('poisson_batch', 'a function', 'callable(x)', 'len(poisson_batch(4, 1.0, np.random.default_rng(0))) == 4'),
-            ('sample_gradients', 'a function', 'callable(x)', 'close(sample_gradients(np.zeros(2), np.array([[1.0, 4.0], [1.0, -2.0]]), np.array([1, 0])).tolist(), [[-0.5, -2], [0.5, -1]])'),
-            ('private_gradient', 'a function', 'callable(x)', 'close(list(private_gradient(np.array([[3.0, 4.0], [0.6, -0.8]]), 2, 1.5, 4, np.array([1.0, -1.0]))), [1.2, -0.55])'),
-            ('dp_sgd', 'a function', 'callable(x)', 'close(list(dp_sgd(np.array([[6.0, 8.0], [1.2, -1.6]]), np.array([0, 0]), [(np.array([0, 1]), np.array([1.0, -1.0]))], 2, 1.5, 4, 0.5)), [-0.6, 0.275])'),
-            ('rdp_step', 'a function', 'callable(x)', 'abs(rdp_step(0.1, 1.0, 2) - 0.017037) < 1e-6 and abs(rdp_step(0.1, 1.0, 128) - 61.679) < 1e-3'),
-            ('epsilon_spent', 'a function', 'callable(x)', 'abs(epsilon_spent(0.1, 1.0, 100, 1e-5) - 7.973) < 1e-3'),
-            ('noise_multipliers', 'a dictionary', "hasattr(x, 'keys')", ''),
-            ('private_accuracy', 'a dictionary', "hasattr(x, 'keys')", ''),
-            ('accuracy_lost', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
-            ('training_finding', '', '', ''),
-        ],
-        'shadow-attack': [
-            ('attack_features', 'a function', 'callable(x)', 'np.allclose(attack_features(np.array([0.2, 0.2]), np.array([0, 1])), [[1, 0.8, 1.6045], [1, 0.2, 0.2219]], atol=1e-4)'),
-            ('attack_accuracy', 'a function', 'callable(x)', 'close(attack_accuracy(EXAMPLE_SCORES, EXAMPLE_LABELS), 0.875)'),
-            ('memorising_attack', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
-            ('attack_advantage', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
-            ('ruled_out_below', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
-            ('defended_attack', 'a dictionary', "hasattr(x, 'keys')", ''),
-            ('defences_that_work', "a list of some of 'regularised', 'dp', 'rounded', 'labels'", 'all(\' \'.join(str(item).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'dp\', \'labels\', \'regularised\', \'rounded\'] for item in ([x] if isinstance(x, str) else x))', ''),
-            ('attack_finding', '', '', ''),
-        ],
-        'model-card': [
-            ('card_data', 'a dictionary', "hasattr(x, 'keys')", ''),
-            ('card_training', 'a dictionary', "hasattr(x, 'keys')", ''),
-            ('card_results', 'a dictionary', "hasattr(x, 'keys')", ''),
-            ('guaranteed_outputs', "a list of some of 'extract', 'statistics', 'dp scorer', 'regularised scorer'", 'all(\' \'.join(str(item).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'dp scorer\', \'extract\', \'regularised scorer\', \'statistics\'] for item in ([x] if isinstance(x, str) else x))', ''),
-            ('combined_epsilon', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
-            ('recommendation', '', '', ''),
-        ],
-    }
 
     def say(text):
         print(text.encode("ascii", "backslashreplace").decode())
@@ -203,7 +132,76 @@ def _worksheet_tools(answers):
     return self_check, self_check_results, show_lab
 
 
-self_check, self_check_results, show_lab = _worksheet_tools(globals())
+self_check, self_check_results, show_lab = _worksheet_tools(globals(), {
+    'linkage': [
+        ('unique_share', 'a function', 'callable(x)', 'close(unique_share(CLINIC, ["town", "year"]), 0.6)'),
+        ('unique_on_birth', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
+        ('link', 'a function', 'callable(x)', 'link(CLINIC, CLUB, ["town", "year"]) == {"Ana": 3}'),
+        ('voters_linked', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
+        ('neighbour_income', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
+        ('unique_on_work', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
+        ('profiles_linked', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
+        ('linkage_finding', '', '', ''),
+    ],
+    'anonymous-extract': [
+        ('generalise', 'a function', 'callable(x)', 'list(generalise(TOY, 3, 10)["zip"])[0] == "750xx" and list(generalise(TOY, 3, 10)["age"])[0] == "30-39"'),
+        ('suppress', 'a function', 'callable(x)', 'sorted(suppress(CLINIC, ["town"], 3)["id"]) == [1, 2, 3]'),
+        ('release', 'a DataFrame with the columns of extract', 'True', 'information_loss(release) <= LOSS_LIMIT'),
+        ('kept_by_employment', 'a dictionary', "hasattr(x, 'keys')", ''),
+        ('auc_by_k', 'a dictionary', "hasattr(x, 'keys')", ''),
+        ('extract_finding', '', '', ''),
+    ],
+    'diversity': [
+        ('l_diversity', 'a function', 'callable(x)', 'l_diversity(WARD, ["town"], "illness") == 2'),
+        ('t_closeness', 'a function', 'callable(x)', 'close(t_closeness(WARD, ["town"], "illness"), 0.35)'),
+        ('bank_l', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
+        ('bank_t', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
+        ('undiverse_classes', 'a list or a set', "hasattr(x, '__len__') and not isinstance(x, (str, bytes))", ''),
+        ('skewed_classes', 'a list or a set', "hasattr(x, '__len__') and not isinstance(x, (str, bytes))", ''),
+        ('exposed_purpose', "one of 'car', 'home', 'debts', 'education', 'medical', 'business'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'business\', \'car\', \'debts\', \'education\', \'home\', \'medical\']', ''),
+        ('diversity_finding', '', '', ''),
+    ],
+    'query-budget': [
+        ('private_count', 'a function', 'callable(x)', 'abs(private_count(np.array([True, False, True]), 1e9, np.random.default_rng(0)) - 2) < 1e-3'),
+        ('mean_sensitivity', 'a formula in l, h, n, in quotes, with * for every multiplication', "hasattr(x, 'free_symbols') or type(x) in (int, float) or isinstance(x, str) and (not x.isascii() or '|' in x or '=' in x or all(name.lower() in ['abs', 'ceil', 'ceiling', 'cos', 'e', 'exp', 'floor', 'h', 'inf', 'infinity', 'l', 'ln', 'log', 'log10', 'log2', 'math', 'max', 'min', 'n', 'np', 'numpy', 'oo', 'pi', 'sin', 'sqrt', 'tan'] for name in compile(x.replace('^', '**').replace('lambda', 'e').strip(), '', 'eval').co_names))", ''),
+        ('private_mean', 'a function', 'callable(x)', 'abs(private_mean(np.array([5.0, 30.0, 40.0, 90.0]), 20, 60, 1e9, np.random.default_rng(0)) - 37.5) < 1e-3'),
+        ('private_summary', 'a function', 'callable(x)', 'close(list(private_summary(np.array([True, False]), np.array([5.0, 30.0]), 20, 60, 1e15, 0.5, np.random.default_rng(0))), [1, 25])'),
+        ('income_sensitivity', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
+        ('count_rmse', 'a dictionary', "hasattr(x, 'keys')", ''),
+        ('mean_rmse', 'a dictionary', "hasattr(x, 'keys')", ''),
+        ('budget_finding', '', '', ''),
+    ],
+    'dp-sgd': [
+        ('poisson_batch', 'a function', 'callable(x)', 'len(poisson_batch(4, 1.0, np.random.default_rng(0))) == 4'),
+        ('sample_gradients', 'a function', 'callable(x)', 'close(sample_gradients(np.zeros(2), np.array([[1.0, 4.0], [1.0, -2.0]]), np.array([1, 0])).tolist(), [[-0.5, -2], [0.5, -1]])'),
+        ('private_gradient', 'a function', 'callable(x)', 'close(list(private_gradient(np.array([[3.0, 4.0], [0.6, -0.8]]), 2, 1.5, 4, np.array([1.0, -1.0]))), [1.2, -0.55])'),
+        ('dp_sgd', 'a function', 'callable(x)', 'close(list(dp_sgd(np.array([[6.0, 8.0], [1.2, -1.6]]), np.array([0, 0]), [(np.array([0, 1]), np.array([1.0, -1.0]))], 2, 1.5, 4, 0.5)), [-0.6, 0.275])'),
+        ('rdp_step', 'a function', 'callable(x)', 'abs(rdp_step(0.1, 1.0, 2) - 0.017037) < 1e-6 and abs(rdp_step(0.1, 1.0, 128) - 61.679) < 1e-3'),
+        ('epsilon_spent', 'a function', 'callable(x)', 'abs(epsilon_spent(0.1, 1.0, 100, 1e-5) - 7.973) < 1e-3'),
+        ('noise_multipliers', 'a dictionary', "hasattr(x, 'keys')", ''),
+        ('private_accuracy', 'a dictionary', "hasattr(x, 'keys')", ''),
+        ('accuracy_lost', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
+        ('training_finding', '', '', ''),
+    ],
+    'shadow-attack': [
+        ('attack_features', 'a function', 'callable(x)', 'np.allclose(attack_features(np.array([0.2, 0.2]), np.array([0, 1])), [[1, 0.8, 1.6045], [1, 0.2, 0.2219]], atol=1e-4)'),
+        ('attack_accuracy', 'a function', 'callable(x)', 'close(attack_accuracy(EXAMPLE_SCORES, EXAMPLE_LABELS), 0.875)'),
+        ('memorising_attack', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
+        ('attack_advantage', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
+        ('ruled_out_below', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
+        ('defended_attack', 'a dictionary', "hasattr(x, 'keys')", ''),
+        ('defences_that_work', "a list of some of 'regularised', 'dp', 'rounded', 'labels'", 'all(\' \'.join(str(item).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'dp\', \'labels\', \'regularised\', \'rounded\'] for item in ([x] if isinstance(x, str) else x))', ''),
+        ('attack_finding', '', '', ''),
+    ],
+    'model-card': [
+        ('card_data', 'a dictionary', "hasattr(x, 'keys')", ''),
+        ('card_training', 'a dictionary', "hasattr(x, 'keys')", ''),
+        ('card_results', 'a dictionary', "hasattr(x, 'keys')", ''),
+        ('guaranteed_outputs', "a list of some of 'extract', 'statistics', 'dp scorer', 'regularised scorer'", 'all(\' \'.join(str(item).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'dp scorer\', \'extract\', \'regularised scorer\', \'statistics\'] for item in ([x] if isinstance(x, str) else x))', ''),
+        ('combined_epsilon', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
+        ('recommendation', '', '', ''),
+    ],
+})
 
 # %% tags=["otter_ignore"]
 #@title Your data: run this cell once. It saves the worksheet's data files in this folder.

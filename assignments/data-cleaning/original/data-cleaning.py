@@ -18,26 +18,10 @@
 # %%
 #@title Set-up: run this cell first. There is nothing in it to edit.
 # grader-stamp: assignment=data-cleaning for=original revision=595c328e
-def _worksheet_tools(answers):
+def _worksheet_tools(answers, checks):
     # Taken afresh, in case an answer reuses one of these names.
     from builtins import all, bool, dict, eval, isinstance, len, list, print, str, tuple, type, zip
     import dis, math, numbers, types
-
-    checks = {
-        'first-look': [
-            ('repeated_rows', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
-            ('missing_share', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
-        ],
-        'tidy-log': [
-            ('tidy', 'a function', 'callable(x)', 'close(tidy(example_log.copy()).sort_values("day").to_dict("list"), {"station": ["Birch", "Birch"], "day": [1, 2], "celsius": [10.0, 25.0]})'),
-        ],
-        'compare-stations': [
-            ('means', 'a DataFrame', "hasattr(x, 'columns')", ''),
-            ('warmest', "one of 'Alder', 'Birch', 'Cedar', 'Hazel', 'Rowan'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'alder\', \'birch\', \'cedar\', \'hazel\', \'rowan\']', ''),
-            ('at_sea_level', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
-            ('dropping', '', '', ''),
-        ],
-    }
 
     def say(text):
         print(text.encode("ascii", "backslashreplace").decode())
@@ -99,7 +83,21 @@ def _worksheet_tools(answers):
     return self_check, self_check_results
 
 
-self_check, self_check_results = _worksheet_tools(globals())
+self_check, self_check_results = _worksheet_tools(globals(), {
+    'first-look': [
+        ('repeated_rows', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
+        ('missing_share', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
+    ],
+    'tidy-log': [
+        ('tidy', 'a function', 'callable(x)', 'close(tidy(example_log.copy()).sort_values("day").to_dict("list"), {"station": ["Birch", "Birch"], "day": [1, 2], "celsius": [10.0, 25.0]})'),
+    ],
+    'compare-stations': [
+        ('means', 'a DataFrame', "hasattr(x, 'columns')", ''),
+        ('warmest', "one of 'Alder', 'Birch', 'Cedar', 'Hazel', 'Rowan'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'alder\', \'birch\', \'cedar\', \'hazel\', \'rowan\']', ''),
+        ('at_sea_level', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
+        ('dropping', '', '', ''),
+    ],
+})
 
 # %% tags=["otter_ignore"]
 #@title Your data: run this cell once. It saves the worksheet's data files in this folder.

@@ -36,93 +36,10 @@
 # %%
 #@title Set-up: run this cell first. There is nothing in it to edit.
 # grader-stamp: assignment=dp-workshop for=original revision=97793bfd
-def _worksheet_tools(answers):
+def _worksheet_tools(answers, checks):
     # Taken afresh, in case an answer reuses one of these names.
     from builtins import all, bool, dict, eval, isinstance, len, list, print, str, tuple, type, zip
     import dis, math, numbers, types
-
-    checks = {
-        'k-anonymity': [
-            ('column_roles', 'a dictionary', "hasattr(x, 'keys')", 'len(column_roles) == 7 and {role.lower() for role in column_roles.values()} <= {"identifier", "quasi-identifier", "sensitive"}'),
-            ('min_class_size', 'a function', 'callable(x)', 'min_class_size(pd.DataFrame({"a": list("xxyyy"), "b": range(5)}), ["a"]) == 2'),
-            ('generalise', 'a function', 'callable(x)', 'generalise(pd.DataFrame({"age": [30, 58], "loan": ["Y", "N"]}), {"age": 1}).to_dict("list") == {"age": ["21-30", "31+"], "loan": ["Y", "N"]}'),
-            ('suppressed_rows', 'a list or a set', "hasattr(x, '__len__') and not isinstance(x, (str, bytes))", ''),
-            ('size_after_suppression', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
-            ('incognito', 'a function', 'callable(x)', 'sorted(map(tuple, incognito({"x": 1, "y": 2}, lambda node: node.get("x", 1) + node.get("y", 2) >= 2))) == [(0, 2), (1, 1), (1, 2)]'),
-            ('minimal_releases', 'a list or a set', "hasattr(x, '__len__') and not isinstance(x, (str, bytes))", ''),
-            ('homogeneous_class', 'a list or a set', "hasattr(x, '__len__') and not isinstance(x, (str, bytes))", ''),
-            ('guess_bound', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
-            ('smallest_class', "one of 'A', 'B', 'C', 'D'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'a\', \'b\', \'c\', \'d\']', ''),
-            ('missed_column', "one of 'A', 'B', 'C'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'a\', \'b\', \'c\']', ''),
-        ],
-        'randomised-response': [
-            ('p_truth', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
-            ('respond', 'a function', 'callable(x)', '[respond(t, 1.0, np.random.default_rng(1)) for t in (True, False)] == [True, False]'),
-            ('estimate_rate', 'a function', 'callable(x)', 'close(estimate_rate(np.array([True] + [False] * 19), 1.0), 1 / 20)'),
-            ('true_rate', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
-            ('epsilon_direction', "one of 'A', 'B', 'C', 'D'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'a\', \'b\', \'c\', \'d\']', ''),
-            ('trust_model', "one of 'A', 'B', 'C'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'a\', \'b\', \'c\']', ''),
-        ],
-        'laplace-noise': [
-            ('sum_sensitivity', 'a formula in l, h, n, epsilon, in quotes, with * for every multiplication', "hasattr(x, 'free_symbols') or type(x) in (int, float) or isinstance(x, str) and (not x.isascii() or '|' in x or '=' in x or all(name.lower() in ['abs', 'ceil', 'ceiling', 'cos', 'e', 'eps', 'epsilon', 'exp', 'floor', 'h', 'inf', 'infinity', 'l', 'ln', 'log', 'log10', 'log2', 'math', 'max', 'min', 'n', 'np', 'numpy', 'oo', 'pi', 'sin', 'sqrt', 'tan', 'varepsilon'] for name in compile(x.replace('^', '**').replace('lambda', 'e').strip(), '', 'eval').co_names))", ''),
-            ('mean_sensitivity', 'a formula in l, h, n, epsilon, in quotes, with * for every multiplication', "hasattr(x, 'free_symbols') or type(x) in (int, float) or isinstance(x, str) and (not x.isascii() or '|' in x or '=' in x or all(name.lower() in ['abs', 'ceil', 'ceiling', 'cos', 'e', 'eps', 'epsilon', 'exp', 'floor', 'h', 'inf', 'infinity', 'l', 'ln', 'log', 'log10', 'log2', 'math', 'max', 'min', 'n', 'np', 'numpy', 'oo', 'pi', 'sin', 'sqrt', 'tan', 'varepsilon'] for name in compile(x.replace('^', '**').replace('lambda', 'e').strip(), '', 'eval').co_names))", ''),
-            ('sum_scale_formula', 'a formula in l, h, n, epsilon, in quotes, with * for every multiplication', "hasattr(x, 'free_symbols') or type(x) in (int, float) or isinstance(x, str) and (not x.isascii() or '|' in x or '=' in x or all(name.lower() in ['abs', 'ceil', 'ceiling', 'cos', 'e', 'eps', 'epsilon', 'exp', 'floor', 'h', 'inf', 'infinity', 'l', 'ln', 'log', 'log10', 'log2', 'math', 'max', 'min', 'n', 'np', 'numpy', 'oo', 'pi', 'sin', 'sqrt', 'tan', 'varepsilon'] for name in compile(x.replace('^', '**').replace('lambda', 'e').strip(), '', 'eval').co_names))", ''),
-            ('mean_scale_formula', 'a formula in l, h, n, epsilon, in quotes, with * for every multiplication', "hasattr(x, 'free_symbols') or type(x) in (int, float) or isinstance(x, str) and (not x.isascii() or '|' in x or '=' in x or all(name.lower() in ['abs', 'ceil', 'ceiling', 'cos', 'e', 'eps', 'epsilon', 'exp', 'floor', 'h', 'inf', 'infinity', 'l', 'ln', 'log', 'log10', 'log2', 'math', 'max', 'min', 'n', 'np', 'numpy', 'oo', 'pi', 'sin', 'sqrt', 'tan', 'varepsilon'] for name in compile(x.replace('^', '**').replace('lambda', 'e').strip(), '', 'eval').co_names))", ''),
-            ('sum_scale', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
-            ('mean_scale', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
-            ('private_sum', 'a function', 'callable(x)', 'close(private_sum(np.array([3.0, 12.0, -4.0]), 10, 1e9, np.random.default_rng(1)), 13)'),
-            ('signed_sensitivity', 'a function', 'callable(x)', 'close(signed_sensitivity(0, 24), 24)'),
-            ('more_records', "one of 'A', 'B', 'C', 'D'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'a\', \'b\', \'c\', \'d\']', ''),
-        ],
-        'wider-value': [
-            ('wide_sensitivity', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
-            ('wide_scale', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
-            ('wide_releases', "one of 'A', 'B', 'C'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'a\', \'b\', \'c\']', ''),
-        ],
-        'large-epsilon': [
-            ('dp_definition', "one of 'A', 'B', 'C', 'D'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'a\', \'b\', \'c\', \'d\']', ''),
-            ('probability_source', "one of 'A', 'B', 'C'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'a\', \'b\', \'c\']', ''),
-            ('epsilon_meaning', "one of 'A', 'B', 'C'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'a\', \'b\', \'c\']', ''),
-            ('ratio_bound', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
-            ('max_probability', 'a function', 'callable(x)', 'close(max_probability(1 / 50, math.log(3)), 3 / 50)'),
-            ('rare_bound', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
-            ('still_forbidden', "one of 'A', 'B', 'C'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'a\', \'b\', \'c\']', ''),
-            ('epsilon_reading', '', '', ''),
-        ],
-        'random-record': [
-            ('output_probability', 'a function', 'callable(x)', 'close(output_probability([7, 7, 8, 9, 9], {7, 8}), 3 / 5)'),
-            ('counterexample', 'a dictionary with the keys first, second, outputs, p_first, p_second', 'True', "set(counterexample) >= set(('first', 'second', 'outputs', 'p_first', 'p_second'))"),
-            ('exact_query', "one of 'A', 'B', 'C'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'a\', \'b\', \'c\']', ''),
-            ('constant_query', "one of 'A', 'B', 'C'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'a\', \'b\', \'c\']', ''),
-            ('population_facts', "one of 'A', 'B', 'C'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'a\', \'b\', \'c\']', ''),
-        ],
-        'unbounded-income': [
-            ('income_sensitivity', "one of 'A', 'B', 'C'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'a\', \'b\', \'c\']', ''),
-            ('clipped_sensitivity', 'a formula in C, n, in quotes, with * for every multiplication', "hasattr(x, 'free_symbols') or type(x) in (int, float) or isinstance(x, str) and (not x.isascii() or '|' in x or '=' in x or all(name.lower() in ['abs', 'c', 'ceil', 'ceiling', 'cos', 'e', 'exp', 'floor', 'inf', 'infinity', 'ln', 'log', 'log10', 'log2', 'math', 'max', 'min', 'n', 'np', 'numpy', 'oo', 'pi', 'sin', 'sqrt', 'tan'] for name in compile(x.replace('^', '**').replace('lambda', 'e').strip(), '', 'eval').co_names))", ''),
-            ('clipped_mean', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
-            ('clipping_bias', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
-            ('private_mean', 'a function', 'callable(x)', 'close(private_mean(np.array([2.0, 30.0, -4.0]), 10, 4, 1e9, np.random.default_rng(1)), 3)'),
-            ('mean_rmse', 'a function', 'callable(x)', 'close(mean_rmse(np.array([2.0, 4.0, 6.0, 14.0]), 10, 1.25), 3)'),
-            ('best_bound', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
-            ('larger_survey', "one of 'A', 'B', 'C'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'a\', \'b\', \'c\']', ''),
-        ],
-        'membership-inference': [
-            ('advantage', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
-            ('advantage_bound', 'a function', 'callable(x)', 'close(advantage_bound(math.log(21 / 20)), 1 / 20)'),
-            ('vacuous_epsilon', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
-            ('ruled_out_epsilon', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
-            ('post_processing', "one of 'A', 'B', 'C'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'a\', \'b\', \'c\']', ''),
-            ('attack_argument', '', '', ''),
-        ],
-        'composition': [
-            ('total_epsilon', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
-            ('Ledger', 'a class', 'callable(x)', '(lambda ledger: [ledger.charge(3), ledger.charge(3), ledger.charge(1)])(Ledger(4)) == [True, False, True]'),
-            ('repeat_scale', 'a function', 'callable(x)', 'close(repeat_scale(3, 1, 2), 6)'),
-            ('repeat_variance', 'a function', 'callable(x)', 'close(repeat_variance(3, 1, 1), 18)'),
-            ('repeat_verdict', "one of 'A', 'B', 'C', 'D'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'a\', \'b\', \'c\', \'d\']', ''),
-            ('alex_diagnosis', "one of 'anaemia', 'angina', 'arthritis', 'asthma', 'bronchitis', 'diabetes', 'eczema', 'epilepsy', 'glaucoma', 'gout', 'hepatitis', 'influenza', 'insomnia', 'measles', 'migraine', 'shingles'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'anaemia\', \'angina\', \'arthritis\', \'asthma\', \'bronchitis\', \'diabetes\', \'eczema\', \'epilepsy\', \'glaucoma\', \'gout\', \'hepatitis\', \'influenza\', \'insomnia\', \'measles\', \'migraine\', \'shingles\']', ''),
-        ],
-    }
 
     def say(text):
         print(text.encode("ascii", "backslashreplace").decode())
@@ -226,7 +143,88 @@ def _worksheet_tools(answers):
     return self_check, self_check_results, show_lab
 
 
-self_check, self_check_results, show_lab = _worksheet_tools(globals())
+self_check, self_check_results, show_lab = _worksheet_tools(globals(), {
+    'k-anonymity': [
+        ('column_roles', 'a dictionary', "hasattr(x, 'keys')", 'len(column_roles) == 7 and {role.lower() for role in column_roles.values()} <= {"identifier", "quasi-identifier", "sensitive"}'),
+        ('min_class_size', 'a function', 'callable(x)', 'min_class_size(pd.DataFrame({"a": list("xxyyy"), "b": range(5)}), ["a"]) == 2'),
+        ('generalise', 'a function', 'callable(x)', 'generalise(pd.DataFrame({"age": [30, 58], "loan": ["Y", "N"]}), {"age": 1}).to_dict("list") == {"age": ["21-30", "31+"], "loan": ["Y", "N"]}'),
+        ('suppressed_rows', 'a list or a set', "hasattr(x, '__len__') and not isinstance(x, (str, bytes))", ''),
+        ('size_after_suppression', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
+        ('incognito', 'a function', 'callable(x)', 'sorted(map(tuple, incognito({"x": 1, "y": 2}, lambda node: node.get("x", 1) + node.get("y", 2) >= 2))) == [(0, 2), (1, 1), (1, 2)]'),
+        ('minimal_releases', 'a list or a set', "hasattr(x, '__len__') and not isinstance(x, (str, bytes))", ''),
+        ('homogeneous_class', 'a list or a set', "hasattr(x, '__len__') and not isinstance(x, (str, bytes))", ''),
+        ('guess_bound', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
+        ('smallest_class', "one of 'A', 'B', 'C', 'D'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'a\', \'b\', \'c\', \'d\']', ''),
+        ('missed_column', "one of 'A', 'B', 'C'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'a\', \'b\', \'c\']', ''),
+    ],
+    'randomised-response': [
+        ('p_truth', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
+        ('respond', 'a function', 'callable(x)', '[respond(t, 1.0, np.random.default_rng(1)) for t in (True, False)] == [True, False]'),
+        ('estimate_rate', 'a function', 'callable(x)', 'close(estimate_rate(np.array([True] + [False] * 19), 1.0), 1 / 20)'),
+        ('true_rate', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
+        ('epsilon_direction', "one of 'A', 'B', 'C', 'D'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'a\', \'b\', \'c\', \'d\']', ''),
+        ('trust_model', "one of 'A', 'B', 'C'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'a\', \'b\', \'c\']', ''),
+    ],
+    'laplace-noise': [
+        ('sum_sensitivity', 'a formula in l, h, n, epsilon, in quotes, with * for every multiplication', "hasattr(x, 'free_symbols') or type(x) in (int, float) or isinstance(x, str) and (not x.isascii() or '|' in x or '=' in x or all(name.lower() in ['abs', 'ceil', 'ceiling', 'cos', 'e', 'eps', 'epsilon', 'exp', 'floor', 'h', 'inf', 'infinity', 'l', 'ln', 'log', 'log10', 'log2', 'math', 'max', 'min', 'n', 'np', 'numpy', 'oo', 'pi', 'sin', 'sqrt', 'tan', 'varepsilon'] for name in compile(x.replace('^', '**').replace('lambda', 'e').strip(), '', 'eval').co_names))", ''),
+        ('mean_sensitivity', 'a formula in l, h, n, epsilon, in quotes, with * for every multiplication', "hasattr(x, 'free_symbols') or type(x) in (int, float) or isinstance(x, str) and (not x.isascii() or '|' in x or '=' in x or all(name.lower() in ['abs', 'ceil', 'ceiling', 'cos', 'e', 'eps', 'epsilon', 'exp', 'floor', 'h', 'inf', 'infinity', 'l', 'ln', 'log', 'log10', 'log2', 'math', 'max', 'min', 'n', 'np', 'numpy', 'oo', 'pi', 'sin', 'sqrt', 'tan', 'varepsilon'] for name in compile(x.replace('^', '**').replace('lambda', 'e').strip(), '', 'eval').co_names))", ''),
+        ('sum_scale_formula', 'a formula in l, h, n, epsilon, in quotes, with * for every multiplication', "hasattr(x, 'free_symbols') or type(x) in (int, float) or isinstance(x, str) and (not x.isascii() or '|' in x or '=' in x or all(name.lower() in ['abs', 'ceil', 'ceiling', 'cos', 'e', 'eps', 'epsilon', 'exp', 'floor', 'h', 'inf', 'infinity', 'l', 'ln', 'log', 'log10', 'log2', 'math', 'max', 'min', 'n', 'np', 'numpy', 'oo', 'pi', 'sin', 'sqrt', 'tan', 'varepsilon'] for name in compile(x.replace('^', '**').replace('lambda', 'e').strip(), '', 'eval').co_names))", ''),
+        ('mean_scale_formula', 'a formula in l, h, n, epsilon, in quotes, with * for every multiplication', "hasattr(x, 'free_symbols') or type(x) in (int, float) or isinstance(x, str) and (not x.isascii() or '|' in x or '=' in x or all(name.lower() in ['abs', 'ceil', 'ceiling', 'cos', 'e', 'eps', 'epsilon', 'exp', 'floor', 'h', 'inf', 'infinity', 'l', 'ln', 'log', 'log10', 'log2', 'math', 'max', 'min', 'n', 'np', 'numpy', 'oo', 'pi', 'sin', 'sqrt', 'tan', 'varepsilon'] for name in compile(x.replace('^', '**').replace('lambda', 'e').strip(), '', 'eval').co_names))", ''),
+        ('sum_scale', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
+        ('mean_scale', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
+        ('private_sum', 'a function', 'callable(x)', 'close(private_sum(np.array([3.0, 12.0, -4.0]), 10, 1e9, np.random.default_rng(1)), 13)'),
+        ('signed_sensitivity', 'a function', 'callable(x)', 'close(signed_sensitivity(0, 24), 24)'),
+        ('more_records', "one of 'A', 'B', 'C', 'D'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'a\', \'b\', \'c\', \'d\']', ''),
+    ],
+    'wider-value': [
+        ('wide_sensitivity', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
+        ('wide_scale', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
+        ('wide_releases', "one of 'A', 'B', 'C'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'a\', \'b\', \'c\']', ''),
+    ],
+    'large-epsilon': [
+        ('dp_definition', "one of 'A', 'B', 'C', 'D'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'a\', \'b\', \'c\', \'d\']', ''),
+        ('probability_source', "one of 'A', 'B', 'C'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'a\', \'b\', \'c\']', ''),
+        ('epsilon_meaning', "one of 'A', 'B', 'C'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'a\', \'b\', \'c\']', ''),
+        ('ratio_bound', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
+        ('max_probability', 'a function', 'callable(x)', 'close(max_probability(1 / 50, math.log(3)), 3 / 50)'),
+        ('rare_bound', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
+        ('still_forbidden', "one of 'A', 'B', 'C'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'a\', \'b\', \'c\']', ''),
+        ('epsilon_reading', '', '', ''),
+    ],
+    'random-record': [
+        ('output_probability', 'a function', 'callable(x)', 'close(output_probability([7, 7, 8, 9, 9], {7, 8}), 3 / 5)'),
+        ('counterexample', 'a dictionary with the keys first, second, outputs, p_first, p_second', 'True', "set(counterexample) >= set(('first', 'second', 'outputs', 'p_first', 'p_second'))"),
+        ('exact_query', "one of 'A', 'B', 'C'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'a\', \'b\', \'c\']', ''),
+        ('constant_query', "one of 'A', 'B', 'C'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'a\', \'b\', \'c\']', ''),
+        ('population_facts', "one of 'A', 'B', 'C'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'a\', \'b\', \'c\']', ''),
+    ],
+    'unbounded-income': [
+        ('income_sensitivity', "one of 'A', 'B', 'C'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'a\', \'b\', \'c\']', ''),
+        ('clipped_sensitivity', 'a formula in C, n, in quotes, with * for every multiplication', "hasattr(x, 'free_symbols') or type(x) in (int, float) or isinstance(x, str) and (not x.isascii() or '|' in x or '=' in x or all(name.lower() in ['abs', 'c', 'ceil', 'ceiling', 'cos', 'e', 'exp', 'floor', 'inf', 'infinity', 'ln', 'log', 'log10', 'log2', 'math', 'max', 'min', 'n', 'np', 'numpy', 'oo', 'pi', 'sin', 'sqrt', 'tan'] for name in compile(x.replace('^', '**').replace('lambda', 'e').strip(), '', 'eval').co_names))", ''),
+        ('clipped_mean', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
+        ('clipping_bias', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
+        ('private_mean', 'a function', 'callable(x)', 'close(private_mean(np.array([2.0, 30.0, -4.0]), 10, 4, 1e9, np.random.default_rng(1)), 3)'),
+        ('mean_rmse', 'a function', 'callable(x)', 'close(mean_rmse(np.array([2.0, 4.0, 6.0, 14.0]), 10, 1.25), 3)'),
+        ('best_bound', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
+        ('larger_survey', "one of 'A', 'B', 'C'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'a\', \'b\', \'c\']', ''),
+    ],
+    'membership-inference': [
+        ('advantage', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
+        ('advantage_bound', 'a function', 'callable(x)', 'close(advantage_bound(math.log(21 / 20)), 1 / 20)'),
+        ('vacuous_epsilon', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
+        ('ruled_out_epsilon', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
+        ('post_processing', "one of 'A', 'B', 'C'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'a\', \'b\', \'c\']', ''),
+        ('attack_argument', '', '', ''),
+    ],
+    'composition': [
+        ('total_epsilon', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
+        ('Ledger', 'a class', 'callable(x)', '(lambda ledger: [ledger.charge(3), ledger.charge(3), ledger.charge(1)])(Ledger(4)) == [True, False, True]'),
+        ('repeat_scale', 'a function', 'callable(x)', 'close(repeat_scale(3, 1, 2), 6)'),
+        ('repeat_variance', 'a function', 'callable(x)', 'close(repeat_variance(3, 1, 1), 18)'),
+        ('repeat_verdict', "one of 'A', 'B', 'C', 'D'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'a\', \'b\', \'c\', \'d\']', ''),
+        ('alex_diagnosis', "one of 'anaemia', 'angina', 'arthritis', 'asthma', 'bronchitis', 'diabetes', 'eczema', 'epilepsy', 'glaucoma', 'gout', 'hepatitis', 'influenza', 'insomnia', 'measles', 'migraine', 'shingles'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'anaemia\', \'angina\', \'arthritis\', \'asthma\', \'bronchitis\', \'diabetes\', \'eczema\', \'epilepsy\', \'glaucoma\', \'gout\', \'hepatitis\', \'influenza\', \'insomnia\', \'measles\', \'migraine\', \'shingles\']', ''),
+    ],
+})
 
 # %% [markdown]
 # ## Question 1: k-anonymity with Incognito (20 points)
