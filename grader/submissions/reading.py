@@ -64,14 +64,14 @@ def seems_cut_short(reading: Reading, handout: Handout, content: bytes) -> bool:
     layout, last = reading.layout, list(handout.sheet.parts)[-1]
     if not layout.stretches:
         return not reading.answered
-    if not reading.document.is_script or not layout.titled:
+    if not reading.document.is_script or not (layout.titled or reading.assignments):
         return False
     checked = {b.statement.argument for b in layout.blocks if b.statement.calls == "self_check"}
     if last in checked:
         return False
     names = {name for block in layout.blocks for name in block.statement.binds}
     lacks_part = any(home == last and name not in names for name, home in handout.coded.items())
-    ends_in_mid_line = bool(checked) and not content.rstrip(b" \0").endswith((b"\n", b"\r"))
+    ends_in_mid_line = bool(checked) and not content.rstrip(b"\0").endswith((b"\n", b"\r"))
     unfinished = ends_in_mid_line or layout.blocks[-1].source.endswith((":", ",", "(", "["))
     return last not in layout.stretches or lacks_part or unfinished
 

@@ -94,11 +94,12 @@ def test_a_stub_beside_unreadable_work_is_not_a_silent_zero(sheet, name, content
     assert cause in work.problems[0]
 
 
-@pytest.mark.parametrize("form", ["notebook", "percent", "colab_export"])
+@pytest.mark.parametrize("form", FORMS)
 def test_a_file_cut_anywhere_before_its_last_answer_ends_needs_review(sheet, form):
     ((name, content),) = Draft(sheet).files(form).items()
     end = content.index(b"for value in values)")
-    for length in (*range(0, end - 300, 211), *range(end - 300, end, 13)):
+    questions = content.index(b"Question 1") if name.endswith(".py") else end
+    for length in (*range(0, questions, 211), *range(questions, end)):
         assert read_work({name: content[:length]}, sheet).problems, length
 
 
