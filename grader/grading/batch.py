@@ -1,5 +1,6 @@
 """Grading a class. Each result is saved as it arrives, so the same call resumes a stopped one."""
 
+import gc
 import itertools
 import json
 import time
@@ -39,6 +40,8 @@ from grader.variants.paper import Paper
 
 NOT_HANDED_OUT = "not-handed-out: no handout had been built for this student"
 _HEAD_START_SECONDS, _HEAD_START_RUNS = 0.4, 64
+_SETTLED_AFTER = 8
+"""Results after which the libraries are loaded. Collecting garbage then passes over them."""
 
 _Running = tuple[Future[Finish], tuple[Attempt, str]]
 
@@ -156,6 +159,8 @@ class _ClassGrading:
                 advance(len(self.batch.digests))
         finally:
             threads.shutdown(wait=False, cancel_futures=True)
+            if self.batch.graded >= _SETTLED_AFTER:
+                gc.unfreeze()
 
     def _head_start(self, runs: Iterator[_Running]) -> dict[Future[Finish], tuple[Attempt, str]]:
         """Queue a moment's worth of work, and load otter while the runner starts on it."""
@@ -226,3 +231,5 @@ class _ClassGrading:
         )
         self.batch.digests[attempt.id] = key
         self.batch.graded += 1
+        if self.batch.graded == _SETTLED_AFTER:
+            gc.freeze()

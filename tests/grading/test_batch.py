@@ -1,5 +1,6 @@
 """Caching, forcing, faults and stopping, on the real runner."""
 
+import gc
 import json
 import os
 import signal
@@ -112,6 +113,15 @@ def test_unchanged_work_is_not_run_again_unless_forced(group, runner, monkeypatc
     assert grade(group, counting, force=True).graded == 2
     assert len(counting.jobs) == 4
     assert cached_result(group.book, attempt, first.digests[attempt.id]).parts == before.parts
+
+
+def test_a_long_batch_spares_the_collector_and_gives_it_back(group, runner):
+    hand_in_solutions(group, *(f"s{number}" for number in range(12)))
+    frozen = []
+    assert (
+        grade(group, runner, progress=lambda *_: frozen.append(gc.get_freeze_count())).graded == 12
+    )
+    assert frozen[-1] > frozen[0] and gc.get_freeze_count() == 0
 
 
 def test_new_work_new_limits_and_new_tests_are_run(group, runner):
