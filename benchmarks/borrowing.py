@@ -1,6 +1,6 @@
 """Borrowed answers and unfair parameters in simulated classes: what is found, and who is wronged.
 
-python -m benchmarks.borrowing [--classes 20] [--students 400] [--only four|workshop]
+python -m benchmarks.borrowing [--classes 20] [--students 400] [--only four|workshop] [--seed N]
 """
 
 import argparse
@@ -45,6 +45,7 @@ def main() -> None:
     parser.add_argument("--classes", type=int, default=20)
     parser.add_argument("--students", type=int, default=400)
     parser.add_argument("--only", choices=["four", "workshop"])
+    parser.add_argument("--seed", type=int, default=1000, help="Of the classes with borrowers.")
     options, goals = parser.parse_args(), Goals()
     size = options.students
     with tempfile.TemporaryDirectory() as scratch:
@@ -52,7 +53,7 @@ def main() -> None:
         if options.only != "workshop":
             print(f"Four questions of 200 variants each, {size} students")
             ways = ["answers to four questions", "code of four questions"]
-            school = School(course, "rest", size, seed=1000)
+            school = School(course, "rest", size, options.seed)
             found, false = rates(school, ways, size // 4)
             for way, rate in found.items():
                 goals.at_least(f"share found of {size // 4} who copied {way}", rate, 0.95)
@@ -70,7 +71,8 @@ def main() -> None:
         if options.only != "four":
             print(f"dp-workshop, {size} students")
             ways = ["answers to every question", "answers to four", "code of four"]
-            found, false = rates(School(course, "dp-workshop", size, seed=1001), ways, size // 8)
+            school = School(course, "dp-workshop", size, options.seed + 1)
+            found, false = rates(school, ways, size // 8)
             for way, rate in found.items():
                 print(f"  found of {size // 8} who copied {way}: {rate:.0%}")
             goals.at_most("false leads beside them", false, 0)

@@ -23,6 +23,8 @@ from tests.content.dp_work import PANDAS_MECHANISMS
 
 WORKSHOP = "dp-workshop"
 OTTER_SAMPLE = 6
+CORE_ROUNDS = 5
+"""A virtual machine's speed drifts by more than the margin, so one round settles nothing."""
 WARM_OTTER = """
 import json, sys, time
 from otter.api import grade_submission
@@ -109,9 +111,16 @@ def workshop(scratch: Path, goals: Goals, students: int | None) -> None:
 def cores(scratch: Path, goals: Goals, students: int | None) -> None:
     group = built(scratch, WORKSHOP, students or 200)
     group.submit()
-    one, two = group.grade(cores=1).seconds, group.grade(cores=2).seconds
-    print(f"{WORKSHOP}, {len(group.ids)} students: {one:.1f} s on one core, {two:.1f} s on two")
-    goals.at_least("throughput on two cores over one", one / two, 1.7)
+    ratios = []
+    for _ in range(CORE_ROUNDS):
+        one, two = group.grade(cores=1).seconds, group.grade(cores=2).seconds
+        ratios.append(one / two)
+        print(
+            f"{WORKSHOP}, {len(group.ids)} students: {one:.1f} s on one core, {two:.1f} s on two "
+            f"({one / two:.2f} times)",
+            flush=True,
+        )
+    goals.at_least("median throughput on two cores over one", statistics.median(ratios), 1.7)
 
 
 def batch(scratch: Path, goals: Goals, students: int | None) -> None:
