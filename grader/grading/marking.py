@@ -42,6 +42,7 @@ class Marker:
         self._reading, self._handout, self._plan, self._report = reading, handout, plan, report
         self._earlier: dict[str, Observation] = {}
         self._in_text: Mapping[str, int] | None = None
+        self._not_run: list[str] = []
         self.review: list[str] = []
 
     def mark(self, part: Part) -> PartResult:
@@ -135,10 +136,19 @@ class Marker:
             where = "a comment" if self._reading.document.is_script else f"text cell {cell}"
             told = doubt = f"The code for {name} seems to be in {where}, so it did not run"
             result = replace(result, score=None)
+            self._not_run.append(name)
+        elif result.status == "error" and (needed := self._not_run_before(name)):
+            told = doubt = f"{name} fails, perhaps only because the code for {needed} did not run"
+            result = replace(result, score=None)
         else:
             return result
         self.review.append(f"{name}: {doubt}. Decide with `grader override`.")
         return replace(result, status="needs-review", feedback=f"{told}. A tutor will look at it.")
+
+    def _not_run_before(self, name: str) -> str | None:
+        """An answer that stands in text, in this part's question or in one that it uses."""
+        key = self._paper.key(self._handout.coded[name])
+        return next((earlier for earlier in self._not_run if key.holder_of(earlier)), None)
 
     def _cell_of_text(self, name: str) -> int | None:
         if self._in_text is None:

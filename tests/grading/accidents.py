@@ -242,6 +242,11 @@ EDITS = {
     "turned into Markdown": Accident(
         lambda d: d.retype(FENCE, "markdown"), {"cost": "needs-review"}, review="cost: The code"
     ),
+    "what a later answer needs turned into Markdown": Accident(
+        lambda d: d.retype(FIELD, "markdown").swap(TWO, BODY, "return 1 / 0"),
+        dict.fromkeys(("area", "perimeter", "cost"), "needs-review") | {"spread": "error"},
+        review="cost fails, perhaps only because the code for area did not run",
+    ),
     "functions turned into raw": Accident(
         lambda d: d.retype(TWO, "raw"),
         {"spread": "needs-review", "total_size": "needs-review"},
