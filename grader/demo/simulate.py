@@ -24,6 +24,7 @@ def simulated_work(sheet: Sheet, paper: Paper, rng: Random, slips: float, gaps: 
     """
     cells = [cell for cell in sheet.cells if cell.role != "worked"]
     skipped: set[str] = set()
+    slipped: dict[str, list[Code]] = {}
     for question_id, key in paper.keys.items():
         own = [at for at, cell in enumerate(cells) if cell.question == question_id]
         # Code that built on a blank answer would raise, which is an accident and not a slip.
@@ -33,7 +34,8 @@ def simulated_work(sheet: Sheet, paper: Paper, rng: Random, slips: float, gaps: 
                 cells[at] = replace(cells[at], solved=cells[at].source)
         elif rng.random() < slips:
             graded = [at for at in own if cells[at].role in ("given", "answer")]
-            for at, code in zip(graded, _with_slip(key, rng), strict=True):
+            slipped[question_id] = _with_slip(paper, key, slipped, rng)
+            for at, code in zip(graded, slipped[question_id], strict=True):
                 cells[at] = replace(cells[at], solved=code.source)
     return replace(sheet, cells=tuple(cells))
 
@@ -54,13 +56,17 @@ def with_endless_loop(sheet: Sheet) -> Sheet:
     return replace(sheet, cells=tuple(cells))
 
 
-def _with_slip(key: AnswerKey, rng: Random) -> list[Code]:
-    """The question's code with one wrong edit, after which it still runs."""
+def _with_slip(
+    paper: Paper, key: AnswerKey, slipped: dict[str, list[Code]], rng: Random
+) -> list[Code]:
+    """The question's code with one wrong edit. It still runs, and so does what builds on it."""
+    affected = [each for each in paper.keys.values() if each is key or key in each.uses]
     for _ in range(_TRIES):
         code = (_named_mistake(key, rng) if rng.random() < 0.6 else None) or _mutated(key, rng)
         try:
             with warnings.catch_warnings(action="ignore"):
-                key.run(code=code)
+                for each in affected:
+                    each.run(code={**slipped, key.question_id: code})
         except AuthorError:
             continue
         return code

@@ -122,11 +122,13 @@ class AnswerKey:
         return self._namespace
 
     def run(
-        self, answers: Mapping[str, Any] | None = None, code: Sequence[Code] | None = None
+        self,
+        answers: Mapping[str, Any] | None = None,
+        code: Mapping[str, Sequence[Code]] | None = None,
     ) -> dict[str, Any]:
-        """Run the solution afresh: with `answers` put in, or with `code` for this question's."""
-        cells = [cell for key in self.uses for cell in key.code()]
-        cells += self.code() if code is None else code
+        """Run the solution afresh: with `answers` put in, or with other `code`, by question."""
+        keys, other = (*self.uses, self), code or {}
+        cells = [cell for key in keys for cell in other.get(key.question_id, key.code())]
         return run_solution(cells, self._data_paths(), self.label, answers or {})
 
     def blame(self, doing: str) -> Any:

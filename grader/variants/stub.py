@@ -32,7 +32,7 @@ def run_stub(paper: Paper, question_id: str) -> Stub:
         for cell in paper.cells(question_id)
         if cell.code
     ]
-    namespace = key.run(code=cells)
+    namespace = key.run(code={key.question_id: cells})
     lines = (" ".join(str(v) for v in values if v is not None) for values in namespace["_printed"])
     return Stub(namespace, "\n".join(lines)[:_MAX_PRINTED])
 

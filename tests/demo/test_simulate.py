@@ -1,0 +1,20 @@
+from random import Random
+
+from grader.course.folder import Course
+from grader.demo.simulate import simulated_work
+from grader.variants.drawing import original_paper
+from grader.variants.sheet import make_sheet
+from tests.conftest import make_course
+
+
+def test_a_slip_leaves_the_later_questions_running(tmp_path):
+    course = Course.open(make_course(tmp_path))
+    paper = original_paper(course.assignment("tiny"))
+    sheet, perimeters = make_sheet(course, paper), set()
+    for seed in range(150):
+        names = {}
+        for cell in simulated_work(sheet, paper, Random(seed), slips=1).cells:
+            if cell.role in ("given", "answer"):
+                exec(cell.solved, names)
+        perimeters.add(names["perimeter"])
+    assert len(perimeters) > 1
