@@ -120,7 +120,7 @@ class SimulatedClass:
 def floor_seconds(paper: Paper, work: Sheet, whole: bool = False) -> float:
     """The time for the same code and probes, run directly in this warm process.
 
-    `whole` work has no gaps, so every probe must find its answer.
+    `whole` work has no gaps, so every cell must run and every probe must find its answer.
     """
     probes = {name: key.probe(name) for key in paper.keys.values() for name in key.parts}
     with (
@@ -134,8 +134,11 @@ def floor_seconds(paper: Paper, work: Sheet, whole: bool = False) -> float:
         started, states = time.perf_counter(), set()
         for cell in work.cells:
             if cell.role in ("given", "answer"):
-                with contextlib.suppress(Exception):  # a gap left above it
+                try:
                     exec(cell.solved, namespace)
+                except Exception:
+                    if whole:
+                        raise
             states |= {observe(probes[name], namespace).state for name in cell.tests}
         seconds = time.perf_counter() - started
     if whole and states != {"ok"}:

@@ -98,8 +98,8 @@ def test_a_stub_beside_unreadable_work_is_not_a_silent_zero(sheet, name, content
 def test_a_file_cut_anywhere_before_its_last_answer_ends_needs_review(sheet, form):
     ((name, content),) = Draft(sheet).files(form).items()
     end = content.index(b"for value in values)")
-    questions = content.index(b"Question 1") if name.endswith(".py") else end
-    for length in (*range(0, questions, 211), *range(questions, end)):
+    every_byte_from = content.index(b"Question 1") if name.endswith(".py") else end - 300
+    for length in (*range(0, every_byte_from, 211), *range(every_byte_from, end)):
         assert read_work({name: content[:length]}, sheet).problems, length
 
 
