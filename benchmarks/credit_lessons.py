@@ -69,7 +69,9 @@ def second_solution_failures(course: Course, count: int) -> list[str]:
             files = with_answers(make_sheet(course, paper), second_solution())
             result = grade_files(course, paper, files, runner)
             if lost := lost_marks(result):
-                failures.append(f"{paper.owner}: {', '.join(lost)}. {' '.join(result.review)}")
+                failures.append(
+                    f"{paper.owner}: {', '.join(lost)}. {' '.join(map(str, result.review))}"
+                )
     return failures
 
 

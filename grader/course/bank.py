@@ -1,6 +1,5 @@
 """The question bank: `solutions/<topic>/<question>/`."""
 
-import functools
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +15,8 @@ from grader.questions.model import Params, Question, Shared
 
 PORTABLE = ("__init__.py", "errors.py", "probes", "questions", "answers", "judge")
 """The parts of the package that decide a mark, and that autograder.zip carries."""
+_SALT = "22cc8ea0e9e79de411655e9579a8360f"
+"""The first release had a digest of its code here. With the same text, its results are current."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +33,7 @@ class BankQuestion:
     sources: tuple[Path, ...]
     """Every file that the question is made of."""
     version: str
+    """Changes with the question's own files, and with nothing of grader's."""
 
     @property
     def title(self) -> str:
@@ -59,11 +61,6 @@ class BankQuestion:
 def portable_files() -> list[Path]:
     places = [PACKAGE / name for name in PORTABLE]
     return [file for p in places for file in (sorted(p.rglob("*.py")) if p.is_dir() else [p])]
-
-
-@functools.cache
-def _judge_version() -> str:
-    return digest(*(file.read_bytes() for file in portable_files()))
 
 
 def question_folders(bank: Path) -> list[Path]:
@@ -127,7 +124,7 @@ class Bank:
             shared=tuple({draw.name: draw for draw in shared}.values()),
             class_files={f.name: d for f, d in contents.items() if f.parent == folder / "data"},
             sources=tuple(contents),
-            version=digest(_judge_version(), *named, *(used.version for used in uses)),
+            version=digest(_SALT, *named, *(used.version for used in uses)),
         )
 
     def _used(self, reference: str, folder: Path, waiting: tuple[Path, ...]) -> BankQuestion:

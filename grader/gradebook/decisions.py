@@ -19,7 +19,7 @@ Kind = Literal[
     "written",  # subject: part; value: {"items" or "score", "comment"}
     "dispute",  # subject: part; value: each marker's marking. A later marking settles it.
     "floor",  # subject: part; value: the score that a raise-only regrade kept
-    "resolved",  # value: the causes of review that a tutor has looked at
+    "resolved",  # value: the findings that a tutor has looked at
     "time",  # value: the time that a tutor gave
     "repair",  # value: the attempt that this copy stands for
     # About one owner

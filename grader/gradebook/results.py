@@ -14,6 +14,7 @@ from grader.gradebook.decisions import last_acceptance
 from grader.gradebook.times import now_text
 from grader.probes.observation import Failure
 from grader.questions.answer_type import Status
+from grader.questions.findings import Finding
 from grader.questions.results import PartResult, Result
 
 
@@ -36,10 +37,11 @@ class Outline:
     graded_for: str
     version: str
     accepted: int
+    engine: str
     graded_at: datetime
     parts: dict[str, PartOutline]
-    flags: tuple[str, ...]
-    review: tuple[str, ...]
+    flags: tuple[Finding, ...]
+    review: tuple[Finding, ...]
 
 
 def save_result(
@@ -70,7 +72,7 @@ def save_result(
             (
                 *(attempt.id, tests_digest, attempt.owner, version),
                 *(acceptance, engine, now_text()),
-                *(json.dumps(outline), body),
+                *(json.dumps(outline, default=_plain), body),
             ),
         )
         if current:
@@ -93,6 +95,12 @@ def use_result(
     return bool(rows)
 
 
+def result_keys(book: Gradebook, attempt: Attempt) -> list[str]:
+    """The key of each stored result: the current one, then the others from the newest."""
+    sql = "SELECT tests_digest FROM results WHERE attempt = ? ORDER BY current DESC, graded_at DESC"
+    return [row[0] for row in book.query(sql, (attempt.id,))]
+
+
 def cached_result(book: Gradebook, attempt: Attempt, tests_digest: str) -> Result | None:
     sql = "SELECT body FROM results WHERE attempt = ? AND tests_digest = ?"
     rows = book.query(sql, (attempt.id, tests_digest))
@@ -110,7 +118,8 @@ def outline_of(
 ) -> Outline | None:
     """The outline of the current result, or of the one under `tests_digest`."""
     rows = book.query(
-        "SELECT tests_digest, graded_for, version, accepted, graded_at, outline FROM results "
+        "SELECT tests_digest, graded_for, version, accepted, engine, graded_at, outline "
+        "FROM results "
         "WHERE attempt = ?1 AND (tests_digest = ?2 OR (?2 IS NULL AND current))",
         (attempt.id, tests_digest),
     )
@@ -122,10 +131,11 @@ def outline_of(
         graded_for=row["graded_for"],
         version=row["version"],
         accepted=row["accepted"],
+        engine=row["engine"],
         graded_at=datetime.fromisoformat(row["graded_at"]),
         parts={name: PartOutline(*part) for name, part in stored["parts"].items()},
-        flags=tuple(stored["flags"]),
-        review=tuple(stored["review"]),
+        flags=tuple(map(Finding.from_data, stored["flags"])),
+        review=tuple(map(Finding.from_data, stored["review"])),
     )
 
 
@@ -136,6 +146,8 @@ def _part_outline(part: PartResult) -> PartOutline:
 
 
 def _plain(thing: Any) -> Any:
+    if isinstance(thing, Finding):
+        return thing.as_data()
     if isinstance(thing, Result | PartResult | Failure):
         return {field.name: getattr(thing, field.name) for field in fields(thing)}
     # An author's own answer type may put numpy values or any mapping in `detail`.
@@ -148,8 +160,8 @@ def _result(body: bytes) -> Result:
     stored = json.loads(zlib.decompress(body))
     return Result(
         parts=tuple(_parts(stored["parts"])),
-        flags=tuple(stored["flags"]),
-        review=tuple(stored["review"]),
+        flags=tuple(map(Finding.from_data, stored["flags"])),
+        review=tuple(map(Finding.from_data, stored["review"])),
         seconds=stored["seconds"],
     )
 

@@ -42,7 +42,7 @@ def autograde(root: Path) -> None:
             course, paper, files, runner, partners=variant["partners"], accepted=accepted
         )
     undecided = [p.name for p in result.parts if not p.manual and p.score is None]
-    if causes := [*problems, *result.review, *undecided]:
+    if causes := [*problems, *map(str, result.review), *undecided]:
         raise GraderError("A tutor must look at this submission. " + " ".join(causes))
     write_atomically(output, json.dumps(_results(result), indent=1))
 
@@ -84,7 +84,7 @@ def _results(result: Result) -> dict[str, Any]:
         "output": "Your work was read and run. Marks appear when your tutor publishes them.",
         "output_format": "text",
         "stdout_visibility": "hidden",
-        "extra_data": {"flags": result.flags},
+        "extra_data": {"flags": [flag.text for flag in result.flags]},
         "tests": [
             {
                 "name": part.name,

@@ -14,13 +14,13 @@ from grader.grading.marking import Marker, absent_modules
 from grader.grading.outcomes import (
     FAULT,
     fault_causes,
+    fault_finding,
     fault_result,
-    fault_text,
     faulty_part,
-    review_causes,
     unusable_result,
     written_result,
 )
+from grader.questions.findings import Finding
 from grader.questions.results import PartResult, Result
 from grader.runner.job import Cell, Check, Job, Report, Runner
 from grader.submissions.plan import Plan, plan_run
@@ -145,10 +145,10 @@ class _Grading:
         pairs = zip(first.parts, second.parts, strict=True)
         raised = {new.name: new for old, new in pairs if _is_better(new, old)}
         flags = [*first.flags, *(self._plan.tidy.flags if raised else ())]
-        review = [cause for cause in first.review if cause.partition(":")[0] not in raised]
+        review = [cause for cause in first.review if cause.part not in raised]
         if tidy.fault:
             flags.append(FAULT)
-            review.append(fault_text(tidy.fault))
+            review.append(fault_finding(tidy.fault))
         parts = tuple(raised.get(part.name, part) for part in first.parts)
         return replace(first, parts=parts, flags=tuple(flags), review=tuple(review))
 
@@ -166,13 +166,13 @@ class _Grading:
         faults = fault_causes(parts)
         lost = any(not part.manual and part.status != "correct" for part in parts)
         if report.fault and lost and not faults:  # the end of the file may not have been reached
-            faults.append(fault_text(report.fault))
+            faults.append(fault_finding(report.fault))
         flags = [*work.flags, *plan.flags, *([FAULT] if faults else [])]
         if not reading.own_code and all(part.status == "blank" for part in parts):
-            flags.append("untouched")
+            flags.append(Finding("untouched"))
         if self._left_out:
-            flags.append(f"files-left-out: {', '.join(self._left_out[:5])}")
+            flags.append(Finding("files-left-out", files=self._left_out[:5]))
         if any(part.status == "error" for part in parts) and (absent := absent_modules(report)):
-            flags.append(f"absent-module: {', '.join(absent[:5])}")
-        review = [*review_causes(work), *marker.review, *faults]
+            flags.append(Finding("absent-module", modules=absent[:5]))
+        review = [*work.problems, *marker.review, *faults]
         return Result(tuple(parts), tuple(flags), tuple(review), report.seconds)

@@ -2,31 +2,25 @@
 
 import gc
 import itertools
-import json
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field, replace
-from functools import cache, partial
+from dataclasses import dataclass, field
+from functools import partial
 
 from grader.course.assignment import Assignment
-from grader.course.bundled import PACKAGE
 from grader.course.folder import Course
-from grader.digests import digest
 from grader.errors import GraderError
 from grader.gradebook.attempts import Attempt, attempt_files
 from grader.gradebook.book import Gradebook
-from grader.gradebook.decisions import accepted_answers, last_acceptance
-from grader.gradebook.groups import is_group, members
 from grader.gradebook.groups import owners as all_owners
-from grader.gradebook.results import outline_of, save_result, use_result
-from grader.gradebook.variants import revisions_of
 from grader.grading.attempt import already
 from grader.grading.engine import Engine, Finish, Run, Submission
 from grader.grading.fast import FastEngine
 from grader.grading.outcomes import fault_result, is_fault
+from grader.grading.result_store import ResultStore
 from grader.grading.runners import course_runner
 from grader.marks.changes import current_user, record_changes
 from grader.marks.derive import attempts_to_grade
@@ -35,10 +29,8 @@ from grader.questions.answer_type import Verdict
 from grader.questions.results import Result
 from grader.runner.job import Runner
 from grader.scoring.points import score_part
-from grader.variants.issue import drawn_paper, issue_paper, stored_paper
-from grader.variants.paper import Paper
+from grader.variants.issue import issue_paper, stored_paper
 
-NOT_HANDED_OUT = "not-handed-out: no handout had been built for this student"
 _HEAD_START_SECONDS, _HEAD_START_RUNS = 0.4, 64
 _SETTLED_AFTER = 8
 """Results after which the libraries are loaded. Collecting garbage then passes over them."""
@@ -63,6 +55,7 @@ def grade_class(
     *,
     owners: Sequence[str] | None = None,
     force: bool = False,
+    rejudge: bool = False,
     commit: bool = True,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -75,8 +68,8 @@ def grade_class(
 ) -> Batch:
     """Grade every attempt that can count and has no result under today's tests.
 
-    Without `commit`, results are stored but no mark moves. A given `runner` is left open; a
-    given `engine` is closed.
+    Without `commit`, results are stored but no mark moves. With `rejudge`, what an earlier grader
+    judged is run again too. A given `runner` is left open; a given `engine` is closed.
     """
     libraries = assignment.config.libraries
     make = partial(course_runner, course, libraries, jobs=jobs, scheduler=scheduler, unsafe=unsafe)
@@ -92,7 +85,8 @@ def grade_class(
             record([attempt.owner])
             unrecorded.discard(attempt.owner)
 
-    grading = _ClassGrading(course, book, assignment, engine, commit)
+    store = ResultStore(book, assignment, engine.name, commit, rejudge)
+    grading = _ClassGrading(course, book, assignment, engine, store)
     try:
         grading.grade(attempts, force, saved, lambda done: progress(done, len(attempts)))
     finally:
@@ -102,25 +96,17 @@ def grade_class(
     return grading.batch
 
 
-@cache
-def _rules() -> str:
-    """Changes with the code that reads and runs work, so that a mend there reaches old marks."""
-    boxes = (PACKAGE / box for box in ("submissions", "runner", "grading"))
-    return digest(*(file.read_bytes() for box in boxes for file in sorted(box.rglob("*.py"))))
-
-
 class _ClassGrading:
     def __init__(
-        self, course: Course, book: Gradebook, assignment: Assignment, engine: Engine, commit: bool
+        self,
+        course: Course,
+        book: Gradebook,
+        assignment: Assignment,
+        engine: Engine,
+        store: ResultStore,
     ) -> None:
         self._course, self._book, self._assignment = course, book, assignment
-        self._engine, self._commit = engine, commit
-        # Read first, so that an answer accepted during the batch leaves its results out of date.
-        self._acceptance = last_acceptance(book, assignment.name)
-        self._accepted = accepted_answers(book, assignment.name)
-        config = assignment.config
-        settings = [asdict(config.limits), config.libraries, self._accepted, assignment.revision]
-        self._settings = digest(_rules(), engine.name, json.dumps(settings, sort_keys=True))
+        self._engine, self._store = engine, store
         self.batch = Batch()
 
     def grade(
@@ -177,23 +163,8 @@ class _ClassGrading:
         key, run = self._begin(attempt)
         return threads.submit(run), (attempt, key)
 
-    def _partners(self, owner: str) -> list[str]:
-        return members(self._book, self._assignment.name, owner) if is_group(owner) else []
-
-    def _key(self, paper: Paper) -> str:
-        """An attempt's content never changes, so its id stands for that beside this key."""
-        return digest(self._settings, paper.digest, paper.owner, *self._partners(paper.owner))
-
     def _is_cached(self, attempt: Attempt) -> bool:
-        paper = drawn_paper(self._book, self._assignment, attempt.owner)
-        if paper is None:
-            return False
-        key = self._key(paper)
-        if self._commit:
-            found = use_result(self._book, attempt, key, acceptance=self._acceptance)
-        else:
-            found = outline_of(self._book, attempt, key) is not None
-        if not found:
+        if (key := self._store.reuse(attempt)) is None:
             return False
         self.batch.digests[attempt.id] = key
         self.batch.cached += 1
@@ -206,30 +177,13 @@ class _ClassGrading:
             paper = paper or issue_paper(self._course, book, assignment, owner)
             files = attempt_files(book, attempt)
         except GraderError as error:
-            return self._settings, already(fault_result(assignment, str(error)))
-        submission = Submission(paper, files, self._partners(owner), self._accepted)
-        return self._key(paper), self._engine.begin(submission)
+            return self._store.key(None), already(fault_result(assignment, str(error)))
+        submission = Submission(paper, files, self._store.partners(owner), self._store.accepted)
+        return self._store.key(paper), self._engine.begin(submission)
 
     def _save(self, attempt: Attempt, key: str, result: Result) -> None:
-        name = self._assignment.name
-        holders = [attempt.owner, *self._partners(attempt.owner)]
-        if not any(revisions_of(self._book, name, holder) for holder in holders):
-            result = replace(result, flags=(*result.flags, NOT_HANDED_OUT))
-        if is_fault(result):
-            key += "-fault"  # shown in the marks, and never found by the cache
-            self.batch.faults += 1
-        version, engine = self._assignment.version, self._engine.name
-        save_result(
-            self._book,
-            attempt,
-            key,
-            result,
-            version=version,
-            engine=engine,
-            current=self._commit,
-            acceptance=self._acceptance,
-        )
-        self.batch.digests[attempt.id] = key
+        self.batch.digests[attempt.id] = self._store.save(attempt, key, result)
+        self.batch.faults += is_fault(result)
         self.batch.graded += 1
         if self.batch.graded == _SETTLED_AFTER:
             gc.freeze()

@@ -14,6 +14,7 @@ from grader.judge.verdicts import judge_part
 from grader.probes.observation import Observation
 from grader.probes.values import TooLarge, encode
 from grader.questions.answer_type import Verdict
+from grader.questions.findings import Finding
 from grader.questions.model import Part
 from grader.questions.results import PartResult
 from grader.runner.job import Report
@@ -43,7 +44,7 @@ class Marker:
         self._earlier: dict[str, Observation] = {}
         self._in_text: Mapping[str, int] | None = None
         self._not_run: list[str] = []
-        self.review: list[str] = []
+        self.review: list[Finding] = []
 
     def mark(self, part: Part) -> PartResult:
         assignment, name = self._paper.assignment, part.name
@@ -126,23 +127,24 @@ class Marker:
         name = part.name
         if later is not None:
             higher = score_part(self._course, part, later)
-            doubt = (
-                f"{name} is set again further down, and that value would score {higher:g} in "
-                f"place of {result.score:g}"
-            )
+            doubt = Finding("set-again", part=name, later=higher, score=result.score or 0)
             result = replace(result, detail={**result.detail, "later_answer": later.answer})
             told = f"{name} is set again further down, to another value"
         elif result.status in ("blank", "error") and (cell := self._cell_of_text(name)):
-            where = "a comment" if self._reading.document.is_script else f"text cell {cell}"
-            told = doubt = f"The code for {name} seems to be in {where}, so it did not run"
+            if self._reading.document.is_script:
+                doubt = Finding("code-in-comment", part=name)
+            else:
+                doubt = Finding("code-in-text", part=name, cell=cell)
+            told = doubt.what
             result = replace(result, score=None)
             self._not_run.append(name)
         elif result.status == "error" and (needed := self._not_run_before(name)):
-            told = doubt = f"{name} fails, perhaps only because the code for {needed} did not run"
+            doubt = Finding("needs-unrun-code", part=name, needed=needed)
+            told = doubt.what
             result = replace(result, score=None)
         else:
             return result
-        self.review.append(f"{name}: {doubt}. Decide with `grader override`.")
+        self.review.append(doubt)
         return replace(result, status="needs-review", feedback=f"{told}. A tutor will look at it.")
 
     def _not_run_before(self, name: str) -> str | None:

@@ -12,7 +12,6 @@ from grader.grading.outcomes import (
     fault_causes,
     fault_result,
     faulty_part,
-    review_causes,
     unusable_result,
     written_result,
 )
@@ -21,6 +20,7 @@ from grader.handouts.autograder import SUPPORT, autograder_files
 from grader.judge.in_kernel import VERDICTS
 from grader.parallel import available_cores
 from grader.questions.answer_type import Status
+from grader.questions.findings import Finding
 from grader.questions.model import Part
 from grader.questions.results import PartResult, Result
 from grader.runner.program import ProgramRunner
@@ -86,8 +86,8 @@ def _result(submission: Submission, work: Work, ran: OtterRun) -> Result:
     faults = fault_causes(parts)
     flags = [*work.flags, *([FAULT] if faults else [])]
     if all(part.status == "blank" for part in parts):
-        flags.append("untouched")
-    return Result(tuple(parts), tuple(flags), (*review_causes(work), *faults), ran.seconds)
+        flags.append(Finding("untouched"))
+    return Result(tuple(parts), tuple(flags), (*work.problems, *faults), ran.seconds)
 
 
 def _verdicts(log: bytes) -> dict[str, Mapping[str, Any]]:

@@ -5,18 +5,19 @@ from collections.abc import Iterable
 
 from grader.course.assignment import Assignment
 from grader.judge.verdicts import FAULT_FEEDBACK
+from grader.questions.findings import Finding
 from grader.questions.model import Part
 from grader.questions.results import PartResult, Result
 from grader.submissions.work import Work
 
-FAULT = "grader-fault"
+FAULT = Finding("grader-fault")
 MAX_WRITTEN_CHARACTERS = 50_000
 _INLINE_IMAGE = re.compile(r"data:image/[\w+.-]+;base64,[\w+/=]{200,}")
 
 
 def is_fault(result: Result) -> bool:
     """Whether something of ours went wrong, so that the next run must try again."""
-    return any(flag.startswith(FAULT) for flag in result.flags)
+    return FAULT in result.flags
 
 
 def written_result(assignment: Assignment, part: Part, work: Work) -> PartResult:
@@ -32,20 +33,15 @@ def written_result(assignment: Assignment, part: Part, work: Work) -> PartResult
     return PartResult(name, question, "unmarked", None, part.points, True, "", text, detail=detail)
 
 
-def review_causes(work: Work) -> list[str]:
-    mend = "See `grader explain`, then grade the right file or settle it with `grader resolve`."
-    return [f"{problem}. {mend}" for problem in work.problems]
-
-
 def unusable_result(assignment: Assignment, work: Work) -> Result:
-    feedback = f"{work.problems[0]}. A tutor will look at it."
+    feedback = f"{work.problems[0].statement}. A tutor will look at it."
     parts = (
         PartResult(name, assignment.question_of(name), "needs-review", None, part.points,
                    part.type.marked_by_hand, feedback)
         for name, part in assignment.parts.items()
     )  # fmt: skip
-    flags = [f"unusable-file: {problem}" for problem in work.problems]
-    return Result(tuple(parts), tuple(flags), tuple(review_causes(work)))
+    flags = [Finding("unusable-file", problem=problem) for problem in work.problems]
+    return Result(tuple(parts), tuple(flags), work.problems)
 
 
 def faulty_part(assignment: Assignment, part: Part, cause: str) -> PartResult:
@@ -68,14 +64,14 @@ def fault_result(assignment: Assignment, cause: str) -> Result:
     return Result(parts, (FAULT,), tuple(fault_causes(parts)))
 
 
-def fault_causes(parts: Iterable[PartResult]) -> list[str]:
+def fault_causes(parts: Iterable[PartResult]) -> list[Finding]:
     """One cause for each part that a fault cost, so that an override of that part clears it."""
     return [
-        f"{part.name}: {fault_text(str(part.detail.get('fault', 'unknown')))}"
+        fault_finding(str(part.detail.get("fault", "unknown"))).having(part=part.name)
         for part in parts
         if part.status == "grader-fault"
     ]
 
 
-def fault_text(cause: str) -> str:
-    return f"A fault of the grader's, not the student's: {cause.rstrip('.')}. Then grade again."
+def fault_finding(cause: str) -> Finding:
+    return Finding("fault", cause=cause.rstrip("."))

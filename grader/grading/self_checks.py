@@ -9,6 +9,7 @@ from grader.grading.feedback import place_of
 from grader.grading.jobs import make_job
 from grader.probes.observation import Observation
 from grader.probes.spec import Calls, call, probe_to_json
+from grader.questions.findings import Finding
 from grader.runner.job import Cell, Check, Report, Runner
 from grader.submissions.plan import Plan, plan_run
 from grader.submissions.reading import answers_in_text
@@ -61,14 +62,13 @@ def run_self_checks(
     in_text = answers_in_text(reading, work.handout)
     if stuck := [row.part for row in rows if not row.ok and row.part in in_text]:
         problems.append(f"The code for {', '.join(stuck)} seems to be in a text cell or a comment.")
-    if any(flag.startswith("edited-givens") for flag in plan.flags):
+    if any(flag.kind == "edited-givens" for flag in plan.flags):
         problems.append("The given numbers differ from your handout's. You are marked on yours.")
     return SelfChecks(rows, tuple(problems), work.file, report.fault or "")
 
 
-def _for_student(problem: str) -> str:
-    cause = problem.partition(". The provisional mark")[0]
-    return f"{cause}. Upload your own saved worksheet, as one .ipynb or .py file."
+def _for_student(problem: Finding) -> str:
+    return f"{problem.what}. Upload your own saved worksheet, as one .ipynb or .py file."
 
 
 def _steps(work: Work, plan: Plan) -> Iterator[Cell | Check]:

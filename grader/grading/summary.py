@@ -29,14 +29,13 @@ def review_rows(marks: Sequence[StudentMark]) -> list[tuple[str, str]]:
     """Each cause once, with the students whom it holds back."""
     held: dict[str, dict[str, None]] = {}
     for mark in marks:
-        for cause in mark.review:
-            part, _, rest = cause.partition(": ")
-            held.setdefault(rest if part in mark.parts else cause, {})[mark.student] = None
+        for cause in mark.causes:
+            held.setdefault(cause.finding.unheaded, {})[mark.student] = None
     return [(_some(list(students)), cause) for cause, students in held.items()]
 
 
 def flag_counts(marks: Sequence[StudentMark]) -> str:
-    kinds = Counter(kind for m in marks for kind in {flag.partition(":")[0] for flag in m.flags})
+    kinds = Counter(kind for m in marks for kind in {flag.label for flag in m.notices})
     return ", ".join(f"{kind} ({count})" for kind, count in sorted(kinds.items()))
 
 

@@ -17,6 +17,7 @@ from grader.marks.decided import Decided
 from grader.marks.model import Cause, MarkStatus, StudentMark
 from grader.marks.parts import AttemptScores
 from grader.marks.rubrics import current_rubric
+from grader.questions.findings import Finding
 
 
 def class_marks(course: Course, book: Gradebook, assignment: Assignment) -> list[StudentMark]:
@@ -129,13 +130,11 @@ class _Marks:
         for attempt, scores in rivals:
             possible = _auto(scores)[1]
             ceiling = self._after_penalty(possible, possible, self._lateness(attempt))
-            open_causes = [cause.text for cause in scores.causes if cause.holds_for_rivals]
+            open_causes = [cause.finding for cause in scores.causes if cause.holds_for_rivals]
             if attempt != best and open_causes and ceiling > worth[best]:
-                text = (
-                    f"Attempt {attempt.id} may be the best, and needs review: {open_causes[0]} "
-                    "Or choose an attempt with `grader count`."
+                doubts.append(
+                    Cause(Finding("may-be-best", attempt=attempt.id, cause=open_causes[0]))
                 )
-                doubts.append(Cause(text))
         return best, doubts
 
     def _after_penalty(self, earned: float, possible: float, lateness: Lateness) -> float:
@@ -144,25 +143,20 @@ class _Marks:
 
     def _note_attempts(self, scores: AttemptScores, attempt: Attempt) -> None:
         if (lateness := self._lateness(attempt)).late:
-            scores.flags.append(f"late: {lateness.text}")
+            scores.flags.append(Finding("late", detail=lateness.text))
         if lateness.unknown:
-            text = (
-                f"The LMS marks attempt {attempt.id} late, and gives no time. Give the time with "
-                "`grader times`, or `grader waive` the penalty."
-            )
-            scores.causes.append(Cause(text))
+            scores.causes.append(Cause(Finding("late-without-time", attempt=attempt.id)))
         if attempt.repairs:
-            scores.flags.append(f"repaired: a tutor's copy of attempt {attempt.repairs} counts")
+            scores.flags.append(Finding("repaired", attempt=attempt.repairs))
         last = scores.attempts[-1]
         if (last.repairs or last.id) != (attempt.repairs or attempt.id):
-            scores.flags.append(f"earlier-attempt: {attempt.id} counts, not the last, {last.id}")
+            scores.flags.append(Finding("earlier-attempt", attempt=attempt.id, last=last.id))
 
     def _add_up(self, student: Student, scores: AttemptScores) -> StudentMark:
         attempt, parts = scores.attempt, scores.parts.values()
         missing = attempt is None and not any(part.source == "override" for part in parts)
         if attempt is None and not missing and any(part.score is None for part in parts):
-            text = "Nothing was handed in, and only some parts are overridden. Override the rest."
-            scores.causes.append(Cause(text))
+            scores.causes.append(Cause(Finding("partly-overridden")))
         if missing:
             scores.causes.clear()
         status: MarkStatus = "missing" if missing else "needs-review" if scores.causes else "graded"
@@ -170,9 +164,9 @@ class _Marks:
         lateness = self._lateness(attempt) if attempt else ON_TIME
         excused = bool(self.decided.value(student.id, "excused"))
         if deadline.extended and deadline.due:
-            scores.flags.append(f"extension: due {self.policy.show(deadline.due)}")
+            scores.flags.append(Finding("extension", due=self.policy.show(deadline.due)))
         if excused:
-            scores.flags.append("excused")
+            scores.flags.append(Finding("excused"))
         auto, auto_possible = _auto(scores)
         earned = round(sum(part.score or 0.0 for part in parts), 6)
         possible = round(sum(part.possible for part in parts), 6)
@@ -184,7 +178,7 @@ class _Marks:
             section=student.section,
             owner=scores.owner,
             status=status,
-            flags=tuple(scores.flags),
+            notices=tuple(scores.flags),
             causes=tuple(scores.causes),
             parts=scores.parts,
             auto=None if missing else auto,

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from grader.gradebook.attempts import Attempt
 from grader.marks.deadlines import Lateness
 from grader.questions.answer_type import Status
+from grader.questions.findings import Finding
 
 Source = Literal["tests", "marker", "override", "kept", "credited", "dropped"]
 MarkStatus = Literal["graded", "needs-review", "missing"]
@@ -39,15 +40,19 @@ class PartMark:
 
 @dataclass(frozen=True, slots=True)
 class Cause:
-    """Why a tutor must look, with the mend."""
+    """Why a tutor must look, and what it takes to settle that."""
 
-    text: str
+    finding: Finding
     clearable: bool = False
     """Whether a tutor's word is enough, with no new score or time."""
     ours: bool = False
     """Whether grading failed or has yet to run, which must never become a student's zero."""
     holds_for_rivals: bool = True
     """Whether it leaves the attempt's own score in doubt, even while another one counts."""
+
+    @property
+    def text(self) -> str:
+        return self.finding.text
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +62,8 @@ class StudentMark:
     section: str
     owner: str
     status: MarkStatus
-    flags: tuple[str, ...]
+    notices: tuple[Finding, ...]
+    """What is flagged."""
     causes: tuple[Cause, ...]
     parts: Mapping[str, PartMark]
     auto: float | None
@@ -77,7 +83,16 @@ class StudentMark:
     """The one that counts."""
 
     @property
+    def flags(self) -> tuple[str, ...]:
+        """The notices in words, for showing only."""
+        return tuple(notice.text for notice in self.notices)
+
+    def flagged(self, kind: str) -> list[Finding]:
+        return [notice for notice in self.notices if notice.kind == kind]
+
+    @property
     def review(self) -> tuple[str, ...]:
+        """The causes in words, for showing only."""
         return tuple(cause.text for cause in self.causes)
 
     @property

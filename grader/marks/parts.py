@@ -1,7 +1,6 @@
 """The score of each part of one attempt, and what a tutor must look at first."""
 
-import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from grader.course.assignment import Assignment
@@ -9,11 +8,11 @@ from grader.gradebook.attempts import Attempt
 from grader.gradebook.decisions import Decision, Kind
 from grader.gradebook.results import Outline
 from grader.marks.decided import Decided
-from grader.marks.model import Cause, PartMark, points, status_for
+from grader.marks.model import Cause, PartMark, status_for
 from grader.marks.rubrics import RubricItem, rubric_score
+from grader.questions.findings import Finding
 from grader.questions.model import Part
 
-_OWN_NUMBERS = re.compile(r"own-numbers: stamped for (\S+),")
 _BY_PEOPLE = ("marker", "override", "credited", "dropped")
 
 
@@ -31,14 +30,17 @@ class AttemptScores:
     student: str
     """Whose single exceptions apply. The owner's own id gives the mark without any."""
     parts: dict[str, PartMark] = field(default_factory=dict)
-    flags: list[str] = field(default_factory=list)
+    flags: list[Finding] = field(default_factory=list)
     causes: list[Cause] = field(default_factory=list)
+    _stated: list[Finding] = field(default_factory=list)
+    """The result's reviews that are already among the causes."""
 
     def derive(self, last_acceptance: int) -> "AttemptScores":
         outline = self.outline_of(self.attempt) if self.attempt else None
         if outline and outline.graded_for != self.owner:
             outline = None  # Graded before a change of groups, on another variant.
-        cleared = self.decided.value(self.owner, "resolved", attempt=self._attempt_id) or ()
+        resolved = self.decided.value(self.owner, "resolved", attempt=self._attempt_id) or ()
+        cleared = {Finding.from_data(each).identity for each in resolved}
         for part in self.assignment.parts.values():
             mark = self._ruled(self._overridden(self._from_result(part, outline)))
             self.parts[part.name] = self._reviewed(mark, outline, cleared)
@@ -46,19 +48,18 @@ class AttemptScores:
         if outline:
             self._add_findings(outline, waits_on_tests, last_acceptance)
         elif self.attempt and waits_on_tests:
-            text = f"Attempt {self.attempt.id} is not graded. {self._regrade}"
-            self.causes.append(Cause(text, ours=True))
-        self.flags += [f"reviewed: {c.text}" for c in self.causes if c.text in cleared]
-        self.causes = [cause for cause in self.causes if cause.text not in cleared]
+            self._await_regrade(Finding("not-graded", attempt=self.attempt.id))
+        settled = [cause for cause in self.causes if cause.finding.identity in cleared]
+        self.flags += [Finding("reviewed", cause=cause.finding) for cause in settled]
+        self.causes = [cause for cause in self.causes if cause not in settled]
         return self
 
     @property
     def _attempt_id(self) -> int | None:
         return self.attempt.id if self.attempt else None
 
-    @property
-    def _regrade(self) -> str:
-        return f"Run `grader regrade {self.assignment.name}`."
+    def _await_regrade(self, finding: Finding) -> None:
+        self.causes.append(Cause(finding.having(assignment=self.assignment.name), ours=True))
 
     def _from_result(self, part: Part, outline: Outline | None) -> PartMark:
         manual = part.type.marked_by_hand
@@ -86,7 +87,7 @@ class AttemptScores:
         if floor is None or mark.score is None or mark.score >= min(floor.value, mark.possible):
             return mark
         score = min(floor.value, mark.possible)
-        self.flags.append(f"kept: {mark.name} would now score {points(mark.score)}")
+        self.flags.append(Finding("kept", part=mark.name, score=mark.score))
         return replace(
             mark,
             score=score,
@@ -100,18 +101,20 @@ class AttemptScores:
         dispute, _ = self._standing("dispute", mark.name)
         if dispute and (marking is None or marking.id < dispute.id):
             if self._standing("override", mark.name)[0] is None:
-                self.flags.append(f"disputed: {mark.name}, {dispute.why}")
+                self.flags.append(Finding("disputed", part=mark.name, reason=dispute.why))
             return replace(mark, score=None, status="unmarked")
         if marking is None:
             if elsewhere:
-                self.flags.append(f"marked-before: {mark.name}, on {_attempt_name(elsewhere)}")
+                self.flags.append(
+                    Finding("marked-before", part=mark.name, work=_work_of(elsewhere))
+                )
             return mark
         keys, comment = marking.value.get("items", ()), marking.value["comment"]
         known = [item for item in self.rubrics[mark.name] if item.key in keys]
         ticked = [item for item in known if not item.removed]
         score = marking.value.get("score", rubric_score(ticked, mark.possible))
         if len(known) < len(keys) or score > mark.possible:
-            self.flags.append(f"mark-again: the rubric or the points of {mark.name} changed")
+            self.flags.append(Finding("mark-again", part=mark.name))
             return replace(mark, score=None, status="unmarked", comment=comment)
         lines = [f"{item.points:+g} {item.text}" for item in ticked]
         return replace(
@@ -134,17 +137,18 @@ class AttemptScores:
                 return mark
         if override is None:
             if elsewhere:
-                text = (
-                    f"{mark.name} was overridden to {points(elsewhere.value)} on "
-                    f"{_attempt_name(elsewhere)}, but attempt {self._attempt_id} counts. Override "
-                    "it again, or `grader resolve` to let the new score stand."
+                finding = Finding(
+                    "override-elsewhere",
+                    part=mark.name,
+                    score=round(elsewhere.value, 4),
+                    work=_work_of(elsewhere),
+                    attempt=self._attempt_id or 0,
                 )
-                self.causes.append(Cause(text, clearable=True, holds_for_rivals=False))
+                self.causes.append(Cause(finding, clearable=True, holds_for_rivals=False))
             return mark
         if override.value > mark.possible:
-            text = f"{mark.name} is overridden to more than it is now worth. Override it again."
-            self.causes.append(Cause(text))
-        self.flags.append(f"override: {mark.name}")
+            self.causes.append(Cause(Finding("override-too-high", part=mark.name)))
+        self.flags.append(Finding("override", part=mark.name))
         stands = mark.score is not None and mark.status != "needs-review"
         kept = mark.feedback if stands and override.value < mark.possible else mark.comment
         return replace(
@@ -179,56 +183,55 @@ class AttemptScores:
         return any(self._standing("override", name)[0] for name in self.assignment.parts)
 
     def _reviewed(
-        self, mark: PartMark, outline: Outline | None, cleared: Sequence[str]
+        self, mark: PartMark, outline: Outline | None, cleared: Collection[Hashable]
     ) -> PartMark:
         if outline is None or mark.status == "unmarked":
             return mark
         name, found = mark.name, outline.parts.get(mark.name)
-        stated = next((text for text in outline.review if text.startswith(f"{name}: ")), "")
+        stated = next((finding for finding in outline.review if finding.part == name), None)
         if mark.score is None and (found is None or abs(found.possible - mark.possible) > 1e-6):
-            text = f"{name} was added or changed its points after grading. {self._regrade}"
-            self.causes.append(Cause(text, ours=True))
+            self._await_regrade(Finding("part-changed", part=name))
+        elif mark.status == "grader-fault" and stated:
+            self._stated.append(stated)
+            self.causes.append(Cause(stated, ours=True))
         elif mark.status == "grader-fault":
-            text = f"{name} met a fault of the grader. Mend it, or override. {self._regrade}"
-            self.causes.append(Cause(stated or text, ours=True))
+            self._await_regrade(Finding("unstated-fault", part=name))
         elif mark.status == "needs-review" and mark.score is not None:
+            doubt = stated or Finding("in-doubt", part=name)
+            self._stated.append(doubt)
             # With the score in it, so that a regrade that changes the score asks again.
-            text = (
-                f"{stated or f'{name} is in doubt.'} Its provisional score is {points(mark.score)}."
-            )
-            self.causes.append(Cause(text, clearable=True))
-            if text in cleared:
+            doubt = doubt.having(provisional=round(mark.score, 4))
+            self.causes.append(Cause(doubt, clearable=True))
+            if doubt.identity in cleared:
                 return replace(mark, status=status_for(mark.score, mark.possible))
         return mark
 
     def _add_findings(self, outline: Outline, waits_on_tests: bool, last_acceptance: int) -> None:
         self.flags[:0] = outline.flags
         findings = []
-        for text in outline.review:
-            part = self.parts.get(text.partition(": ")[0])
+        for finding in outline.review:
+            part = self.parts.get(finding.part)
             undecided = (part.source not in _BY_PEOPLE) if part else waits_on_tests
-            if undecided and not any(cause.text.startswith(text) for cause in self.causes):
-                findings.append(Cause(text, clearable=True))
+            if undecided and finding not in self._stated:
+                findings.append(Cause(finding, clearable=True))
         self.causes[:0] = findings + (self._partners_numbers(outline) if waits_on_tests else [])
         if outline.accepted < last_acceptance and waits_on_tests:
-            self.causes.append(Cause(f"The accepted answers changed. {self._regrade}", ours=True))
+            self._await_regrade(Finding("accepted-changed"))
         if outline.version not in ("", self.assignment.version):
-            self.flags.append("outdated: the questions changed after this was graded")
+            self.flags.append(Finding("outdated"))
         scoreless = [n for n, p in self.parts.items() if p.score is None and p.status != "unmarked"]
         if scoreless and not any(cause.ours for cause in self.causes):
-            names = "any part" if len(scoreless) == len(self.parts) else ", ".join(scoreless)
-            mends = "`grader repair`, `grader override` or `grader resolve --zero`"
-            self.causes.append(Cause(f"There is no score for {names}. Use {mends}."))
+            if len(scoreless) == len(self.parts):
+                self.causes.append(Cause(Finding("no-scores")))
+            else:
+                self.causes.append(Cause(Finding("no-score", parts=scoreless)))
 
     def _partners_numbers(self, outline: Outline) -> list[Cause]:
         """A group that worked on one member's own handout was graded on the wrong numbers."""
-        stamped = [found[1] for flag in outline.flags if (found := _OWN_NUMBERS.match(flag))]
+        stamped = [flag.fields["member"] for flag in outline.flags if flag.kind == "own-numbers"]
+        name = self.assignment.name
         return [
-            Cause(
-                f"This was done on the handout that {member} had alone, whose numbers are not the "
-                f"group's. Run `grader groups {self.assignment.name} --numbers-of {member}`.",
-                clearable=True,
-            )
+            Cause(Finding("members-numbers", member=member, assignment=name), clearable=True)
             for member in stamped
             if member != self.decided.value(self.owner, "numbers")
         ]
@@ -259,5 +262,7 @@ class AttemptScores:
         return theirs.parts.get(decision.subject) == ours.parts.get(decision.subject)
 
 
-def _attempt_name(decision: Decision) -> str:
-    return f"attempt {decision.attempt}" if decision.attempt else "work that was missing"
+def _work_of(decision: Decision) -> Finding:
+    if decision.attempt:
+        return Finding("attempt", attempt=decision.attempt)
+    return Finding("missing-work")

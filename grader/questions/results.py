@@ -6,6 +6,7 @@ from typing import Any
 
 from grader.probes.observation import Failure
 from grader.questions.answer_type import Status
+from grader.questions.findings import Finding
 
 
 @dataclass(frozen=True)
@@ -34,8 +35,8 @@ class Result:
     """One attempt under one version of the tests. It has every part of the assignment."""
 
     parts: tuple[PartResult, ...]
-    flags: tuple[str, ...] = ()
-    """For a tutor's notice, as "kind" or "kind: detail". They do not hold a mark back."""
-    review: tuple[str, ...] = ()
-    """Causes, each with its mend, for which a tutor must look before the mark counts."""
+    flags: tuple[Finding, ...] = ()
+    """For a tutor's notice. They do not hold a mark back."""
+    review: tuple[Finding, ...] = ()
+    """Causes for which a tutor must look before the mark counts."""
     seconds: float = 0.0

@@ -37,7 +37,6 @@ MAX_LITERALS = 2_000
 DECOY_SECONDS = 3.0
 _NOT_CODE = re.compile(r"#.*|(?<![A-Za-z0-9+/=])[A-Za-z0-9+/=]{60,}")
 _LITERAL = re.compile(r"(?<![\w.])(?:\d(?:_?\d){0,30}\.?\d{0,30}|\.\d{1,30})(?:[eE][-+]?\d{1,2})?")
-_STAMP_FLAG = "borrowed: stamped for "
 
 
 class Reader:
@@ -144,7 +143,7 @@ def read_cohort(reader: Reader, book: Gradebook, progress: Progress = silent) ->
             bystanders.append(reader.numbers(paper))
             continue
         result = mark.attempt and latest_result(book, mark.attempt)
-        stamps = (f.removeprefix(_STAMP_FLAG) for f in mark.flags if f.startswith(_STAMP_FLAG))
+        stamps = (", ".join(flag.fields["owners"]) for flag in mark.flagged("borrowed"))
         scores = {
             name: part.score
             for name, part in mark.parts.items()

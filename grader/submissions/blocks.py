@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from grader.questions.findings import Finding
 from grader.submissions.statements import Statement, describe, split
 
 LABEL_START = re.compile(r"\s*\*\*Your answer \(")
@@ -14,7 +15,11 @@ _NO_CODE = Statement("", "other")
 
 
 class Unusable(Exception):
-    """A file holds no work that can be read. The message completes "<name> ..."."""
+    """A file holds no work that can be read. The finding lacks only its `file`."""
+
+    def __init__(self, finding: Finding) -> None:
+        super().__init__(finding)
+        self.finding = finding
 
 
 @dataclass(frozen=True)

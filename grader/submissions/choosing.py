@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from grader.questions.findings import Finding
 from grader.submissions.blocks import Unusable
 from grader.submissions.documents import is_named_as_work, kind_of, may_be_work, read_document
 from grader.submissions.handout import Handout
@@ -15,8 +16,8 @@ MAX_CANDIDATES = 50
 @dataclass
 class Choice:
     chosen: Reading | None = None
-    problems: list[str] = field(default_factory=list)
-    flags: list[str] = field(default_factory=list)
+    problems: list[Finding] = field(default_factory=list)
+    flags: list[Finding] = field(default_factory=list)
 
 
 def choose(files: Mapping[str, bytes], handout: Handout) -> Choice:
@@ -34,25 +35,23 @@ def choose(files: Mapping[str, bytes], handout: Handout) -> Choice:
     worked = [r for r in ours if r.answered] or [r for r in ours if r.effort] or ours
     chosen = choice.chosen = max(worked, key=_preference)
     if rivals := [r.name for r in worked if not _is_covered(r, chosen)]:
-        choice.problems.append(
-            f"There are different candidates: {', '.join([chosen.name, *rivals])}. "
-            f"The provisional mark is for {chosen.name}"
-        )
+        candidates = [chosen.name, *rivals]
+        choice.problems.append(Finding("several-candidates", files=candidates, chosen=chosen.name))
     elif any(r.effort != chosen.effort for r in worked):
-        choice.flags.append(f"chose-file: {chosen.name} holds all the work of the others")
+        choice.flags.append(Finding("chose-file", file=chosen.name))
     # A file that cannot be read may be the one that was meant.
     for name, cause in unusable.items():
         if not chosen.answered or (files[name].strip() and not kind_of(files[name])):
-            choice.problems.append(f"{name} {cause}. The provisional mark is for {chosen.name}")
+            choice.problems.append(
+                Finding("unreadable-candidate", problem=cause, chosen=chosen.name)
+            )
     if not chosen.answered:
         others = [r.name for r in readings if r not in ours and r not in modules and r.own_code]
         others += [name for name in files if name not in unusable and kind_of(files[name])]
         if others := [
             name for name in others if posixpath.basename(name) not in handout.sheet.files
         ]:
-            choice.problems.append(
-                f"{chosen.name} has no answers, and the work may be in {', '.join(others[:5])}"
-            )
+            choice.problems.append(Finding("work-elsewhere", file=chosen.name, others=others[:5]))
     return choice
 
 
@@ -74,20 +73,20 @@ def supporting_files(files: Mapping[str, bytes], chosen: str) -> dict[str, bytes
 
 def _read_candidates(
     files: Mapping[str, bytes], handout: Handout, choice: Choice
-) -> tuple[list[Reading], dict[str, str]]:
+) -> tuple[list[Reading], dict[str, Finding]]:
     names = [name for name in sorted(files) if may_be_work(name, files[name])]
     # Code pasted into a text file counts when there is nothing better.
     names = names or [n for n in sorted(files) if n.endswith(".txt") or "." not in n[-6:]]
     distinct = list({files[name]: name for name in reversed(names)}.values())
     distinct.sort(key=lambda name: (".ipynb" not in name.lower(), name.count("/"), name))
     if len(distinct) > MAX_CANDIDATES:
-        choice.problems.append(f"Only {MAX_CANDIDATES} of {len(distinct)} code files were read")
+        choice.problems.append(Finding("too-many-files", read=MAX_CANDIDATES, found=len(distinct)))
     readings, unusable = [], {}
     for name in distinct[:MAX_CANDIDATES]:
         try:
             readings.append(read_against(read_document(name, files[name]), handout))
         except Unusable as error:
-            unusable[name] = str(error)
+            unusable[name] = error.finding.having(file=name)
     return readings, unusable
 
 
@@ -125,22 +124,25 @@ def _is_covered(other: Reading, chosen: Reading) -> bool:
 
 
 def _why_none(
-    files: Mapping[str, bytes], readings: list[Reading], unusable: dict[str, str], assignment: str
-) -> list[str]:
-    causes = [f"{name} {cause}" for name, cause in unusable.items()]
+    files: Mapping[str, bytes],
+    readings: list[Reading],
+    unusable: dict[str, Finding],
+    assignment: str,
+) -> list[Finding]:
+    causes = list(unusable.values())
     for reading in readings:
         if reading.assignments:
             causes.append(other_assignment(reading, assignment))
         elif not reading.document.is_script or ".py" in reading.name.lower():
-            causes.append(f"{reading.name} has none of the questions or answers of {assignment}")
+            causes.append(Finding("no-questions", file=reading.name, assignment=assignment))
         elif is_named_as_work(reading.name):
-            causes.append(f"{reading.name} is not a notebook, and has no answers to {assignment}")
+            causes.append(Finding("no-notebook", file=reading.name, assignment=assignment))
     if not causes and files:
         kinds = (f"{name} ({kind_of(data)})".removesuffix(" ()") for name, data in files.items())
-        causes.append(f"No notebook or script was handed in, only {', '.join(list(kinds)[:5])}")
+        causes.append(Finding("no-code-file", detail=list(kinds)[:5]))
     return causes[:5]
 
 
-def other_assignment(reading: Reading, assignment: str) -> str:
-    stamped = ", ".join(sorted(reading.assignments))[:100]
-    return f"{reading.name} is stamped for another assignment: {stamped}, not {assignment}"
+def other_assignment(reading: Reading, assignment: str) -> Finding:
+    stamped = sorted(reading.assignments)[:20]
+    return Finding("other-assignment", file=reading.name, stamped=stamped, assignment=assignment)

@@ -3,6 +3,7 @@
 import re
 
 from grader.questions.cells import STAMP
+from grader.questions.findings import Finding
 from grader.submissions.blocks import Document, Unusable
 from grader.submissions.decoding import decode
 from grader.submissions.notebooks import cell_source, notebook_blocks, parse_notebook
@@ -57,10 +58,10 @@ def may_be_work(name: str, content: bytes) -> bool:
 def read_document(name: str, content: bytes) -> Document:
     """Raises `Unusable`."""
     if kind := kind_of(content):
-        raise Unusable(f"is {kind}, not a notebook or a script")
+        raise Unusable(Finding("not-code", detail=kind))
     text = decode(content)
     if not text.strip():
-        raise Unusable("is empty")
+        raise Unusable(Finding("empty-file"))
     is_script = not text.lstrip().startswith(("{", "["))
     stamps: list[dict[str, str]] = []
     if is_script:
@@ -70,13 +71,12 @@ def read_document(name: str, content: bytes) -> Document:
         text, blocks = "\n".join(map(cell_source, cells)), notebook_blocks(cells)
     if len(text) > MAX_SOURCE_CHARACTERS or text.count("\n") > 10 * MAX_BLOCKS:
         raise Unusable(
-            f"has more than {MAX_SOURCE_CHARACTERS:,} characters or {10 * MAX_BLOCKS:,} lines "
-            "of code and text"
+            Finding("too-much-text", characters=MAX_SOURCE_CHARACTERS, lines=10 * MAX_BLOCKS)
         )
     kept = []
     for block in blocks:
         kept.append(block)
         if len(kept) > MAX_BLOCKS:
-            raise Unusable(f"has more than {MAX_BLOCKS:,} statements and cells")
+            raise Unusable(Finding("too-many-statements", limit=MAX_BLOCKS))
     stamps += [found.groupdict() for found in STAMP.finditer(text)]
     return Document(name, is_script, tuple(kept), tuple(stamps))

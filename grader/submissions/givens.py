@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import takewhile
 
+from grader.questions.findings import Finding
 from grader.submissions.blocks import Block
 from grader.submissions.handout import Handout
 from grader.submissions.layout import Layout
@@ -14,7 +15,7 @@ from grader.submissions.layout import Layout
 class Givens:
     restored: dict[int, list[Block]] = field(default_factory=lambda: defaultdict(list))
     """Handed-out statements, by the index of the block before which they run."""
-    flags: list[str] = field(default_factory=list)
+    flags: list[Finding] = field(default_factory=list)
     edited: list[str] = field(default_factory=list)
     """The questions whose givens were changed."""
 
@@ -28,9 +29,10 @@ def restore_givens(layout: Layout, handout: Handout) -> Givens:
             edited.append(question)
         elif "absent" in outcomes and question in layout.stretches:
             absent.append(question)
-    for kind, questions in (("edited-givens", edited), ("restored-givens", absent)):
-        if questions:
-            givens.flags.append(f"{kind}: {', '.join(questions)}")
+    if edited:
+        givens.flags.append(Finding("edited-givens", questions=edited))
+    if absent:
+        givens.flags.append(Finding("restored-givens", questions=absent))
     return givens
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from grader.questions.cells import STAMP
+from grader.questions.findings import Finding
 from grader.submissions.blocks import LABEL_START, Block, Image, Unusable, code_blocks
 from grader.submissions.decoding import tidy
 
@@ -17,22 +18,22 @@ _MAX_OUTPUT = 10_000
 def parse_notebook(text: str) -> tuple[list[dict[str, Any]], list[dict[str, str]]]:
     """The cells, and the stamp in the notebook's metadata if it has one."""
     if text.count("[") + text.count("{") > MAX_BRACKETS:
-        raise Unusable(f"holds more than {MAX_BRACKETS:,} brackets; clear its saved output")
+        raise Unusable(Finding("too-many-brackets", limit=MAX_BRACKETS))
     try:
         # Not strict: a line break typed into a string with a text editor is harmless.
         notebook, _ = json.JSONDecoder(strict=False).raw_decode(text.lstrip())
     except (ValueError, RecursionError) as error:
         if "\n<<<<<<< " in text:
-            raise Unusable("holds the marks of an unresolved git merge") from error
+            raise Unusable(Finding("git-merge")) from error
         if not text.rstrip().endswith("\n}"):
-            raise Unusable("is cut short or damaged: its JSON does not end properly") from error
+            raise Unusable(Finding("unended-json")) from error
         place = f" at line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
-        raise Unusable(f"is damaged: its JSON is not valid{place}") from error
+        raise Unusable(Finding("invalid-json", detail=place)) from error
     cells = _field(notebook, "cells")
     if cells is None and isinstance(sheets := _field(notebook, "worksheets"), list) and sheets:
         cells = _field(sheets[0], "cells")  # format 3
     if not isinstance(cells, list):
-        raise Unusable("is JSON but not a notebook")
+        raise Unusable(Finding("other-json"))
     ours = _field(_field(notebook, "metadata"), "grader")
     stamp = {key: tidy(_joined(_field(ours, key))) for key in STAMP.groupindex}
     return [cell for cell in cells if isinstance(cell, dict)], [stamp] * all(stamp.values())

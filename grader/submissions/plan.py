@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from grader.probes.observation import Failure
+from grader.questions.findings import Finding
 from grader.runner.job import Cell
 from grader.submissions.blocks import Block
 from grader.submissions.givens import restore_givens
@@ -28,7 +29,7 @@ class Plan:
     """Cells to run, and the names of the parts to read between them."""
     places: Mapping[str, tuple[str, int]]
     """For each cell's label, its name in the student's file and the lines that lie above it."""
-    flags: tuple[str, ...]
+    flags: tuple[Finding, ...]
     tidy: "Plan | None" = None
     """The same work with what it disturbed put back, if it seems to disturb anything."""
 
@@ -58,7 +59,7 @@ def plan_run(reading: Reading, handout: Handout) -> Plan:
     homes = dict(zip(map(id, layout.blocks), layout.questions, strict=True))
     questions = [_question_of(step, homes, handout) for step in order]
     tidy_order, names = tidied(order, questions, handout, givens.edited)
-    tidy = _plan(reading, tidy_order, [f"put-back: {', '.join(names[:10])}"]) if names else None
+    tidy = _plan(reading, tidy_order, [Finding("put-back", names=names[:10])]) if names else None
     return replace(_plan(reading, order, givens.flags), tidy=tidy)
 
 
@@ -69,7 +70,7 @@ def _question_of(step: Block | str, homes: Mapping[int, str], handout: Handout) 
     return homes[id(step)] if id(step) in homes else handout.cells[step.origin].question
 
 
-def _plan(reading: Reading, order: list[Block | str], flags: list[str]) -> Plan:
+def _plan(reading: Reading, order: list[Block | str], flags: list[Finding]) -> Plan:
     is_script = reading.document.is_script
     steps: list[Cell | str] = []
     if any(isinstance(step, Block) and step.statement.reads & HELPERS for step in order):

@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import Literal
 
 from grader.questions.cells import Sheet
+from grader.questions.findings import Finding
 from grader.submissions.archives import REFUSED_NOTE, unpack
 from grader.submissions.blocks import Block, Image
 from grader.submissions.choosing import choose, other_assignment, supporting_files
@@ -37,9 +38,9 @@ class Work:
     handout: Handout
     reading: Reading | None
     """The file that counts, or None when there is none that can be graded."""
-    problems: tuple[str, ...] = ()
-    """Why a tutor must look. Each is a sentence without its full stop."""
-    flags: tuple[str, ...] = ()
+    problems: tuple[Finding, ...] = ()
+    """Why a tutor must look."""
+    flags: tuple[Finding, ...] = ()
     support: Mapping[str, bytes] = field(default_factory=dict)
     """The student's other files, named relative to the one that counts."""
     content: bytes = field(default=b"", repr=False)
@@ -103,31 +104,31 @@ class Work:
 def read_work(files: Mapping[str, bytes], sheet: Sheet, partners: Collection[str] = ()) -> Work:
     """`partners` are the other ids that may stand in the stamp: the members of a group."""
     handout = Handout(sheet)
-    files, problems = unpack(files)
+    files, refusals = unpack(files)
+    problems = [Finding("refused-zip", detail=refusal) for refusal in refusals]
     if REFUSED_NOTE in files:
         notes = decode(files.pop(REFUSED_NOTE)[:2_000]).strip().split("\n")
-        problems += [f"Not taken in: {note.rstrip('.')}" for note in notes]
+        problems += [Finding("not-taken-in", detail=note.rstrip(".")) for note in notes]
     choice = choose(files, handout)
     problems += choice.problems
     if (reading := choice.chosen) is None:
-        return Work(handout, None, tuple(problems or ["Nothing was handed in but empty folders"]))
+        return Work(handout, None, tuple(problems or [Finding("no-files")]))
     flags = choice.flags
     if reading.assignments and sheet.assignment not in reading.assignments:
         problems.append(other_assignment(reading, sheet.assignment))
     if seems_cut_short(reading, handout, files[reading.name]):
-        problems.append(f"{reading.name} seems cut short: the end of the worksheet is not in it")
+        problems.append(Finding("cut-short", file=reading.name))
     stamps = [s for s in reading.document.stamps if s["assignment"] == sheet.assignment]
     if strangers := sorted({stamp["owner"] for stamp in stamps} - {sheet.owner, *partners}):
-        names = ", ".join(strangers)[:200]
-        flags.append(f"borrowed: stamped for {names}")
+        owners = strangers[:20]
+        flags.append(Finding("borrowed", owners=owners))
         problems.append(
-            f"{reading.name} is stamped for another student, {names}. The provisional mark is on "
-            f"the numbers of {sheet.owner}"
+            Finding("other-student", file=reading.name, owners=owners, owner=sheet.owner)
         )
     elif members := sorted({stamp["owner"] for stamp in stamps} - {sheet.owner}):
         # The marks hold this back only if that member's numbers are not the group's.
-        flags.append(f"own-numbers: stamped for {members[0]}, not for the group")
+        flags.append(Finding("own-numbers", member=members[0]))
     if any(stamp["revision"] != sheet.revision for stamp in stamps):
-        flags.append("earlier-revision")
+        flags.append(Finding("earlier-revision"))
     support = supporting_files(files, reading.name)
     return Work(handout, reading, tuple(problems), tuple(flags), support, files[reading.name])

@@ -100,7 +100,8 @@ def resolve(
             raise GraderError(f"{student} has no mark that could stand. {' '.join(stuck)}{hint}")
         if mark.causes:
             decided = Decided.load(book, assignment.name, [owner])
-            cleared = [*(decided.value(owner, "resolved", attempt=attempt) or ()), *mark.review]
+            earlier = decided.value(owner, "resolved", attempt=attempt) or ()
+            cleared = [*earlier, *(cause.finding.as_data() for cause in mark.causes)]
             decide(
                 *(book, assignment.name, "resolved", cleared),
                 owner=owner,

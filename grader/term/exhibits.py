@@ -65,7 +65,7 @@ def exhibits(
             answer=_text_with_images(writing.text, writing.images),
             work=_joined(map(_work_cell, _other_work(work, question.id, part))),
             documents={name: work.support[name] for name in work.documents},
-            problems=work.problems,
+            problems=tuple(problem.statement for problem in work.problems),
         )
 
 

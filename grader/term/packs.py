@@ -108,7 +108,7 @@ class _Writer:
             ref_text = ref.text(self.secret, self.assignment.name, part)
             row: list[Cell] = [label, part, None, None, None, mark.parts[part].possible]
             pack.rows.setdefault(part, []).append([*row, marker, ref_text])
-            notes = [flag for flag in mark.flags if flag.startswith(f"disputed: {part},")]
+            notes = [flag.text for flag in mark.flagged("disputed") if flag.part == part]
             if shown.problems:  # They name files and students.
                 notes += (
                     ["This work has a problem for the head tutor."]

@@ -61,9 +61,12 @@ def regrade(
     owners: Sequence[str] | None = None,
     **run: Unpack[RunOptions],
 ) -> Regrade:
-    """A preview keeps its results in the cache, so the regrade after it runs nothing twice."""
+    """Runs again whatever other tests, or an earlier grader, judged. A preview keeps its results
+    in the cache, so the regrade after it runs nothing twice."""
     catch_up(course, book, assignment, owners)
-    return grade_and_adopt(course, book, assignment, who, why, owners, preview, raise_only, **run)
+    return grade_and_adopt(
+        course, book, assignment, who, why, owners, preview, raise_only, rejudge=True, **run
+    )
 
 
 def grade_and_adopt(
@@ -75,11 +78,14 @@ def grade_and_adopt(
     owners: Sequence[str] | None = None,
     preview: bool = False,
     raise_only: bool = False,
+    rejudge: bool = False,
     **run: Unpack[RunOptions],
 ) -> Regrade:
     """Grade on the side, then put every result to use in one step."""
     acceptance = last_acceptance(book, assignment.name)
-    batch = grade_class(course, book, assignment, owners=owners, commit=False, **run)
+    batch = grade_class(
+        course, book, assignment, owners=owners, commit=False, rejudge=rejudge, **run
+    )
     report = Regrade(len(batch.digests))
     with suppress(_OnlyLooking), book.transaction():
         for attempt_id, digest in batch.digests.items():

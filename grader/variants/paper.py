@@ -10,6 +10,7 @@ from grader.answers.compare.reading import is_frame
 from grader.course.assignment import Assignment
 from grader.course.bank import BankQuestion
 from grader.course.solution_cells import SolutionCell
+from grader.course.versions import grader_version
 from grader.digests import digest
 from grader.errors import AuthorError
 from grader.judge.answer_key import AnswerKey
@@ -75,10 +76,14 @@ class Paper:
 
     @property
     def digest(self) -> str:
-        """Changes when these numbers or the tests do."""
-        return digest(*map(self.digest_of, self._questions))
+        """Changes when these numbers or the questions do. Stored results hold it."""
+        return digest(*map(self._drawn_digest, self._questions))
 
     def digest_of(self, question_id: str) -> str:
+        """For a cached answer key, which is also made again when grader's code changes."""
+        return digest(grader_version(), self._drawn_digest(question_id))
+
+    def _drawn_digest(self, question_id: str) -> str:
         question = self.question(question_id)
         numbers = (self.draws[draw_name(source)].digest for source in sources_of(question))
         return digest(question.version, *numbers)

@@ -74,7 +74,7 @@ def _solved_faults(result: Result) -> Iterator[Fault]:
         )
         yield Fault("engine", part.question, part.name, text)
     for cause in () if lost else result.review:
-        yield Fault("engine", "", "", f"The solved handout needs review: {cause}", cause)
+        yield Fault("engine", "", "", f"The solved handout needs review: {cause}", cause.text)
 
 
 def _opening_leaks(paper: Paper, sheet: Sheet) -> Iterator[Fault]:

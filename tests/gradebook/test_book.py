@@ -17,6 +17,7 @@ from grader.gradebook.history import history_of
 from grader.gradebook.results import latest_result, save_result, use_result
 from grader.gradebook.students import Student, list_students, save_students
 from grader.probes.observation import Failure
+from grader.questions.findings import Finding
 from grader.questions.results import PartResult, Result
 
 
@@ -119,7 +120,10 @@ def test_results_come_back_whole_and_only_one_is_current(term):
     attempt = term.hand_in("ann", graded=False)
     failure = Failure("E", "\udc80", "cell 1", 2, "x", bases=("ValueError",))
     part = PartResult("area", "q", "error", 0, 2, failure=failure, detail={"plot": [1, 2]})
-    old, new = Result((part,), ("flag",), ("cause",), 0.5), Result(())
+    old, new = (
+        Result((part,), (Finding("put-back", names=["a"]),), (Finding("no-files"),), 0.5),
+        Result(()),
+    )
     save_result(term.book, attempt, "old", old)
     save_result(term.book, attempt, "new", new, current=False)
     assert latest_result(term.book, attempt) == old

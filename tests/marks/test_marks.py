@@ -6,9 +6,11 @@ from grader.gradebook.decisions import decide
 from grader.gradebook.history import history_of
 from grader.gradebook.results import latest_result, save_result
 from grader.marks.derive import attempts_to_grade
+from grader.questions.findings import Finding
 from grader.term.written import mark_written
 from tests.marks.staged import DUE, UNMARKED
 
+SET_AGAIN = Finding("set-again", part="area", later=2, score=0)
 WHY = ("--reason", "agreed")
 
 
@@ -60,30 +62,30 @@ def test_a_part_whose_points_changed_waits_for_a_regrade(term):
 
 
 def test_overriding_the_part_in_doubt_clears_its_review_and_no_other(term):
-    causes = ["area: a later value scores higher.", "The file is stamped for bob."]
+    causes = [SET_AGAIN, Finding("other-student", file="a.py", owners=["bob"], owner="ann")]
     attempt = term.hand_in("ann", area=("needs-review", 0), review=causes)
     assert len(term.mark("ann").review) == 2
     term.run("override", "tiny", "ann", "area", 1.5, *WHY)
-    assert term.mark("ann").review == (causes[1],)
+    assert term.mark("ann").review == (causes[1].text,)
     term.run("resolve", "tiny", "ann", *WHY)
     assert term.mark("ann").total == 7.5
     term.grade(attempt, review=causes)
     assert term.mark("ann").total == 7.5
-    term.grade(attempt, review=["Something new."])
+    term.grade(attempt, review=[Finding("cut-short", file="a.py")])
     assert term.mark("ann").status == "needs-review"
 
 
 def test_a_cleared_provisional_score_is_asked_about_again_if_it_changes(term):
-    attempt = term.hand_in("ann", area=("needs-review", 1), review=["area: in doubt."])
+    attempt = term.hand_in("ann", area=("needs-review", 1), review=[SET_AGAIN])
     term.run("resolve", "tiny", "ann", *WHY)
     assert (term.mark("ann").total, term.mark("ann").parts["area"].status) == (7, "partial")
-    term.grade(attempt, area=("needs-review", 0), review=["area: in doubt."])
+    term.grade(attempt, area=("needs-review", 0), review=[SET_AGAIN])
     assert term.mark("ann").status == "needs-review"
 
 
 def test_an_unusable_file_is_zero_only_when_a_tutor_says_so(term):
     nothing = dict.fromkeys(term.assignment.parts, ("needs-review", None))
-    term.hand_in("ann", review=["It is a PDF."], **nothing)
+    term.hand_in("ann", review=[Finding("not-code", file="a.py", detail="a PDF")], **nothing)
     assert "--zero" in term.run("resolve", "tiny", "ann", *WHY, code=1)
     term.run("override", "tiny", "ann", "area", 2, *WHY)
     term.run("resolve", "tiny", "ann", "--zero", *WHY)

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from grader.questions.findings import Finding
 from grader.submissions.archives import REFUSED_NOTE
 from grader.submissions.decoding import decode
 from grader.submissions.plan import plan_run
@@ -65,13 +66,13 @@ def test_the_newer_of_a_notebook_and_its_export_counts(sheet):
         work = read(sheet, a_ipynb=notebook.notebook(), a_py=script.jupyter_export())
         assert (work.file, work.problems) == (chosen, ())
     work = read(sheet, a_ipynb=done.notebook(), a_py=half.put(FENCE, "cost = 2").percent())
-    assert "different candidates" in work.problems[0]
+    assert "different candidates" in work.problems[0].what
 
 
 def test_copies_that_differ_only_in_writing_are_two_candidates(sheet):
     other = Draft(sheet).swap("fence-written-1", "A square", "A circle")
     work = read(sheet, a_ipynb=Draft(sheet).notebook(), b_ipynb=other.notebook())
-    assert "different candidates" in work.problems[0]
+    assert "different candidates" in work.problems[0].what
 
 
 def test_other_work_beside_the_worksheet_is_no_rival(sheet):
@@ -91,7 +92,7 @@ def test_other_work_beside_the_worksheet_is_no_rival(sheet):
 )
 def test_a_stub_beside_unreadable_work_is_not_a_silent_zero(sheet, name, content, cause):
     work = read_work({**Draft(sheet, solved=False).files("notebook"), name: content}, sheet)
-    assert cause in work.problems[0]
+    assert cause in work.problems[0].what
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -106,7 +107,7 @@ def test_a_file_cut_anywhere_before_its_last_answer_ends_needs_review(sheet, for
 def test_the_stamp_outlives_the_set_up_cell(sheet):
     draft = Draft(sheet).delete("setup")
     draft.json["metadata"]["grader"]["owner"] = "bob"
-    assert read_work(draft.files("notebook"), sheet).flags == ("borrowed: stamped for bob",)
+    assert read_work(draft.files("notebook"), sheet).flags == (Finding("borrowed", owners=["bob"]),)
     assert read_work(draft.files("notebook"), sheet, ["bob"]).problems == ()
 
 

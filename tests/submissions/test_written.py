@@ -1,6 +1,7 @@
 import pytest
 
 from grader.questions.cells import PLACEHOLDER
+from grader.questions.findings import Finding
 from grader.submissions.work import read_work
 from tests.submissions.drafts import FORMS, PIXEL, Draft
 
@@ -86,7 +87,7 @@ def test_an_earlier_revisions_text_is_not_an_answer(sheet):
     draft = Draft(sheet, solved=False).swap("fence-text-2", "cheapest", "cheepest")
     draft.swap("setup", sheet.revision, "0ld")
     assert not why(draft)
-    assert "earlier-revision" in read_work(draft.files("percent"), sheet).flags
+    assert Finding("earlier-revision") in read_work(draft.files("percent"), sheet).flags
 
 
 def test_a_questions_cells_are_the_students_own(sheet):

@@ -66,7 +66,7 @@ def _print(assignment: "Assignment", marks: Sequence["StudentMark"]) -> None:
                 *(mark.student, mark.name, mark.status, _auto(mark)),
                 *(len(mark.unmarked) or "", points(mark.penalty) if mark.penalty else ""),
                 points(mark.total),
-                ", ".join(dict.fromkeys(flag.partition(":")[0] for flag in mark.flags)),
+                ", ".join(dict.fromkeys(flag.label for flag in mark.notices)),
             ]
             for mark in marks
         ),
@@ -80,7 +80,7 @@ def _print(assignment: "Assignment", marks: Sequence["StudentMark"]) -> None:
     say("\n" + ", ".join(f"{count} {status}" for status, count in sorted(counts.items())) + ".")
     if unmarked := sum(len(mark.unmarked) for mark in marks if not mark.excused):
         say(f"Written answers to mark: {unmarked}. Run `grader packs {assignment.name}`.")
-    if any(flag.startswith("outdated") for mark in marks for flag in mark.flags):
+    if any(mark.flagged("outdated") for mark in marks):
         say(f"The questions have changed. See `grader regrade {assignment.name} --preview`.")
     untimed = sum(1 for m in marks if m.attempt and not (m.attempt.submitted_at or m.attempt.late))
     if untimed and any(mark.due for mark in marks):

@@ -119,7 +119,7 @@ def mark_practice(
     """What the practice page shows. Nothing else is stored."""
     paper = practice_paper(book, assignment, practice)
     if problems := read_work(files, make_sheet(course, paper)).problems:
-        causes = [problem.partition(". The provisional mark")[0] for problem in problems]
+        causes = [problem.what for problem in problems]
         return {"html": "", "problems": causes, "withheld": [], "unjudged": []}
     now = availability(book, assignment, practice.student)
     held: set[str] = set()
