@@ -10,7 +10,12 @@ from typing import IO
 
 from grader.runner.sandbox.paths import PACKAGE, library_folders
 
-_THREAD_POOLS = ("OMP", "OPENBLAS", "MKL", "NUMEXPR", "NUMBA", "BLIS")
+_THREAD_POOLS = ("OMP", "OPENBLAS", "MKL", "NUMEXPR", "NUMBA", "BLIS", "RAYON")
+# These would size a pool by the machine's cores. DuckDB takes its count from Slurm's variable.
+_OTHER_POOLS = """
+    VECLIB_MAXIMUM_THREADS LOKY_MAX_CPU_COUNT POLARS_MAX_THREADS TOKIO_WORKER_THREADS
+    SLURM_CPUS_ON_NODE ARROW_IO_THREADS TF_NUM_INTEROP_THREADS TF_NUM_INTRAOP_THREADS
+"""
 _BOOTSTRAP = """\
 import importlib, json, sys
 module, parent, folders, setup = json.loads(sys.argv.pop())
@@ -68,7 +73,8 @@ def clean_environment(home: str) -> dict[str, str]:
     return {
         **needed,
         **{f"{pool}_NUM_THREADS": "1" for pool in _THREAD_POOLS},
-        "VECLIB_MAXIMUM_THREADS": "1",
+        **dict.fromkeys(_OTHER_POOLS.split(), "1"),
+        "OMP_THREAD_LIMIT": "4",
         "PATH": f"{os.path.dirname(sys.executable)}:/usr/bin:/bin",
         "HOME": home,
         "TMPDIR": home,

@@ -25,6 +25,8 @@ from grader.runner.job import Limits
 from grader.runner.local import ALL_LAYERS, require_posix
 from grader.runner.protocol import Loss, ProgramOrders
 from grader.runner.sandbox import scratch, seccomp
+from grader.runner.sandbox.stand_ins import cores
+from grader.runner.sandbox.stand_ins.job import CORES
 from grader.runner.watchdog import TICK, Watchdog
 
 # A Jupyter kernel and its client need this much before the student's code needs anything.
@@ -133,6 +135,7 @@ class ProgramRunner:
         environment: Mapping[str, str],
     ) -> ProgramResult:
         started = time.monotonic()
+        environment = {CORES: str(cores.allowed(limits.processes)), **environment}
         limits = replace(
             limits,
             memory_mb=limits.memory_mb + _OWN_MEMORY_MB,

@@ -7,6 +7,9 @@ import sys
 from collections.abc import Iterable
 from contextlib import suppress
 
+from grader.runner.inside import sources
+from grader.runner.sandbox import stand_ins
+
 _ALWAYS = """
     numpy numpy.random numpy.linalg bisect collections copy csv dataclasses datetime decimal dis
     fractions functools hashlib heapq itertools json math operator random secrets statistics string
@@ -19,6 +22,8 @@ _COMPANIONS = {
 
 def load(names: Iterable[str]) -> dict[str, str]:
     """Returns why, for each library that fails to load."""
+    stand_ins.install()
+    sources.install()
     failures = {}
     for name in (*_ALWAYS.split(), *names):
         try:

@@ -5,10 +5,13 @@ import resource
 import sys
 from collections.abc import Collection, Mapping
 from contextlib import suppress
+from pathlib import Path
 
 from grader.runner.job import Limits
-from grader.runner.sandbox import landlock, libc, namespaces, scratch, seccomp
-from grader.runner.sandbox.paths import DEVICES, View, library_folders
+from grader.runner.sandbox import landlock, libc, machine, namespaces, scratch, seccomp, startup
+from grader.runner.sandbox.paths import DEVICES, View, import_folders
+from grader.runner.sandbox.stand_ins import cores
+from grader.runner.sandbox.stand_ins.job import CORES
 
 LAYERS = ("landlock", "seccomp", "namespaces", "rlimits")
 _OPEN_FILES = 256
@@ -34,11 +37,13 @@ class Confinement:
         network: bool = False,
     ) -> None:
         on_linux = sys.platform == "linux"
-        self._view, self._network = view, network
+        self._network = network
         self._mounts = "namespaces" in layers
         self._rlimits = "rlimits" in layers
         self._abi = landlock.version() if on_linux and "landlock" in layers else 0
         self._shared: list[landlock.Rule] = [(device, landlock.DEVICE) for device in DEVICES]
+        self._startup = startup.write(root)
+        self._shared.append((self._startup, landlock.READ))
         self._filter = None
         if on_linux and "seccomp" in layers:
             self._filter = seccomp.compile_filter(
@@ -60,11 +65,13 @@ class Confinement:
                 self._shared.append(("/proc", landlock.READ))
         if self._abi:
             rules: list[landlock.Rule] = [(piece, landlock.READ) for piece in view.pieces()]
-            # Importing lists the folder that the hidden package is installed in.
-            rules += [(folder, landlock.LIST) for folder in library_folders()]
-            # /dev is for the job's own /dev/shm. The rules made in `enter` narrow both of these.
-            rules += [*self._shared, (root, landlock.OWN), ("/dev", landlock.OWN)]
-            self._libraries = landlock.make_ruleset(self._abi, rules, tcp=network)
+            rules += [(folder, landlock.LIST) for folder in import_folders()]
+            rules += [*self._shared, *machine.hardware_and_quotas()]
+            # /dev is for the job's own /dev/shm. The rules made in `enter` narrow these three.
+            wide = {root: landlock.OWN, "/dev": landlock.OWN, "/proc": landlock.READ}
+            self._libraries = landlock.make_ruleset(self._abi, [*rules, *wide.items()], tcp=network)
+            rest = {_widest_beside(path, wide) for path in (*view.roots, Path("/sys"))}
+            self._shared += [*((path, landlock.READ) for path in rest), *machine.totals()]
 
     @property
     def layers(self) -> list[str]:
@@ -77,6 +84,9 @@ class Confinement:
         if self._mounts:
             namespaces.mount_scratch(folder, scratch.room_for(files, limits.disk_mb), len(files))
         work = scratch.fill(folder, files)
+        os.environ.update(
+            {"PYTHONPATH": self._startup, CORES: str(cores.allowed(limits.processes))}
+        )
         if self._mounts and not folder.startswith("/dev/shm/"):
             with suppress(OSError):
                 namespaces.share_memory_in(f"{folder}/tmp")
@@ -90,13 +100,18 @@ class Confinement:
         if sys.platform == "linux":
             libc.drop_privileges()
         if self._abi:
-            # The prepared rules keep out of the holes; these keep out of other jobs' folders.
-            rules: list[landlock.Rule] = [(root, landlock.READ) for root in self._view.roots]
-            rules += [*self._shared, (folder, landlock.OWN)]
+            # The prepared rules keep out of the holes; these, of other jobs and processes.
+            rules = [*self._shared, *machine.own_process(), (folder, landlock.OWN)]
             own = landlock.make_ruleset(self._abi, rules, tcp=self._network)
             landlock.restrict(self._libraries)
             landlock.restrict(own)
         return self._filter.load() if self._filter else None
+
+
+def _widest_beside(path: Path, others: Collection[str]) -> Path:
+    """The topmost folder around `path` that holds none of `others`: fewer rules for each job."""
+    avoided = {folder for other in others for folder in (Path(other), *Path(other).parents)}
+    return next((folder for folder in reversed(path.parents) if folder not in avoided), path)
 
 
 def _set_limits(limits: Limits) -> None:

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from grader.runner.sandbox.paths import DEVICES, PACKAGE, View, library_folders
+from grader.runner.sandbox.paths import DEVICES, PACKAGE, View, import_folders
 
 SANDBOX_EXEC = "/usr/bin/sandbox-exec"
 
@@ -23,7 +23,7 @@ def profile(view: View, scratch: str, *, program: bool = False, network: bool = 
     """Later rules win. A `program` may start processes; `network` opens the loopback interface."""
     framework = [f"{sys.base_prefix}/{name}" for name in ("Python", "Python3", "Resources")]
     inner = [root for root in view.roots if any(p in view.holes for p in root.parents)]
-    listed: list[str | Path] = ["/", PACKAGE, PACKAGE.parent, *library_folders()]
+    listed: list[str | Path] = ["/", PACKAGE, PACKAGE.parent, *import_folders()]
     rules = [
         "(version 1)",
         "(deny default)",

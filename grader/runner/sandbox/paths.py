@@ -1,5 +1,6 @@
 """Which files a job may read: Python, its libraries and the system's, and nothing else."""
 
+import mimetypes
 import os
 import site
 import sys
@@ -8,6 +9,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from grader.runner.sandbox import installed
+
 PACKAGE = Path(__file__).resolve().parents[2]
 SITE_NAMES = ("site-packages", "dist-packages")
 DEVICES = ("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom")
@@ -15,9 +18,9 @@ DEVICES = ("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom")
 _IN_A_PREFIX = ("lib", "lib64", "bin", "pyvenv.cfg", "share/jupyter", "share/zoneinfo")
 _SYSTEM = """
     /bin /lib /lib64 /usr/bin /usr/lib /usr/lib64 /usr/local/lib /usr/local/lib64 /nix/store
-    /usr/share/zoneinfo /usr/share/locale /usr/share/fonts /etc/ld.so.cache /etc/localtime
-    /etc/hosts /etc/host.conf /etc/nsswitch.conf /etc/mime.types
-    /proc/cpuinfo /proc/meminfo /sys/devices/system/cpu
+    /usr/share /usr/local/share/fonts /usr/local/share/nltk_data /etc/fonts /etc/matplotlibrc
+    /etc/ld.so.cache /etc/localtime /etc/timezone /etc/os-release /etc/debian_version
+    /etc/hosts /etc/host.conf /etc/nsswitch.conf /etc/ssl/certs /etc/ssl/openssl.cnf
 """
 
 
@@ -49,19 +52,29 @@ def library_folders() -> list[str]:
     return [entry for entry in sys.path if os.path.basename(entry) in SITE_NAMES]
 
 
+def import_folders() -> list[str]:
+    """The folders that importing lists, although the hidden package may be installed in them."""
+    return [sysconfig.get_path("stdlib"), *library_folders()]
+
+
 def readable_view(hidden: Iterable[str], libraries: Iterable[str] = ()) -> View:
     """The view for this interpreter. `libraries` are folders of packages installed elsewhere.
 
-    Only the library folders of a virtual environment are named, never the environment itself,
-    so it may lie inside a hidden folder, or be one.
+    Only the library and data folders of an environment are named, never the environment itself,
+    so it may lie inside a hidden folder, hold one, or be one.
     """
     sites = [*library_folders(), *site.getsitepackages()]
     wanted = [*_SYSTEM.split(), *sites, sysconfig.get_path("stdlib"), sys.executable]
-    for prefix in {sys.prefix, sys.base_prefix, sys.exec_prefix, sys.base_exec_prefix}:
+    wanted += mimetypes.knownfiles  # one that exists and cannot be read is an error
+    secrets = _existing(hidden)
+    prefixes = _existing([sys.prefix, sys.base_prefix, sys.exec_prefix, sys.base_exec_prefix])
+    for prefix in prefixes:
         wanted += [f"{prefix}/{name}" for name in _IN_A_PREFIX]
+        private = secrets | _existing([Path.home(), PACKAGE.parent])
+        wanted += map(str, installed.data_folders(prefix, private))
+    wanted += map(str, installed.recorded_files(_existing(sites)))
     linked = os.environ.get("LD_LIBRARY_PATH", "").split(":")
     wanted += [each for each in linked if os.path.basename(each.rstrip("/")) in ("lib", "lib64")]
-    secrets = _existing(hidden)
     elsewhere = {p for p in _existing(libraries) if not any(map(p.is_relative_to, secrets))}
     roots = _existing(wanted) | elsewhere
 
@@ -69,6 +82,8 @@ def readable_view(hidden: Iterable[str], libraries: Iterable[str] = ()) -> View:
     secrets |= _existing([PACKAGE, Path.home(), *(f"{folder}/grader" for folder in sites)])
     if PACKAGE.parent.name not in SITE_NAMES:
         secrets.add(PACKAGE.parent)
+    for prefix in prefixes:
+        secrets |= _existing(installed.credentials(prefix))
     for root in roots:
         if root.name.startswith("lib"):
             secrets |= _existing(root.glob("python3*/*-packages/grader"))

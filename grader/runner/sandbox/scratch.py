@@ -6,6 +6,8 @@ import subprocess
 from collections.abc import Mapping
 from pathlib import PurePosixPath
 
+from grader.runner.sandbox.stand_ins.job import SHARED
+
 MAX_FILES = 10_000
 
 
@@ -23,6 +25,7 @@ def fill(scratch: str, files: Mapping[str, bytes]) -> str:
             file.write(content)
     os.chdir(work)
     os.environ.update(HOME=home, TMPDIR=home, MPLCONFIGDIR=f"{home}/matplotlib")
+    os.environ.update({SHARED: home, "JOBLIB_TEMP_FOLDER": home})
     return work
 
 

@@ -6,6 +6,7 @@ import fcntl
 import os
 import socket
 import struct
+import tempfile
 import termios
 from collections.abc import Callable
 from contextlib import suppress
@@ -13,6 +14,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from grader.runner.sandbox.libc import call
+from grader.runner.sandbox.stand_ins import own_facts
 
 _ALLOWED = """
     read write readv writev pread64 pwrite64 preadv pwritev preadv2 pwritev2 lseek sendfile
@@ -47,7 +49,7 @@ _NEW_NAMESPACES_OR_SIBLING = 0x7E028000
 _PR_SET_NAME, _PR_GET_NAME = 15, 16
 
 _ALLOW, _NOTIFY = 0x7FFF0000, 0x7FC00000
-_RECEIVE, _SEND = 0xC0502100, 0xC0182101
+_RECEIVE, _SEND, _ADD_DESCRIPTOR = 0xC0502100, 0xC0182101, 0x40182103
 
 Request = Literal["start", "signal"]
 
@@ -97,9 +99,11 @@ def compile_filter(
         _add(rules, start, "clone", plain_clone)
         if signals or supervised:
             _add(rules, _ALLOW if signals else _NOTIFY, _SIGNALS)
+        if supervised:
+            _add(rules, _NOTIFY, "prctl", pyseccomp.Arg(0, pyseccomp.EQ, own_facts.ASK))
         if truncate:
             _add(rules, _ALLOW, "truncate")
-        with open(os.memfd_create("filter"), "w+b") as file:
+        with tempfile.TemporaryFile() as file:
             rules.export_bpf(file)
             file.seek(0)
             return file.read()
@@ -143,17 +147,31 @@ def _add(rules: Any, action: int, names: str, *conditions: Any) -> None:
 
 
 def answer(listener: int, allows: Callable[[Request, int], bool]) -> None:
-    """Decide one waiting request to start a task, or to signal the given process."""
+    """Decide one waiting request to start a task, to signal a process, or for its own facts."""
     import pyseccomp
 
     notice = bytearray(80)
     with suppress(OSError):  # the caller may have died meanwhile
         fcntl.ioctl(listener, _RECEIVE, notice)
-        identity, _, _, number, _, _, first = struct.unpack_from("=QIIiIQq", notice)
+        identity, asker, _, number, _, _, first, second = struct.unpack_from("=QIIiIQqQ", notice)
         native = pyseccomp.Arch.NATIVE
         is_signal = number in [pyseccomp.resolve_syscall(native, n) for n in _SIGNALS.split()]
-        if allows("signal" if is_signal else "start", ctypes.c_int32(first).value):
-            error, proceed = 0, 1
+        value = error = proceed = 0
+        if number == pyseccomp.resolve_syscall(native, "prctl"):
+            try:
+                value = _hand_over(listener, identity, f"/proc/{asker}/{own_facts.FACTS[second]}")
+            except (OSError, IndexError):
+                error = -errno.EACCES
+        elif allows("signal" if is_signal else "start", ctypes.c_int32(first).value):
+            proceed = 1
         else:
-            error, proceed = -(errno.EPERM if is_signal else errno.EAGAIN), 0
-        fcntl.ioctl(listener, _SEND, bytearray(struct.pack("=QqiI", identity, 0, error, proceed)))
+            error = -(errno.EPERM if is_signal else errno.EAGAIN)
+        reply = struct.pack("=QqiI", identity, value, error, proceed)
+        fcntl.ioctl(listener, _SEND, bytearray(reply))
+
+
+def _hand_over(listener: int, identity: int, path: str) -> int:
+    """Fails if the asker has died, so its id cannot have passed to another process."""
+    with open(path, "rb", buffering=0) as file:
+        request = struct.pack("=QIIII", identity, 0, file.fileno(), 0, os.O_CLOEXEC)
+        return fcntl.ioctl(listener, _ADD_DESCRIPTOR, bytearray(request))
