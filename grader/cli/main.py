@@ -13,6 +13,7 @@ import click
 from grader.cli import commands
 from grader.cli.support import printable
 from grader.errors import GraderError
+from grader.files import DISK_FULL, is_disk_full
 
 _SECTIONS = {
     "Start": "demo init doctor roster",
@@ -59,9 +60,9 @@ class _Commands(click.Group):
             raise
         except OSError as error:
             place = f"{error.filename}: " if error.filename else ""
-            raise click.ClickException(
-                printable(f"{place}{error.strerror or error}. Check the path and its permissions.")
-            ) from error
+            cause = f"{error.strerror or error}. Check the path and its permissions"
+            cause = f"Nothing more can be written: {DISK_FULL}" if is_disk_full(error) else cause
+            raise click.ClickException(printable(f"{place}{cause}.")) from error
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -27,9 +27,19 @@ def printable(text: str) -> str:
 
 
 def open_course() -> "Course":
-    from grader.course.folder import Course
+    from grader.course.folder import DRAFT_NOTES, STATE, Course
+    from grader.files import tracking_drafts
 
-    return Course.open(Path.cwd())
+    course = Course.open(Path.cwd())
+    state, build = course.root / STATE, course.root / "build"
+    if context := click.get_current_context(silent=True):
+        context.with_resource(tracking_drafts(course.root / DRAFT_NOTES, (state, build)))
+    if not state.is_dir() and any(build.glob("*/students/*")):
+        note(
+            f"{state} is missing, though build/ has handouts. A new one has no marks, and gives "
+            "students other numbers. If it was lost, run `grader restore FILE --replace`."
+        )
+    return course
 
 
 @contextmanager

@@ -3,7 +3,6 @@
 import os
 import secrets
 import shutil
-import tempfile
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
@@ -14,9 +13,10 @@ from grader.course.assignment import Assignment, load_assignment
 from grader.course.bundled import bundled_dir
 from grader.course.sources import NAME, NAME_RULE
 from grader.errors import AuthorError, GraderError
-from grader.files import write_atomically
+from grader.files import draft_folder, write_atomically
 
 STATE = ".grader"
+DRAFT_NOTES = f"{STATE}/drafts"
 _SECRET_PREFIX = "grader-secret-1:"
 _IGNORED = (f"{STATE}/", "build/", "__pycache__/", ".ipynb_checkpoints/")
 
@@ -24,6 +24,22 @@ _IGNORED = (f"{STATE}/", "build/", "__pycache__/", ".ipynb_checkpoints/")
 def new_secret() -> str:
     """The contents of a fresh `.grader/secret`."""
     return f"{_SECRET_PREFIX}{secrets.token_hex(32)}\n"
+
+
+def read_secret(content: bytes) -> bytes | None:
+    """The key in the contents of a secret's file, unless they are damaged."""
+    try:
+        secret = bytes.fromhex(content.decode("ascii").strip().removeprefix(_SECRET_PREFIX))
+    except ValueError:
+        return None
+    return secret if len(secret) == 32 else None
+
+
+def secret_in(state: Path) -> bytes | None:
+    try:
+        return read_secret((state / "secret").read_bytes())
+    except OSError:
+        return None
 
 
 class Course:
@@ -79,27 +95,23 @@ class Course:
 
     @property
     def secret(self) -> bytes:
-        file = self.state / "secret"
-        try:
-            text = file.read_text(encoding="ascii").strip()
-            secret = bytes.fromhex(text.removeprefix(_SECRET_PREFIX))
-        except (OSError, ValueError):
-            secret = b""
-        if len(secret) != 32:
-            raise GraderError(f"{file} is missing or damaged. Restore it from a backup.")
-        return secret
+        if secret := secret_in(self.state):
+            return secret
+        raise GraderError(
+            f"The secret {self.state / 'secret'} is missing or damaged. Bring it back from a "
+            "backup with `grader restore FILE --mend`. With no backup, `grader restore --afresh` "
+            "makes a new one."
+        )
 
     def _make_state(self) -> None:
         # Made aside and renamed, so that two first commands agree on one secret.
-        draft = Path(tempfile.mkdtemp(prefix=f"{STATE}-", dir=self.root))
-        write_atomically(draft / ".gitignore", "*\n")
-        write_atomically(draft / "secret", new_secret(), private=True, durable=True)
-        try:
-            os.rename(draft, self.root / STATE)
-        except OSError:
-            shutil.rmtree(draft)
-            if not (self.root / STATE).is_dir():
-                raise
+        with draft_folder(self.root) as draft:
+            write_atomically(draft / "secret", new_secret(), private=True, durable=True)
+            try:
+                os.rename(draft, self.root / STATE)
+            except OSError:
+                if not (self.root / STATE).is_dir():
+                    raise
 
     def assignment_names(self) -> list[str]:
         return sorted(f.parent.name for f in self.root.glob("assignments/*/assignment.toml"))

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, tzinfo
 
 from grader.errors import GraderError
-from grader.gradebook.blobs import blob_path, read_blob, store_blob
+from grader.gradebook.blobs import MEND, LostFile, blob_path, intact_blob, loss, store_blob
 from grader.gradebook.book import Gradebook
 from grader.gradebook.groups import members
 from grader.gradebook.students import get_student
@@ -154,8 +154,22 @@ def list_files(book: Gradebook, attempt: Attempt) -> list[StoredFile]:
 
 
 def attempt_files(book: Gradebook, attempt: Attempt) -> dict[str, bytes]:
-    """The files by name, exactly as they came."""
-    return {file.name: read_blob(book, file.digest) for file in list_files(book, attempt)}
+    """The files by name, exactly as they came. Raises `LostFile`."""
+    files, lost = intact_files(book, attempt)
+    if lost:
+        raise LostFile(" ".join([*lost, MEND]))
+    return files
+
+
+def intact_files(book: Gradebook, attempt: Attempt) -> tuple[dict[str, bytes], list[str]]:
+    """The files that are as they came, and a sentence about each of the others."""
+    files, lost = {}, []
+    for file in list_files(book, attempt):
+        if (content := intact_blob(book.state, file.digest)) is None:
+            lost.append(loss(file.name, attempt.student, attempt.assignment, attempt.id))
+        else:
+            files[file.name] = content
+    return files, lost
 
 
 def correct_time(book: Gradebook, attempt: Attempt, submitted_at: datetime) -> None:

@@ -1,6 +1,9 @@
 """Submitted files, kept byte for byte under the SHA-256 of their content."""
 
 import hashlib
+import json
+import sqlite3
+from collections.abc import Collection
 from pathlib import Path
 
 from grader.errors import GraderError
@@ -8,10 +11,15 @@ from grader.files import write_atomically
 from grader.gradebook.book import Gradebook
 
 FOLDER = "files"
+MEND = "Take in the same download again, or run `grader restore FILE --mend` with a backup."
+
+
+def blob_name(digest: str) -> str:
+    return f"{FOLDER}/{digest[:2]}/{digest}"
 
 
 def blob_path(book: Gradebook, digest: str) -> Path:
-    return book.state / FOLDER / digest[:2] / digest
+    return book.state / blob_name(digest)
 
 
 def store_blob(book: Gradebook, content: bytes) -> str:
@@ -23,15 +31,43 @@ def store_blob(book: Gradebook, content: bytes) -> str:
     return digest
 
 
-def read_blob(book: Gradebook, digest: str) -> bytes:
-    path = blob_path(book, digest)
+class LostFile(GraderError):
+    """A stored file is gone, or its bytes no longer match its hash."""
+
+
+def is_intact(content: bytes | None, digest: str) -> bool:
+    return content is not None and hashlib.sha256(content).hexdigest() == digest
+
+
+def intact_blob(state: Path, digest: str) -> bytes | None:
     try:
-        content = path.read_bytes()
+        content = (state / blob_name(digest)).read_bytes()
     except OSError:
-        content = None
-    if content is None or hashlib.sha256(content).hexdigest() != digest:
-        raise GraderError(
-            f"The stored file {path} is lost or damaged. Take in the same download again, or "
-            "bring back a backup with `grader restore`."
-        )
+        return None
+    return content if is_intact(content, digest) else None
+
+
+def read_blob(book: Gradebook, digest: str) -> bytes:
+    if (content := intact_blob(book.state, digest)) is None:
+        # Students see this message, and several of them may have handed in the same bytes.
+        raise LostFile("This stored file is lost or damaged. `grader doctor` says how to mend it.")
     return content
+
+
+def losses(connection: sqlite3.Connection, digests: Collection[str]) -> list[str]:
+    """A sentence for each student's file that was stored under one of these digests."""
+    if not digests:
+        return []
+    rows = connection.execute(
+        "SELECT f.name, a.student, a.assignment, a.id FROM attempt_files f "
+        "JOIN attempts a ON a.id = f.attempt WHERE f.digest IN (SELECT value FROM json_each(?)) "
+        "ORDER BY a.student, a.id, f.name",
+        (json.dumps(list(digests)),),
+    )
+    return [loss(*row) for row in rows]
+
+
+def loss(name: str, student: str, assignment: str, attempt: int) -> str:
+    return (
+        f"The stored file {name} of {student} ({assignment}, attempt {attempt}) is lost or damaged."
+    )

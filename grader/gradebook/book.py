@@ -1,34 +1,48 @@
-"""The open gradebook: connections, transactions and the lock on the course's state."""
+"""The open gradebook: connections and transactions."""
 
-import fcntl
-import os
 import sqlite3
 import threading
 import time
 import weakref
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, Self
 
 from grader.errors import GraderError
+from grader.gradebook.locks import lock_state
 from grader.gradebook.migrations import checked_version, migrate, newest_version
+from grader.gradebook.presence import FILE_NAME, LostGradebook, ensure_gradebook
 
-FILE_NAME = "gradebook.sqlite"
 WAIT_SECONDS = 60.0
 
 Parameters = Sequence[Any] | Mapping[str, Any]
 
-_RESTORE = "is damaged. Bring back a backup with `grader restore`"
 _TROUBLES = {
     sqlite3.SQLITE_BUSY: "is busy: another command is writing to it. Try again when that ends",
-    sqlite3.SQLITE_CORRUPT: _RESTORE,
-    sqlite3.SQLITE_NOTADB: _RESTORE,
     sqlite3.SQLITE_FULL: "cannot grow: its disk is full. Free some space and try again",
     sqlite3.SQLITE_READONLY: "cannot be written. Check its permissions",
-    sqlite3.SQLITE_CANTOPEN: "cannot be opened. Check its permissions",
+    sqlite3.SQLITE_CANTOPEN: "cannot be opened. Check its permissions and the free space there",
     sqlite3.SQLITE_IOERR: "cannot be read or written. Check its disk and the free space there",
 }
+
+
+def trouble_with(path: Path, error: sqlite3.Error) -> GraderError | None:
+    """The message for a failure of the file or its disk. None for a mistake in our SQL."""
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+        return LostGradebook(path, "is damaged")
+    return GraderError(f"The gradebook {path} {_TROUBLES[code]}.") if code in _TROUBLES else None
+
+
+@contextmanager
+def naming_trouble(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.Error as error:
+        if trouble := trouble_with(path, error):
+            raise trouble from error
+        raise
 
 
 class _Connection(sqlite3.Connection):
@@ -38,10 +52,10 @@ class _Connection(sqlite3.Connection):
 class Gradebook:
     """Safe to share between threads, each of which gets its own connection."""
 
-    def __init__(self, state: Path, lock: int) -> None:
+    def __init__(self, state: Path, lock: ExitStack) -> None:
         self.state = state
         self.path = state / FILE_NAME
-        self._lock: int | None = lock
+        self._lock = lock
         self._local = threading.local()
         self._connections: weakref.WeakSet[_Connection] = weakref.WeakSet()
         # SQLite's own waiting is by sleeping, which starves threads in a rush.
@@ -49,27 +63,29 @@ class Gradebook:
 
     @classmethod
     def open(cls, state: Path, *, alone: bool = False) -> Self:
-        """Open or create the gradebook in `state`. `alone` shuts out every other command."""
-        book = cls(state, lock_state(state, alone=alone))
-        try:
-            book._prepare()
-        except BaseException:
-            book.close()
-            raise
+        """Open the gradebook in `state`, or make the first. `alone` shuts out other commands."""
+        with naming_trouble(state / FILE_NAME):
+            book = cls(state, lock_state(state, alone=alone))
+            try:
+                book._prepare()
+            except BaseException:
+                book.close()
+                raise
         return book
 
     def close(self) -> None:
         for connection in list(self._connections):
             connection.close()
-        if self._lock is not None:
-            os.close(self._lock)
-            self._lock = None
+        self._lock.close()
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *exception: object) -> None:
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         self.close()
+        # Damage may show only when a row is fetched, long after `execute` has returned.
+        if isinstance(error, sqlite3.Error) and (trouble := trouble_with(self.path, error)):
+            raise trouble from error
 
     @property
     def connection(self) -> sqlite3.Connection:
@@ -93,10 +109,9 @@ class Gradebook:
         try:
             return self.connection.execute(sql, params)
         except sqlite3.DatabaseError as error:
-            trouble = _TROUBLES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
-            if trouble is None:
-                raise
-            raise GraderError(f"The gradebook {self.path} {trouble}.") from error
+            if trouble := trouble_with(self.path, error):
+                raise trouble from error
+            raise
 
     def query(self, sql: str, params: Parameters = ()) -> list[sqlite3.Row]:
         return self.execute(sql, params).fetchall()
@@ -130,8 +145,11 @@ class Gradebook:
             self.connection.rollback()
 
     def _prepare(self) -> None:
-        self.query("PRAGMA user_version")  # Names the trouble if this is no database.
+        ensure_gradebook(self.state)
         version = checked_version(self.connection, self.path)
+        if not version:
+            raise LostGradebook(self.path, "has been emptied")
+        self.query("SELECT 1 FROM sqlite_master LIMIT 1")  # Fails if whole pages are cut off.
         self._use_write_ahead_log()
         if version < newest_version():
             with self.transaction():
@@ -142,24 +160,10 @@ class Gradebook:
         for _ in range(100):
             try:
                 self.connection.execute("PRAGMA journal_mode = WAL").fetchall()
-            except sqlite3.OperationalError:
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
+                    raise
                 time.sleep(0.05)
             else:
                 return
         self.query("PRAGMA journal_mode = WAL")
-
-
-def lock_state(state: Path, *, alone: bool) -> int:
-    """Lock the state folder, shared or alone, until the returned descriptor is closed."""
-    try:
-        state.mkdir(mode=0o700, parents=True, exist_ok=True)
-        handle = os.open(state, os.O_RDONLY)
-    except OSError as error:
-        raise GraderError(f"Cannot open {state}: {error.strerror}.") from error
-    try:
-        fcntl.flock(handle, (fcntl.LOCK_EX if alone else fcntl.LOCK_SH) | fcntl.LOCK_NB)
-    except BlockingIOError:
-        os.close(handle)
-        other = "Another grader command, or `grader serve`," if alone else "A restore or rollover"
-        raise GraderError(f"{other} is using this course. Try again when it has ended.") from None
-    return handle

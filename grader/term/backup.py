@@ -2,63 +2,168 @@
 
 import json
 import os
-import secrets
-import shutil
 import sqlite3
-import tempfile
 import zipfile
-import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
 from datetime import UTC, datetime
-from pathlib import Path, PurePosixPath
+from itertools import count
+from pathlib import Path
 
-from grader.course.folder import STATE, Course
+from grader.course.folder import Course, secret_in
 from grader.errors import GraderError
-from grader.files import write_atomically
-from grader.gradebook.book import FILE_NAME, Gradebook, lock_state
-from grader.gradebook.migrations import checked_version
+from grader.files import DRAFT, draft_folder, sync_folder, writing
+from grader.gradebook import blobs, integrity
+from grader.gradebook.book import Gradebook, naming_trouble
 from grader.gradebook.personal import blobs_in_use
+from grader.gradebook.presence import FILE_NAME, LostGradebook
+from grader.term.backup_file import (
+    CONTENT,
+    FORMAT,
+    GRADEBOOK,
+    MANIFEST,
+    SECRET,
+    Backup,
+    DamagedBackup,
+    is_backup,
+    open_backup,
+    stored_name,
+)
+from grader.term.leftovers import clear_abandoned_drafts
 
-FORMAT = 1
-MANIFEST = "grader-backup.json"
-ARCHIVE, REPLACED = "archive", "replaced"
-"""Folders of the state that hold earlier terms, and what a restore set aside."""
-CONTENT = ("assignments", "solutions", "templates")
+_DEFINITIONS = ("/assignment.toml", "/question.py")
 
-_GRADEBOOK, _SECRET = f"{STATE}/{FILE_NAME}", f"{STATE}/secret"
-_BROKEN = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError)
+
+@dataclass(frozen=True)
+class _Earlier:
+    """The backup that is about to be replaced."""
+
+    backup: Backup
+    same_term: bool
+    only_there: str
+    """What it holds that the new one will not, and so why it is kept under another name."""
 
 
 def back_up(course: Course, book: Gradebook, target: Path) -> list[str]:
-    """Write the zip, whole or not at all, while other commands run. Returns any warnings."""
-    if target.exists() and not _is_backup(target):
+    """Write the zip, whole or not at all, while other commands run. Nothing good in a backup
+    that it replaces is lost. Returns any warnings."""
+    if target.exists() and not is_backup(target):
         raise GraderError(f"{target} exists and is not a backup. Choose another name.")
-    course.secret  # noqa: B018  # A backup with a damaged secret is refused now, not on the day.
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".backup-", dir=target.parent) as scratch:
-        copy, draft = Path(scratch, FILE_NAME), Path(scratch, "backup.zip")
-        with closing(sqlite3.connect(copy)) as snapshot:
-            book.connection.backup(snapshot)
-            snapshot.execute("PRAGMA journal_mode = DELETE")
-            _check_gradebook(snapshot, book.path)
-            blobs = [f"{STATE}/files/{each[:2]}/{each}" for each in sorted(blobs_in_use(snapshot))]
-        lost = [name for name in blobs if not (course.root / name).is_file()]
-        names = [_SECRET, *sorted(set(blobs) - set(lost)), *_content(course.root, target)]
-        with open(draft, "wb") as file:
-            os.chmod(draft, 0o600)
-            with zipfile.ZipFile(
-                file, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
-            ) as archive:
-                made = datetime.now(UTC).isoformat(timespec="seconds")
-                archive.writestr(MANIFEST, json.dumps({"format": FORMAT, "made": made}))
-                archive.write(copy, _GRADEBOOK)
-                for name in names:
-                    archive.write(course.root / name, name)
-            file.flush()
-            os.fsync(file.fileno())
+    clear_abandoned_drafts(course)
+    with writing(target), draft_folder(target.parent) as scratch:
+        copy, draft = scratch / FILE_NAME, scratch / "backup.zip"
+        with naming_trouble(book.path), ExitStack() as stack:
+            snapshot = stack.enter_context(closing(_snapshot(book, copy, target)))
+            content = list(_content(course.root, target))
+            earlier = _earlier(course, snapshot, content, target, scratch, stack)
+            with open(draft, "wb") as file:
+                os.chmod(draft, 0o600)
+                with zipfile.ZipFile(
+                    file, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
+                ) as archive:
+                    warnings = _add_secret(archive, course, earlier)
+                    archive.write(copy, GRADEBOOK)
+                    warnings += _add_stored_files(archive, course, snapshot, earlier)
+                    for name in content:
+                        archive.write(course.root / name, name)
+                file.flush()
+                os.fsync(file.fileno())
+        if earlier and earlier.only_there:
+            kept = target.rename(_unused_name(target))
+            warnings.append(f"The earlier backup has {earlier.only_there}, so it is kept: {kept}")
         os.replace(draft, target)
-    return [f"{name} is lost, so the backup lacks it." for name in lost]
+        sync_folder(target.parent)
+    return warnings
+
+
+def _snapshot(book: Gradebook, copy: Path, target: Path) -> sqlite3.Connection:
+    if found := integrity.damage(book.connection, book.path):
+        raise LostGradebook(book.path, f"is damaged ({found}), so no backup was written")
+    try:
+        integrity.copy_gradebook(book, copy)
+    except sqlite3.OperationalError as error:
+        raise GraderError(
+            f"Cannot write {target}: {error}. Free some space there and run the command again."
+        ) from error
+    return sqlite3.connect(copy)
+
+
+def _earlier(
+    course: Course,
+    snapshot: sqlite3.Connection,
+    content: list[str],
+    target: Path,
+    scratch: Path,
+    stack: ExitStack,
+) -> _Earlier | None:
+    if not target.exists():
+        return None
+    try:
+        backup = stack.enter_context(open_backup(target))
+    except DamagedBackup:
+        return None
+    try:
+        theirs = stack.enter_context(backup.gradebook(scratch))
+    except DamagedBackup:
+        return _Earlier(backup, False, "a damaged gradebook, but perhaps other things of use")
+    secret = secret_in(course.state)
+    other_secret = bool(secret and backup.secret and secret != backup.secret)
+    lacking = integrity.records_lacking(snapshot, theirs)
+    if not (lacking or other_secret or integrity.student_ids(snapshot)):
+        lacking = f"students: {len(ids)}" if (ids := integrity.student_ids(theirs)) else ""
+    if lacking:
+        raise GraderError(
+            f"{target} holds records that this course lacks ({lacking}), so it was not replaced. "
+            "Choose another name. If the course has lost them, `grader restore` brings them back."
+        )
+    same_term = not other_secret and integrity.is_same_term(snapshot, theirs)
+    gone = [n for n in backup.names if n.endswith(_DEFINITIONS) and n not in content]
+    if other_secret or not (secret or same_term):
+        return _Earlier(backup, same_term, "another term or another secret")
+    return _Earlier(backup, same_term, f"{gone[0]}, which the course lacks" if gone else "")
+
+
+def _add_secret(archive: zipfile.ZipFile, course: Course, earlier: _Earlier | None) -> list[str]:
+    """Writes the manifest too, which says whether the secret is absent for a known reason."""
+    made = datetime.now(UTC).isoformat(timespec="seconds")
+    manifest: dict[str, object] = {"format": FORMAT, "made": made}
+    warnings = []
+    if secret_in(course.state):
+        archive.write(course.root / SECRET, SECRET)
+    elif earlier and earlier.same_term and earlier.backup.secret:
+        archive.writestr(SECRET, earlier.backup.read(SECRET) or b"")
+        warnings.append(f"The course's secret is missing or damaged. {_carried(earlier)}")
+    else:
+        manifest["secret"] = False
+        warnings.append(
+            "The course's secret is missing or damaged, so this backup has the marks and the "
+            "work without it. Keep any earlier backup: `grader restore FILE --mend` brings it back."
+        )
+    archive.writestr(MANIFEST, json.dumps(manifest))
+    return warnings
+
+
+def _add_stored_files(
+    archive: zipfile.ZipFile, course: Course, snapshot: sqlite3.Connection, earlier: _Earlier | None
+) -> list[str]:
+    carried, lost = [], []
+    for digest in sorted(blobs_in_use(snapshot)):
+        content = blobs.intact_blob(course.state, digest)
+        if content is None:
+            content = earlier.backup.stored_file(digest) if earlier else None
+            (lost if content is None else carried).append(digest)
+        if content is not None:
+            archive.writestr(stored_name(digest), content)
+    warnings = [f"{each} The backup lacks it." for each in blobs.losses(snapshot, lost)]
+    warnings += [blobs.MEND] if lost else []
+    if earlier:
+        warnings += [f"{each} {_carried(earlier)}" for each in blobs.losses(snapshot, carried)]
+    return warnings
+
+
+def _carried(earlier: _Earlier) -> str:
+    return f"The backup keeps its good copy: run `grader restore {earlier.backup.path} --mend`."
 
 
 def _content(root: Path, target: Path) -> Iterator[str]:
@@ -66,116 +171,12 @@ def _content(root: Path, target: Path) -> Iterator[str]:
         # A course may link to a shared question bank.
         for folder, inner, files in os.walk(root / top, followlinks=True):
             inner[:] = sorted(set(inner) - {"__pycache__", ".git", ".ipynb_checkpoints"})
-            inner[:] = [name for name in inner if not name.startswith(".backup-")]
+            inner[:] = [n for n in inner if not (n.startswith(".backup-") or DRAFT.fullmatch(n))]
             for file in (Path(folder, name) for name in sorted(files)):
-                if file.is_file() and file != target.absolute():
+                if file.is_file() and file != target.absolute() and not DRAFT.fullmatch(file.name):
                     yield file.relative_to(root).as_posix()
 
 
-def _is_backup(path: Path) -> bool:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            return MANIFEST in archive.namelist()
-    except (OSError, *_BROKEN):
-        return False
-
-
-def _check_gradebook(connection: sqlite3.Connection, path: Path) -> None:
-    try:
-        checked_version(connection, path)
-        verdict = connection.execute("PRAGMA quick_check").fetchone()[0]
-    except sqlite3.DatabaseError as error:
-        verdict = str(error)
-    if verdict != "ok":
-        raise GraderError(f"The gradebook of {path} is damaged: {verdict}. Use an earlier backup.")
-
-
-def restore(source: Path, root: Path, *, replace: bool = False) -> Path | None:
-    """Make `root` the course that was backed up. Everything is checked before anything is
-    touched. Returns the folder that keeps what `replace` replaced."""
-    occupied = any((root / name).exists() for name in (STATE, *CONTENT))
-    if occupied and not replace:
-        raise GraderError(
-            f"{root} already holds a course. Restore into a new folder, or use --replace, which "
-            f"sets today's gradebook and changed files aside in {STATE}/{REPLACED}/."
-        )
-    with _unpacked(source, root) as (unpacked, names):
-        if not occupied:
-            for top in (*CONTENT, STATE):
-                if (unpacked / top).exists():
-                    (unpacked / top).rename(root / top)
-            if not (root / ".gitignore").exists():
-                write_atomically(root / ".gitignore", f"{STATE}/\nbuild/\n__pycache__/\n")
-            return None
-        lock = lock_state(Course(root).state, alone=True)
-        try:
-            return _replace(unpacked, names, root)
-        finally:
-            os.close(lock)
-
-
-@contextmanager
-def _unpacked(source: Path, root: Path) -> Iterator[tuple[Path, list[str]]]:
-    if not _is_backup(source):
-        raise GraderError(f"{source} is not a whole backup made by `grader backup`.")
-    root.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".restore-", dir=root) as scratch:
-        folder = Path(scratch)
-        (folder / STATE).mkdir(mode=0o700)
-        try:
-            with zipfile.ZipFile(source) as archive:
-                names = _checked_names(archive, source, shutil.disk_usage(root).free)
-                archive.extractall(folder, names)
-        except _BROKEN as error:
-            raise GraderError(f"{source} is damaged: {error}. Use another backup.") from error
-        write_atomically(folder / STATE / ".gitignore", "*\n")
-        for name in (_GRADEBOOK, _SECRET):
-            os.chmod(folder / name, 0o600)
-        with closing(sqlite3.connect(folder / _GRADEBOOK)) as connection:
-            _check_gradebook(connection, source)
-        yield folder, names
-
-
-def _checked_names(archive: zipfile.ZipFile, source: Path, room: int) -> list[str]:
-    try:
-        with archive.open(MANIFEST) as manifest:
-            version = json.loads(manifest.read(10_000))["format"]
-    except (ValueError, LookupError, TypeError):
-        raise GraderError(f"{source} has a damaged {MANIFEST}. Use another backup.") from None
-    if version != FORMAT:
-        raise GraderError(f"{source} was made by a newer grader. Upgrade grader to restore it.")
-    if sum(entry.file_size for entry in archive.infolist()) > room:
-        raise GraderError(f"{source} unpacks to more than the free space on this disk.")
-    names = [name for name in archive.namelist() if name != MANIFEST and not name.endswith("/")]
-    for name in names:
-        pieces = PurePosixPath(name).parts
-        if len(pieces) < 2 or pieces[0] not in (STATE, *CONTENT) or ".." in pieces:
-            raise GraderError(f"{source} holds {name!r}, which no backup has. It was refused.")
-    if lacking := {_GRADEBOOK, _SECRET} - set(names):
-        raise GraderError(f"{source} lacks {min(lacking)}. Use another backup.")
-    return list(dict.fromkeys(names))
-
-
-def _replace(unpacked: Path, names: list[str], root: Path) -> Path:
-    stamp = f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
-    aside = root / STATE / REPLACED / stamp
-    journal = [f"{_GRADEBOOK}-wal", f"{_GRADEBOOK}-shm"]
-    changed = [
-        name
-        for name in names
-        if not (root / name).is_file()
-        or (root / name).read_bytes() != (unpacked / name).read_bytes()
-    ]
-    for name in {*changed, *journal, _GRADEBOOK, _SECRET}:
-        if (root / name).is_file():
-            (aside / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy2(root / name, aside / name)
-    # The gradebook goes last, so that it never names a file that is not there yet.
-    for name in changed:
-        if name != _GRADEBOOK:
-            private = name.startswith(STATE)
-            write_atomically(root / name, (unpacked / name).read_bytes(), private=private)
-    for name in journal:
-        (root / name).unlink(missing_ok=True)
-    os.replace(unpacked / _GRADEBOOK, root / _GRADEBOOK)
-    return aside
+def _unused_name(target: Path) -> Path:
+    names = (target.with_stem(f"{target.stem}-earlier-{number}") for number in count(1))
+    return next(name for name in names if not name.exists())

@@ -12,13 +12,15 @@ from typing import Any
 
 from grader.course.folder import Course
 from grader.gradebook import groups, personal
-from grader.gradebook.attempts import attempt_files, attempts_of
-from grader.gradebook.book import FILE_NAME, Gradebook
+from grader.gradebook.attempts import attempts_of, intact_files
+from grader.gradebook.book import Gradebook
 from grader.gradebook.decisions import is_released
+from grader.gradebook.presence import FILE_NAME
 from grader.gradebook.results import latest_result
 from grader.gradebook.students import get_student
 from grader.marks.derive import student_mark
-from grader.term.backup import ARCHIVE, REPLACED
+from grader.term.backup_file import ARCHIVE, REPLACED, is_backup
+from grader.term.leftovers import clear_leftovers, course_paths
 
 _NOT_THEIRS = ("answer_keys",)
 """A cache of the hidden tests, which says nothing about the student."""
@@ -47,7 +49,10 @@ def export_student(course: Course, book: Gradebook, student: str) -> bytes:
             released = is_released(book, name, "solutions")
             for attempt in attempts_of(book, name, groups.owner_of(book, name, student)):
                 folder = f"{name}/attempt-{attempt.id}"
-                for file, content in safely_named(attempt_files(book, attempt)).items():
+                files, lost = intact_files(book, attempt)
+                if lost:
+                    archive.writestr(f"{folder}/lost.txt", "\n".join(lost) + "\n")
+                for file, content in safely_named(files).items():
                     archive.writestr(f"{folder}/files/{file}", content)
                 if result := latest_result(book, attempt):
                     parts = [asdict(part) for part in result.parts]
@@ -86,7 +91,8 @@ def _groups_of(book: Gradebook, student: str) -> dict[str, str]:
 
 
 def erase_student(course: Course, book: Gradebook, student: str) -> list[str]:
-    """Remove them for good. Returns a note on each place where something of theirs may remain."""
+    """Remove them for good, from a gradebook that was opened `alone`. Returns a note on each
+    place where something of theirs may remain."""
     get_student(book, student)
     notes = []
     with book.transaction():
@@ -101,6 +107,7 @@ def erase_student(course: Course, book: Gradebook, student: str) -> list[str]:
             book.execute(sql, (partners[0], assignment, student))
             notes.append(f"The work of {group} for {assignment} is kept for {', '.join(partners)}.")
         personal.delete_rows_about(book, student)
+    notes += [f"Not cleared: {path}, left by a killed command" for path in clear_leftovers(course)]
     personal.shred_leftovers(book)
     build = course.root / "build"
     for folder in build.iterdir() if build.is_dir() else ():
@@ -115,4 +122,11 @@ def _elsewhere(course: Course) -> list[Path]:
     own = ("students", "staff", "feedback")
     made = [path for path in course.root.glob("build/*/*") if path.name not in own]
     kept = [course.state / ARCHIVE, course.state / REPLACED, *course.state.glob(f"{FILE_NAME}.v*")]
-    return sorted(path for path in (*made, *kept) if path.exists())
+    backups = [
+        path
+        for path in course_paths(course)
+        if path.suffix == ".zip"
+        and not (path.is_relative_to(course.state) or path.is_relative_to(course.root / "build"))
+        and is_backup(path)
+    ]
+    return sorted(path for path in (*made, *kept, *backups) if path.exists())

@@ -4,13 +4,14 @@ import json
 import tomllib
 from dataclasses import asdict, dataclass, field
 from datetime import datetime, timedelta
+from itertools import chain, count
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
 import tomlkit
 
 from grader.course.config import read_config
-from grader.course.folder import Course, new_secret
+from grader.course.folder import Course, new_secret, secret_in
 from grader.course.policy import Policy
 from grader.course.sources import NAME, NAME_RULE, read_source
 from grader.errors import GraderError
@@ -19,10 +20,12 @@ from grader.gradebook import personal
 from grader.gradebook.book import Gradebook
 from grader.gradebook.decisions import decision_log, standing
 from grader.gradebook.students import list_students
-from grader.term.backup import ARCHIVE, back_up
+from grader.term.backup import back_up
+from grader.term.backup_file import ARCHIVE, is_backup, open_backup
+from grader.term.leftovers import clear_leftovers
 from grader.term.timeline import describe_decision
 
-_JOURNAL = "rollover.json"
+JOURNAL = "rollover.json"
 
 
 @dataclass
@@ -45,13 +48,16 @@ def archive_path(course: Course, term: str) -> Path:
 
 def plan_rollover(course: Course, book: Gradebook, term: str, days: int) -> Rollover:
     """What `roll_over` would do. If one was cut short, this is that one."""
-    journal = course.state / _JOURNAL
+    journal = course.state / JOURNAL
     if journal.exists():
         return Rollover(**json.loads(journal.read_text(encoding="utf-8")))
     if not NAME.fullmatch(term):
         raise GraderError(f"A term's name has {NAME_RULE}, unlike {term!r}.")
-    if archive_path(course, term).exists():
-        raise GraderError(f"The term {term} is already archived. Give this one another --name.")
+    if (archive := archive_path(course, term)).exists() and not _is_of_this_term(course, archive):
+        raise GraderError(
+            f"The term {term} is already archived, and its rollover is finished. To end the term "
+            "after it, give another --name."
+        )
     plan = Rollover(term)
     for name in course.assignment_names():
         _shift(plan, name, course.root / "assignments" / name / "assignment.toml", days)
@@ -61,6 +67,14 @@ def plan_rollover(course: Course, book: Gradebook, term: str, days: int) -> Roll
             if decision.kind in ("accepted", "ruling", "rubric")
         ]
     return plan
+
+
+def _is_of_this_term(course: Course, archive: Path) -> bool:
+    """As when a rollover stopped just after it wrote the archive: the secret is not yet new."""
+    if not is_backup(archive):
+        return False
+    with open_backup(archive) as backup:
+        return backup.secret == secret_in(course.state)
 
 
 def _shift(plan: Rollover, name: str, file: Path, days: int) -> None:
@@ -88,7 +102,7 @@ def _shift(plan: Rollover, name: str, file: Path, days: int) -> None:
 
 def roll_over(course: Course, book: Gradebook, plan: Rollover) -> Path:
     """Carry out a plan, on a gradebook that was opened `alone`. Returns the archive."""
-    journal, archive = course.state / _JOURNAL, archive_path(course, plan.term)
+    journal, archive = course.state / JOURNAL, archive_path(course, plan.term)
     if not journal.exists():
         plan.warnings += back_up(course, book, archive)
         write_atomically(journal, json.dumps(asdict(plan)), durable=True)
@@ -96,16 +110,19 @@ def roll_over(course: Course, book: Gradebook, plan: Rollover) -> Path:
         # Work may have come in since the rollover was cut short.
         again = archive_path(course, f"{plan.term}-{datetime.now():%Y%m%d-%H%M%S}")
         plan.warnings += [*back_up(course, book, again), f"{again.name} has any later changes."]
-    write_atomically(course.state / "secret", new_secret(), private=True, durable=True)
+    # In this order, no student's numbers are ever archived beside the next term's secret.
     personal.delete_term(book)
+    write_atomically(course.state / "secret", new_secret(), private=True, durable=True)
+    clear_leftovers(course)
     personal.shred_leftovers(book)
     for name, (old, new) in plan.files.items():
         file = course.root / "assignments" / name / "assignment.toml"
         if file.exists() and read_source(file) == old:
             write_atomically(file, new)
     # Last term's handouts must not go out again, and markers' sheets may lie among them.
-    build, kept = course.root / "build", archive.with_name(f"{plan.term}-build")
-    if build.exists() and not kept.exists():
-        build.rename(kept)
+    if (build := course.root / "build").exists():
+        endings = chain([""], (f"-{number}" for number in count(2)))
+        names = (archive.with_name(f"{plan.term}-build{ending}") for ending in endings)
+        build.rename(next(name for name in names if not name.exists()))
     journal.unlink()
     return archive
