@@ -5,7 +5,6 @@ import resource
 import sys
 from collections.abc import Collection, Mapping
 from contextlib import suppress
-from pathlib import Path
 
 from grader.runner.job import Limits
 from grader.runner.sandbox import landlock, libc, machine, namespaces, scratch, seccomp, startup
@@ -37,7 +36,7 @@ class Confinement:
         network: bool = False,
     ) -> None:
         on_linux = sys.platform == "linux"
-        self._network = network
+        self._view, self._network = view, network
         self._mounts = "namespaces" in layers
         self._rlimits = "rlimits" in layers
         self._abi = landlock.version() if on_linux and "landlock" in layers else 0
@@ -68,10 +67,9 @@ class Confinement:
             rules += [(folder, landlock.LIST) for folder in import_folders()]
             rules += [*self._shared, *machine.hardware_and_quotas()]
             # /dev is for the job's own /dev/shm. The rules made in `enter` narrow these three.
-            wide = {root: landlock.OWN, "/dev": landlock.OWN, "/proc": landlock.READ}
-            self._libraries = landlock.make_ruleset(self._abi, [*rules, *wide.items()], tcp=network)
-            rest = {_widest_beside(path, wide) for path in (*view.roots, Path("/sys"))}
-            self._shared += [*((path, landlock.READ) for path in rest), *machine.totals()]
+            rules += [(root, landlock.OWN), ("/dev", landlock.OWN), ("/proc", landlock.READ)]
+            self._libraries = landlock.make_ruleset(self._abi, rules, tcp=network)
+            self._shared += [("/sys", landlock.READ), *machine.totals()]
 
     @property
     def layers(self) -> list[str]:
@@ -101,17 +99,12 @@ class Confinement:
             libc.drop_privileges()
         if self._abi:
             # The prepared rules keep out of the holes; these, of other jobs and processes.
-            rules = [*self._shared, *machine.own_process(), (folder, landlock.OWN)]
+            rules: list[landlock.Rule] = [(root, landlock.READ) for root in self._view.roots]
+            rules += [*self._shared, *machine.own_process(), (folder, landlock.OWN)]
             own = landlock.make_ruleset(self._abi, rules, tcp=self._network)
             landlock.restrict(self._libraries)
             landlock.restrict(own)
         return self._filter.load() if self._filter else None
-
-
-def _widest_beside(path: Path, others: Collection[str]) -> Path:
-    """The topmost folder around `path` that holds none of `others`: fewer rules for each job."""
-    avoided = {folder for other in others for folder in (Path(other), *Path(other).parents)}
-    return next((folder for folder in reversed(path.parents) if folder not in avoided), path)
 
 
 def _set_limits(limits: Limits) -> None:
