@@ -13,6 +13,7 @@ from grader.gradebook.book import Gradebook
 from grader.gradebook.decisions import last_acceptance
 from grader.gradebook.times import now_text
 from grader.probes.observation import Failure
+from grader.probes.trouble import Trouble, trouble_from_json
 from grader.questions.answer_type import Status
 from grader.questions.findings import Finding
 from grader.questions.results import PartResult, Result
@@ -148,7 +149,7 @@ def _part_outline(part: PartResult) -> PartOutline:
 def _plain(thing: Any) -> Any:
     if isinstance(thing, Finding):
         return thing.as_data()
-    if isinstance(thing, Result | PartResult | Failure):
+    if isinstance(thing, Result | PartResult | Failure | Trouble):
         return {field.name: getattr(thing, field.name) for field in fields(thing)}
     # An author's own answer type may put numpy values or any mapping in `detail`.
     if hasattr(thing, "tolist"):
@@ -171,5 +172,6 @@ def _parts(stored: Iterable[dict[str, Any]]) -> Iterable[PartResult]:
         if part["failure"] is not None:
             failure = part["failure"]
             failure["bases"] = tuple(failure["bases"])
+            failure["trouble"] = trouble_from_json(failure.get("trouble"))
             part["failure"] = Failure(**failure)
         yield PartResult(**part)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any, Literal, get_args
 
+from grader.probes.trouble import Trouble, trouble_from_json
 from grader.probes.values import decode, encode
 
 State = Literal["ok", "blank", "undefined", "error", "too-large", "timeout", "out-of-memory"]
@@ -20,6 +21,8 @@ class Failure:
     code: str = ""
     bases: tuple[str, ...] = ()
     """The names of the exception's base classes, nearest first."""
+    trouble: Trouble | None = None
+    """What this machine refused or lacked, if that was the cause."""
 
     def __str__(self) -> str:
         return f"{self.type}: {self.message}" if self.message else self.type
@@ -85,7 +88,8 @@ def failure_from_json(data: Mapping[str, Any] | None) -> Failure | None:
         return None
     texts = {key: str(data[key])[:500] for key in ("type", "message", "cell", "code")}
     bases = tuple(str(name)[:100] for name in data.get("bases", ())[:20])
-    return Failure(line=min(max(int(data["line"]), 0), 10**9), bases=bases, **texts)
+    line, trouble = min(max(int(data["line"]), 0), 10**9), trouble_from_json(data.get("trouble"))
+    return Failure(line=line, bases=bases, trouble=trouble, **texts)
 
 
 def _failure_to_json(failure: Failure | None) -> dict[str, Any] | None:

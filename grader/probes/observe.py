@@ -13,6 +13,7 @@ import numpy as np
 
 from grader.probes.observation import Failure, Observation, Outcome
 from grader.probes.spec import Call, Calls, Lookup, Probe, Read, Rng, Sample, Sequences
+from grader.probes.trouble import find_trouble
 from grader.probes.values import TooLarge, plain
 
 CELL_PREFIX = "<cell "
@@ -77,7 +78,8 @@ def describe(error: BaseException) -> Failure:
     except Exception:
         message = ""
     bases = tuple(base.__name__ for base in type(error).__mro__[1:-1])
-    return Failure(type(error).__name__, message[:500], cell, line, code[:300], bases)
+    trouble = find_trouble(error)
+    return Failure(type(error).__name__, message[:500], cell, line, code[:300], bases, trouble)
 
 
 def _is_unanswered(outcome: Outcome) -> bool:

@@ -1,13 +1,14 @@
 """Which of a student's files is the work, and which files go with it."""
 
 import posixpath
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 from grader.questions.findings import Finding
 from grader.submissions.blocks import Unusable
 from grader.submissions.documents import is_named_as_work, kind_of, may_be_work, read_document
-from grader.submissions.handout import Handout
+from grader.submissions.handout import NOT_RUN, Handout
+from grader.submissions.loading import is_loaded, loaded_by
 from grader.submissions.reading import Reading, read_against
 
 MAX_CANDIDATES = 50
@@ -18,13 +19,15 @@ class Choice:
     chosen: Reading | None = None
     problems: list[Finding] = field(default_factory=list)
     flags: list[Finding] = field(default_factory=list)
+    loaded: list[str] = field(default_factory=list)
+    """The files that the chosen one runs, imports or names."""
 
 
 def choose(files: Mapping[str, bytes], handout: Handout) -> Choice:
     choice, assignment = Choice(), handout.sheet.assignment
     readings, unusable = _read_candidates(files, handout, choice)
-    imported = {name for reading in readings for name in _imports(reading)}
-    modules = [r for r in readings if _is_module(r, imported)]
+    code = {reading.name: _code(reading, handout) for reading in readings if len(files) > 1}
+    modules = [r for r in readings if is_loaded(r.name, code)]
     ours = [r for r in readings if r.is_worksheet and r not in modules] or [
         r for r in modules if r.is_worksheet
     ]
@@ -34,6 +37,7 @@ def choose(files: Mapping[str, bytes], handout: Handout) -> Choice:
         return choice
     worked = [r for r in ours if r.answered] or [r for r in ours if r.effort] or ours
     chosen = choice.chosen = max(worked, key=_preference)
+    choice.loaded = loaded_by(chosen.name, code, files)
     if rivals := [r.name for r in worked if not _is_covered(r, chosen)]:
         candidates = [chosen.name, *rivals]
         choice.problems.append(Finding("several-candidates", files=candidates, chosen=chosen.name))
@@ -55,13 +59,15 @@ def choose(files: Mapping[str, bytes], handout: Handout) -> Choice:
     return choice
 
 
-def supporting_files(files: Mapping[str, bytes], chosen: str) -> dict[str, bytes]:
-    """The other files, named as the chosen one would reach them."""
+def supporting_files(
+    files: Mapping[str, bytes], chosen: str, loaded: Collection[str] = ()
+) -> dict[str, bytes]:
+    """The other files, named as the chosen one would reach them. Of notebooks, those it loads."""
     home = posixpath.dirname(chosen)
     inside = f"{home}/" if home else ""
     found: dict[str, bytes] = {}
     for name in sorted(files, key=lambda name: not name.startswith(inside)):
-        if name == chosen or name.lower().endswith(".ipynb"):
+        if name == chosen or (name.lower().endswith(".ipynb") and name not in loaded):
             continue
         near = name.removeprefix(inside) if name.startswith(inside) else posixpath.basename(name)
         # A zip beside the notebook was a folder, or its contents lay beside the notebook.
@@ -90,19 +96,9 @@ def _read_candidates(
     return readings, unusable
 
 
-def _imports(reading: Reading) -> set[str]:
-    """The words of a file's import statements, other than its own name."""
-    lines = (b.source for b in reading.layout.blocks if "import " in b.source and b.kind == "code")
-    words = {word for line in lines for word in line.replace(".", " ").replace(",", " ").split()}
-    return words - {_stem(reading.name)}
-
-
-def _stem(name: str) -> str:
-    return posixpath.basename(name).partition(".")[0]
-
-
-def _is_module(reading: Reading, imported: set[str]) -> bool:
-    return reading.name.endswith(".py") and _stem(reading.name) in imported
+def _code(reading: Reading, handout: Handout) -> str:
+    blocks = (b for b in reading.layout.blocks if b.kind == "code")
+    return "\n".join(b.source for b in blocks if handout.role_of(b) not in NOT_RUN)
 
 
 def _preference(reading: Reading) -> tuple[int, int, bool, bool]:

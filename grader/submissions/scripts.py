@@ -17,7 +17,7 @@ _STRING = re.compile(r'[rR]?("""|\'\'\')(.*)\1\s*', re.DOTALL)
 _COLAB_MAGIC = "# Commented out IPython magic to ensure Python compatibility."
 _COMMENTED_TIME = re.compile(r"^([ \t]*)# ?%time (?=.*=)")
 _WRAPPED = re.compile(
-    r"get_ipython\(\)\.run_\w+_magic(\(['\"](?:time|capture|prun)['\"],.{,99999})"
+    r"get_ipython\(\)\.run_\w+_magic(\(['\"](?:time|capture|prun|debug)['\"],.{,99999})"
 )
 
 
@@ -67,13 +67,15 @@ def _goes_on(lines: list[str], mark: int) -> bool:
 
 
 def _restore_magics(lines: list[str]) -> list[str]:
-    """Exports comment out `%time x = ...`, and Colab's the whole of a `%%time` cell."""
+    """Exports comment out `%time x = ...`, and Colab's `%run` and a whole `%%time` cell."""
     restoring = False
     for at, line in enumerate(lines):
-        if at and lines[at - 1] == _COLAB_MAGIC and re.match(r"# %%(time|capture)\b", line):
+        if at and lines[at - 1] == _COLAB_MAGIC and re.match(r"# %%(time|capture|debug)\b", line):
             restoring = True
         elif restoring := restoring and line.startswith("#"):
             lines[at] = line[2:]
+        elif line.startswith("# %run ") and _COLAB_MAGIC in lines[max(at - 20, 0) : at]:
+            lines[at] = line.removeprefix("# ")
         elif "%time " in line:
             lines[at] = _COMMENTED_TIME.sub(r"\1", line)
     return lines

@@ -34,7 +34,8 @@ _CONTINUES = re.compile(r"(?:else|elif|except|finally)\b|[)\]}]")
 _RESTARTS = re.compile(r"(?:def|class|import|from)\s|[\w, ]+ = |[^\W\d][\w.]*\(.*\)$|[@%!]", re.M)
 _BINDS = re.compile(r"^(?:%time\s+)?(?:(?:def|class)\s+(\w+)|([\w, ]++)(?::[^=\n]+)?=(?!=))", re.M)
 _MAGIC = re.compile(r"[%!?]|get_ipython\(\)\.|pip3? install|[\w.]+\?+$")
-_PYTHON_MAGIC = re.compile(r"%%?(?:time|capture|prun)\b")
+_PYTHON_MAGIC = re.compile(r"%%?(?:time|capture|prun|debug)\b")
+_RUNS_A_FILE = re.compile(r"%run\b|get_ipython\(\)\.run_line_magic\(.run.,")
 _QUOTES = re.compile("\"{3}|'{3}")
 _WORD = re.compile(r"[^\W\d]\w*")
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
@@ -138,7 +139,9 @@ def _trimmed(line: int, text: str) -> Iterator[tuple[int, str]]:
 
 def _describe(text: str) -> Statement:
     if _MAGIC.match(text):
-        code = text.partition(" ")[2] if text.startswith("%time ") else ""
+        if _RUNS_A_FILE.match(text):
+            return Statement(digest(text), "call")
+        code = text.partition(" ")[2] if text.startswith(("%time ", "%debug ")) else ""
         return describe(code) if code.strip() else Statement(digest(text), "magic")
     try:
         if len(text) > _MAX_PARSED:

@@ -130,5 +130,5 @@ def read_work(files: Mapping[str, bytes], sheet: Sheet, partners: Collection[str
         flags.append(Finding("own-numbers", member=members[0]))
     if any(stamp["revision"] != sheet.revision for stamp in stamps):
         flags.append(Finding("earlier-revision"))
-    support = supporting_files(files, reading.name)
+    support = supporting_files(files, reading.name, choice.loaded)
     return Work(handout, reading, tuple(problems), tuple(flags), support, files[reading.name])

@@ -7,9 +7,10 @@ from typing import Any
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
-# The magics that an answer can depend on. The rest install, display, measure or configure.
-_LINE_MAGICS = {"time", "run", "cd", "pwd", "env", "set_env"}
-_CELL_MAGICS = {"writefile", "file"}
+from grader.runner.inside.debuggers import silence_debuggers
+from grader.runner.inside.helper_files import allow_notebook_imports, run_cells, run_file
+from grader.runner.magics import CELL_MAGICS, LINE_MAGICS, WRAPS_A_CELL, WRAPS_A_LINE
+
 _PYLAB = "import numpy, matplotlib\nfrom matplotlib import pylab, pyplot\nfrom pylab import *"
 
 
@@ -17,13 +18,19 @@ class Shell(InteractiveShell):
     def run_line_magic(self, magic_name: str, line: str, _stack_depth: int = 1) -> Any:
         if magic_name == "pylab":
             exec(_PYLAB, self.user_ns)
-        if magic_name in _LINE_MAGICS:
+        if magic_name == "run" and not line.startswith("-m"):
+            return run_file(self.var_expand(line), self.user_ns, self.transform_cell)
+        if magic_name in WRAPS_A_LINE:
+            return super().run_line_magic("time", line, _stack_depth + 1) if line else None
+        if magic_name in LINE_MAGICS:
             return super().run_line_magic(magic_name, line, _stack_depth + 1)
         return None
 
     def run_cell_magic(self, magic_name: str, line: str, cell: str) -> Any:
-        if magic_name in _CELL_MAGICS:
+        if magic_name in CELL_MAGICS:
             return super().run_cell_magic(magic_name, line, cell)
+        if magic_name in WRAPS_A_CELL:  # as an exported script spells it
+            run_cells([(f"%%{magic_name}", cell)], self.user_ns, self.transform_cell)
         return None
 
     def system(self, cmd: str) -> None:
@@ -50,4 +57,6 @@ def make_shell() -> Shell:
     vars(builtins).update(get_ipython=shell.get_ipython, exit=sys.exit, quit=sys.exit)
     shell.user_ns.update(exit=sys.exit, quit=sys.exit)
     shell.transform_cell("%matplotlib inline\n!true\n")
+    silence_debuggers()
+    allow_notebook_imports(shell.transform_cell)
     return shell

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 
 from IPython.core.inputtransformer2 import classic_prompt, ipython_prompt, leading_indent
 
+from grader.runner.magics import WRAPS_A_CELL, WRAPS_A_LINE
+
 _UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 _CELL_MAGIC = re.compile(r"\s*%%(\w+).*")
-_RUNS_ITS_BODY = {"time", "timeit", "capture", "prun", "python", "python3"}
-_TIMED_LINE = re.compile(r"^([ \t]*)%time[ \t]+(?=\S)", re.MULTILINE)
+_TIMED_LINE = re.compile(rf"^([ \t]*)%(?:{'|'.join(WRAPS_A_LINE)})[ \t]+(?=[^\s-])", re.MULTILINE)
 _COMMONEST_HABITS = re.compile(r"(!|%matplotlib|%pip).*\s*")
 """These do nothing here, and IPython is slow to say so."""
 _BARE_COMMAND = re.compile(r"(pip3?|conda|mamba) +(install|list|show)\b|(ls|cd) +[\w~./-]")
@@ -47,7 +48,7 @@ def split(source: str, transform: Callable[[str], str]) -> list[ast.stmt | Broke
         pass
     source = source.replace("\f", "")  # a line break to IPython, and a space to Python
     while magic := _CELL_MAGIC.match(source):
-        if magic[1] not in _RUNS_ITS_BODY:
+        if magic[1] not in WRAPS_A_CELL:
             return list(_parse(source, source.count("\n", 0, magic.start(1)), transform))
         source = "\n" * magic[0].count("\n") + source[magic.end() :]
     lines = [line + "\n" for line in _TIMED_LINE.sub(r"\1", source).split("\n")]

@@ -34,10 +34,16 @@ class Statement:
         return {node.id for node in ast.walk(self.node) if isinstance(node, ast.Name)}
 
 
-def read_cell(step: int, cell: Cell, transform: Callable[[str], str]) -> list[Statement]:
-    source = cell.source.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    file = f"{CELL_PREFIX}{cell.label}>"
+def cell_file(label: str, source: str) -> tuple[str, str]:
+    """The file name under which tracebacks find a cell's lines, and its source with plain ends."""
+    source = source.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    file = f"{CELL_PREFIX}{label}>"
     linecache.cache[file] = (len(source), None, [f"{line}\n" for line in source.split("\n")], file)
+    return file, source
+
+
+def read_cell(step: int, cell: Cell, transform: Callable[[str], str]) -> list[Statement]:
+    file, source = cell_file(cell.label, cell.source)
     statements = []
     for number, node in enumerate(_flatten(split(source, transform))):
         if isinstance(node, Broken):
