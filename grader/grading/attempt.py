@@ -10,7 +10,8 @@ from grader.course.folder import Course
 from grader.errors import GraderError
 from grader.grading.engine import Finish, Run, Submission
 from grader.grading.jobs import make_job
-from grader.grading.marking import Marker, absent_modules
+from grader.grading.marking import Marker
+from grader.grading.our_trouble import absent_modules
 from grader.grading.outcomes import (
     FAULT,
     fault_causes,

@@ -1,7 +1,6 @@
 """From what the runner saw to each autograded part's result."""
 
 import json
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -9,6 +8,7 @@ from typing import Any
 from grader.course.folder import Course
 from grader.grading.engine import Submission
 from grader.grading.feedback import explain
+from grader.grading.our_trouble import our_trouble
 from grader.grading.outcomes import faulty_part
 from grader.judge.verdicts import judge_part
 from grader.probes.observation import Observation
@@ -24,7 +24,6 @@ from grader.submissions.plan import Plan
 from grader.submissions.reading import Reading, answers_in_text
 
 _MAX_VALUE_CHARACTERS = 2_000
-_NO_MODULE = re.compile(r"No module named '(\w+)")
 
 
 class Marker:
@@ -55,8 +54,7 @@ class Marker:
         self._earlier[name] = seen
         if verdict.status == "grader-fault":
             return faulty_part(assignment, part, str(verdict.detail.get("fault", "unknown")))
-        if verdict.credit < 1 and (module := self._missing_given_module()):
-            cause = f"the worksheet imports {module}, which is not installed here. Install it"
+        if cause := our_trouble(name, verdict, self._report, self._plan, self._handout):
             return faulty_part(assignment, part, cause)
         if verdict.status in ("error", "wrong") and self._is_untouched(name):
             verdict = Verdict("blank", feedback="No answer was given.")
@@ -115,14 +113,6 @@ class Marker:
             return False
         return not any(self._handout.is_own(layout.blocks[at]) for run in runs for at in run)
 
-    def _missing_given_module(self) -> str:
-        for each in self._report.skipped:
-            if found := _NO_MODULE.match(each.failure.message):
-                given = (block.source for cell in self._handout.code.values() for block in cell)
-                if each.failure.code in given:
-                    return found[1]
-        return ""
-
     def _with_doubts(self, part: Part, result: PartResult, later: Verdict | None) -> PartResult:
         name = part.name
         if later is not None:
@@ -156,11 +146,6 @@ class Marker:
         if self._in_text is None:
             self._in_text = answers_in_text(self._reading, self._handout)
         return self._in_text.get(name)
-
-
-def absent_modules(report: Report) -> list[str]:
-    found = (_NO_MODULE.match(each.failure.message) for each in report.skipped)
-    return sorted({match[1] for match in found if match})
 
 
 def _small_value(seen: Observation) -> Any:

@@ -67,6 +67,8 @@ class Session:
         value = encode(seen.value)
         small = len(json.dumps(value)) <= _SMALL_VALUE
         entry = {"name": name, "value": value if small else None, **asdict(self.verdicts[name])}
+        raised = filter(None, (seen.failure, *(each.raised for each in seen.outcomes)))
+        entry["raised"] = [asdict(failure) for failure in raised if failure.trouble][:20]
         with self.log.open("a", encoding="utf-8") as file:
             file.write(json.dumps(entry) + "\n")
 

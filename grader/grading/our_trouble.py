@@ -1,0 +1,96 @@
+"""Whether a part failed through this machine: a refusal in the sandbox, or an absent module."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from grader.grading.reliance import Undone, rests_on, would_change
+from grader.probes.observation import Failure, Observation
+from grader.probes.observe import CELL_PREFIX
+from grader.probes.trouble import Trouble
+from grader.questions.answer_type import Verdict
+from grader.runner.job import Cell, Report
+from grader.submissions.handout import NOT_RUN, Handout
+from grader.submissions.plan import Plan
+from grader.submissions.statements import describe, split
+
+_IMPORT = re.compile(r"(?:^|[:;])[ \t]*(?:from +(\w+)|import +([\w., ]+))", re.MULTILINE)
+
+
+def our_trouble(part: str, verdict: Verdict, report: Report, plan: Plan, handout: Handout) -> str:
+    """Why `verdict` must not stand, or nothing."""
+    if verdict.credit >= 1:
+        return ""
+    seen = (each[part] for each in (report.in_place, report.at_end) if part in each)
+    own = [failure for each in seen for failure in failures_in(each)]
+    skipped = [each.failure for each in report.skipped]
+    stopped = {text: f for f in skipped if f.trouble for text in _statement_at(f.trouble, plan)}
+    return cause_of_loss(part, verdict.status, own, skipped, stopped, plan.steps, handout)
+
+
+def cause_of_loss(
+    part: str,
+    status: str,
+    own: Sequence[Failure],
+    others: Sequence[Failure],
+    stopped: Mapping[str, Failure],
+    steps: Sequence[Cell | str],
+    handout: Handout,
+) -> str:
+    """`own` are the part's failures, and `stopped` has the failure of each statement's text."""
+    for failure in own:
+        if failure.trouble and _is_ours(failure, handout):
+            return str(failure.trouble)
+    # Installing it is the one mend for the whole class, so there is no need to be sparing.
+    for trouble in (failure.trouble for failure in others):
+        if trouble and not trouble.library and _is_needed(trouble, handout):
+            return str(trouble)
+    undone = {
+        describe(text).key: Undone(str(failure.trouble), would_change(text))
+        for text, failure in stopped.items()
+        if _is_ours(failure, handout)
+    }
+    if not undone or (status == "blank" and not any("%run" in text for text in stopped)):
+        return ""
+    return rests_on(part, steps, lambda text: undone.get(describe(text).key), [*own, *others]) or ""
+
+
+def failures_in(seen: Observation) -> list[Failure]:
+    return list(filter(None, (seen.failure, *(each.raised for each in seen.outcomes))))
+
+
+def _is_ours(failure: Failure, handout: Handout) -> bool:
+    if (trouble := failure.trouble) is None:
+        return False
+    if trouble.library or _is_needed(trouble, handout):
+        return True
+    given = (line.strip() for cell in handout.sheet.cells for line in cell.solved.split("\n"))
+    return trouble.kind == "refused" and bool(failure.code) and failure.code in given
+
+
+def _is_needed(trouble: Trouble, handout: Handout) -> bool:
+    """Whether it is a module that the given code, the solution or a given file imports."""
+    if trouble.kind != "absent":
+        return False
+    sheet = handout.sheet
+    sources = [c.solved for c in sheet.cells if c.kind == "code" and c.role not in NOT_RUN]
+    sources += [
+        b.source for cell in handout.code.values() for b in cell if b.statement.kind == "import"
+    ]
+    sources += [data.decode(errors="replace") for n, data in sheet.files.items() if n[-3:] == ".py"]
+    found = (each for source in sources for each in _IMPORT.findall(source))
+    imported = (name.strip() for one, many in found for name in (one or many).split(","))
+    names = {re.split(r"[. ]", name)[0] for name in imported}
+    return trouble.subject.partition(".")[0] in names - {"google"}  # Colab's is only a habit
+
+
+def _statement_at(trouble: Trouble, plan: Plan) -> Iterator[str]:
+    for step in plan.steps:
+        if isinstance(step, Cell) and trouble.file == f"{CELL_PREFIX}{step.label}>":
+            yield from [text for line, text in split(step.source) if line < trouble.line][-1:]
+
+
+def absent_modules(report: Report) -> list[str]:
+    seen = (*report.in_place.values(), *report.at_end.values())
+    failures = [*(s.failure for s in report.skipped), *(f for o in seen for f in failures_in(o))]
+    troubles = filter(None, (failure.trouble for failure in failures))
+    return sorted({each.subject.partition(".")[0] for each in troubles if each.kind == "absent"})
