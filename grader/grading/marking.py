@@ -10,6 +10,7 @@ from grader.grading.engine import Submission
 from grader.grading.feedback import explain
 from grader.grading.our_trouble import our_trouble
 from grader.grading.outcomes import faulty_part
+from grader.grading.skipped_magics import skipped_magic
 from grader.judge.verdicts import judge_part
 from grader.probes.observation import Observation
 from grader.probes.values import TooLarge, encode
@@ -120,6 +121,9 @@ class Marker:
             doubt = Finding("set-again", part=name, later=higher, score=result.score or 0)
             result = replace(result, detail={**result.detail, "later_answer": later.answer})
             told = f"{name} is set again further down, to another value"
+        elif magic := result.status != "correct" and skipped_magic(name, self._report, self._plan):
+            doubt = Finding("skipped-magic", part=name, magic=magic)
+            told, result = doubt.what, replace(result, score=result.score or None)
         elif result.status in ("blank", "error") and (cell := self._cell_of_text(name)):
             if self._reading.document.is_script:
                 doubt = Finding("code-in-comment", part=name)

@@ -109,6 +109,7 @@ WORDS: dict[str, Flag | Review] = {
     "needs-unrun-code": Review(
         "{part} fails, perhaps only because the code for {needed} did not run", _DECIDE
     ),
+    "skipped-magic": Review("{part} needs `{magic}`, which the grader does not run", _DECIDE),
     "fault": Review("A fault of the grader's, not the student's: {cause}", "Then grade again."),
     # Reviews from deriving the mark
     "not-graded": Review("Attempt {attempt} is not graded", _REGRADE),

@@ -44,7 +44,9 @@ def _wrapped_code(statement: str) -> str:
     """The code of a `%time` or `%%time`, which Jupyter's export keeps in a string."""
     if wrapped := _WRAPPED.fullmatch(statement):
         with suppress(SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
-            return tidy(str(ast.literal_eval(wrapped[1])[-1]))
+            name, *options, code = ast.literal_eval(wrapped[1])
+            keeps_output = name == "capture" and any(options)
+            return tidy(f"%%capture {options[0]}\n{code}" if keeps_output else str(code))
     return ""
 
 

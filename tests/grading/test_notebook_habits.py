@@ -92,3 +92,52 @@ def test_a_debugger_call_has_no_effect(tmp_path):
             {},
         )
     assert not_full(graded(tmp_path, cases)) == {}
+
+
+def cost(*cells):
+    def edit(draft):
+        for source in reversed(cells[1:]):
+            draft.after(FENCE, source)
+        return draft.put(FENCE, cells[0])
+
+    return edit
+
+
+MADE_BY = {
+    "%%sql": cost("%%sql cost <<\nSELECT 1"),
+    "%%sql, bare": cost("%%sql\nSELECT 12 AS total"),
+    "%%sql, last value": cost("%%sql\nSELECT 1", "cost = _[0][0]"),
+    "%sql": cost("%load_ext sql\nrows = %sql SELECT 1\ncost = rows[0][0]"),
+    "%%bash": cost("%%bash --out text\necho 1", "cost = int(text)"),
+    "%%bash, above the gap": cost("%%bash --out cost\necho 1", "cost = ..."),
+    "%%bash, a file": cost("%%bash\necho 1 > n.txt", "cost = int(open('n.txt').read())"),
+    "%%R": cost("%%R -i price -o cost\ncost <- price"),
+    "%%cython": cost("%%cython\ncpdef int twice(int a):\n    return 2 * a", "cost = twice(1)"),
+    "%%capture": cost("%%capture shown\nprint(1)", "cost = int(shown.stdout)"),
+    "%sx": cost("cost = %sx echo 1"),
+    "%store": cost("%store -r cost"),
+    "!echo": cost("lines = !echo 1\ncost = len(lines)"),
+    "!echo, in a function": cost("def f():\n    out = !echo 1\n    return len(out)\ncost = f()"),
+    "!wget": cost("!wget -q $place/n.txt\ncost = int(open('n.txt').read())"),
+}
+BESIDE = {
+    "habits": cost("%matplotlib inline\n!pip install price\n%timeit cost\ncost = -price"),
+    "another value": cost("files = !ls\ncost = -price"),
+    "another cell": cost("%%bash\nls", "cost = -price"),
+    "set again": cost("cost = !echo 1\ncost = -price"),
+    "in a string": cost("note = '''\nprice = !echo\n'''\ncost = (-price\n% 1 - 1)"),
+}
+
+
+def test_an_answer_made_by_a_skipped_magic_goes_to_review_with_its_name(tmp_path):
+    forms = ("notebook", "jupyter_export")
+    cases = {(n, f): (edit, f, {}) for n, edit in (MADE_BY | BESIDE).items() for f in forms}
+    marks = graded(tmp_path, cases)
+    assert {case: lost(mark) for case, mark in marks.items()} == {
+        case: {"cost": "needs-review" if case[0] in MADE_BY else "wrong"} for case in cases
+    }
+    for (name, _), mark in marks.items():
+        if name in MADE_BY:
+            magic = f"`{name.partition(',')[0]}`"
+            assert magic in mark.parts["cost"].feedback and magic in causes(mark)
+            assert mark.status == "needs-review"
