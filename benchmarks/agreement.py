@@ -29,13 +29,13 @@ def engines(scratch: Path, name: str, size: int, goals: Goals) -> None:
     group = SimulatedClass.enrol(scratch / "course", name, size)
     grader(group.root, "build", name)
     group.submit(slips=0.5, gaps=0.05)
-    fast, otter = (
+    otter, fast = (  # in this order, since otter replaces no result
         {
             (mark["student"], part): (result["status"], result["score"])
             for mark in json.loads(group.grade("--engine", engine).output)
             for part, result in mark["parts"].items()
         }
-        for engine in ("fast", "otter")
+        for engine in ("otter", "fast")
     )
     print(f"{name}, {size} submissions: {dict(Counter(status for status, _ in fast.values()))}")
     differing = [key for key in fast if fast[key] != otter[key]]

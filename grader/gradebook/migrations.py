@@ -6,6 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 from grader.errors import GraderError
+from grader.gradebook.first_findings import SQL_FUNCTIONS
 
 SCHEMA = Path(__file__).with_name("schema")
 
@@ -30,6 +31,8 @@ def migrate(connection: sqlite3.Connection, path: Path) -> None:
     version = checked_version(connection, path)
     if 0 < version < newest_version():
         _keep_copy(path, path.with_name(f"{path.name}.v{version}"))
+    for function in SQL_FUNCTIONS:
+        connection.create_function(function.__name__, 1, function)
     for step in range(version + 1, newest_version() + 1):
         for script in sorted((SCHEMA / f"v{step}").glob("*.sql")):
             for statement in _statements(script.read_text(encoding="utf-8")):

@@ -98,8 +98,13 @@ class ResultStore:
         standing = outline_of(self._book, attempt)
         if standing is None or standing.graded_for != attempt.owner:
             return False
-        scored = any(part.score is not None for part in standing.parts.values())
+        autograded = (part for part in standing.parts.values() if not part.answer_digest)
+        scored = any(part.score is not None for part in autograded)
         return scored and standing.engine != self._engine
+
+
+def by_earlier_grader(key: str) -> bool:
+    return key.removesuffix("-fault").partition(".")[2] != grader_version()
 
 
 def _limits(assignment: Assignment) -> dict[str, object]:

@@ -10,6 +10,7 @@ import click
 from grader.cli.support import chosen_students, note, open_book, print_table, progress_bar, say
 
 if TYPE_CHECKING:
+    from grader.grading.differences import Comparison
     from grader.marks.model import StudentMark
 
 
@@ -22,7 +23,8 @@ if TYPE_CHECKING:
     type=click.Choice(["fast", "otter"]),
     default="fast",
     show_default=True,
-    help="`otter` is stock otter with a real kernel, as a reference.",
+    help="`otter` is stock otter with a real kernel, as a check: it lists differences "
+    "from the results that stand, and replaces none.",
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Run the work on this dask cluster.")
 @click.option("--force", is_flag=True, help="Run work again even if it has a result.")
@@ -45,6 +47,8 @@ def command(
     """
     from grader.gradebook.groups import owner_of
     from grader.grading.batch import grade_class
+    from grader.grading.differences import compare
+    from grader.grading.result_store import by_earlier_grader
     from grader.grading.runners import course_runner
     from grader.intake import held
     from grader.intake.take_in import take_in, unmatched_lines
@@ -93,9 +97,43 @@ def command(
         except KeyboardInterrupt:
             note("\nStopped. Finished results are saved; the same command goes on from here.")
             raise
-        say(f"Ran {batch.graded}; {batch.cached} already had a result.\n")
+        say(f"Ran {batch.graded}; {batch.cached} already had a result.")
+        if earlier := sum(map(by_earlier_grader, batch.digests.values())):
+            say(
+                f"Judged by another version of grader: {earlier}. These results stand; "
+                f"`grader regrade {assignment.name} --preview` shows what this version would give."
+            )
+        say("")
         marks = list(each_mark(book, assignment, owners))
         _print_summary(marks, len(held.waiting(book, assignment.name)))
+        if reference:
+            _print_comparison(compare(book, assignment, batch.digests))
+
+
+def _print_comparison(comparison: "Comparison") -> None:
+    from grader.marks.model import points
+
+    if not comparison.attempts:
+        return
+    differences = comparison.differences
+    say(
+        f"\nResults checked against stock otter: {comparison.attempts}. Scores that differ: "
+        f"{len(differences)}. The results that stood are kept."
+    )
+    if differences:
+        print_table(
+            ("student", "attempt", "part", "stands", "otter", "under otter"),
+            (
+                (
+                    *(each.owner, each.attempt, each.part),
+                    *(points(each.standing), points(each.checked.score)),
+                    " ".join(f"{each.checked.status}. {each.checked.feedback}".split()),
+                )
+                for each in differences
+            ),
+        )
+    if any(each.outdated for each in differences):
+        say("The questions have changed since some of these were graded. See `grader regrade`.")
 
 
 def _print_summary(marks: "Sequence[StudentMark]", unmatched: int) -> None:
