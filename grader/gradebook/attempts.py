@@ -67,24 +67,31 @@ def add_attempt(
     """Keep an attempt durably. The same files add nothing, unless their time says they are new."""
     get_student(book, student)
     stated = _stated_text(submitted_at) if submitted_at else None
-    named = {_storable(name): content for name, content in files.items()}
+    named = {storable(name): content for name, content in files.items()}
     digests = {name: store_blob(book, content) for name, content in sorted(named.items())}
     digest = hashlib.sha256(json.dumps(digests).encode()).hexdigest()
     with book.transaction():
+        # A withdrawn one comes back with its marks, unless that would put it behind later work.
         twins = book.query(
-            "SELECT * FROM attempts WHERE assignment = ? AND student = ? AND digest = ? "
-            "AND repairs IS ? ORDER BY id DESC",
+            "SELECT * FROM attempts a WHERE assignment = ?1 AND student = ?2 AND digest = ?3 "
+            "AND repairs IS ?4 AND NOT (withdrawn AND stated_at IS NULL AND EXISTS (SELECT 1 "
+            "FROM attempts b WHERE b.assignment = ?1 AND b.student = ?2 AND b.id > a.id "
+            "AND b.repairs IS NULL AND NOT b.withdrawn)) ORDER BY withdrawn, id DESC",
             (assignment, student, digest, repairs),
         )
+        # Nor does it bring along a time that only the undone download gave.
+        twins = [t for t in twins if stated or not (t["withdrawn"] and t["stated_at"])]
         if (twin := _same_attempt(twins, stated, late)) is not None:
             sql = "UPDATE attempts SET stated_at = ? WHERE id = ? AND stated_at IS NULL"
             if stated:
                 book.execute(sql, (stated, twin))
-            return get_attempt(book, twin)
+            sql = "UPDATE attempts SET withdrawn = 0, late = ? WHERE id = ? AND withdrawn"
+            is_back = book.execute(sql, (late, twin)).rowcount > 0
+            return replace(get_attempt(book, twin), new=is_back)
         attempt_id = book.query(
             "INSERT INTO attempts (assignment, student, digest, stated_at, late, source, "
             "received_at, repairs) VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
-            (assignment, student, digest, stated, late, _storable(source), now_text(), repairs),
+            (assignment, student, digest, stated, late, storable(source), now_text(), repairs),
         )[0][0]
         for name, content in named.items():
             if not blob_path(book, digests[name]).exists():  # An erase swept it meanwhile.
@@ -109,7 +116,7 @@ def _same_attempt(twins: list[sqlite3.Row], stated: str | None, late: bool) -> i
     return same[0]["id"] if same else None
 
 
-def _storable(text: str) -> str:
+def storable(text: str) -> str:
     """File names may hold bytes that are not UTF-8, which SQLite refuses."""
     return text.encode("utf-8", "backslashreplace").decode()
 
@@ -121,9 +128,13 @@ def get_attempt(book: Gradebook, attempt_id: int) -> Attempt:
     return _attempt(rows[0])
 
 
-def attempts_of(book: Gradebook, assignment: str, owner: str, zone: tzinfo = UTC) -> list[Attempt]:
-    """An owner's attempts, oldest first, with times that have no zone read in `zone`."""
+def attempts_of(
+    book: Gradebook, assignment: str, owner: str, zone: tzinfo = UTC, *, withdrawn: bool = False
+) -> list[Attempt]:
+    """An owner's attempts, oldest first, with times that have no zone read in `zone`. With
+    `withdrawn`, also those of an intake that was undone."""
     sql = f"{_SELECT} WHERE a.assignment = ? AND a.student = ?"
+    sql += "" if withdrawn else " AND NOT o.withdrawn"
     team = members(book, assignment, owner)
     rows = (row for one in team for row in book.query(sql, (assignment, one)))
     return _in_order([_attempt(row) for row in rows], zone)
@@ -131,7 +142,7 @@ def attempts_of(book: Gradebook, assignment: str, owner: str, zone: tzinfo = UTC
 
 def attempts_by_owner(book: Gradebook, assignment: str) -> dict[str, list[Attempt]]:
     found: dict[str, list[Attempt]] = {}
-    for row in book.query(f"{_SELECT} WHERE a.assignment = ?", (assignment,)):
+    for row in book.query(f"{_SELECT} WHERE a.assignment = ? AND NOT o.withdrawn", (assignment,)):
         found.setdefault(row["owner"], []).append(_attempt(row))
     return {owner: _in_order(attempts) for owner, attempts in found.items()}
 

@@ -10,7 +10,7 @@ _FACTS = (
     "SELECT owner, max(id) FROM decisions WHERE assignment IN (?1, '') GROUP BY owner",
     "SELECT a.student, a.id, a.stated_at, a.corrected_at, a.late, r.tests_digest, r.graded_for, "
     "r.accepted, r.graded_at FROM attempts a LEFT JOIN results r ON r.attempt = a.id AND r.current "
-    "WHERE a.assignment = ?1 ORDER BY a.id",
+    "WHERE a.assignment = ?1 AND NOT a.withdrawn ORDER BY a.id",
 )
 
 

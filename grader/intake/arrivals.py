@@ -3,11 +3,12 @@
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 from grader.course.assignment import Assignment
 from grader.gradebook.attempts import Attempt, add_attempt, get_attempt
 from grader.gradebook.book import Gradebook
+from grader.gradebook.intakes import recording
 from grader.lms.model import Upload
 from grader.lms.recognise import SYSTEMS
 from grader.submissions.archives import REFUSED_NOTE, read_entries
@@ -39,8 +40,14 @@ def read_upload(lms: str, source: str, upload: Upload) -> Arrival:
 
 
 def store_arrival(
-    book: Gradebook, assignment: Assignment, student: str, arrival: Arrival
+    book: Gradebook, assignment: Assignment, student: str, arrival: Arrival, intake: int | None
 ) -> Attempt:
+    """Undoing `intake` takes it back."""
+    store = partial(_store, book, assignment, student, arrival)
+    return recording(book, intake, student, arrival.lms, store) if intake else store()
+
+
+def _store(book: Gradebook, assignment: Assignment, student: str, arrival: Arrival) -> Attempt:
     upload = arrival.upload
     with book.transaction():
         attempt = add_attempt(

@@ -37,15 +37,15 @@ class Held:
         return f"{self.label}{f' ({about})' if about else ''} {self.problem}."
 
 
-def hold(book: Gradebook, assignment: str, arrival: Arrival) -> None:
+def hold(book: Gradebook, assignment: str, arrival: Arrival, intake: int | None) -> None:
     details = {name: getattr(arrival.upload, name) for name in _DETAILS}
     details |= {"source": arrival.source, "files": list(arrival.files)}
     # Members are numbered, so that no name from a download is ever a path in our own zip.
     packed = zip_bytes({str(n): content for n, content in enumerate(arrival.files.values())})
     book.execute(
-        "INSERT INTO held_uploads VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, NULL) "
+        "INSERT INTO held_uploads VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, NULL, ?) "
         "ON CONFLICT DO UPDATE SET details = excluded.details, files = excluded.files",
-        (*_identity(assignment, arrival), arrival.stamp, json.dumps(details), packed),
+        (*_identity(assignment, arrival), arrival.stamp, json.dumps(details), packed, intake),
     )
 
 
@@ -115,11 +115,11 @@ def assign(book: Gradebook, assignment: Assignment, label: str, student: str) ->
         get_student(book, student)
         for held_id in _waiting_ids(book, assignment.name, label):
             arrival = _arrival(book, held_id)
-            attempts.append(store_arrival(book, assignment, student, arrival))
+            sql = "UPDATE held_uploads SET files = NULL, details = '{}', student = ? WHERE id = ?"
+            intake = book.query(f"{sql} RETURNING intake", (student, held_id))[0][0]
+            attempts.append(store_arrival(book, assignment, student, arrival, intake))
             if arrival.upload.key_lasts:
                 set_alias(book, student, arrival.lms, arrival.upload.key)
-            sql = "UPDATE held_uploads SET files = NULL, details = '{}', student = ? WHERE id = ?"
-            book.execute(sql, (student, held_id))
     return attempts
 
 
@@ -160,7 +160,9 @@ def _take_back(book: Gradebook, decided: sqlite3.Row) -> None:
         upload.submitted_at, upload.late = _time(row), attempt.late
         upload.return_address = row["return_address"]
         files = attempt_files(book, attempt)
-        hold(book, attempt.assignment, Arrival(lms, attempt.source, upload, files))
+        hold(
+            book, attempt.assignment, Arrival(lms, attempt.source, upload, files), decided["intake"]
+        )
         book.execute("DELETE FROM uploads WHERE attempt = ? AND lms = ?", (attempt.id, lms))
         book.execute(
             "DELETE FROM attempts WHERE id = ? AND id NOT IN (SELECT attempt FROM uploads)",

@@ -9,6 +9,7 @@ from pathlib import Path
 from grader.course.assignment import Assignment
 from grader.course.folder import Course
 from grader.errors import GraderError
+from grader.gradebook import intakes
 from grader.gradebook.attempts import Attempt, attempts_by_owner
 from grader.gradebook.book import Gradebook
 from grader.gradebook.groups import owner_of, owners_by_student
@@ -21,6 +22,7 @@ from grader.intake.arrivals import (
     store_arrival,
 )
 from grader.intake.class_lists import load_directory
+from grader.intake.stamps import of_this_assignment
 from grader.intake.wording import count, some
 from grader.lms.model import Upload
 from grader.lms.plain import Plain
@@ -77,6 +79,7 @@ def take_in(
     *,
     source: str | None = None,
     progress: Progress = silent,
+    ignore_stamps: bool = False,
 ) -> IntakeReport:
     """Store the work in a folder, zip or file. `source` names it, if its path does not."""
     directory = load_directory(book, assignment.name)
@@ -95,12 +98,21 @@ def take_in(
         if lms.name == Plain.name and not any(upload.students for upload in uploads):
             inner = path / entries[0].name
             if len(entries) == 1 and inner.suffix.lower() == ".zip" and inner.is_file():
-                return take_in(course, book, assignment, inner, progress=progress)
+                return take_in(
+                    course, book, assignment, inner, progress=progress, ignore_stamps=ignore_stamps
+                )
             _check_is_a_download(name, uploads, next(iter(directory.names)))
         report = IntakeReport(assignment.name, name, lms.name)
         uploads.sort(key=_wall_clock)
         arrivals = (read_upload(lms.name, name, upload) for upload in uploads)
-        admit(book, assignment, arrivals, report, lambda done: progress(done, len(uploads)))
+        admit(
+            book,
+            assignment,
+            arrivals,
+            report,
+            lambda done: progress(done, len(uploads)),
+            ignore_stamps=ignore_stamps,
+        )
     return report
 
 
@@ -123,18 +135,26 @@ def admit(
     arrivals: Iterable[Arrival],
     report: IntakeReport,
     advance: Callable[[int], None] = lambda done: None,
+    *,
+    ignore_stamps: bool = False,
 ) -> None:
     """Store arrivals one at a time, so that a stop half-way loses none that came before it."""
+    if not ignore_stamps:
+        arrivals = of_this_assignment(book, assignment.name, arrivals, len(report.unchanged))
+    intake = None
     for done, arrival in enumerate(arrivals, start=1):
         with book.transaction():
-            _admit_one(book, assignment, arrival, report)
+            intake = intakes.begin(book, assignment.name, report.source, intake)
+            _admit_one(book, assignment, arrival, report, intake)
         advance(done)
+    if intake:
+        intakes.finish(book, intake)
     report.unmatched = held.waiting(book, assignment.name)
     _note_surprises(book, assignment, report)
 
 
 def _admit_one(
-    book: Gradebook, assignment: Assignment, arrival: Arrival, report: IntakeReport
+    book: Gradebook, assignment: Assignment, arrival: Arrival, report: IntakeReport, intake: int
 ) -> None:
     upload, name = arrival.upload, assignment.name
     report.note(upload.note)
@@ -152,7 +172,7 @@ def _admit_one(
         doubted = replace(
             upload, problem=problem, key_lasts=upload.key_lasts and not upload.students
         )
-        held.hold(book, name, replace(arrival, upload=doubted))
+        held.hold(book, name, replace(arrival, upload=doubted), intake)
     elif student:
         if has_outdated_time(book, name, arrival):
             arrival = replace(arrival, upload=replace(upload, submitted_at=None))
@@ -161,7 +181,7 @@ def _admit_one(
                 "time is unknown. Run `grader roster` on a new worksheet and grade again."
             )
         held.release(book, name, arrival)
-        attempt = store_arrival(book, assignment, student, arrival)
+        attempt = store_arrival(book, assignment, student, arrival, intake)
         (report.added if attempt.new else report.unchanged).append(attempt)
         if upload.submitted_at and not upload.submitted_at.tzinfo:
             report.note(_zone_note(assignment))

@@ -241,7 +241,8 @@ class AttemptScores:
         elsewhere = None
         for whose in dict.fromkeys((self.student, self.owner)):
             made = sorted(self.decided.on_any_attempt(whose, kind, part), key=lambda d: -d.id)
-            for decision in made:
+            known = {None, self._attempt_id, *(attempt.id for attempt in self.attempts)}
+            for decision in (d for d in made if d.attempt in known):  # Not on withdrawn work.
                 if decision.attempt == self._attempt_id or self._same_answer(decision):
                     return decision, None
                 elsewhere = elsewhere or decision

@@ -15,7 +15,7 @@ from grader.course.assignment import Assignment
 from grader.course.folder import Course
 from grader.errors import GraderError
 from grader.files import write_atomically
-from grader.gradebook.attempts import attempt_files
+from grader.gradebook.attempts import intact_files
 from grader.gradebook.book import Gradebook
 from grader.gradebook.decisions import is_released
 from grader.gradebook.results import latest_result
@@ -113,12 +113,14 @@ def _body(course: Course, book: Gradebook, assignment: Assignment, mark: Student
     sheet = make_sheet(course, paper)
     result = latest_result(book, mark.attempt) if mark.attempt else None
     written = [name for name, part in assignment.parts.items() if part.type.marked_by_hand]
+    # Without its files, a page still has the marks, and the answers as the result keeps them.
+    files, lost = intact_files(book, mark.attempt) if mark.attempt else ({}, [])
     shown = _Shown(
         sheet,
         mark.parts,
         results={part.name: part for part in result.parts} if result else {},
         solutions=released,
-        work=read_work(attempt_files(book, mark.attempt), sheet) if mark.attempt else None,
+        work=read_work(files, sheet) if mark.attempt and not lost else None,
         rubrics={name: rubric_of(book, assignment, name) for name in written},
     )
     return _render(course, assignment, mark, _questions(course, assignment, shown), released)

@@ -11,7 +11,7 @@ from grader.course.assignment import Assignment
 from grader.course.folder import Course
 from grader.errors import AuthorError
 from grader.gradebook import groups
-from grader.gradebook.attempts import attempt_files
+from grader.gradebook.attempts import intact_files
 from grader.gradebook.book import Gradebook
 from grader.gradebook.results import latest_result
 from grader.marks.derive import each_mark
@@ -154,7 +154,7 @@ def read_cohort(reader: Reader, book: Gradebook, progress: Progress = silent) ->
                 paper,
                 scores,
                 result.parts if result else (),
-                code_in(attempt_files(book, mark.attempt)) if mark.attempt else "",
+                code_in(intact_files(book, mark.attempt)[0]) if mark.attempt else "",
                 name=", ".join(member.name for member in team),
                 section=mark.section if len({member.section for member in team}) == 1 else "",
                 settled=not cause,

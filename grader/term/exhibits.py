@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from grader.course.assignment import Assignment
 from grader.course.folder import Course
-from grader.gradebook.attempts import Attempt, attempt_files
+from grader.gradebook.attempts import Attempt, intact_files
 from grader.gradebook.book import Gradebook
 from grader.gradebook.groups import members
 from grader.markup.render import DATA_IMAGE, code_html, to_html
@@ -16,6 +16,8 @@ from grader.submissions.blocks import Image
 from grader.submissions.work import Work, WorkCell, read_work
 from grader.variants.issue import drawn_paper, issue_paper
 from grader.variants.sheet import make_sheet
+
+_LOST = Markup("<p><em>Our copy of this work is damaged. Do not mark it yet.</em></p>")
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,8 @@ class Exhibit:
     documents: Mapping[str, bytes]
     """Photos and PDFs handed in beside the notebook."""
     problems: tuple[str, ...]
+    lost: tuple[str, ...] = ()
+    """About each of its files that is lost or damaged. The answer may be in one."""
 
 
 def exhibit(
@@ -49,7 +53,8 @@ def exhibits(
     paper = paper or issue_paper(course, book, assignment, attempt.owner)
     sheet = make_sheet(course, paper)
     partners = members(book, assignment.name, attempt.owner)
-    work = read_work(attempt_files(book, attempt), sheet, partners)
+    files, lost = intact_files(book, attempt)
+    work = read_work(files, sheet, partners)
     for part in parts:
         question = paper.question(assignment.question_of(part))
         cells = _cells(sheet, question.id)
@@ -62,10 +67,11 @@ def exhibits(
             question=_asked(cells[:at]),
             background=_joined(_asked(_cells(sheet, used.id)) for used in question.uses),
             model=to_html(model),
-            answer=_text_with_images(writing.text, writing.images),
+            answer=_LOST if lost else _text_with_images(writing.text, writing.images),
             work=_joined(map(_work_cell, _other_work(work, question.id, part))),
             documents={name: work.support[name] for name in work.documents},
-            problems=tuple(problem.statement for problem in work.problems),
+            problems=tuple(lost or (problem.statement for problem in work.problems)),
+            lost=tuple(lost),
         )
 
 

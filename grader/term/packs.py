@@ -1,9 +1,7 @@
 """Marking packs: for each marker, pages to read and a sheet to fill, with no server."""
 
 import re
-import shutil
-import tempfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
@@ -13,7 +11,7 @@ from markupsafe import Markup
 from grader.course.assignment import Assignment
 from grader.course.folder import Course
 from grader.digests import digest
-from grader.files import write_atomically
+from grader.files import draft_folder, write_atomically
 from grader.gradebook.book import Gradebook
 from grader.handouts.build import build_folder
 from grader.lms.tables import Cell, write_table
@@ -43,13 +41,12 @@ def write_packs(
     anonymous: bool = False,
     sheet_format: str = "xlsx",
     progress: Progress = silent,
+    left_out: Callable[[str, tuple[str, ...]], None] = lambda owner, lost: None,
 ) -> Path:
     """Write a new round of packs, and return its folder. An earlier round, whose sheets may be
-    half filled, is never touched."""
+    half filled, is never touched. `left_out` is told of each owner whose files are lost."""
     parent = build_folder(course, assignment) / "marking"
-    parent.mkdir(parents=True, exist_ok=True)
-    draft = Path(tempfile.mkdtemp(prefix=".", dir=parent))
-    try:
+    with draft_folder(parent) as draft:
         writer = _Writer(course, book, assignment, anonymous)
         done = 0
         for marker, name in _folder_names(set(dealt.values())).items():
@@ -59,14 +56,14 @@ def write_packs(
                 theirs.sort(key=lambda share: digest(writer.secret.hex(), share[0]))
             for owner, shares in groupby(theirs, lambda share: share[0]):
                 parts = [part for _, part in shares]
-                writer.add(pack, draft / name, marker, writer.marks[owner], parts)
+                if lost := writer.add(pack, draft / name, marker, writer.marks[owner], parts):
+                    left_out(owner, lost)
                 done += len(parts)
                 progress(done, len(dealt))
             writer.write(pack, draft / name, marker, sheet_format)
+        (draft / ".gitignore").unlink()
         rounds = [int(n) for f in parent.glob("round-*") if (n := f.name[6:]).isdecimal()]
         return draft.rename(parent / f"round-{max(rounds, default=0) + 1}")
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
 
 
 def _folder_names(markers: set[str]) -> dict[str, str]:
@@ -93,11 +90,14 @@ class _Writer:
 
     def add(
         self, pack: _Pack, folder: Path, marker: str, mark: StudentMark, parts: list[str]
-    ) -> None:
+    ) -> tuple[str, ...]:
+        """Adds nothing if a file of theirs is lost, and then says which."""
         attempt = mark.attempt
         assert attempt is not None
         label = anonymous_label(attempt.id) if self.anonymous else mark.owner
         for shown in exhibits(self.course, self.book, self.assignment, attempt, parts):
+            if shown.lost:
+                return shown.lost
             part = shown.part
             earlier = [
                 self.decided.last(mark.owner, kind, part, attempt.id)
@@ -129,6 +129,7 @@ class _Writer:
                 ],
             )
             pack.entries.setdefault(part, []).append(Markup(entry))
+        return ()
 
     def _save_documents(self, folder: Path, attempt: int, shown: Exhibit) -> dict[str, str]:
         """Their links and labels. A student's own file name never becomes a path."""

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from grader.course.folder import Course
-from grader.gradebook import groups, personal
+from grader.gradebook import groups, intakes, personal
 from grader.gradebook.attempts import attempts_of, intact_files
 from grader.gradebook.book import Gradebook
 from grader.gradebook.decisions import is_released
@@ -47,7 +47,8 @@ def export_student(course: Course, book: Gradebook, student: str) -> bytes:
         archive.writestr("records.json", _json({"format": 1, "student": student, **shown}))
         for (name,) in book.query("SELECT DISTINCT assignment FROM attempts"):
             released = is_released(book, name, "solutions")
-            for attempt in attempts_of(book, name, groups.owner_of(book, name, student)):
+            owner = groups.owner_of(book, name, student)
+            for attempt in attempts_of(book, name, owner, withdrawn=True):
                 folder = f"{name}/attempt-{attempt.id}"
                 files, lost = intact_files(book, attempt)
                 if lost:
@@ -96,6 +97,7 @@ def erase_student(course: Course, book: Gradebook, student: str) -> list[str]:
     get_student(book, student)
     notes = []
     with book.transaction():
+        intakes.forget_student(book, student)
         for assignment, group in _groups_of(book, student).items():
             partners = [one for one in groups.members(book, assignment, group) if one != student]
             if not partners:

@@ -10,6 +10,8 @@ from grader.cli.support import note, open_book, progress_bar, say, shown_path
 @click.option("--student", "students", multiple=True, metavar="ID", help="Only this student.")
 def command(name: str, students: tuple[str, ...]) -> None:
     """Write one feedback page for each student."""
+    from grader.gradebook.attempts import intact_files
+    from grader.gradebook.blobs import MEND
     from grader.gradebook.decisions import is_released
     from grader.pages.feedback import write_feedback
 
@@ -18,9 +20,13 @@ def command(name: str, students: tuple[str, ...]) -> None:
         with progress_bar("Writing feedback") as progress:
             folder, marks = write_feedback(course, book, assignment, students, progress)
         released = is_released(book, assignment.name, "solutions")
+        attempts = {mark.attempt.id: mark.attempt for mark in marks if mark.attempt}
+        lost = [each for attempt in attempts.values() for each in intact_files(book, attempt)[1]]
     say(f"Wrote {len(marks)} page{'' if len(marks) == 1 else 's'} in {shown_path(folder)}/")
     if unfinished := sum(bool(mark.unfinished()) for mark in marks):
         note(f"{unfinished} of them are not fully marked or reviewed yet, and say so.")
+    if lost:
+        note("\n".join([*lost, f"Those pages have the marks, but not the code. {MEND}"]))
     if released:
         note("Solutions are released, so the pages show them.")
     else:

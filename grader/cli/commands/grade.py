@@ -30,6 +30,8 @@ if TYPE_CHECKING:
 @click.option("--force", is_flag=True, help="Run work again even if it has a result.")
 @click.option("--unsafe", is_flag=True, help="Go on even if this machine's sandbox is open.")
 @click.option("--student", "students", multiple=True, metavar="ID", help="Grade only this student.")
+@click.option("--undo", is_flag=True, help="Take back the last download taken in, or PATH.")
+@click.option("--ignore-stamps", is_flag=True, help="Take in work stamped for another assignment.")
 def command(
     name: str,
     path: Path | None,
@@ -39,12 +41,19 @@ def command(
     force: bool,
     unsafe: bool,
     students: tuple[str, ...],
+    undo: bool,
+    ignore_stamps: bool,
 ) -> None:
     """Take in a folder or zip of submissions, and grade it.
 
     Without PATH, grades the work that is already taken in. Work that has a result under today's
     tests is not run again, so after an interruption the same command goes on where it stopped.
     """
+    if undo:
+        if students:
+            raise click.UsageError("--undo takes back a whole download. Leave out --student.")
+        _undo(name, path)
+        return
     from grader.gradebook.groups import owner_of
     from grader.grading.batch import grade_class
     from grader.grading.differences import compare
@@ -76,7 +85,9 @@ def command(
             lines = unmatched_lines(assignment.name, held.waiting(book, assignment.name))
         else:
             with progress_bar("Taking in") as progress:
-                lines = take_in(course, book, assignment, path, progress=progress).lines()
+                lines = take_in(
+                    course, book, assignment, path, progress=progress, ignore_stamps=ignore_stamps
+                ).lines()
         for line in lines:
             say(line)
         try:
@@ -134,6 +145,14 @@ def _print_comparison(comparison: "Comparison") -> None:
         )
     if any(each.outdated for each in differences):
         say("The questions have changed since some of these were graded. See `grader regrade`.")
+
+
+def _undo(name: str, path: Path | None) -> None:
+    from grader.intake.undo import undo_intake
+    from grader.marks.changes import current_user
+
+    with open_book() as (course, book):
+        say("\n".join(undo_intake(course, book, course.assignment(name), path, who=current_user())))
 
 
 def _print_summary(marks: "Sequence[StudentMark]", unmatched: int) -> None:

@@ -6,7 +6,7 @@ from typing import Literal
 import click
 
 from grader.cli.commands._decisions import assignment_argument
-from grader.cli.support import open_book, print_table, progress_bar, say, shown_path
+from grader.cli.support import note, open_book, print_table, progress_bar, say, shown_path
 
 
 @click.command()
@@ -36,6 +36,7 @@ def command(
     With --by section or --by question, `ann=A,B` gives ann those; the rest are shared out.
     With no MARKER, it deals among the last round's markers, or else to you.
     """
+    from grader.gradebook.blobs import MEND
     from grader.marks.changes import current_user
     from grader.term.dealing import deal, shares
     from grader.term.packs import write_packs
@@ -45,6 +46,7 @@ def command(
         wishes.setdefault(marker.strip(), []).extend(
             x.strip() for x in lots.split(",") if x.strip()
         )
+    lost: dict[str, tuple[str, ...]] = {}
     with open_book() as (course, book):
         assignment = course.assignment(name)
         usual = sorted(set(shares(book, assignment.name).values())) or [current_user()]
@@ -62,7 +64,13 @@ def command(
                 anonymous=anonymous,
                 sheet_format=kind,
                 progress=progress,
+                left_out=lost.__setitem__,
             )
-    print_table(("marker", "answers"), sorted(Counter(dealt.values()).items()))
+    packed = Counter(marker for (owner, _), marker in dealt.items() if owner not in lost)
+    print_table(("marker", "answers"), sorted(packed.items()))
     say(f"\nSend each marker their folder of {shown_path(folder)}/.")
     say(f"When the sheets come back, run `grader merge {name} SHEET...`.")
+    for owner, losses in lost.items():
+        note(f"{' '.join(losses)} The answers of {owner} are in no pack.")
+    if lost:
+        note(f"{MEND} Then make packs again.")

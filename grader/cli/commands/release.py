@@ -1,17 +1,18 @@
 """`grader release`."""
 
+import sys
 from typing import Literal
 
 import click
 
 from grader.cli.commands._decisions import assignment_argument, who_option
-from grader.cli.support import note, open_book, say
+from grader.cli.support import note, open_book, printable, say
 
 
 @click.command()
 @assignment_argument
 @click.argument("what", type=click.Choice(["marks", "solutions"]), required=False)
-@click.option("--force", is_flag=True, help="Release solutions even while extensions are open.")
+@click.option("--force", is_flag=True, help="Release even while work can still be handed in.")
 @click.option("--undo", is_flag=True, help="Take the release back.")
 @who_option
 def command(
@@ -23,6 +24,15 @@ def command(
 
     if what is None and (force or undo):
         raise click.UsageError("Say which: marks or solutions.")
+    asked: list[str] = []
+
+    def ask(warnings: list[str]) -> None:
+        # A script has nobody to answer: it gets the warnings, and goes on.
+        if sys.stdin and sys.stdin.isatty() and sys.stderr.isatty():
+            question = printable(f"{' '.join(warnings)} Release the {what} now?")
+            click.confirm(question, abort=True, err=True)
+            asked.extend(warnings)
+
     with open_book() as (course, book):
         assignment = course.assignment(name)
         warnings = []
@@ -31,8 +41,9 @@ def command(
         elif undo:
             withdraw(course, book, assignment, what, who=who)
         else:
-            warnings = release(course, book, assignment, what, who=who, force=force)
+            warnings = release(course, book, assignment, what, who=who, force=force, confirm=ask)
         for each in ("marks", "solutions"):
             say(f"{each}: {'' if is_released(book, assignment.name, each) else 'not '}released")
     for warning in warnings:
-        note(warning)
+        if warning not in asked:
+            note(warning)

@@ -47,7 +47,7 @@ def change(assignment: Assignment, what: str) -> Response:
     if undo:
         release.withdraw(course, book, assignment, thing, who=me().id)
         return done(f"The {thing} are hidden again.", "release.show")
-    warnings = release.release_warnings(course, book, assignment)
+    warnings = release.release_warnings(course, book, assignment, thing)
     if warnings and not forms.ticked("force"):
         text = f"{' '.join(warnings)} The {thing} were not released: tick the box to go ahead."
         return again(GraderError(text), show, assignment)
