@@ -6,6 +6,7 @@ from pathlib import Path
 from grader.course.bundled import bundled_dir
 from grader.course.folder import Course
 from grader.runner.job import Runner
+from grader.runner.platforms import require_sandbox
 
 
 def hidden_paths(course: Course) -> list[Path]:
@@ -23,6 +24,7 @@ def course_runner(
     unsafe: bool = False,
 ) -> Runner:
     """A runner for the caller to close. `unsafe` goes on even where the sandbox is open."""
+    require_sandbox()
     hidden = hidden_paths(course)
     if scheduler:
         from grader.runner.cluster import ClusterRunner

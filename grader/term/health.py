@@ -27,7 +27,9 @@ def check_data(course: Course) -> list[Check]:
     except GraderError as error:
         checks = [Check("secret", (str(error),))]
     if (course.state / JOURNAL).exists():
-        checks.append(Check("rollover", ("It was cut short. Run `grader rollover` to finish it.",)))
+        checks.append(
+            Check("rollover", ("A rollover was cut short. Run `grader rollover` to finish it.",))
+        )
     try:
         with sound_gradebook(course) as book:
             lost = blobs.losses(book.connection, lost_digests(book))

@@ -9,6 +9,7 @@ import click
 
 from grader.cli.support import note, open_book, progress_bar, say
 from grader.errors import GraderError
+from grader.runner.platforms import require_sandbox
 
 
 @click.command()
@@ -18,6 +19,7 @@ from grader.errors import GraderError
 @click.pass_context
 def command(context: click.Context, folder: Path | None, name: str | None, unsafe: bool) -> None:
     """Do the whole job on a simulated class, in a new course folder."""
+    require_sandbox()
     from grader.course.bundled import bundled_dir
     from grader.course.folder import Course
     from grader.demo import classroom

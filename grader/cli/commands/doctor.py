@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING
 
 import click
 
+from grader.cli.commands._health import report_data
 from grader.cli.support import note, open_course, print_table, say
 from grader.errors import GraderError
+from grader.runner.platforms import NO_SANDBOX, has_sandbox
 
 if TYPE_CHECKING:
     from grader.course.folder import Course
@@ -14,17 +16,20 @@ if TYPE_CHECKING:
 
 @click.command()
 def command() -> None:
-    """Try the sandbox, and check the libraries that assignments need.
+    """Check the course's data, the sandbox, and the libraries that assignments need.
 
     Each guard is tried for real, on files and a loopback server made for the purpose. The exit
     status is 1 if a guard does not hold or a library is missing.
     """
-    from grader.runner.diagnosis import diagnose
-
     try:
         course = open_course()
     except GraderError:
         course = None
+    lost = report_data(course) if course else []
+    if not has_sandbox():
+        raise GraderError(f"Not ready to grade: {'; '.join([*lost, 'no sandbox'])}. {NO_SANDBOX}")
+    from grader.runner.diagnosis import diagnose
+
     note("Trying each guard. This takes a few seconds.")
     found = diagnose([course.root] if course else [])
     say(f"{found.platform}; guards in use: {', '.join(found.layers) or 'none'}\n")
@@ -35,7 +40,7 @@ def command() -> None:
     problems = [f"the {each.name} guard is open" for each in found.guards if not each.holds]
     if course:
         problems += _check_libraries(course)
-    if problems:
+    if problems := lost + problems:
         raise GraderError(f"Not ready to grade: {'; '.join(problems)}.")
     say("\nReady to grade.")
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from grader.cli.support import chosen_students, note, open_book, print_table, progress_bar, say
+from grader.runner.platforms import require_sandbox
 
 if TYPE_CHECKING:
     from grader.grading.differences import Comparison
@@ -70,6 +71,7 @@ def command(
         assignment = course.assignment(name)
         reference = runner = None
         if engine == "otter":
+            require_sandbox()
             from grader.grading.otter_engine import OtterEngine
 
             note("Under stock otter a submission can read its tests, and could forge its results.")

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from grader.cli.support import note, print_table, progress_bar
+from grader.runner.platforms import require_sandbox
 
 
 @click.command()
@@ -42,6 +43,7 @@ def command(
     unsafe: bool,
 ) -> None:
     """Grade an existing otter assignment, without Docker or a course folder."""
+    require_sandbox()
     from grader.marks.model import points
     from grader.otter_courses.autograder import read_autograder
     from grader.otter_courses.batch import GRADES_FILE, grade_all

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from grader.cli.support import note, open_book, say
+from grader.runner.platforms import require_sandbox
 from grader.web.settings import DEFAULT_PORT, DEFAULT_UPLOAD_MB, LOOPBACK, Settings
 
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ def command(
     port: int, host: str, url: str | None, jobs: int | None, max_upload_mb: int, unsafe: bool
 ) -> None:
     """Run the web app, where students fetch and hand in work and tutors mark it."""
+    require_sandbox()
     import logging
 
     from grader.parallel import available_cores
