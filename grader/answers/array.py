@@ -1,6 +1,6 @@
 """An array of numbers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Unpack
 
 import numpy as np
@@ -9,7 +9,7 @@ from grader.answers.compare.compared import unfit, verdict_of
 from grader.answers.compare.reading import as_floats
 from grader.answers.compare.rules import Rules
 from grader.answers.compare.tolerance import DEFAULT, Tolerance
-from grader.answers.compare.values import array_difference
+from grader.answers.compare.values import array_difference, difference, has_labels
 from grader.probes.observation import Observation
 from grader.questions.answer_type import AnswerType, Case, Form, Verdict
 from grader.questions.model import Part, PartOptions
@@ -37,6 +37,9 @@ class Array(AnswerType):
         want = as_floats(case.expected.value)
         if want is None or (want.size and np.isnan(want).all()):
             raise unfit(case, "an array of numbers", case.expected.value)
+        if has_labels(case.expected.value) and has_labels(seen.value):
+            in_order = replace(self.rules, ordered=True)
+            return verdict_of(difference(seen.value, case.expected.value, in_order), seen, case)
         exact = np.asarray(case.expected.value)
         want = exact if exact.dtype.kind in "biu" else want
         return verdict_of(array_difference(seen.value, want, self.rules), seen, case)

@@ -64,5 +64,6 @@ def collection(
     **options: Unpack[PartOptions],
 ) -> Part:
     """The solution's items in any container, and in any order unless `ordered`."""
-    rules = Rules(Tolerance(tolerance, absolute), any_order=not ordered, ignore_case=ignore_case)
+    near = Tolerance(tolerance, absolute)
+    rules = Rules(near, any_order=not ordered, ignore_case=ignore_case, ordered=ordered)
     return Part(name, Collection(name, rules), **options)

@@ -1,9 +1,18 @@
 """A class, put through sequences of calls and compared with the solution's at every step."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Unpack
 
+from grader.answers.compare.effects import (
+    Arguments,
+    Demands,
+    EffectOptions,
+    gives_values,
+    implied_channels,
+    judge_result,
+    returns_nothing,
+)
 from grader.answers.compare.outcomes import (
     CORRECT,
     GARBLED,
@@ -11,15 +20,15 @@ from grader.answers.compare.outcomes import (
     checked_calls,
     exception_names,
     judge_raising,
-    judge_returned,
     new_seed,
 )
 from grader.answers.compare.rules import Rules
 from grader.answers.compare.showing import show_call
 from grader.answers.compare.tolerance import DEFAULT, RESIDUE, Tolerance
 from grader.errors import AuthorError
+from grader.probes.effects import Channel
 from grader.probes.observation import Observation, Outcome
-from grader.probes.spec import Call, Sequences
+from grader.probes.spec import Call, Probe, Sequences
 from grader.questions.answer_type import AnswerType, Case, Form, Verdict
 from grader.questions.model import Part, PartOptions
 from grader.questions.variant import Variant
@@ -37,12 +46,25 @@ class Stateful(AnswerType):
     scripts: MakeScripts
     rules: Rules
     raises: tuple[str, ...] = ()
+    effects: EffectOptions = field(default_factory=EffectOptions)
+    returns_none: tuple[str, ...] | None = None
+    """The methods whose None counts. By default, those that also return something else."""
 
     def probe(self, name: str, variant: Variant, rng: "Generator") -> Sequences:
         scripts = tuple(checked_calls(name, each) for each in self.scripts(variant, rng))
         if not scripts or any(s[0].method or not all(c.method for c in s[1:]) for s in scripts):
             raise AuthorError(f'{name}: each script is [call(...), method("name", ...), ...].')
+        if unknown := set(self.returns_none or ()) - {c.method for s in scripts for c in s}:
+            raise AuthorError(f"{name}: no script calls {min(unknown)}, which returns_none lists.")
         return Sequences(name, scripts, new_seed(rng))
+
+    def reference_probe(self, probe: Probe, is_mistake: bool) -> Probe:
+        assert isinstance(probe, Sequences)
+        return probe if is_mistake else replace(probe, watch_object=True)
+
+    def compares_output(self, probe: Probe, expected: Observation) -> bool:
+        methods = _by_method(probe, expected).items()
+        return any("printed" in self.effects.channels(_implied(*each)) for each in methods)
 
     def form(self, variant: Variant) -> Form:
         return Form("a class", "callable(x)")
@@ -53,23 +75,49 @@ class Stateful(AnswerType):
         steps = [(script, at) for script in scripts for at in range(len(script))]
         if len(seen.outcomes) != len(steps):
             return GARBLED
-        for (script, at), got, want in zip(
-            steps, seen.outcomes, case.expected.outcomes, strict=True
+        solution = case.solution or case.expected
+        methods = _by_method(case.probe, solution)
+        implied = {method: _implied(method, outcomes) for method, outcomes in methods.items()}
+        strict = self.returns_none
+        if strict is None:
+            strict = tuple(method for method, outcomes in methods.items() if gives_values(outcomes))
+        doubt = None
+        for (script, at), got, want, model in zip(
+            steps, seen.outcomes, case.expected.outcomes, solution.outcomes, strict=True
         ):
-            verdict = self._judge(script, at, got, want, case)
+            name, call = case.probe.name, script[at]
+            if got.raised or want.raised:
+                story = _story(name, script, at)
+                verdict = judge_raising(story, got, want, self.raises, case.is_mistake) or GARBLED
+            else:
+                verdict = judge_result(got, want, self.rules, call.method not in strict)
+            channels = self.effects.channels(implied[call.method] if returns_nothing(model) else ())
+            if channels and verdict.status == "correct":
+                demands = Demands(channels, self.effects, self.rules, case.is_mistake)
+                verdict = demands.judge(name, call, got, want)
             if verdict.status != "correct":
-                return about_call(verdict, _story(case.probe.name, script, at), got, want)
-        return replace(CORRECT, answer=f"Right on all {len(scripts)} sequences of calls.")
+                verdict = about_call(verdict, _story(name, script, at), got, want)
+                if verdict.status != "needs-review":
+                    return verdict
+                doubt = doubt or verdict
+        return doubt or replace(CORRECT, answer=f"Right on all {len(scripts)} sequences of calls.")
 
-    def _judge(
-        self, script: Sequence[Call], at: int, got: Outcome, want: Outcome, case: Case
-    ) -> Verdict:
-        if got.raised or want.raised:
-            story = _story(case.probe.name, script, at)
-            return judge_raising(story, got, want, self.raises, case.is_mistake) or GARBLED
-        if want.value is None:  # A method called for its effect may return what it likes.
-            return CORRECT
-        return judge_returned(got.value, want.value, self.rules)
+
+def _by_method(probe: Probe, seen: Observation) -> dict[str, list[Outcome]]:
+    assert isinstance(probe, Sequences)
+    methods: dict[str, list[Outcome]] = {}
+    calls = (call for script in probe.scripts for call in script)
+    for call, outcome in zip(calls, seen.outcomes, strict=True):
+        methods.setdefault(call.method, []).append(outcome)
+    return methods
+
+
+def _implied(method: str, solution: Sequence[Outcome]) -> tuple[Channel, ...]:
+    """A method that changes its object is there for that, and may chatter as it likes."""
+    channels = implied_channels(solution) if method else ()
+    if any(each.effects.changed_object for each in solution):
+        return tuple(channel for channel in channels if channel in ("files", "plots"))
+    return channels
 
 
 def _story(name: str, script: Sequence[Call], at: int) -> str:
@@ -88,6 +136,9 @@ def stateful(
     scripts: MakeScripts,
     tolerance: float = DEFAULT,
     absolute: float = RESIDUE,
+    prints: bool | None = None,
+    arguments: Arguments | None = None,
+    returns_none: Sequence[str] | None = None,
     raises: Any = None,
     **options: Unpack[PartOptions],
 ) -> Part:
@@ -95,4 +146,13 @@ def stateful(
     if not callable(scripts):
         raise AuthorError(f"{name}: write scripts=lambda v, rng: [[call(...), method(...)], ...].")
     rules = Rules(Tolerance(tolerance, absolute))
-    return Part(name, Stateful(scripts, rules, exception_names(name, raises)), **options)
+    if not isinstance(returns_none, list | tuple | None):
+        raise AuthorError(f'{name}: returns_none lists methods, as in returns_none=["find"].')
+    kind = Stateful(
+        scripts,
+        rules,
+        exception_names(name, raises),
+        EffectOptions(prints, arguments).checked(name),
+        None if returns_none is None else tuple(returns_none),
+    )
+    return Part(name, kind, **options)

@@ -11,6 +11,7 @@ from types import CodeType
 from typing import Any
 
 from grader.errors import AuthorError
+from grader.probes.watching.output import captured_output
 
 _MAGIC = re.compile(r"^([ \t]*)(%%?[a-zA-Z]|![a-zA-Z]).*$", re.MULTILINE)
 _NO_ANSWERS: Mapping[str, Any] = {}
@@ -50,12 +51,13 @@ def run_solution(
     `paths` says where each data file really is. Its name is replaced in the code, because
     changing the working directory would change it for every thread.
     """
-    namespace: dict[str, Any] = {"__name__": "__main__", "print": _quiet, "display": _quiet}
+    namespace: dict[str, Any] = {"__name__": "__main__", "display": _quiet}
     for cell in cells:
         named = tuple((name, path) for name, path in paths.items() if name in cell.source)
         try:
             for statement in _compile(cell.source, named):
-                exec(statement, namespace)
+                with captured_output():
+                    exec(statement, namespace)
                 for name in answers.keys() & namespace.keys():
                     namespace[name] = copy.deepcopy(answers[name])
         except (Exception, SystemExit) as error:
@@ -64,7 +66,7 @@ def run_solution(
 
 
 def _quiet(*args: Any, **kwargs: Any) -> None:
-    """Stands in for `print`, so that a solution's output does not mix with a command's."""
+    """Stands in for `display`, so that a solution's output does not mix with a command's."""
 
 
 def _file_name(source: str) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any, Literal, get_args
 
+from grader.probes.effects import NO_EFFECTS, Effects, effects_from_json, effects_to_json
 from grader.probes.trouble import Trouble, trouble_from_json
 from grader.probes.values import decode, encode
 
@@ -39,6 +40,8 @@ class Outcome:
     value: Any = None
     raised: Failure | None = None
     lookups: tuple[Any, ...] = ()
+    effects: Effects = NO_EFFECTS
+    """What else it did. The draws of a `Sample` are not watched."""
 
 
 @dataclass(frozen=True)
@@ -60,10 +63,7 @@ def observation_to_json(seen: Observation) -> dict[str, Any]:
     return {
         "state": seen.state,
         "value": encode(seen.value),
-        "outcomes": [
-            [encode(each.value), _failure_to_json(each.raised), encode(list(each.lookups))]
-            for each in seen.outcomes
-        ],
+        "outcomes": list(map(_outcome_to_json, seen.outcomes)),
         "failure": _failure_to_json(seen.failure),
     }
 
@@ -73,14 +73,21 @@ def observation_from_json(data: Mapping[str, Any]) -> Observation:
     try:
         if data["state"] not in get_args(State):
             raise ValueError("unknown state")
-        outcomes = tuple(
-            Outcome(decode(value), failure_from_json(raised), tuple(decode(lookups)))
-            for value, raised, lookups in data["outcomes"]
-        )
+        outcomes = tuple(_outcome_from_json(*each) for each in data["outcomes"])
         failure = failure_from_json(data["failure"])
         return Observation(data["state"], decode(data["value"]), outcomes, failure)
     except (TypeError, LookupError, OverflowError, AttributeError) as error:
         raise ValueError(f"not an observation: {error}") from error
+
+
+def _outcome_to_json(outcome: Outcome) -> list[Any]:
+    data = [encode(outcome.value), _failure_to_json(outcome.raised), encode(list(outcome.lookups))]
+    return data if outcome.effects is NO_EFFECTS else [*data, effects_to_json(outcome.effects)]
+
+
+def _outcome_from_json(value: Any, raised: Any, lookups: Any, effects: Any = None) -> Outcome:
+    done = NO_EFFECTS if effects is None else effects_from_json(effects)
+    return Outcome(decode(value), failure_from_json(raised), tuple(decode(lookups)), done)
 
 
 def failure_from_json(data: Mapping[str, Any] | None) -> Failure | None:

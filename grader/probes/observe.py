@@ -5,16 +5,21 @@ import linecache
 import random
 import traceback
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from numbers import Real
 from types import FunctionType
 from typing import Any
 
 import numpy as np
 
+from grader.probes.effects import NO_EFFECTS
 from grader.probes.observation import Failure, Observation, Outcome
 from grader.probes.spec import Call, Calls, Lookup, Probe, Read, Rng, Sample, Sequences
 from grader.probes.trouble import find_trouble
 from grader.probes.values import TooLarge, plain
+from grader.probes.watching.arguments import state_of
+from grader.probes.watching.output import captured_output
+from grader.probes.watching.watch import Lent, Watch, watching
 
 CELL_PREFIX = "<cell "
 """Code compiled under the file name `<cell LABEL>` counts as the student's own."""
@@ -43,7 +48,7 @@ def observe(probe: Probe, namespace: Mapping[str, Any]) -> Observation:
         if not callable(target):
             wrong = f"{probe.name} is a {type(target).__name__}, which cannot be called"
             return Observation("error", failure=Failure("TypeError", wrong))
-        outcomes = _exercise(probe, target)
+        outcomes = _exercise(probe, target, namespace)
     except TooLarge as error:
         return Observation("too-large", failure=Failure("TooLarge", str(error)))
     except (Exception, SystemExit) as error:
@@ -98,23 +103,33 @@ def _is_stub(target: Any) -> bool:
         return False
     import dis
 
-    idle = {"RESUME", "NOP", "RETURN_VALUE", "POP_TOP", "STORE_FAST", "NOT_TAKEN"}
-    return all(
-        step.opname in idle or (step.opname.endswith("_CONST") and step.argval in (None, Ellipsis))
-        for step in dis.get_instructions(target)
-    )
+    in_gap = False  # a statement such as `values[:] = ...`, from its `...` to its end
+    for step in dis.get_instructions(target):
+        name = step.opname
+        if in_gap:
+            in_gap = not name.startswith(("STORE_", "RETURN_", "POP_TOP"))
+        elif name.endswith("_CONST") and step.argval in (None, Ellipsis):
+            in_gap = name == "LOAD_CONST" and step.argval is Ellipsis
+        elif name not in ("RESUME", "NOP", "RETURN_VALUE", "POP_TOP", "STORE_FAST", "NOT_TAKEN"):
+            return False
+    return True
 
 
-def _exercise(probe: Calls | Sample | Sequences, target: Any) -> list[Outcome]:
+def _exercise(
+    probe: Calls | Sample | Sequences, target: Any, namespace: Mapping[str, Any]
+) -> list[Outcome]:
     # Seeding the global generators too lets a regrade repeat for code that ignores `rng`.
     random.seed(probe.seed)
     np.random.seed(probe.seed % 2**32)
     rng = np.random.default_rng(probe.seed)
-    if isinstance(probe, Calls):
-        return [_call_once(target, each, rng) for each in probe.calls]
-    if isinstance(probe, Sample):
-        return [_sample(target, each, probe.draws, rng) for each in probe.calls]
-    return [outcome for script in probe.scripts for outcome in _play(target, script, rng)]
+    with captured_output() as output:
+        if isinstance(probe, Sample):
+            return [_sample(target, each, probe.draws, rng) for each in probe.calls]
+        with watching(output, namespace) as watch:
+            if isinstance(probe, Calls):
+                return [_call_once(target, each, rng, watch) for each in probe.calls]
+            plays = (_play(target, each, rng, watch, probe.watch_object) for each in probe.scripts)
+            return [outcome for play in plays for outcome in play]
 
 
 def _guarded(action: Callable[[], Any], lookups: list[Any]) -> Outcome:
@@ -175,9 +190,29 @@ def _as_key(value: Any) -> Any:
     return value.item() if isinstance(value, np.generic) else value
 
 
-def _call_once(function: Any, call: Call, rng: Any) -> Outcome:
+def _watched(action: Callable[..., Any], call: Call, rng: Any, watch: Watch) -> Outcome:
+    """The outcome of `action` on fresh copies of the call's arguments, with its effects."""
     lookups: list[Any] = []
-    return _guarded(lambda: _bind(call, rng, lookups)(function), lookups)
+    lent: list[Lent] = []
+
+    def lend(key: int | str, argument: Any) -> Any:
+        given = _supplier(argument, rng, lookups)()
+        if given is not argument and not isinstance(argument, Rng | Lookup):
+            lent.append((key, given, argument))
+        return given
+
+    def act() -> Any:
+        args = [lend(position, each) for position, each in enumerate(call.args)]
+        return action(*args, **{key: lend(key, each) for key, each in call.kwargs.items()})
+
+    outcome = _guarded(act, lookups)
+    effects = watch.take(lent)
+    return outcome if effects is NO_EFFECTS else replace(outcome, effects=effects)
+
+
+def _call_once(function: Any, call: Call, rng: Any, watch: Watch) -> Outcome:
+    watch.new_page()
+    return _watched(function, call, rng, watch)
 
 
 def _sample(function: Any, call: Call, draws: int, rng: Any) -> Outcome:
@@ -196,21 +231,23 @@ def _sample(function: Any, call: Call, draws: int, rng: Any) -> Outcome:
     return _guarded(draw, [])
 
 
-def _play(constructor: Any, script: tuple[Call, ...], rng: Any) -> list[Outcome]:
+def _play(
+    constructor: Any, script: tuple[Call, ...], rng: Any, watch: Watch, watch_object: bool
+) -> list[Outcome]:
     made: list[Any] = []
-    first = _guarded(lambda: made.append(_bind(script[0], rng, [])(constructor)), [])
+    first = _call_once(lambda *a, **k: made.append(constructor(*a, **k)), script[0], rng, watch)
     if first.raised:
-        return [first] * len(script)
+        return [first, *[replace(first, effects=NO_EFFECTS)] * (len(script) - 1)]
 
     def step(call: Call) -> Outcome:
-        lookups: list[Any] = []
-
-        def act() -> Any:
+        def act(*args: Any, **kwargs: Any) -> Any:
             member = getattr(made[0], call.method)
-            if callable(member) or call.args or call.kwargs:
-                return _bind(call, rng, lookups)(member)
-            return member
+            return member(*args, **kwargs) if callable(member) or args or kwargs else member
 
-        return _guarded(act, lookups)
+        before = watch_object and state_of(made[0])
+        outcome = _watched(act, call, rng, watch)
+        if watch_object and state_of(made[0]) != before:
+            return replace(outcome, effects=replace(outcome.effects, changed_object=True))
+        return outcome
 
     return [first, *map(step, script[1:])]

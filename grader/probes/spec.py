@@ -78,6 +78,8 @@ class Sequences:
     name: str
     scripts: tuple[tuple[Call, ...], ...]
     seed: int = 0
+    watch_object: bool = False
+    """Whether to tell, of each step, if it changed its object."""
 
 
 Probe = Read | Calls | Sample | Sequences
@@ -93,6 +95,7 @@ def probe_to_json(probe: Probe) -> dict[str, Any]:
             body = {"calls": _calls_to_json(probe.calls), "draws": probe.draws, "seed": probe.seed}
         case Sequences():
             body = {"scripts": [_calls_to_json(s) for s in probe.scripts], "seed": probe.seed}
+            body |= {"watch_object": True} if probe.watch_object else {}
     return {"kind": type(probe).__name__, "name": probe.name, **body}
 
 
@@ -106,7 +109,8 @@ def probe_from_json(data: Mapping[str, Any]) -> Probe:
         case "Sample":
             return Sample(name, _calls_from_json(data["calls"]), data["draws"], data["seed"])
         case "Sequences":
-            return Sequences(name, tuple(map(_calls_from_json, data["scripts"])), data["seed"])
+            scripts = tuple(map(_calls_from_json, data["scripts"]))
+            return Sequences(name, scripts, data["seed"], data.get("watch_object", False))
     raise ValueError(f"unknown probe {data['kind']!r}")
 
 

@@ -205,6 +205,17 @@ class _Encoder(_Budget):
         return [self.each(index.names, depth), self.each(index, depth)]
 
 
+class Allowance(_Encoder):
+    """Room for `items` in all, over several values."""
+
+    def __init__(self, items: int) -> None:
+        self.room = items
+
+    def copy(self, value: Any) -> Any:
+        """As `plain`. Raises `TooLarge` once the room is used up."""
+        return decode(self.encode(value, 0))
+
+
 class _Decoder(_Budget):
     """The data may be hostile: it must not get more time or memory than its length suggests."""
 

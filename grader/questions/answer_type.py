@@ -68,6 +68,12 @@ class Case:
     is_mistake: bool = False
     """Whether `expected` comes from a named mistake, so that `verdict` is being asked whether
     the student made it. A type that judges by a rule must then compare with `expected`."""
+    solution: Observation | None = None
+    """The solution's own observation, which stays when `expected` is replaced by a mistake's."""
+
+    def __post_init__(self) -> None:
+        if not self.is_mistake:
+            object.__setattr__(self, "solution", self.expected)
 
 
 class AnswerType(ABC):
@@ -85,6 +91,14 @@ class AnswerType(ABC):
     def reference_probe(self, probe: Probe, is_mistake: bool) -> Probe:
         """What to observe of the solution or of a named mistake, to make `Case.expected`."""
         return probe
+
+    def compares_output(self, probe: Probe, expected: Observation) -> bool:
+        """Whether what the code prints counts, given the solution's observation."""
+        return False
+
+    def side_effect(self, name: str, seen: Observation) -> str:
+        """A sentence on what this answer does that may have spoilt later ones, if anything."""
+        return ""
 
     def form(self, variant: Variant) -> Form:
         return Form("set", "True")

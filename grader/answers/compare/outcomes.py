@@ -78,11 +78,11 @@ def judge_returned(got: Any, want: Any, rules: Rules) -> Verdict:
 
 
 def about_call(verdict: Verdict, called: str, got: Outcome, want: Outcome) -> Verdict:
-    """`verdict` with the call that it is about."""
-    answer = f"{called} {show_outcome(got)}"
+    """`verdict` with the call that it is about. It may already say what each side did."""
+    answer = f"{called} {verdict.answer or show_outcome(got)}"
     return replace(
         verdict,
         feedback=f"{answer.rstrip('.')}. {verdict.feedback}".strip(),
         answer=answer,
-        expected=f"{called} {show_outcome(want)}",
+        expected=f"{called} {verdict.expected or show_outcome(want)}",
     )

@@ -15,10 +15,13 @@ class Rules:
     any_column_order: bool = True
     any_dtype: bool = True
     index: bool = False
+    ordered: bool = False
+    """Whether the order of the outermost Series' labels, or dictionary's keys, counts too."""
 
     @property
     def inner(self) -> "Rules":
-        return replace(self, any_order=False) if self.any_order else self
+        is_outer = self.any_order or self.ordered
+        return replace(self, any_order=False, ordered=False) if is_outer else self
 
 
 @dataclass(frozen=True)

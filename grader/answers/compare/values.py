@@ -107,13 +107,20 @@ def _at_midnight(value: Any) -> Any:
     return datetime.datetime.combine(value, datetime.time()) if is_day else value
 
 
+def has_labels(value: Any) -> bool:
+    """Whether it is a Series whose labels mean something, and are not just row numbers."""
+    if not is_series(value):
+        return False
+    is_tally = isinstance(value.name, str) and value.name in ("count", "proportion")
+    return value.index.dtype.kind != "i" or value.index.name is not None or is_tally
+
+
 def _series(got: Any, want: Any, rules: Rules) -> Difference | None:
-    """Labels count where the solution's mean something, as those of `value_counts` do."""
-    labelled = want.index.dtype.kind != "i" or want.index.name is not None
-    wants_labels = isinstance(got, Mapping) or (labelled and is_series(got))
-    if wants_labels and want.index.is_unique:
+    if not (isinstance(got, Mapping) or (has_labels(want) and is_series(got))):
+        return difference(got, want.to_numpy(), rules)
+    if want.index.is_unique:
         return _mapping(got, dict(want.items()), rules)
-    return difference(got, want.to_numpy(), rules)
+    return _container(list(got.items()), list(want.items()), False, rules)
 
 
 def _mapping(got: Any, want: Mapping[Any, Any], rules: Rules) -> Difference | None:
@@ -131,7 +138,18 @@ def _mapping(got: Any, want: Mapping[Any, Any], rules: Rules) -> Difference | No
     for key, item in want.items():
         if found := difference(by_key[key_of(key)], item, inner):
             return found.inside(f"[{show(key, 40)}]")
+    if rules.ordered and list(by_key) != list(map(key_of, want)):
+        values = list(want.values())
+        # Where the order is that of the values, ties may fall either way.
+        if not _is_ranking(values) or difference(list(given.values()), values, inner):
+            return Difference("has the right items, in another order than the one asked for")
     return None
+
+
+def _is_ranking(values: list[Any]) -> bool:
+    numbers = [number for number in map(as_number, values) if number is not None]
+    is_sorted = sorted(numbers) in (numbers, numbers[::-1])
+    return len(numbers) == len(values) and len(set(numbers)) > 1 and is_sorted
 
 
 def _container(got: Any, want: list[Any], is_set: bool, rules: Rules) -> Difference | None:
@@ -141,8 +159,8 @@ def _container(got: Any, want: list[Any], is_set: bool, rules: Rules) -> Differe
         return misshapen(got, "a set or a list" if unordered else "a list or a tuple")
     if not unordered and isinstance(got, set | frozenset) and len(got) > 1:
         return Difference("should be in order, and a set has none", "unreadable")
-    if is_set and len(items) > len(want):
-        items = list({hashable(item): item for item in items}.values())
+    if is_set and len(items) > len(set(map(hashable, items))):
+        return Difference("repeats an item, and each should be there once")
     if len(items) != len(want):
         return Difference("does not have the right number of items")
     inner = rules.inner

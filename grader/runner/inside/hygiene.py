@@ -29,7 +29,7 @@ class Hygiene:
         self._float_errors = geterr()
         warnings.simplefilter("ignore")
         self._filters = list(warnings.filters)
-        self._sink = _open_sink()
+        self._sinks = _open_sink(), _open_sink()  # two, as probes listen to stdout alone
         sys.argv = ["submission.py"]
         sys.path.insert(0, work)
         self.after_unit()
@@ -50,10 +50,11 @@ class Hygiene:
 
     def before_check(self) -> None:
         try:
-            self._sink.flush()
+            for sink in self._sinks:
+                sink.flush()
         except (OSError, ValueError):
-            self._sink = _open_sink()
-        sys.stdout = sys.stderr = self._sink
+            self._sinks = _open_sink(), _open_sink()
+        sys.stdout, sys.stderr = self._sinks
         setitimer(ITIMER_REAL, 0)
 
     def before_cell(self) -> None:
@@ -77,7 +78,7 @@ class Hygiene:
 
 
 def _open_sink() -> TextIO:
-    # Output earns nothing, so none is kept and no amount of it can cost a mark.
+    # A cell's output earns nothing, so none is kept and no amount of it can cost a mark.
     return open(os.devnull, "w", encoding="utf-8", errors="replace")
 
 
