@@ -155,7 +155,8 @@ def _bars(group: Any, bars: Sequence[Any]) -> Mark:
 
 def _mark(artist: Any, axes: Any) -> Mark | None:
     if _is(artist, "Line2D"):
-        if artist.get_transform() in (axes.get_xaxis_transform(), axes.get_yaxis_transform()):
+        spanning = axes.get_xaxis_transform(), axes.get_yaxis_transform()
+        if any(artist.get_transform() is each for each in spanning):
             return _through("rule", artist.get_xydata(), artist)
         is_joined = artist.get_linestyle() != "None" and len(artist.get_xydata()) > 1
         return _through("line" if is_joined else "points", artist.get_xydata(), artist)

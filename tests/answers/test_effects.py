@@ -121,6 +121,7 @@ CHANGES = [
 ]
 
 
+@pytest.mark.filterwarnings("ignore:The inplace keyword")
 @pytest.mark.parametrize(("argument", "change"), CHANGES)
 def test_any_change_to_an_argument_shows(argument, change):
     assert status(over(call(argument)), change, change) == "correct"
