@@ -6,10 +6,16 @@ import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from grader.errors import GraderError
+from grader.runner.exercises import exercise
 from grader.runner.guards import Guard, try_limits
+from grader.runner.job import Cell, Job, Limits
 from grader.runner.local import LocalRunner
+
+if TYPE_CHECKING:
+    from grader.runner.program import ProgramRunner
 
 _LINUX_ADVICE = {
     "landlock": (
@@ -20,11 +26,9 @@ _LINUX_ADVICE = {
         "libseccomp is missing, and it guards the network and processes. Install it: "
         "`apt install libseccomp2` or `dnf install libseccomp`."
     ),
-    "namespaces": (
-        "Namespaces are not allowed here. The fast engine does not need them, but a job cannot "
-        "use multiprocessing's pools and locks."
-    ),
+    "namespaces": "Namespaces are not allowed here. The fast engine does not need them.",
 }
+_UNHURRIED = Limits(statement_seconds=120)
 
 
 @dataclass(frozen=True)
@@ -64,9 +68,42 @@ def _stock_otter(hidden: Sequence[Path]) -> str:
     return "Stock otter (--engine otter) can run here too, with a private loopback network."
 
 
-def try_imports(libraries: Iterable[str], hidden: Sequence[Path]) -> dict[str, str]:
-    """Load each library as grading would. Returns why, for each one that fails."""
+@dataclass(frozen=True)
+class LibraryTrouble:
+    why: str
+    loads: bool
+    """Whether it can be imported outside the sandbox."""
+
+
+def try_libraries(libraries: Iterable[str], hidden: Sequence[Path]) -> dict[str, LibraryTrouble]:
+    """Import and use each library in the sandbox: loaded ahead, and in a new interpreter."""
+    from grader.runner.program import ProgramRunner
+
     if not (names := sorted(libraries)):
         return {}
     with LocalRunner(1, names, hidden, allow_open=True) as runner:
-        return runner.inspect().missing_libraries
+        missing = runner.inspect().missing_libraries
+        if missing:  # a runner that lacks a library runs nothing
+            rest = (
+                try_libraries(set(names) - set(missing), hidden) if missing.keys() & names else {}
+            )
+            return {**{name: LibraryTrouble(why, False) for name, why in missing.items()}, **rest}
+        causes = {name: _in_a_job(runner, name) for name in names}
+    with ProgramRunner(names, hidden, allow_open=True, loopback=False) as programs:
+        for name in names:
+            causes[name] = causes[name] or _in_a_program(programs, name)
+    return {name: LibraryTrouble(why, True) for name, why in causes.items() if why}
+
+
+def _in_a_job(runner: LocalRunner, library: str) -> str | None:
+    report = runner.run(Job((Cell(library, exercise(library)),), limits=_UNHURRIED))
+    failures = (f"{each.failure.type}: {each.failure.message}" for each in report.skipped)
+    return report.fault or next(failures, None)
+
+
+def _in_a_program(programs: "ProgramRunner", library: str) -> str | None:
+    ran = programs.run([sys.executable, "-c", exercise(library)], {}, _UNHURRIED)
+    if ran.exit_code == 0:
+        return None
+    last_line = ran.output.strip().rpartition("\n")[2] or f"exit status {ran.exit_code}"
+    return ran.fault or (ran.stopped.message if ran.stopped else last_line)

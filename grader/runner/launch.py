@@ -9,6 +9,7 @@ from dataclasses import asdict, dataclass
 from typing import IO
 
 from grader.runner.sandbox.paths import PACKAGE, library_folders
+from grader.runner.sandbox.startup import ADD_FOLDERS
 
 _THREAD_POOLS = ("OMP", "OPENBLAS", "MKL", "NUMEXPR", "NUMBA", "BLIS", "RAYON")
 # These would size a pool by the machine's cores. DuckDB takes its count from Slurm's variable.
@@ -16,10 +17,10 @@ _OTHER_POOLS = """
     VECLIB_MAXIMUM_THREADS LOKY_MAX_CPU_COUNT POLARS_MAX_THREADS TOKIO_WORKER_THREADS
     SLURM_CPUS_ON_NODE ARROW_IO_THREADS TF_NUM_INTEROP_THREADS TF_NUM_INTRAOP_THREADS
 """
-_BOOTSTRAP = """\
+_BOOTSTRAP = f"""\
 import importlib, json, sys
 module, parent, folders, setup = json.loads(sys.argv.pop())
-sys.path += [folder for folder in folders if folder not in sys.path]
+{ADD_FOLDERS}
 sys.path.insert(0, parent)
 import grader
 del sys.path[0]

@@ -85,16 +85,17 @@ class ProgramRunner:
 
     def ready(self) -> None:
         """Raise `GraderError` where the sandbox is open. `run` calls this."""
+        guards = self.guards()  # a sandbox that cannot run anything is refused in any case
         if self._allow_open:
             return
-        require_walls([guard for guard in self.guards() if guard.name != "network"])
-        if self._loopback and not all(g.holds for g in self.guards() if g.name == "network"):
+        require_walls([guard for guard in guards if guard.name != "network"])
+        if self._loopback and not all(g.holds for g in guards if g.name == "network"):
             raise GraderError(
                 "A Jupyter kernel needs a network, and this machine does not let grader make a "
                 "private one (a Linux network namespace), so nothing was run. The fast engine "
                 "needs none. To let students' code reach this machine's network, add --unsafe."
             )
-        require_walls(self.guards())
+        require_walls(guards)
 
     def run(
         self,

@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 
 import psutil
 
@@ -63,7 +64,7 @@ class Watchdog:
             with suppress(psutil.Error):
                 process = psutil.Process(pid)
                 with process.oneshot():
-                    used, status = sum(process.cpu_times()[:2]), process.status()
+                    used, status = _cpu_seconds(process), process.status()
                     memory += max(0, process.memory_info().rss - self._base_memory)
                     tasks += (threads := process.num_threads())
                 cpu += max(0, used - self._cpu.get(pid, used))
@@ -96,6 +97,18 @@ class Watchdog:
     def _is_disk_full(self, folder: str) -> bool:
         deleted = {k: size for pid in self.living for k, size in _deleted_but_open(pid).items()}
         return scratch.holds_over(folder, self._disk_room - sum(deleted.values()))
+
+
+def _cpu_seconds(process: psutil.Process) -> float:
+    return sum(process.cpu_times()[:2]) * _cpu_scale()
+
+
+@cache
+def _cpu_scale() -> float:
+    """Under Rosetta, psutil counts 41.67 times too few seconds. Our own time shows by how much."""
+    counted = sum(psutil.Process().cpu_times()[:2])
+    scale = time.process_time() / counted if counted else 1
+    return scale if scale > 10 else 1  # less than that is the coarseness of the system's clock
 
 
 def _a_thread_runs(pid: int) -> bool:

@@ -115,8 +115,8 @@ NEEDS = {
         ]
         """,
     "databases and temporary files": """
-        import mimetypes, sqlite3, tempfile
-        mimetypes.init()
+        import os, sqlite3, tempfile
+        with tempfile.TemporaryFile() as file: os.posix_fallocate(file.fileno(), 0, 5000)
         with tempfile.TemporaryDirectory() as folder:
             book = sqlite3.connect(f"{folder}/a.db")
             book.executescript("pragma journal_mode=wal; create table t(n); vacuum;")

@@ -1,5 +1,6 @@
 """What a job may read, in the layouts that tutors have."""
 
+import mimetypes
 import sys
 from pathlib import Path
 
@@ -36,6 +37,51 @@ def test_a_declared_library_cannot_open_a_hidden_folder(course):
     assert readable(view, course) == ["numpy"]
     view = paths.readable_view([str(course)], [str(course.parent)])
     assert readable(view, course) == ["numpy"]
+
+
+def install(prefix, recorded=(), unrecorded=()):
+    for name in (*recorded, *unrecorded):
+        (prefix / name).parent.mkdir(parents=True, exist_ok=True)
+        (prefix / name).touch()
+    (prefix / "pyvenv.cfg").touch()
+    about = prefix / "lib/python3/site-packages/maps-1.dist-info"
+    about.mkdir()
+    (about / "RECORD").write_text("".join(f"../../../{name},,\n" for name in recorded))
+
+
+def test_data_folders_can_be_read_but_not_a_course_or_tokens_among_them(course):
+    prefix = course / ".venv"
+    data = ["share/maps/a.py", "etc/fonts/a.py", "nltk_data/words/a.py"]
+    private = ["share/term/a.py", "etc/conda/env/a.py", "etc/jupyter/lab_config.py", "own/a.py"]
+    install(prefix, ["tables/a.py"], [*data, *private])
+    view = paths.readable_view([str(course), str(prefix / "share/term")])
+    assert readable(view, course) == ["fonts", "maps", "numpy", "tables", "words"]
+
+
+@pytest.mark.parametrize("role", ["course", "home"])
+def test_in_a_prefix_that_is_private_only_installed_data_can_be_read(course, monkeypatch, role):
+    prefix = course / ".venv"
+    install(prefix, ["share/maps/a.py"], ["share/answers/a.py", "etc/keys/a.py"])
+    if role == "home":
+        monkeypatch.setenv("HOME", str(prefix))
+    view = paths.readable_view([str(prefix)] if role == "course" else [])
+    assert readable(view, prefix) == ["maps", "numpy"]
+    assert prefix / "share/maps" in view.roots  # whole, so that it can be listed
+
+
+def test_a_linked_package_can_be_read_unless_it_is_in_the_course(course, tmp_path):
+    (tmp_path / "cache/linked").mkdir(parents=True)
+    (tmp_path / "cache/linked/a.py").touch()
+    for target in (tmp_path / "cache/linked", course / "solutions"):
+        Path(sys.path[1], target.name).symlink_to(target)
+    assert set(readable(paths.readable_view([str(course)]), tmp_path)) == {"linked", "numpy"}
+
+
+def test_the_macos_profile_lets_mimetypes_read_what_it_can_see(tmp_path, monkeypatch):
+    (known := tmp_path / "mime.types").touch()
+    monkeypatch.setattr(mimetypes, "knownfiles", [str(known)])
+    rules = macos.profile(paths.readable_view([]), "/x/scratch").splitlines()
+    assert [rule for rule in rules if rule.startswith("(allow file-read*") and str(known) in rule]
 
 
 def test_the_macos_profile_denies_by_default_and_quotes_paths():

@@ -19,7 +19,8 @@ def command() -> None:
     """Check the course's data, the sandbox, and the libraries that assignments need.
 
     Each guard is tried for real, on files and a loopback server made for the purpose. The exit
-    status is 1 if a guard does not hold or a library is missing.
+    status is 1 if a guard does not hold, or if a library cannot be imported and used
+    in the sandbox.
     """
     try:
         course = open_course()
@@ -46,7 +47,7 @@ def command() -> None:
 
 
 def _check_libraries(course: "Course") -> list[str]:
-    from grader.runner.diagnosis import try_imports
+    from grader.runner.diagnosis import try_libraries
 
     needs, rows, problems = {}, [], []
     for name in course.assignment_names():
@@ -55,12 +56,17 @@ def _check_libraries(course: "Course") -> list[str]:
         except GraderError as error:
             rows.append((name, "", f"does not load: {error}"))
             problems.append(f"{name} does not load")
-    failures = try_imports({each for names in needs.values() for each in names}, [course.root])
+    failures = try_libraries({each for names in needs.values() for each in names}, [course.root])
     for name, libraries in needs.items():
-        causes = [f"{each}: {failures[each]}" for each in libraries if each in failures]
+        causes = [f"{each}: {failures[each].why}" for each in libraries if each in failures]
         rows.append((name, ", ".join(libraries) or "none", "; ".join(causes) or "ok"))
-    if failures:
-        problems.append(f"install {', '.join(failures)} for {sys.executable}")
+    if absent := [name for name, trouble in failures.items() if not trouble.loads]:
+        problems.append(f"install {', '.join(absent)} for {sys.executable}")
+    if refused := [name for name, trouble in failures.items() if trouble.loads]:
+        problems.append(
+            f"{', '.join(refused)} cannot be used in the sandbox (a library may read its own "
+            f"folder and {sys.prefix}/share, but not your home or the course)"
+        )
     if rows:
         say()
         print_table(("Assignment", "Libraries", "Result"), sorted(rows))

@@ -69,7 +69,10 @@ def _keep(setup: Setup, layers: list[str], orders: ProgramOrders, channel: socke
             os.setsid()
             listener = confinement.enter(folder, orders.limits)
             is_isolated = b"N" if "namespaces" in layers else b"-"
-            socket.send_fds(channel, [is_isolated], [] if listener is None else [listener])
+            if listener is None:
+                channel.sendall(is_isolated)
+            else:  # only on Linux, which keeps a descriptor in passage alive after we close it
+                socket.send_fds(channel, [is_isolated], [listener])
             os.dup2(their_output, 1)
             os.dup2(their_output, 2)
             os.execvpe(argv[0], argv, {**os.environ, **orders.environment})

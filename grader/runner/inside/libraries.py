@@ -3,9 +3,11 @@
 import importlib
 import importlib.util
 import io
+import os
 import sys
-from collections.abc import Iterable
-from contextlib import suppress
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 
 from grader.runner.inside import sources
 from grader.runner.sandbox import stand_ins
@@ -14,6 +16,7 @@ _ALWAYS = """
     numpy numpy.random numpy.linalg bisect collections copy csv dataclasses datetime decimal dis
     fractions functools hashlib heapq itertools json math operator random secrets statistics string
 """
+_WORKING_FOLDER = "/proc/self/cwd"
 _COMPANIONS = {
     "matplotlib": ["matplotlib.pyplot", "matplotlib.backends.backend_agg"],
     "scipy": ["scipy.stats"],
@@ -25,16 +28,34 @@ def load(names: Iterable[str]) -> dict[str, str]:
     stand_ins.install()
     sources.install()
     failures = {}
-    for name in (*_ALWAYS.split(), *names):
-        try:
-            for module in (name, *_COMPANIONS.get(name, ())):
-                importlib.import_module(module)
-        except Exception as error:
-            failures[name] = f"{type(error).__name__}: {error}"
+    with _home_that_follows():
+        for name in (*_ALWAYS.split(), *names):
+            try:
+                for module in (name, *_COMPANIONS.get(name, ())):
+                    importlib.import_module(module)
+            except Exception as error:
+                failures[name] = f"{type(error).__name__}: {error}"
     _exercise_numpy()
     if "pandas" in sys.modules:
         _exercise_pandas()
     return failures
+
+
+@contextmanager
+def _home_that_follows() -> Iterator[None]:
+    """A library may note its home or temporary folder now, and write there in a job.
+
+    A job may not write in ours, so the library is told a name that leads each job to its own.
+    """
+    usual = {name: os.environ[name] for name in ("HOME", "TMPDIR")}
+    if os.path.isdir(_WORKING_FOLDER):
+        os.chdir(usual["HOME"])
+        os.environ.update(dict.fromkeys(usual, _WORKING_FOLDER))
+    try:
+        yield
+    finally:
+        os.environ.update(usual)
+        tempfile.tempdir = None
 
 
 def locate(names: Iterable[str]) -> list[str]:

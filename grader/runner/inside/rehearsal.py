@@ -43,5 +43,5 @@ def rehearse(shell: Shell, seeds: Seeds, folder: str) -> None:
             del namespace[name]
         namespace.update(before)
     sys.path[:], (sys.stdout, sys.stderr) = path, streams
-    os.chdir("/")
+    os.chdir(folder)
     linecache.clearcache()

@@ -7,7 +7,16 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 
 from grader.runner.job import Limits
-from grader.runner.sandbox import landlock, libc, machine, namespaces, scratch, seccomp, startup
+from grader.runner.sandbox import (
+    landlock,
+    libc,
+    machine,
+    namespaces,
+    samples,
+    scratch,
+    seccomp,
+    startup,
+)
 from grader.runner.sandbox.paths import DEVICES, View, import_folders
 from grader.runner.sandbox.stand_ins import cores
 from grader.runner.sandbox.stand_ins.job import CORES
@@ -63,7 +72,9 @@ class Confinement:
                 namespaces.mount_own_processes()
                 self._shared.append(("/proc", landlock.READ))
         if self._abi:
-            rules: list[landlock.Rule] = [(piece, landlock.READ) for piece in view.pieces()]
+            pieces = list(view.pieces())
+            self._samples = samples.choose(view, pieces)
+            rules: list[landlock.Rule] = [(piece, landlock.READ) for piece in pieces]
             rules += [(folder, landlock.LIST) for folder in import_folders()]
             rules += [*self._shared, *machine.hardware_and_quotas()]
             # /dev is for the job's own /dev/shm. The rules made in `enter` narrow these three.
@@ -104,6 +115,7 @@ class Confinement:
             own = landlock.make_ruleset(self._abi, rules, tcp=self._network)
             landlock.restrict(self._libraries)
             landlock.restrict(own)
+            samples.require_readable(self._samples)
         return self._filter.load() if self._filter else None
 
 

@@ -49,7 +49,7 @@ class View:
 
 def library_folders() -> list[str]:
     """The folders of installed packages that this process imports from."""
-    return [entry for entry in sys.path if os.path.basename(entry) in SITE_NAMES]
+    return [entry for entry in dict.fromkeys(sys.path) if os.path.basename(entry) in SITE_NAMES]
 
 
 def import_folders() -> list[str]:
@@ -75,6 +75,9 @@ def readable_view(hidden: Iterable[str], libraries: Iterable[str] = ()) -> View:
     wanted += map(str, installed.recorded_files(_existing(sites)))
     linked = os.environ.get("LD_LIBRARY_PATH", "").split(":")
     wanted += [each for each in linked if os.path.basename(each.rstrip("/")) in ("lib", "lib64")]
+    # Some installers link a package into its folder.
+    links = [path for site in _existing(sites) for path in site.glob("*") if path.is_symlink()]
+    libraries = [*libraries, *(str(link) for link in links if link.name != "grader")]
     elsewhere = {p for p in _existing(libraries) if not any(map(p.is_relative_to, secrets))}
     roots = _existing(wanted) | elsewhere
 

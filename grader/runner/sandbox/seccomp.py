@@ -119,6 +119,8 @@ def _base_rules(library: Any, sessions: bool, network: bool) -> Any:
     rules = library.SyscallFilter(library.ERRNO(errno.ENOSYS))
     _add(rules, _ALLOW, _ALLOWED)
     _add(rules, library.ERRNO(0), _IGNORED)
+    # It could reserve disk that no file's size shows. Told this, the C library writes instead.
+    _add(rules, library.ERRNO(errno.EOPNOTSUPP), "fallocate")
     _add(rules, _ALLOW, "prlimit64", equal(0, 0))
     for command in _FCNTL:
         _add(rules, _ALLOW, "fcntl", equal(1, command))

@@ -1,10 +1,21 @@
-"""Making each new interpreter in the sandbox load the stand-ins."""
+"""Making each new interpreter in the sandbox find our libraries and load the stand-ins."""
 
 import os
 from pathlib import Path
 
 from grader.runner.sandbox import stand_ins
+from grader.runner.sandbox.paths import library_folders
 
+# The sandbox has another home, so Python would miss what `pip install --user` installed.
+ADD_FOLDERS = """\
+import site, sys
+for folder in folders:
+    if folder not in sys.path:
+        site.addsitedir(folder)
+places = [place for place, entry in enumerate(sys.path) if entry in folders]
+for place, folder in zip(places, folders):
+    sys.path[place] = folder
+"""
 _SITECUSTOMIZE = """\
 import os, sys
 import grader_stand_ins
@@ -24,5 +35,6 @@ def write(root: str) -> str:
     package.mkdir(parents=True, exist_ok=True)
     for file in Path(stand_ins.__file__).parent.glob("*.py"):
         (package / file.name).write_bytes(file.read_bytes())
-    package.with_name("sitecustomize.py").write_text(_SITECUSTOMIZE, encoding="utf-8")
+    source = f"folders = {library_folders()!a}\n{ADD_FOLDERS}{_SITECUSTOMIZE}"
+    package.with_name("sitecustomize.py").write_text(source, encoding="ascii")
     return os.fspath(package.parent)

@@ -6,7 +6,7 @@ where every Python in the sandbox loads it, so it imports only itself and the st
 
 import sys
 
-from . import cores, listeners, locks, own_facts
+from . import cores, listeners, locks, own_facts, tensors
 
 _installed = False
 
@@ -21,3 +21,4 @@ def install() -> None:
             locks.install()
             listeners.install()
             own_facts.install()
+            tensors.install()

@@ -12,7 +12,7 @@ from collections.abc import Callable
 from multiprocessing import heap
 from typing import Any
 
-from .job import shared_folder
+from .job import lacks_shared_memory, shared_folder
 
 _SIZE = 64  # room for a sem_t
 _SemLock: Any = _multiprocessing.SemLock
@@ -23,13 +23,7 @@ _libc.mmap.argtypes = [ctypes.c_void_p, ctypes.c_size_t, *[ctypes.c_int] * 3, ct
 
 def _file_for(name: str) -> str | None:
     """None where /dev/shm serves."""
-    if (folder := shared_folder()) is None:
-        return None
-    try:
-        os.close(os.open("/dev/shm", os.O_RDONLY))
-    except OSError:
-        return f"{folder}/shared-{name.lstrip('/')}"
-    return None
+    return f"{shared_folder()}/shared-{name.lstrip('/')}" if lacks_shared_memory() else None
 
 
 class _LockInFile(_SemLock):  # type: ignore[misc]

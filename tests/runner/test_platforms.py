@@ -1,0 +1,70 @@
+"""Other Pythons and macOS, as far as this machine can act them."""
+
+import os
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+
+from grader.runner import watchdog
+from grader.runner.job import Limits
+from grader.runner.sandbox import landlock, paths, seccomp
+
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's guards")
+
+
+@on_linux
+def test_the_filter_compiles_without_memfd_create(monkeypatch):
+    monkeypatch.delattr(os, "memfd_create", raising=False)
+    compiled = seccomp.compile_filter(signals=True, truncate=True, sessions=False, network=False)
+    assert compiled.supervised and compiled.supervised != compiled.unsupervised
+
+
+@on_linux
+def test_with_no_venv_the_standard_library_is_listed_around_the_hidden_package(tmp_path):
+    library = tmp_path / "lib/python3"
+    (library / "site-packages/grader").mkdir(parents=True)
+    (secret := library / "site-packages/grader/solution.py").touch()
+    (library / "late.py").touch()
+    script = f"""
+import importlib, os, sys, sysconfig
+from grader.runner.job import Limits
+from grader.runner.sandbox.confine import Confinement
+from grader.runner.sandbox.paths import readable_view
+sys.path += [{str(library)!r}, {str(library / "site-packages")!r}]
+sysconfig.get_path = lambda name: {str(library)!r}
+root = {str(tmp_path / "jobs")!r}
+Confinement(readable_view([]), root, ["landlock"]).enter(root, Limits())
+importlib.invalidate_caches()
+import late
+open({str(secret)!r})
+"""
+    assert landlock.version()
+    ran = subprocess.run(
+        [sys.executable, "-c", script], cwd=paths.PACKAGE.parent, capture_output=True, text=True
+    )
+    assert ran.stderr.splitlines()[-1].endswith(f"Permission denied: {str(secret)!r}")
+
+
+@pytest.mark.parametrize("too_low", [1, 41.67])
+def test_processor_time_is_counted_in_full_under_rosetta(monkeypatch, too_low):
+    usual, computed = psutil.Process.cpu_times, 0.0
+
+    def cpu_times(process):
+        own = process.pid == os.getpid()
+        return [(sum(usual(process)[:2]) if own else computed) / too_low, 0]
+
+    cpu_times.cache_activate = cpu_times.cache_deactivate = lambda _: None
+    monkeypatch.setattr(psutil.Process, "cpu_times", cpu_times)
+    watchdog._cpu_scale.cache_clear()
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as other:
+        dog = watchdog.Watchdog(lambda: [other.pid], Limits(), 0, None, 0)
+        while psutil.Process(other.pid).status() != psutil.STATUS_SLEEPING:
+            time.sleep(0.01)
+        dog.look()
+        computed = 50.0
+        dog.look()
+    watchdog._cpu_scale.cache_clear()
+    assert dog.charged == pytest.approx(50, rel=0.1)
