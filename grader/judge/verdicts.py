@@ -10,6 +10,7 @@ import numpy as np
 
 from grader.errors import AuthorError, GraderError
 from grader.judge.answer_key import AnswerKey
+from grader.judge.side_effects import with_side_effects
 from grader.probes.observation import Observation
 from grader.probes.observe import observe
 from grader.probes.values import dumps
@@ -36,7 +37,7 @@ def judge_part(
                     f"{part.name} was given credit {verdict.credit}, which its answer type does "
                     "not list in partial_credits."
                 )
-            return verdict
+            return with_side_effects(verdict, key, part.name, earlier)
     except GraderError as error:
         return Verdict("grader-fault", feedback=FAULT_FEEDBACK, detail={"fault": str(error)})
 

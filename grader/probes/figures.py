@@ -201,6 +201,8 @@ def _on_axis(mark: Mark, axes: Any) -> Mark:
     axis = axes.yaxis if mark.horizontal else axes.xaxis
     if (frequency := getattr(axes, "freq", None)) and mark.kind == "line":
         return _dated(mark, frequency)
+    if mark.kind == "line" and not np.ptp(mark.x):
+        return mark  # a whisker or an error bar
     locator = axis.get_major_locator()
     if not _is(locator, "FixedLocator", "StrCategoryLocator"):
         return mark
