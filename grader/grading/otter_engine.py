@@ -7,6 +7,7 @@ from typing import Any, get_args
 from grader.course.folder import Course
 from grader.grading.attempt import already, cause_of
 from grader.grading.engine import Finish, Run, Submission
+from grader.grading.our_trouble import our_trouble_under_otter
 from grader.grading.outcomes import (
     FAULT,
     fault_causes,
@@ -56,7 +57,10 @@ class OtterEngine:
 
         def run() -> Finish:
             limits = assignment.config.limits
-            ran = run_otter(self._runner, tests, files, limits, kernel=True, collect=[_LOG])
+            helpers = [name for name in list(files)[:-1] if name.endswith((".ipynb", ".py"))]
+            ran = run_otter(
+                self._runner, tests, files, limits, kernel=True, collect=[_LOG], helpers=helpers
+            )
             return lambda: _result(submission, work, ran)
 
         return run
@@ -66,12 +70,11 @@ class OtterEngine:
 
 
 def _for_otter(submission: Submission, work: Work) -> dict[str, bytes]:
-    """The file that counts, byte for byte, under a name by which otter will pick it."""
+    """The file that counts, byte for byte, under the assignment's name and after the others."""
     content = unpack(submission.files)[0][work.file]
     suffix = ".ipynb" if content.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"{") else ".py"
-    rivals = (".ipynb", suffix)
-    support = {name: data for name, data in work.support.items() if not name.endswith(rivals)}
-    return {**support, f"{submission.paper.assignment.name}{suffix}": content}
+    own = f"{submission.paper.assignment.name}{suffix}"
+    return {**{name: data for name, data in work.support.items() if name != own}, own: content}
 
 
 def _result(submission: Submission, work: Work, ran: OtterRun) -> Result:
@@ -80,7 +83,7 @@ def _result(submission: Submission, work: Work, ran: OtterRun) -> Result:
     parts = [
         written_result(assignment, part, work)
         if part.type.marked_by_hand
-        else _part_result(submission, part, ran, verdicts.get(part.name, {}))
+        else _part_result(submission, work, part, ran, verdicts.get(part.name, {}))
         for part in assignment.parts.values()
     ]
     faults = fault_causes(parts)
@@ -98,9 +101,11 @@ def _verdicts(log: bytes) -> dict[str, Mapping[str, Any]]:
 
 
 def _part_result(
-    submission: Submission, part: Part, ran: OtterRun, verdict: Mapping[str, Any]
+    submission: Submission, work: Work, part: Part, ran: OtterRun, verdict: Mapping[str, Any]
 ) -> PartResult:
     assignment, status = submission.paper.assignment, verdict.get("status", "")
+    if cause := our_trouble_under_otter(part.name, verdict, ran.noted, work):
+        return faulty_part(assignment, part, cause)
     score = ran.tests.get(part.name, (-1, 0))[0]
     if (
         status not in get_args(Status)

@@ -2,16 +2,20 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
 
 from grader.grading.reliance import Undone, rests_on, would_change
-from grader.probes.observation import Failure, Observation
+from grader.probes.observation import Failure, Observation, failure_from_json
 from grader.probes.observe import CELL_PREFIX
 from grader.probes.trouble import Trouble
 from grader.questions.answer_type import Verdict
 from grader.runner.job import Cell, Report
+from grader.scoring.sandboxed import Noted
 from grader.submissions.handout import NOT_RUN, Handout
-from grader.submissions.plan import Plan
+from grader.submissions.plan import Plan, plan_run
 from grader.submissions.statements import describe, split
+from grader.submissions.work import Work
 
 _IMPORT = re.compile(r"(?:^|[:;])[ \t]*(?:from +(\w+)|import +([\w., ]+))", re.MULTILINE)
 
@@ -24,10 +28,34 @@ def our_trouble(part: str, verdict: Verdict, report: Report, plan: Plan, handout
     own = [failure for each in seen for failure in failures_in(each)]
     skipped = [each.failure for each in report.skipped]
     stopped = {text: f for f in skipped if f.trouble for text in _statement_at(f.trouble, plan)}
-    return cause_of_loss(part, verdict.status, own, skipped, stopped, plan.steps, handout)
+    return _cause(part, verdict.status, own, skipped, stopped, plan.steps, handout)
 
 
-def cause_of_loss(
+def our_trouble_under_otter(
+    part: str, verdict: Mapping[str, Any], noted: Sequence[Noted], work: Work
+) -> str:
+    """The same from the verdict that a kernel logged. There an error ends its whole cell."""
+    try:
+        own = list(filter(None, map(failure_from_json, verdict.get("raised", ()))))
+    except (TypeError, LookupError, ValueError, OverflowError, AttributeError):
+        own = []  # the submission can write to that log
+    if verdict.get("status") == "correct" or work.reading is None or not (own or noted):
+        return ""
+    stopped = {}
+    for each in noted:
+        if trouble := each.failure.trouble:
+            statements = list(split(each.cell))
+            first = max(sum(line < trouble.line for line, _ in statements) - 1, 0)
+            code = "".join(each.cell.split("\n")[trouble.line - 1 : trouble.line]).strip()
+            failure = replace(each.failure, code=code)
+            stopped.update({text: failure for _, text in statements[first:]})
+    # A name that is missing or still `...` may be so only because its cell ended early.
+    status = "error" if part in work.reading.answered else str(verdict.get("status"))
+    steps, others = plan_run(work.reading, work.handout).steps, [each.failure for each in noted]
+    return _cause(part, status, own, others, stopped, steps, work.handout)
+
+
+def _cause(
     part: str,
     status: str,
     own: Sequence[Failure],

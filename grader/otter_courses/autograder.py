@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from grader.errors import GraderError
+from grader.otter_courses.older_tests import updated
 from grader.submissions.archives import open_download
 
 CONFIG = "otter_config.json"
@@ -44,7 +45,7 @@ def read_autograder(path: Path) -> Autograder:
     if not (path.is_file() and path.suffix.lower() == ".zip" and zipfile.is_zipfile(path)):
         raise GraderError(f"{path} is not a zip. Give the autograder zip that `otter assign` made.")
     with open_download(path) as entries:
-        files = {entry.name: entry.read() for entry in entries}
+        files = updated({entry.name: entry.read() for entry in entries})
     config = _config(path, files.get(CONFIG, b"{}"))
     if config.get("lang", "python") != "python":
         raise GraderError(f"{path} is for {config['lang']}. Only Python assignments can be graded.")

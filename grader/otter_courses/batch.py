@@ -10,11 +10,13 @@ from typing import Any
 
 from grader.errors import GraderError
 from grader.otter_courses.autograder import Autograder
+from grader.probes.trouble import Trouble
 from grader.progress import Progress, silent
 from grader.runner.job import Limits
 from grader.runner.program import ProgramRunner
-from grader.scoring.sandboxed import run_otter
+from grader.scoring.sandboxed import Noted, run_otter
 from grader.submissions.archives import Entry, open_download, read_entries, unpack
+from grader.submissions.loading import helpers_among
 
 GRADES_FILE = "final_grades.csv"
 _EXPORT_MARK = "__zip_filename__"
@@ -122,14 +124,29 @@ def _grade(
 ) -> Grade:
     if not any(file.endswith(_WORK) for file in files):
         return Grade(name, problem="it holds no .ipynb or .py file")
-    ran = run_otter(runner, autograder.files, files, limits, kernel=kernel)
+    ran = run_otter(
+        runner, autograder.files, files, limits, kernel=kernel, helpers=helpers_among(files)
+    )
     if ran.problem:
-        return Grade(name, problem=ran.problem)
+        in_tests = [each for each in ran.noted if each.in_test][-1:]
+        broken = "".join(f"a test could not be run ({each.failure})" for each in in_tests)
+        return Grade(name, problem=_doubts(in_tests) or broken or ran.problem)
     total, possible = (sum(test[at] for test in ran.tests.values()) for at in (0, 1))
-    absent = [module for module in ran.absent if module.partition(".")[0] != "google"]
-    problem = ""
-    if absent and total < possible:
-        problem = f"it imports {', '.join(absent)}, not installed here, which may have cost marks"
+    doubts = _doubts(ran.noted) if total < possible - 1e-9 else ""
+    problem = doubts and f"{doubts}, which may have cost marks"
     score = total if ran.scaled is None else ran.scaled
     possible = autograder.points_possible or possible
     return Grade(name, round(score, 9), round(possible, 9), ran.tests, problem)
+
+
+def _doubts(noted: Sequence[Noted]) -> str:
+    """The zip does not say which imports were given, so any absent module may be a needed one."""
+    doubts = []
+    for each in noted:
+        match each.failure.trouble:
+            case Trouble("absent", module, library) if module.partition(".")[0] != "google":
+                who = library or ("a test, or the code that it calls," if each.in_test else "it")
+                doubts.append(f"{who} imports {module}, not installed here")
+            case Trouble(library=library) as trouble if library:
+                doubts.append(str(trouble))
+    return "; ".join(list(dict.fromkeys(doubts))[:5])

@@ -6,24 +6,36 @@ This file is copied into the sandbox and run there as a script, so it imports no
 import json
 import os
 import pickle
-import re
 import sys
 from typing import Any
 
 SUMMARY = "summary.json"
-# The sandbox has no terminal, so a `!command` would raise and end its cell.
-NO_TERMINAL = "get_ipython().system = get_ipython().system_raw"
+# What the process that runs the cells does first. The three modules lie beside this file.
+_START = """\
+def start(root):
+    import sys
+    sys.path.append(root)
+    import grader_debuggers, grader_trouble, grader_watching
+    sys.path.remove(root)
+    # The sandbox has no terminal, so a `!command` would raise and end its cell.
+    get_ipython().system = get_ipython().system_raw
+    grader_debuggers.silence_debuggers()
+    grader_watching.bring_helpers(root)
+    grader_watching.watch(get_ipython(), root, grader_trouble.find_trouble)
+start({root!r})
+del start
+"""
 
 
-def with_kernel() -> None:
+def with_kernel(start: str) -> None:
     os.environ["IPYTHONDIR"] = os.path.abspath("ipython")
     startup = os.path.join("ipython", "profile_default", "startup")
     os.makedirs(startup)
-    with open(os.path.join(startup, "no_terminal.py"), "w", encoding="utf-8") as file:
-        file.write(NO_TERMINAL)
+    with open(os.path.join(startup, "start.py"), "w", encoding="utf-8") as file:
+        file.write(start)
 
 
-def without_kernel(errors: list[str]) -> None:
+def without_kernel(start: str) -> None:
     """Let IPython run otter's prepared cells in this process, which then needs no sockets."""
     import nbconvert.preprocessors
     import otter.execute
@@ -45,13 +57,12 @@ def without_kernel(errors: list[str]) -> None:
             folder, streams = os.getcwd(), (sys.stdout, sys.stderr)
             sys.path[0] = ""
             shell = Shell.instance()
-            shell.run_cell(NO_TERMINAL)
+            shell.run_cell(start).raise_error()
             for cell in notebook.cells:
                 if cell.cell_type == "code" and "skip-execution" not in cell.metadata.get(
                     "tags", ()
                 ):
-                    error = shell.run_cell(cell.source, store_history=True).error_in_exec
-                    errors.append(f"{type(error).__name__}: {error}" if error else "")
+                    shell.run_cell(cell.source, store_history=True)
             os.chdir(folder)
             sys.stdout, sys.stderr = streams
             return notebook, None
@@ -64,7 +75,7 @@ def without_kernel(errors: list[str]) -> None:
         setattr(module, name, replacement)
 
 
-def summarise(root: str, errors: list[str]) -> dict[str, Any]:
+def summarise(root: str) -> dict[str, Any]:
     from otter.run.run_autograder import main as run_autograder
 
     run_autograder(root, logo=False, print_summary=False, print_score=False)
@@ -74,28 +85,22 @@ def summarise(root: str, errors: list[str]) -> dict[str, Any]:
         return {"error": f"otter got no results ({results.catastrophic_error!r})"}
     with open(os.path.join(root, "results", "results.json"), encoding="utf-8") as text:
         scaled = json.load(text).get("score")
-    for cell in results.notebook.cells if results.notebook else ():
-        errors += [f"{o.ename}: {o.evalue}" for o in cell.get("outputs", ()) if "ename" in o]
-    absent = re.findall(
-        r"^ModuleNotFoundError: No module named '([\w.]+)'", "\n".join(errors), re.M
-    )
     return {
         "tests": {name: [test.score, test.possible] for name, test in results.results.items()},
         "scaled": scaled,
-        "absent": sorted(set(absent)),
     }
 
 
 def main() -> None:
     root, summary = os.path.abspath("autograder"), os.path.abspath(SUMMARY)
     os.makedirs(os.path.join(root, "results"), exist_ok=True)
-    errors: list[str] = []
+    start = _START.format(root=os.getcwd())
     if "--kernel" in sys.argv:
-        with_kernel()
+        with_kernel(start)
     else:
-        without_kernel(errors)
+        without_kernel(start)
     try:
-        outcome = summarise(root, errors)
+        outcome = summarise(root)
     except Exception as error:
         outcome = {"error": f"{type(error).__name__}: {error}"[:500]}
     with open(summary, "w", encoding="utf-8") as file:

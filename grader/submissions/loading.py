@@ -3,6 +3,10 @@
 import posixpath
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
+
+from grader.submissions.blocks import Unusable
+from grader.submissions.documents import read_document
 
 _LOADS = re.compile(r"^[^#!\n]*(?:import|%run|run_line_magic|run_path|exec\(|read\().*", re.M)
 
@@ -35,3 +39,16 @@ def loaded_by(start: str, code: Mapping[str, str], names: Iterable[str]) -> list
         named = (n for n in others if loads(text, n) or posixpath.basename(n) in text)
         found += [each for each in named if each not in found]
     return found[1:]
+
+
+def helpers_among(files: Mapping[str, bytes]) -> list[str]:
+    """The notebooks and scripts that another of these files loads."""
+    names = [name for name in files if name.endswith((".ipynb", ".py"))]
+    if len(names) < 2:
+        return []
+    code = {}
+    for name in names:
+        with suppress(Unusable):
+            blocks = read_document(name, files[name]).blocks
+            code[name] = "\n".join(block.source for block in blocks if block.kind == "code")
+    return [name for name in names if is_loaded(name, code)]

@@ -1,51 +1,13 @@
 """What this machine refuses or lacks is a fault of ours. What a student asks for is theirs."""
 
-import sys
-
 import pytest
 
 from grader.grading.batch import grade_class
+from grader.grading.otter_engine import OtterEngine
 from tests.grading.accidents import BODY, FENCE, FIELD, PARTS, TWO, between, in_spread
 from tests.grading.classes import Class
+from tests.grading.toolkit import installed
 
-LIBRARY = """
-import os, socket, threading
-
-class Failed(Exception): pass
-
-def setting(path=SECRET):
-    return len(open(path).read())
-
-def wrapped():
-    try: setting()
-    except OSError as error: raise Failed("no settings") from None
-
-def in_words():
-    try: setting()
-    except OSError as error: problem = error.strerror
-    raise Failed(f"could not start: {problem}")
-
-def connect(): socket.socket()
-def call(): os.chroot(".")
-def read(path): return open(path).read()
-def each(function): return function()
-def fails(): raise Failed("bad input")
-
-def threads():
-    stop = threading.Event()
-    threading.stack_size(2**18)
-    try:
-        for _ in range(200): threading.Thread(target=stop.wait).start()
-    finally: stop.set()
-
-def optional():
-    try: import its_extra
-    except ImportError: raise ImportError("install the extra") from None
-
-class Model:
-    scale = 0
-    def fit(self): self.scale = 1 + 0 * setting()
-"""
 REFUSED, SPREAD, COST = "sandbox refused something that toolkit needs", ["spread"], ["cost"]
 
 
@@ -110,23 +72,16 @@ THEIRS = {
 
 @pytest.fixture(scope="module")
 def secret(tmp_path_factory):
-    """A file outside the sandbox, with two libraries installed that want it."""
-    folder = tmp_path_factory.mktemp("machine")
-    (secret := folder / "secret.txt").write_text("x")
-    (site := folder / "site-packages").mkdir()
-    (site / "toolkit.py").write_text(LIBRARY.replace("SECRET", repr(str(secret))))
-    (site / "eager.py").write_text("import toolkit\nONE = toolkit.setting()")
-    sys.path.append(str(site))
-    yield repr(str(secret))
-    sys.path.remove(str(site))
+    with installed(tmp_path_factory.mktemp("machine")) as path:
+        yield path
 
 
-def graded(group, edits, secret=""):
+def graded(group, edits, secret="", engine=None):
     for number, edit in enumerate(edits.values()):
         text = edit(group.draft(f"s{number}")).notebook().replace("SECRET", secret)
         group.hand_in(f"s{number}", {"work.ipynb": text.encode()})
     with group.book:
-        grade_class(group.course, group.book, group.assignment, jobs=2)
+        grade_class(group.course, group.book, group.assignment, jobs=2, engine=engine)
         marks = group.marks()
     return {name: marks[f"s{number}"] for number, name in enumerate(edits)}
 
@@ -163,3 +118,15 @@ def test_a_module_that_the_solution_imports_is_ours_to_install(tmp_path):
     }
     for mark in graded(group, edits).values():
         assert lost(mark) == {"spread": "grader-fault"} and "module lacking" in causes(mark)
+
+
+def test_stock_otter_tells_them_apart_too(tmp_path, secret):
+    edits = {
+        "ours": lambda d: calls("toolkit.wrapped()")(cost("import eager", "1")(d)),
+        "theirs": lambda d: calls("toolkit.read(SECRET)")(cost("import not_a_package", "1")(d)),
+    }
+    group = Class(tmp_path)
+    marks = graded(group, edits, secret, OtterEngine(group.course, 2))
+    assert lost(marks["ours"]) == {"cost": "grader-fault", "spread": "grader-fault"}
+    assert REFUSED in causes(marks["ours"]) and "eager" in causes(marks["ours"])
+    assert (lost(marks["theirs"]).keys(), marks["theirs"].status) == ({"cost", "spread"}, "graded")
