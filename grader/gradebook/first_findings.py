@@ -124,7 +124,10 @@ def typed_outline(text: str | bytes) -> str:
 
 
 def typed_body(body: bytes) -> bytes:
-    return zlib.compress(typed_outline(zlib.decompress(body)).encode(), 1)
+    try:
+        return zlib.compress(typed_outline(zlib.decompress(body)).encode(), 1)
+    except zlib.error:
+        return body  # No mark needs it, so one that is damaged must not lock the course.
 
 
 def typed_resolution(text: str) -> str:

@@ -76,6 +76,24 @@ def test_it_opens_with_the_same_marks_and_history(old):
         query(old / GRADEBOOK, "UPDATE decisions SET who = 'nobody'")
 
 
+def test_one_damaged_result_does_not_lock_it(old):
+    query(old / GRADEBOOK, "UPDATE results SET body = x'00' WHERE graded_for = 'cy'")
+    assert_as_it_was(old)
+
+
+def test_a_first_release_that_still_runs_cannot_put_sentences_back(old):
+    marks(old)
+    query(old / GRADEBOOK, "DELETE FROM results")
+    with closing(sqlite3.connect(old / GRADEBOOK)) as connection:
+        connection.execute("ATTACH ? AS first", (str(old / f"{GRADEBOOK}.v1"),))
+        for write in (
+            "INSERT INTO results SELECT * FROM first.results",
+            "INSERT INTO decisions SELECT * FROM first.decisions WHERE kind = 'resolved'",
+        ):
+            with pytest.raises(sqlite3.IntegrityError, match="grader was upgraded"):
+                connection.execute(write)
+
+
 @pytest.mark.parametrize("over_the_course", [False, True])
 def test_its_backup_restores(old, tmp_path, over_the_course):
     if over_the_course:
