@@ -26,6 +26,7 @@ _PLUMBING = frozenset(
     {"os", "posixpath", "genericpath", "pathlib", "glob", "shutil", "io", "codecs", "contextlib"}
     | {"socket", "threading", "subprocess", "importlib", "runpy", "pkgutil", "grader"}
     | {"_frozen_importlib", "_frozen_importlib_external", "IPython", "otter", "doctest"}
+    | {"grader_stand_ins"}
 )
 _MAX_LINKS = 30
 

@@ -39,13 +39,16 @@ root = {str(tmp_path / "jobs")!r}
 Confinement(readable_view([]), root, ["landlock"]).enter(root, Limits())
 importlib.invalidate_caches()
 import late
-open({str(secret)!r})
+try:
+    open({str(secret)!r})
+except PermissionError:
+    print("hidden")
 """
     assert landlock.version()
     ran = subprocess.run(
         [sys.executable, "-c", script], cwd=paths.PACKAGE.parent, capture_output=True, text=True
     )
-    assert ran.stderr.splitlines()[-1].endswith(f"Permission denied: {str(secret)!r}")
+    assert ran.stdout == "hidden\n", ran.stderr
 
 
 @pytest.mark.parametrize("too_low", [1, 41.67])
