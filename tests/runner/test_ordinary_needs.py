@@ -176,6 +176,24 @@ def test_the_machines_connections_and_shared_memory_stay_hidden(runner_without_n
     assert [each.failure.type for each in report.skipped] == ["PermissionError"] * len(attempts)
 
 
+def test_one_event_loop_serves_all_cells_and_a_script_may_start_its_own(run):
+    notebook = """
+    import asyncio
+    async def double(n): return await asyncio.sleep(0.01, 2 * n)
+    tasks = [asyncio.create_task(double(n)) for n in (1, 2)]
+    both = asyncio.gather(*tasks)
+    """
+    script = """
+    b = asyncio.run(double(3))
+    loop = asyncio.get_event_loop()
+    c = loop.run_until_complete(double(4))
+    loop.close()
+    d = await double(5)
+    """
+    report = run(notebook, "a = await both", script, *map(read, "abcd"))
+    assert answers(report) == {"a": [2, 4], "b": 6, "c": 8, "d": 10}
+
+
 def test_a_class_that_was_defined_twice_shows_its_own_source(run):
     first, second = (f"class A:\n    def f(self): return {n}\n" for n in (1, 2))
     report = run(first, "import inspect; a = inspect.getsource(A)", read("a"), second)

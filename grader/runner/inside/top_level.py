@@ -3,7 +3,6 @@
 import __future__
 
 import ast
-import inspect
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
@@ -12,6 +11,7 @@ from typing import Any
 
 from grader.probes.observation import Failure
 from grader.probes.observe import describe
+from grader.runner.inside.event_loop import EventLoop
 from grader.runner.inside.hygiene import functions_at_risk, restore_functions
 from grader.runner.inside.reporter import Reporter
 from grader.runner.inside.shadowing import Shadows
@@ -50,6 +50,7 @@ class TopLevel:
         self._failed: list[_Failed] = []
         self._bound_after: dict[str, int] = {}
         self._from_colab: set[str] = set()
+        self._loop = EventLoop()
         self.culprits: dict[str, Skipped] = {}
         """For each name, the statement that should have bound it last, if that one failed."""
         self.count = 0
@@ -138,11 +139,7 @@ class TopLevel:
             self._compiled[statement] = compile(tree, statement.file, mode, self._flags, True)
         code = self._compiled[statement]
         self._flags |= code.co_flags & __future__.annotations.compiler_flag
-        value = eval(code, self._namespace)
-        if code.co_flags & inspect.CO_COROUTINE:
-            import asyncio
-
-            value = asyncio.run(value)
+        value = self._loop.evaluate(code, self._namespace)
         if shows_value and value is not None:
             self._namespace["_"] = value
 
