@@ -31,3 +31,7 @@ class AuthorError(GraderError):
             if piece
         )
         return f"{place}: {self.problem}" if place else self.problem
+
+
+class OverLimit(GraderError):
+    """An author's code ran out of time, memory or disk. The message says which."""

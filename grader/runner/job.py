@@ -1,5 +1,6 @@
 """What the runner is asked to do, and what it reports. Both are plain data."""
 
+import pickle
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
@@ -40,12 +41,28 @@ class Check:
 
 
 @dataclass(frozen=True)
+class Task:
+    """A function of ours to call in place of a job's steps. The calls are pickles."""
+
+    call: bytes
+    warm_up: bytes
+    """What the warm process calls before it starts the task's process."""
+    readable: tuple[str, ...]
+    """What it may read besides Python and its libraries."""
+
+    @property
+    def welcome(self) -> bytes:
+        return pickle.dumps((self.readable, self.warm_up))
+
+
+@dataclass(frozen=True)
 class Job:
     steps: tuple[Cell | Check, ...]
     files: Mapping[str, bytes] = field(default_factory=dict)
     """Written to the scratch folder, which is the working directory."""
     limits: Limits = Limits()
     seed: int = 0
+    task: Task | None = None
 
 
 @dataclass(frozen=True)
@@ -69,6 +86,8 @@ class Report:
     fault: str | None = None
     """Why the run itself failed or was cut short. Never counted against the student."""
     seconds: float = 0.0
+    result: bytes = b""
+    """What a task returned, as a pickle that is not to be trusted."""
 
 
 class Runner(Protocol):

@@ -39,6 +39,8 @@ class Setup:
     layers: list[str]
     preload: list[str]
     spawn: bool = False
+    trusted: bool = False
+    """Whether it runs tasks, which hold authors' code, and never a student's."""
 
 
 def command(module: str, setup: Setup) -> list[str]:

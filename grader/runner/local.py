@@ -36,6 +36,11 @@ def require_posix() -> None:
         )
 
 
+def forks_safely() -> bool:
+    """Whether a process that has loaded numpy may be copied."""
+    return sys.platform == "linux"
+
+
 class LocalRunner:
     """Runs each job in a sandboxed process of its own, up to `jobs` at once.
 
@@ -59,7 +64,7 @@ class LocalRunner:
         self._preload, self._layers = list(preload), list(layers)
         self._hidden = [os.path.realpath(path) for path in hidden]
         self._allow_open = allow_open
-        self._spawn = sys.platform != "linux" if spawn is None else spawn
+        self._spawn = not forks_safely() if spawn is None else spawn
         self._slots = threading.BoundedSemaphore(self._capacity)
         self._starting, self._inspecting = threading.Lock(), threading.Lock()
         self._inspection: Inspection | None = None

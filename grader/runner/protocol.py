@@ -9,6 +9,7 @@
     seen     "in_place" or "at_end", a check's key, an observation
     lost     cause, type and message: the running unit timed out
     fatal    the same, when the process is no longer fit to go on
+    piece    some of a task's result, in base 64
     broke    why the runner's own code failed
     done
 
@@ -24,8 +25,10 @@ from typing import Literal
 from grader.runner.job import Job, Limits
 
 INTERRUPT = signal.SIGUSR2
+MAX_NAME = 100
 MAX_LINE = 24 * 2**20
 MAX_REPORT = 64 * 2**20
+MAX_TASK_REPORT = 2**30
 
 Cause = Literal["error", "syntax", "timeout", "out-of-memory", "crash"]
 

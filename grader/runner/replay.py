@@ -47,5 +47,6 @@ def run_job(job: Job, warm: Callable[[], WarmProcess]) -> tuple[Report, Greeting
     else:
         fault = f"the work stopped Python {MAX_STARTS} times"
     seen, skipped = transcript.seen, tuple(transcript.skipped.values())
-    report = Report(seen["in_place"], seen["at_end"], skipped, fault, time.monotonic() - started)
+    seconds, result = time.monotonic() - started, bytes(transcript.result)
+    report = Report(seen["in_place"], seen["at_end"], skipped, fault, seconds, result)
     return report, transcript.greeting

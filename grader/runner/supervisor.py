@@ -56,7 +56,8 @@ class Supervisor:
 
     def run(self, warm: WarmProcess) -> Ending | None:
         """None when the job ran to its end."""
-        child = warm.start_child()
+        task = self._orders.job.task
+        child = warm.start_child(task.welcome) if task else warm.start_child()
         try:
             child.channel.settimeout(_START_SECONDS)
             with suppress(OSError):

@@ -1,12 +1,13 @@
 """What a job's process has reported. Student code can write here too, so nothing is trusted."""
 
+import base64
 import json
 from dataclasses import dataclass, field
 from typing import Any, get_args
 
 from grader.probes.observation import Observation, failure_from_json, observation_from_json
 from grader.runner.job import Check, Job, Skipped
-from grader.runner.protocol import MAX_LINE, MAX_REPORT, Cause, Loss
+from grader.runner.protocol import MAX_LINE, MAX_REPORT, MAX_TASK_REPORT, Cause, Loss
 
 _MAX_SKIPPED = 1000
 _MAX_NAMES = 100
@@ -35,21 +36,22 @@ class Transcript:
     fatal: Loss | None = None
     broke: str | None = None
     done: bool = False
+    result: bytearray = field(default_factory=bytearray)
 
     def __post_init__(self) -> None:
         self.keys = {step.key for step in self.job.steps if isinstance(step, Check)}
         self._partial = bytearray()
-        self._size = 0
+        self._room = MAX_TASK_REPORT if self.job.task else MAX_REPORT
 
     @property
     def is_over(self) -> bool:
         return self.done or self.fatal is not None or self.broke is not None
 
     def feed(self, data: bytes) -> None:
-        self._size += len(data)
+        self._room -= len(data)
         self._partial += data
         try:
-            if self._size > MAX_REPORT or len(self._partial) > MAX_LINE + len(data):
+            if self._room < 0 or len(self._partial) > MAX_LINE + len(data):
                 raise ValueError("too long")
             if b"\n" in data:
                 *lines, self._partial = self._partial.split(b"\n")
@@ -78,6 +80,8 @@ class Transcript:
                 self.fatal = Loss(cause, kind[:100], text[:500])
             case ["ready", memory, layers, missing] if self.greeting is None:
                 self.greeting = Greeting(memory, layers, missing)
+            case ["piece", str(text)] if self.job.task:
+                self.result += base64.b64decode(text)
             case ["broke", str(text)]:
                 self.broke = text[:500]
             case ["done"] if self.seen["in_place"].keys() == self.keys:

@@ -1,13 +1,14 @@
 """The coordinator's handle on the warm process, and on each child that it starts."""
 
+import base64
 import json
 import os
+import select
 import socket
 import subprocess
 import tempfile
-import threading
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from grader.runner import launch
@@ -26,12 +27,13 @@ class Child:
 
     def __init__(self, channel: socket.socket, leash: socket.socket) -> None:
         self.channel, self._leash = channel, leash
-        leash.settimeout(_REPLY_SECONDS)
+        leash.settimeout(_START_SECONDS)
         self._replies = leash.makefile("rb")
         self.pid, self.folder = 0, ""
 
     def await_start(self) -> None:
         self.pid, self.folder = json.loads(self._replies.readline())
+        self._leash.settimeout(_REPLY_SECONDS)
 
     def close(self) -> int | None:
         """The exit code, negative for a signal; None if the warm process is gone."""
@@ -44,25 +46,34 @@ class Child:
                     os.killpg(self.pid, 9)
             return None
         finally:
-            for each in (self._replies, self._leash, self.channel):
-                each.close()
+            self.let_go()
             if self.folder:
                 scratch.remove(self.folder)
 
+    def let_go(self) -> None:
+        for each in (self._replies, self._leash, self.channel):
+            each.close()
+
 
 class WarmProcess:
+    """A forked copy of this object shares the process, and leaves it to its owner to end."""
+
     def __init__(
-        self, preload: Sequence[str], hidden: Sequence[str], layers: Sequence[str], spawn: bool
+        self,
+        preload: Sequence[str],
+        hidden: Sequence[str],
+        layers: Sequence[str],
+        spawn: bool,
+        trusted: bool = False,
     ) -> None:
         self.root = os.path.realpath(tempfile.mkdtemp(prefix="grader-"))
         self._control, theirs = socket.socketpair()
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
-        self._lock = threading.Lock()
-        self._is_ready = False
+        self._owner = os.getpid()
         setup = launch.Setup(
-            self.root, theirs.fileno(), list(hidden), list(layers), list(preload), spawn
+            self.root, theirs.fileno(), list(hidden), list(layers), list(preload), spawn, trusted
         )
-        plots = any(name.startswith(("matplotlib", "seaborn")) for name in preload)
+        plots = trusted or any(name.startswith(("matplotlib", "seaborn")) for name in preload)
         extra = {"MPLCONFIGDIR": _font_cache()} if plots else {}
         with theirs:
             self._process = launch.start("grader.runner.inside.server", setup, self._log, **extra)
@@ -72,34 +83,54 @@ class WarmProcess:
         return self._process.pid
 
     def is_alive(self) -> bool:
+        poller = select.poll()
+        poller.register(self._control, select.POLLHUP)
         # A server may keep this process for weeks, and the system may tidy its folder away.
-        return self._process.poll() is None and os.path.isdir(self.root)
+        return not poller.poll(0) and os.path.isdir(self.root)
 
-    def start_child(self) -> Child:
+    def start_child(self, welcome: bytes = b"") -> Child:
+        try:
+            with self._asking(welcome) as child:
+                child.await_start()
+        except (OSError, ValueError) as error:
+            if self._owner == os.getpid():
+                with suppress(subprocess.TimeoutExpired):
+                    self._process.wait(2)
+            raise RunnerFailure(f"the warm process stopped: {self.last_words() or error}") from None
+        return child
+
+    def foretell(self, welcome: bytes) -> None:
+        """Have it load what a task will need. Nothing is waited for."""
+        with suppress(OSError), self._asking(welcome) as child:
+            child.let_go()
+
+    @contextmanager
+    def _asking(self, welcome: bytes) -> Iterator[Child]:
         (channel, their_channel), (leash, their_leash) = socket.socketpair(), socket.socketpair()
         child = Child(channel, leash)
         try:
-            with their_channel, their_leash, self._lock:
-                if not self._is_ready:
-                    self._control.settimeout(_START_SECONDS)
-                    self._is_ready = self._control.recv(1) == b"!"
-                descriptors = [their_channel.fileno(), their_leash.fileno()]
-                socket.send_fds(self._control, [b"+"], descriptors)
-            child.await_start()
-        except (OSError, ValueError) as error:
-            child.close()
-            with suppress(subprocess.TimeoutExpired):
-                self._process.wait(2)
-            raise RunnerFailure(f"the warm process stopped: {self.last_words() or error}") from None
-        return child
+            with their_channel, their_leash:
+                leash.sendall(base64.b64encode(welcome) + b"\n")
+                socket.send_fds(
+                    self._control, [b"+"], [their_channel.fileno(), their_leash.fileno()]
+                )
+            yield child
+        except BaseException:
+            child.let_go()
+            raise
 
     def last_words(self) -> str:
         return launch.last_line(self._log)
 
     def close(self) -> None:
+        if self._owner != os.getpid():
+            return
+        is_ready = False
+        with suppress(OSError):
+            is_ready = bool(self._control.recv(1, socket.MSG_DONTWAIT))
         with suppress(OSError):
             self._control.shutdown(socket.SHUT_RDWR)
-        if not self._is_ready:
+        if not is_ready:
             self._process.kill()  # still loading, so it has no children
         try:
             self._process.wait(_REPLY_SECONDS)

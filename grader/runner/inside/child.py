@@ -14,6 +14,7 @@ from grader.runner.inside.reporter import Reporter
 from grader.runner.inside.seeding import Seeds
 from grader.runner.inside.session import Session
 from grader.runner.inside.shell import make_shell
+from grader.runner.inside.workspaces import run_task
 from grader.runner.launch import Setup
 from grader.runner.protocol import Orders
 from grader.runner.sandbox.confine import Confinement
@@ -30,6 +31,7 @@ class Template:
         if not setup.spawn:
             rehearse(self._shell, self._seeds, setup.root)
         view = readable_view(setup.hidden, libraries.locate(setup.preload))
+        view = view.opened(()) if setup.trusted else view
         self._confinement = Confinement(view, setup.root, setup.layers)
 
     def become_job(self, descriptor: int, folder: str) -> None:
@@ -42,11 +44,16 @@ class Template:
             job = orders.job
             work = self._confinement.furnish(folder, job.files, job.limits)
             os.dup2(1, 2)  # the log of the warm process is not the job's to write
-            listener = self._confinement.enter(folder, job.limits)
+            listener = self._confinement.enter(
+                folder, job.limits, job.task.readable if job.task else ()
+            )
             self._greet(channel, listener)
             tempfile.tempdir = None
             gc.enable()
-            Session(orders, self._shell, self._seeds, reporter, work).run()
+            if job.task:
+                run_task(orders, self._shell, self._seeds, reporter, work)
+            else:
+                Session(orders, self._shell, self._seeds, reporter, work).run()
             reporter.send("done")
             channel.shutdown(socket.SHUT_RDWR)  # the coordinator need not wait for our exit
         except BaseException as error:

@@ -34,6 +34,17 @@ class Hygiene:
         sys.path.insert(0, work)
         self.after_unit()
 
+    def move(self, work: str, files: Iterable[str], directory: str) -> str:
+        """Work in another scratch folder from now on. Returns the directory that was left."""
+        left = self._directory
+        sys.path[:] = [work if entry == self._work else entry for entry in sys.path]
+        self._work, self._supplied = work, set(files)
+        chdir(work)
+        with suppress(OSError):
+            chdir(directory)
+        self._directory = getcwd()
+        return left
+
     def after_unit(self) -> None:
         """Put back what the runner itself relies on."""
         self._live_builtins.update(self._builtins)

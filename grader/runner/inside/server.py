@@ -5,15 +5,18 @@ it reports the child's id, and kills the child when the far end lets go. So the 
 coordinator, however sudden, ends every job.
 """
 
+import base64
+import functools
 import gc
 import json
 import os
+import pickle
 import selectors
 import signal
 import socket
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -22,8 +25,8 @@ from grader.runner import launch
 from grader.runner.sandbox import libc, macos, namespaces, scratch
 from grader.runner.sandbox.paths import readable_view
 
-Start = Callable[[int, str], None]
-"""Turns a forked process into a job, given its socket and its scratch folder."""
+Start = Callable[[int, str, Sequence[str]], None]
+"""Turns a forked process into a job, given its socket, its folder and what else it may read."""
 
 
 @dataclass
@@ -43,7 +46,7 @@ def main(settings: dict[str, Any]) -> None:
         if sys.platform == "linux":
             libc.prctl(libc.PR_SET_CHILD_SUBREAPER, 1)
         start = _spawner(setup) if setup.spawn else _forker(setup)
-        _Server(control, setup.root, start).serve(parent)
+        _Server(control, setup, start).serve(parent)
     except Exception:
         traceback.print_exc()
     finally:
@@ -64,16 +67,17 @@ def _forker(setup: launch.Setup) -> Start:
     # The C allocator sorts its freed blocks at the next large request, touching every one.
     for _ in range(10):
         bytearray(100_000)
-    return template.become_job
+    return lambda channel, folder, _: template.become_job(channel, folder)
 
 
 def _spawner(setup: launch.Setup) -> Start:
     from grader.runner.inside.libraries import locate
 
     layers = [each for each in setup.layers if each != "namespaces"]
-    view = readable_view(setup.hidden, locate(setup.preload))
+    common = readable_view(setup.hidden, locate(setup.preload))
 
-    def start(channel: int, folder: str) -> None:
+    def start(channel: int, folder: str, readable: Sequence[str]) -> None:
+        view = common.opened(readable) if setup.trusted else common
         own = replace(setup, root=folder, channel=channel, layers=layers)
         argv = launch.command("grader.runner.inside.child", own)
         os.set_inheritable(channel, True)
@@ -85,8 +89,8 @@ def _spawner(setup: launch.Setup) -> Start:
 
 
 class _Server:
-    def __init__(self, control: socket.socket, root: str, start: Start) -> None:
-        self._control, self._root, self._start = control, root, start
+    def __init__(self, control: socket.socket, setup: launch.Setup, start: Start) -> None:
+        self._control, self._setup, self._start = control, setup, start
         self._selector = selectors.PollSelector()
         self._running: list[_Child] = []
         self._dying: list[_Child] = []
@@ -114,8 +118,9 @@ class _Server:
         if not message:
             return False
         channel, leash = descriptors[0], socket.socket(fileno=descriptors[1])
+        readable = self._welcome(leash)
         self._started += 1
-        folder = f"{self._root}/{self._started}"
+        folder = f"{self._setup.root}/{self._started}"
         os.makedirs(folder, 0o700)
         server = os.getpid()
         if (pid := os.fork()) == 0:
@@ -128,7 +133,7 @@ class _Server:
                 for inherited in (self._control, leash, *others):
                     inherited.close()
                 if os.getppid() == server:
-                    self._start(channel, folder)
+                    self._start(channel, folder, readable)
             except BaseException:
                 traceback.print_exc()
             finally:
@@ -139,6 +144,17 @@ class _Server:
         self._selector.register(leash, selectors.EVENT_READ, child)
         _tell(leash, [pid, folder])
         return True
+
+    def _welcome(self, leash: socket.socket) -> Sequence[str]:
+        """Load what a task asks for, and return the further paths that it may read."""
+        with leash.makefile("rb") as stream:
+            welcome = base64.b64decode(stream.readline())
+        if not self._setup.trusted:
+            return []
+        readable, warm_up = pickle.loads(welcome)
+        if not self._setup.spawn:
+            _warm_up(warm_up)
+        return readable
 
     def _kill(self, child: _Child) -> None:
         self._selector.unregister(child.leash)
@@ -162,6 +178,14 @@ class _Server:
         _tell(child.leash, child.status)
         child.leash.close()
         return True
+
+
+@functools.lru_cache(maxsize=64)
+def _warm_up(call: bytes) -> None:
+    with suppress(Exception):  # the task meets the same error, and reports it
+        pickle.loads(call)()
+    gc.collect()
+    gc.freeze()
 
 
 def _tell(leash: socket.socket, message: Any) -> None:

@@ -31,6 +31,9 @@ class Shadows:
         for each in statements:
             (defined if isinstance(each.node, _ORIGINS) else assigned).update(each.names)
         self._names = assigned & (defined | self._originals.keys()) - {"_"}
+        self.install()
+
+    def install(self) -> None:
         vars(builtins)[_HELPER] = self._choose
 
     def protect(self, node: ast.stmt) -> ast.stmt:

@@ -3,7 +3,7 @@
 import __future__
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from types import CodeType
@@ -13,13 +13,15 @@ from grader.probes.observation import Failure
 from grader.probes.observe import describe
 from grader.runner.inside.event_loop import EventLoop
 from grader.runner.inside.hygiene import functions_at_risk, restore_functions
-from grader.runner.inside.reporter import Reporter
 from grader.runner.inside.shadowing import Shadows
 from grader.runner.inside.splitting import Broken
 from grader.runner.inside.statements import Statement
 from grader.runner.inside.units import Units
 from grader.runner.job import Skipped
 from grader.runner.protocol import Cause, Loss
+
+Tell = Callable[..., None]
+"""Takes the "skipped" and "mended" messages of the protocol."""
 
 _ABSENT = object()
 _MAX_RETRIED = 200
@@ -40,11 +42,11 @@ class TopLevel:
         namespace: dict[str, Any],
         units: Units,
         shadows: Shadows,
-        reporter: Reporter,
+        tell: Tell,
         seconds: float,
     ) -> None:
         self._namespace, self._units, self._shadows = namespace, units, shadows
-        self._reporter, self._seconds = reporter, seconds
+        self._tell, self._seconds = tell, seconds
         self._flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
         self._compiled: dict[Statement, CodeType] = {}
         self._failed: list[_Failed] = []
@@ -86,7 +88,7 @@ class TopLevel:
                     result = self._attempt(statement, statement.node, f"re{statement.unit}", False)
                 if result is None:
                     mended.update(statement.names)
-                    self._reporter.send("mended", statement.unit)
+                    self._tell("mended", statement.unit)
                 if not isinstance(result, NameError):
                     del pending[position]
 
@@ -165,4 +167,4 @@ class TopLevel:
     ) -> None:
         culprit = root or Skipped(cause, failure, statement.names)
         self.culprits.update(dict.fromkeys(statement.names, culprit))
-        self._reporter.send("skipped", statement.unit, cause, asdict(failure), statement.names)
+        self._tell("skipped", statement.unit, cause, asdict(failure), statement.names)

@@ -13,22 +13,37 @@ from grader.runner import protocol
 from grader.runner.inside.hygiene import Hygiene
 from grader.runner.inside.meter import Meter
 from grader.runner.inside.reporter import Reporter
-from grader.runner.protocol import Orders
+from grader.runner.protocol import MAX_NAME, Orders
 
 
 class Units:
     """The coordinator keeps the time, and sends a signal when it is up."""
 
     def __init__(self, orders: Orders, reporter: Reporter, hygiene: Hygiene, work: str) -> None:
-        self._lost, self._meter = orders.lost, Meter(orders.job, work)
+        self._lost, self._meter = dict(orders.lost), Meter(orders.job, work)
         self._reporter, self._hygiene = reporter, hygiene
         self._deadline: float | None = None
         self._expired = False
+        self._running: list[tuple[str, float]] = []
+        self.prefix = ""
+        """Tells apart the units of several notebooks in one process."""
 
     def run(self, unit: str, seconds: float, action: Callable[[], Any]) -> Any:
         """What `action` returned, the exception that it raised, or the `Loss` that stopped it."""
+        unit = f"{self.prefix}{unit}"[:MAX_NAME]
         if unit in self._lost:
             return self._lost[unit]
+        self._running.append((unit, seconds))
+        try:
+            return self._timed(unit, seconds, action)
+        finally:
+            self._running.pop()
+            if self._running:  # one unit ran inside another, whose clock now starts again
+                self._reporter.send("begin", *self._running[-1])
+                self._deadline, self._expired = monotonic() + self._running[-1][1] / 2, False
+
+    def _timed(self, unit: str, seconds: float, action: Callable[[], Any]) -> Any:
+        self._deadline = None
         signal(protocol.INTERRUPT, self._interrupt)
         pthread_sigmask(SIG_UNBLOCK, [protocol.INTERRUPT])
         self._reporter.send("begin", unit, seconds)
@@ -51,7 +66,7 @@ class Units:
             self._reporter.send("fatal", *astuple(loss))
             _exit(0)
         if self._expired:
-            result = protocol.out_of_time(seconds)
+            result = self._lost[unit] = protocol.out_of_time(seconds)
             self._reporter.send("lost", *astuple(result))
         return result
 

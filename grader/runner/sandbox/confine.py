@@ -102,8 +102,11 @@ class Confinement:
                 self._shared.append(("/dev/shm", landlock.OWN))
         return work
 
-    def enter(self, folder: str, limits: Limits) -> int | None:
-        """Confine this process for good. Returns the descriptor for `seccomp.answer`, if any."""
+    def enter(self, folder: str, limits: Limits, readable: Collection[str] = ()) -> int | None:
+        """Confine this process for good. Returns the descriptor for `seccomp.answer`, if any.
+
+        Only authors' code is given more that is `readable`, and it is kept out of no hole.
+        """
         if self._rlimits:
             _set_limits(limits)
         if sys.platform == "linux":
@@ -112,8 +115,10 @@ class Confinement:
             # The prepared rules keep out of the holes; these, of other jobs and processes.
             rules: list[landlock.Rule] = [(root, landlock.READ) for root in self._view.roots]
             rules += [*self._shared, *machine.own_process(), (folder, landlock.OWN)]
+            rules += [(path, landlock.READ) for path in readable]
             own = landlock.make_ruleset(self._abi, rules, tcp=self._network)
-            landlock.restrict(self._libraries)
+            if not readable:
+                landlock.restrict(self._libraries)
             landlock.restrict(own)
             samples.require_readable(self._samples)
         return self._filter.load() if self._filter else None

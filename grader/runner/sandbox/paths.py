@@ -31,6 +31,10 @@ class View:
     roots: tuple[Path, ...]
     holes: tuple[Path, ...]
 
+    def opened(self, more: Iterable[str]) -> "View":
+        """The view of authors' code, from which nothing among the libraries is hidden."""
+        return View(tuple(sorted({*self.roots, *_existing(more)})), ())
+
     def pieces(self) -> Iterator[Path]:
         """The same view as whole files and folders, for a guard that can only allow."""
         for root in self.roots:

@@ -1,0 +1,103 @@
+"""One namespace as a notebook has it: cells run a statement at a time, and probes look at it.
+
+A student's work and an author's solution both run through this class, so they mean the same.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
+from itertools import tee
+from typing import Any, TypeVar
+
+from grader.probes.observation import Failure, Observation, State
+from grader.probes.observe import describe, observe
+from grader.probes.spec import Probe
+from grader.probes.values import TooLarge
+from grader.runner.inside.hygiene import Hygiene
+from grader.runner.inside.seeding import Seeds
+from grader.runner.inside.shadowing import Shadows
+from grader.runner.inside.shell import Shell
+from grader.runner.inside.statements import Statement, read_cell
+from grader.runner.inside.top_level import Tell, TopLevel
+from grader.runner.inside.units import Units
+from grader.runner.job import Cell, Limits
+from grader.runner.protocol import Loss
+
+T = TypeVar("T")
+STOPPED_STATES: dict[str, State] = {"timeout": "timeout", "out-of-memory": "out-of-memory"}
+
+
+@dataclass(frozen=True)
+class Process:
+    """What all the notebooks of one sandboxed process share."""
+
+    shell: Shell
+    seeds: Seeds
+    hygiene: Hygiene
+    units: Units
+    limits: Limits
+
+
+class Notebook:
+    """Works on the shell's present namespace. `tell` hears of each statement that is skipped."""
+
+    def __init__(self, process: Process, cells: Mapping[int, Cell], work: str, tell: Tell) -> None:
+        self._process = process
+        self.namespace: dict[str, Any] = process.shell.user_ns
+        self.namespace["__file__"] = f"{work}/submission.py"
+        self._cells = {step: self._read(step, cell) for step, cell in cells.items()}
+        statements = (each for cell in self._cells.values() for each in cell)
+        self.shadows = Shadows(statements, self.namespace)
+        seconds = process.limits.statement_seconds
+        self.top = TopLevel(self.namespace, process.units, self.shadows, tell, seconds)
+
+    def run_cell(self, step: int) -> Iterator[Statement]:
+        """Yields after each statement."""
+        self._process.hygiene.before_cell()
+        for statement in self._cells[step]:
+            self.top.run(statement, shows_value=statement is self._cells[step][-1])
+            yield statement
+
+    def _read(self, step: int, cell: Cell) -> list[Statement]:
+        process = self._process
+        unit, seconds = f"read {step}", max(10, process.limits.statement_seconds)
+        read = process.units.run(
+            unit, seconds, partial(read_cell, step, cell, process.shell.transform_cell)
+        )
+        if isinstance(read, list):
+            return read
+        # We could not read the cell at all, so we cannot say which answers it held.
+        raise RuntimeError(f"cell {cell.label} could not be read: {read}")
+
+
+def run_probe(
+    process: Process,
+    unit: str,
+    seconds: float,
+    probe: Probe,
+    namespace: dict[str, Any],
+    seed: str,
+    finish: Callable[[Observation], T],
+) -> T:
+    """`finish` of what the probe saw. It runs on the probe's clock, as encoding can be slow."""
+    process.hygiene.before_check()
+    with process.seeds.aside(seed):
+        result = process.units.run(
+            unit, seconds, lambda: finish(observe(probe, _view(namespace, probe.name)))
+        )
+    if isinstance(result, Loss):
+        failure = Failure(result.type, result.message)
+        return finish(Observation(STOPPED_STATES.get(result.cause, "error"), failure=failure))
+    if isinstance(result, BaseException):
+        state: State = "too-large" if isinstance(result, TooLarge) else "error"
+        return finish(Observation(state, failure=describe(result)))
+    return result
+
+
+def _view(namespace: dict[str, Any], name: str) -> dict[str, Any]:
+    """Reading a generator, a `map` or a `zip` must not use it up for the later parts."""
+    value = namespace.get(name)
+    if isinstance(value, Iterator) and type(value).__module__ in ("builtins", "itertools"):
+        namespace[name], copy = tee(value)
+        return {name: copy}
+    return namespace

@@ -1,0 +1,173 @@
+"""An author's code in the sandbox: several runs in one process, each in a folder of its own.
+
+This is the sandbox's side of the `Host` and `Workspace` that the judge describes.
+"""
+
+import base64
+import copy
+import hashlib
+import os
+import pickle
+import shutil
+import sys
+import weakref
+import zlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from types import ModuleType
+from typing import Any, TypeVar
+
+from grader.errors import GraderError, OverLimit
+from grader.probes.observation import Failure, Observation, failure_from_json
+from grader.probes.spec import Probe
+from grader.runner.inside.hygiene import Hygiene
+from grader.runner.inside.notebook import Notebook, Process, run_probe
+from grader.runner.inside.reporter import Reporter
+from grader.runner.inside.seeding import Seeds
+from grader.runner.inside.shadowing import Shadows
+from grader.runner.inside.shell import Shell
+from grader.runner.inside.units import Units
+from grader.runner.job import Cell, Limits
+from grader.runner.protocol import Loss, Orders
+
+T = TypeVar("T")
+_PIECE = 3 * 2**18
+_LEAST_SECONDS = Limits().part_seconds
+"""A tight limit on students' code must not stop an author's check that loads a library."""
+
+
+def run_task(orders: Orders, shell: Shell, seeds: Seeds, reporter: Reporter, work: str) -> None:
+    """Call the task's function with a host, and send back what it returned or raised."""
+    job, hygiene = orders.job, Hygiene(work, ())
+    assert job.task
+    units = Units(orders, reporter, hygiene, work)
+    host = SandboxHost(Process(shell, seeds, hygiene, units, job.limits), work)
+    seeds.start(job.seed)
+    call = job.task.call
+    result = units.run("task", job.limits.total_seconds, lambda: [pickle.loads(call)(host)])
+    if isinstance(result, Loss):
+        result = GraderError(f"The question's code was stopped: {result.message}.")
+    if isinstance(result, BaseException) and not isinstance(result, GraderError):
+        raise result
+    data = pickle.dumps(result)
+    for start in range(0, len(data), _PIECE):
+        reporter.send("piece", base64.b64encode(data[start : start + _PIECE]).decode())
+
+
+class SandboxHost:
+    def __init__(self, process: Process, root: str) -> None:
+        self.process, self.root, self.made = process, root, 0
+        self.blank = dict(process.shell.user_ns)
+        self.active = SandboxWorkspace(self, "")
+
+    def workspace(self, name: str) -> "SandboxWorkspace":
+        return SandboxWorkspace(self, name)
+
+
+class SandboxWorkspace:
+    """`name` must be the same each time that the task is started, as the names of units are."""
+
+    def __init__(self, host: SandboxHost, name: str) -> None:
+        self._host, self._process = host, host.process
+        self._prefix = hashlib.sha256(name.encode(errors="replace")).hexdigest()[:16]
+        host.made += 1
+        self._folder = self._directory = f"{host.root}/{host.made}"
+        os.mkdir(self._folder)
+        weakref.finalize(self, shutil.rmtree, self._folder, True)
+        self._main = ModuleType("__main__")
+        self.namespace: dict[str, Any] = vars(self._main)
+        self.namespace.update(host.blank)
+        self._files: list[str] = []
+        self._modules: dict[str, ModuleType] = {}
+        self._shadows: Shadows | None = None
+
+    def furnish(self, files: Mapping[str, bytes]) -> None:
+        for name in files.keys() - self._files:
+            with open(f"{self._folder}/{name}", "wb") as file:
+                file.write(files[name])
+            self._files.append(name)
+
+    def branch(self, name: str) -> "SandboxWorkspace":
+        other = SandboxWorkspace(self._host, name)
+        if os.listdir(self._folder):
+            shutil.copytree(self._folder, other._folder, symlinks=True, dirs_exist_ok=True)
+        other._main, other.namespace, other._shadows = self._main, self.namespace, self._shadows
+        other._files, other._modules = list(self._files), dict(self._modules)
+        return other
+
+    def run(
+        self, cells: Sequence[tuple[str, str]], answers: Mapping[str, Any], seed: int
+    ) -> Failure | None:
+        failures: list[Failure | None] = []
+
+        def tell(kind: str, *message: Any) -> None:
+            failures.append(failure_from_json(message[2]))
+
+        # By label, so that a statement that was stopped is known again under another question.
+        steps = {zlib.crc32(label.encode()): Cell(label, source) for label, source in cells}
+        with self._entered(), self._process.seeds.aside(""):
+            self._process.seeds.start(seed)
+            notebook = Notebook(self._process, steps, self._folder, tell)
+            self._shadows = notebook.shadows
+            for step in steps:
+                for _ in notebook.run_cell(step):
+                    if failures:
+                        return failures[0]
+                    for name in answers.keys() & self.namespace.keys():
+                        self.namespace[name] = copy.deepcopy(answers[name])
+        return None
+
+    def observe(
+        self, label: str, probe: Probe, seconds: float | None, scale: float, seed: int, other: Any
+    ) -> Observation:
+        seconds = scale * (seconds or self._process.limits.part_seconds)
+        names = self.namespace if other is None else other
+        with self._entered():
+            return run_probe(
+                self._process, label, seconds, probe, names, f"{seed} {probe.name}", lambda x: x
+            )
+
+    def call(self, label: str, action: Callable[[], T], seconds: float | None) -> T:
+        seconds = max(seconds or self._process.limits.part_seconds, _LEAST_SECONDS)
+        with self._entered():
+            result = self._process.units.run(label, seconds, lambda: [action()])
+        if isinstance(result, Loss):
+            raise OverLimit(result.message)
+        if isinstance(result, BaseException):
+            raise result
+        return result[0]
+
+    @contextmanager
+    def _entered(self) -> Iterator[None]:
+        """A check may ask for the solution's values, so one workspace can interrupt another."""
+        outer = self._host.active
+        outer._hand_over(self)
+        try:
+            yield
+        finally:
+            self._hand_over(outer)
+
+    def _hand_over(self, other: "SandboxWorkspace") -> None:
+        if other is self:
+            return
+        process, host = self._process, self._host
+        self._directory = process.hygiene.move(other._folder, other._files, other._directory)
+        # A data file may be a module, and differ between variants under one name.
+        if self._modules or self._folder in sys.path_importer_cache:
+            self._modules = _take_modules(self._folder, self._modules)
+        sys.modules.update(other._modules, __main__=other._main)
+        process.shell.user_module, process.shell.user_ns = other._main, other.namespace
+        if other._shadows:
+            other._shadows.install()
+        process.units.prefix, host.active = other._prefix, other
+
+
+def _take_modules(folder: str, known: Mapping[str, ModuleType]) -> dict[str, ModuleType]:
+    """Remove from Python's list, and return, the modules that were imported from `folder`."""
+    here = {name.removesuffix(".py") for name in os.listdir(folder)}
+    found = [
+        name
+        for name in here & sys.modules.keys()
+        if name in known or (getattr(sys.modules[name], "__file__", "") or "").startswith(folder)
+    ]
+    return {name: sys.modules.pop(name) for name in found}
