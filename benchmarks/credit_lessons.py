@@ -19,8 +19,8 @@ for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
 import pandas as pd  # noqa: E402
 
 from grader.course.folder import Course, course_at  # noqa: E402
-from grader.grading.attempt import grade_files  # noqa: E402
 from grader.grading.runners import course_runner  # noqa: E402
+from grader.grading.stages import grade_files  # noqa: E402
 from grader.parallel import map_in_order  # noqa: E402
 from grader.variants.drawing import draw_paper, original_paper  # noqa: E402
 from grader.variants.paper import Paper  # noqa: E402

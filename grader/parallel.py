@@ -1,24 +1,26 @@
-"""Spreading trusted, CPU-bound work over processes."""
+"""Spreading work over the cores."""
 
 import itertools
 import multiprocessing
 import os
+import pickle
 import signal
+import sys
 import threading
-import time
+import traceback
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
-from typing import TypeVar
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
+from queue import SimpleQueue
+from typing import Any, TypeVar
 
 from grader.errors import GraderError
 
 T = TypeVar("T")
 R = TypeVar("R")
-
-_WORTH_STARTING_SECONDS = 4.0
-_CHUNK_SECONDS = 0.2
 
 
 def available_cores() -> int:
@@ -27,55 +29,126 @@ def available_cores() -> int:
     return os.cpu_count() or 1
 
 
+def forks_safely() -> bool:
+    """Whether a process that has loaded numpy may be copied."""
+    return sys.platform == "linux"
+
+
 def map_in_order(
-    work: Callable[[T], R], items: Iterable[T], count: int, jobs: int | None = None
+    work: Callable[[T], R], items: Iterable[T], jobs: int | None = None
 ) -> Iterator[R]:
-    """`map` over `count` items, which moves to worker processes once they would repay their start.
-
-    `work` and the items must pickle. Only a few results are held at a time.
-    """
-    jobs, remaining, spent = jobs or available_cores(), iter(items), 0.0
-    for done, item in enumerate(remaining):
-        started = time.perf_counter()
-        result = work(item)
-        # The first item pays for imports, so it says nothing of the others.
-        spent += time.perf_counter() - started if done else 0
-        yield result
-        if jobs > 1 and done and spent / done * (count - done - 1) > _WORTH_STARTING_SECONDS:
-            yield from _in_workers(work, remaining, jobs, int(_CHUNK_SECONDS * done / spent) + 1)
-
-
-def _in_workers(work: Callable[[T], R], items: Iterator[T], jobs: int, size: int) -> Iterator[R]:
-    context = multiprocessing.get_context("spawn")
-    pool = ProcessPoolExecutor(jobs, mp_context=context, initializer=follow_parent)
-    pending: deque[Future[list[R]]] = deque()
+    """`map` on threads, for work that waits on a sandbox. Only a few results are held at a time."""
+    jobs = jobs or available_cores()
+    pool = ThreadPoolExecutor(jobs)
+    pending: deque[Future[R]] = deque()
     try:
-        while chunk := list(itertools.islice(items, size)):
-            pending.append(pool.submit(_work_chunk, work, chunk))
-            if len(pending) > 3 * jobs:
-                yield from pending.popleft().result()
+        for item in items:
+            pending.append(pool.submit(work, item))
+            if len(pending) > 2 * jobs:
+                yield pending.popleft().result()
         while pending:
-            yield from pending.popleft().result()
-    except BrokenProcessPool as error:
-        raise GraderError(
-            "A worker process died, perhaps for lack of memory. Run the command again with "
-            "--jobs 1; finished work is kept."
-        ) from error
+            yield pending.popleft().result()
     finally:
-        pool.shutdown(cancel_futures=True)
+        pool.shutdown(wait=False, cancel_futures=True)
 
 
-def _work_chunk(work: Callable[[T], R], chunk: list[T]) -> list[R]:
-    return [work(item) for item in chunk]
+def as_they_end(work: Callable[[T], R], items: Iterable[T], threads: int) -> Iterator[list[R]]:
+    """`map` on threads, giving together the results that have ended since the last ones."""
+    pool, remaining = ThreadPoolExecutor(threads), iter(items)
+    running: set[Future[R]] = set()
+    try:
+        while True:
+            more = itertools.islice(remaining, 2 * threads - len(running))
+            running.update(pool.submit(work, item) for item in more)
+            if not running:
+                return
+            ended, running = wait(running, return_when=FIRST_COMPLETED)
+            yield [future.result() for future in ended]
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+class WorkerDied(GraderError):
+    """A call ended its process, and then the process that took it over."""
+
+
+class Workers:
+    """Processes that each do one call at a time, for any number of threads.
+
+    Each begins with `start(*args)`. With `fork`, they are copies of this process where that is
+    safe, so make them before any thread that holds a lock. One that dies is started afresh.
+    """
+
+    def __init__(
+        self, count: int, start: Callable[..., object], *args: Any, fork: bool = False
+    ) -> None:
+        self._start, self._closed = (start, args), False
+        self._processes: list[BaseProcess] = []
+        self._idle: SimpleQueue[Connection] = SimpleQueue()
+        for _ in range(count):
+            self._idle.put(self._new("fork" if fork and forks_safely() else "spawn"))
+
+    def call(self, function: Callable[..., R], *args: Any) -> R:
+        """What `function(*args)` returns or raises in a worker. All of it must pickle."""
+        request = pickle.dumps((function, args))
+        pipe = self._idle.get()
+        try:
+            for _ in range(2):
+                with suppress(OSError, EOFError):
+                    pipe.send_bytes(request)
+                    reply = pipe.recv_bytes()
+                    break
+                if self._closed:
+                    raise GraderError("The work was stopped.")
+                pipe.close()
+                pipe = self._new("spawn")
+            else:
+                raise WorkerDied("A worker process died twice, perhaps for lack of memory.")
+        finally:
+            self._idle.put(pipe)
+        result, error = pickle.loads(reply)
+        if error:
+            raise error
+        return result
+
+    def close(self) -> None:
+        self._closed = True
+        for process in self._processes:
+            process.kill()
+            process.join()
+
+    def _new(self, method: str) -> Connection:
+        context: Any = multiprocessing.get_context(method)
+        ours, theirs = context.Pipe()
+        with theirs:
+            process = context.Process(target=_serve, args=(theirs, *self._start), daemon=True)
+            process.start()
+        self._processes.append(process)
+        return ours
+
+
+def _serve(pipe: Connection, start: Callable[..., object], args: tuple[Any, ...]) -> None:
+    follow_parent()
+    start(*args)
+    with suppress(EOFError, ConnectionError):
+        while True:
+            request = pipe.recv_bytes()
+            try:
+                function, arguments = pickle.loads(request)
+                reply = pickle.dumps((function(*arguments), None))
+            except Exception as error:
+                error.add_note(traceback.format_exc())
+                reply = pickle.dumps((None, error))
+            pipe.send_bytes(reply)
 
 
 def follow_parent() -> None:
     """Leave Ctrl-C to the parent, and end when it does, even if it is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
-    def wait() -> None:
+    def watch() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
             os._exit(1)
 
-    threading.Thread(target=wait, daemon=True).start()
+    threading.Thread(target=watch, daemon=True).start()

@@ -8,15 +8,16 @@ from markupsafe import Markup
 from grader.authoring.samples import sample_paper
 from grader.course.assignment import Assignment
 from grader.course.folder import Course
+from grader.course.sandboxed import in_sandbox
 from grader.judge.answer_key import AnswerKey
 from grader.judge.verdicts import observe_mistake
 from grader.markup.render import code_html
 from grader.pages.worksheet import cells_html, whole_page
 from grader.probes.observation import Observation
 from grader.probes.spec import Call, Lookup, Read, Rng, Sample, Sequences
-from grader.questions.model import Part
+from grader.questions.model import Mistake, Part
 from grader.scoring.test_files import test_file_source
-from grader.variants.checks import faults
+from grader.variants.checks import Fault, faults
 from grader.variants.paper import Paper
 from grader.variants.sheet import make_sheet
 
@@ -45,26 +46,36 @@ def preview_html(course: Course, assignment: Assignment, variants: int) -> str:
 def _variant(course: Course, paper: Paper) -> dict[str, Any]:
     question = paper.assignment.questions[-1]
     key = paper.key(question.id)
+    found, mistakes = in_sandbox(paper.assignment, _try_out, paper)
     cells = [cell for cell in make_sheet(course, paper).cells if cell.question == question.id]
     return {
         "label": paper.owner,
         "params": {name: _SHORT.repr(value) for name, value in key.params.items()},
-        "faults": faults(paper, question.id),
+        "faults": found,
         "stub": cells_html(course, cells),
         "solution": cells_html(course, cells, solved=True),
-        "tests": [_test(key, part) for part in key.parts.values()],
+        "tests": [
+            {
+                "part": part,
+                "lines": _expectations(key, name),
+                "mistakes": list(zip(part.mistakes, mistakes[name], strict=True)),
+            }
+            for name, part in key.parts.items()
+        ],
     }
 
 
-def _test(key: AnswerKey, part: Part) -> dict[str, Any]:
-    mistakes = []
-    for mistake in part.mistakes:
-        seen = observe_mistake(key, part, mistake)
-        shown = "does not apply" if seen is None else ""
-        if seen is not None and isinstance(key.probe(part.name), Read):
-            shown = _SHORT.repr(seen.value)
-        mistakes.append((mistake, shown))
-    return {"part": part, "lines": _expectations(key, part.name), "mistakes": mistakes}
+def _try_out(paper: Paper) -> tuple[list[Fault], dict[str, list[str]]]:
+    """The last question's faults, and for each part what its named mistakes give."""
+    key = paper.key(paper.assignment.questions[-1].id)
+    found = faults(paper, key.question_id)
+    return found, {n: [_shown(key, p, m) for m in p.mistakes] for n, p in key.parts.items()}
+
+
+def _shown(key: AnswerKey, part: Part, mistake: Mistake) -> str:
+    if (seen := observe_mistake(key, part, mistake)) is None:
+        return "does not apply"
+    return _SHORT.repr(seen.value) if isinstance(key.probe(part.name), Read) else ""
 
 
 def _expectations(key: AnswerKey, name: str) -> list[str]:

@@ -3,8 +3,9 @@
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import Any
 
 from grader.course.bank import Bank, BankQuestion
 from grader.course.config import AssignmentConfig, read_config
@@ -21,6 +22,12 @@ class Assignment:
     folder: Path
     config: AssignmentConfig
     questions: tuple[BankQuestion, ...]
+    bank: Path
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process loads it again from its files, once."""
+        versions = tuple((question.folder, question.version) for question in self.questions)
+        return _load_again, (self.name, self.folder, self.config, self.bank, versions)
 
     @property
     def title(self) -> str:
@@ -74,14 +81,29 @@ def load_assignment(folder: Path, solutions: Path) -> Assignment:
     except GraderError as error:
         raise AuthorError(str(error), file) from error
     _check_order_and_names(questions, file)
-    return Assignment(folder.name, folder, config, questions)
+    return Assignment(folder.name, folder, config, questions, solutions)
 
 
 def lone_assignment(reference: str, solutions: Path) -> Assignment:
     """One question, after those it uses, as an assignment of its own."""
     question = Bank(solutions).question(reference)
     config = AssignmentConfig(title=question.title, questions=(reference,))
-    return Assignment(question.id, question.folder, config, (*question.uses, question))
+    return Assignment(question.id, question.folder, config, (*question.uses, question), solutions)
+
+
+@lru_cache(maxsize=16)
+def _load_again(
+    name: str,
+    folder: Path,
+    config: AssignmentConfig,
+    solutions: Path,
+    versions: tuple[tuple[Path, str], ...],
+) -> Assignment:
+    bank = Bank(solutions)
+    questions = tuple(bank.question(home.relative_to(solutions).as_posix()) for home, _ in versions)
+    if tuple((question.folder, question.version) for question in questions) != versions:
+        raise GraderError(f"The questions of {name} changed while this ran. Run it again.")
+    return Assignment(name, folder, config, questions, solutions)
 
 
 def _check_order_and_names(questions: tuple[BankQuestion, ...], file: Path) -> None:

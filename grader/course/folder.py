@@ -48,6 +48,9 @@ class Course:
         self.solutions = self.root / "solutions"
         self._loaded: dict[str, tuple[Assignment, list[tuple[int, int]]]] = {}
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return course_at, (self.root,)
+
     @classmethod
     def open(cls, path: Path) -> "Course":
         """The course that holds `path`."""

@@ -1,16 +1,17 @@
 """Simulated work on any worksheet, made from its solution and its named mistakes."""
 
 import ast
-import warnings
 from dataclasses import replace
 from random import Random
 
 from grader.course.filters import py
+from grader.course.sandboxed import in_sandbox
 from grader.errors import AuthorError
 from grader.judge.answer_key import AnswerKey
 from grader.judge.solution import Code, parse_cell
+from grader.judge.verdicts import applies, mistaken_answer
 from grader.probes.spec import Read
-from grader.questions.cells import Sheet
+from grader.questions.cells import Sheet, SheetCell
 from grader.variants.paper import Paper
 from grader.verify.mutants import mutants_of
 
@@ -22,7 +23,15 @@ def simulated_work(sheet: Sheet, paper: Paper, rng: Random, slips: float, gaps: 
 
     Each question is left blank with the chance `gaps`, or else has a slip with the chance `slips`.
     """
-    cells = [cell for cell in sheet.cells if cell.role != "worked"]
+    seed = rng.getrandbits(64)
+    solved = in_sandbox(paper.assignment, _filled_in, sheet.cells, paper, seed, slips, gaps)
+    return replace(sheet, cells=solved)
+
+
+def _filled_in(
+    handed_out: tuple[SheetCell, ...], paper: Paper, seed: int, slips: float, gaps: float
+) -> tuple[SheetCell, ...]:
+    cells, rng = [cell for cell in handed_out if cell.role != "worked"], Random(seed)
     skipped: set[str] = set()
     slipped: dict[str, list[Code]] = {}
     for question_id, key in paper.keys.items():
@@ -37,7 +46,7 @@ def simulated_work(sheet: Sheet, paper: Paper, rng: Random, slips: float, gaps: 
             slipped[question_id] = _with_slip(paper, key, slipped, rng)
             for at, code in zip(graded, slipped[question_id], strict=True):
                 cells[at] = replace(cells[at], solved=code.source)
-    return replace(sheet, cells=tuple(cells))
+    return tuple(cells)
 
 
 def with_endless_loop(sheet: Sheet) -> Sheet:
@@ -61,12 +70,11 @@ def _with_slip(
 ) -> list[Code]:
     """The question's code with one wrong edit. It still runs, and so does what builds on it."""
     affected = [each for each in paper.keys.values() if each is key or key in each.uses]
-    for _ in range(_TRIES):
+    for turn in range(_TRIES):
         code = (_named_mistake(key, rng) if rng.random() < 0.6 else None) or _mutated(key, rng)
         try:
-            with warnings.catch_warnings(action="ignore"):
-                for each in affected:
-                    each.run(code={**slipped, key.question_id: code})
+            for each in affected:
+                each.run(f"slip {key.seed} {turn}", code={**slipped, key.question_id: code})
         except AuthorError:
             continue
         return code
@@ -79,13 +87,13 @@ def _named_mistake(key: AnswerKey, rng: Random) -> list[Code] | None:
         for name, part in key.parts.items()
         if isinstance(key.probe(name), Read)
         for mistake in part.mistakes
-        if mistake.applies is None or mistake.applies(key.variant)
+        if applies(key, part, mistake)
     ]
     if not possible:
         return None
     # Some mistakes are much commoner than others.
     name, mistake = rng.choices(possible, [1 / n for n in range(1, len(possible) + 1)])[0]
-    statement = f"{name} = {py(mistake.answer(key.variant))}"
+    statement = f"{name} = {py(mistaken_answer(key, key.parts[name], mistake))}"
     code = list(key.code())
     for at, cell in reversed(list(enumerate(code))):
         for node in reversed(parse_cell(cell.source).body):
@@ -99,7 +107,7 @@ def _named_mistake(key: AnswerKey, rng: Random) -> list[Code] | None:
 
 def _mutated(key: AnswerKey, rng: Random) -> list[Code]:
     code = list(key.code())
-    # The edit is tried in this process, so it must not be able to loop for ever.
+    # An edit that loops for ever would be stopped, but only after a wait.
     mutants = [each for each in mutants_of(code) if "while " not in each.source]
     if mutants:
         mutant = rng.choice(mutants)

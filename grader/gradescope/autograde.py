@@ -10,7 +10,7 @@ from typing import Any
 from grader.course.folder import Course
 from grader.errors import GraderError
 from grader.files import write_atomically
-from grader.grading.attempt import grade_files
+from grader.grading.stages import grade_files
 from grader.questions.results import Result
 from grader.runner.local import LocalRunner
 from grader.submissions.archives import open_download, read_entries

@@ -1,33 +1,111 @@
-"""The default engine: observe in the sandboxed runner, judge here."""
+"""The default engine: the stages of `stages.py`, spread over worker processes."""
 
+import gc
 from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, TypeVar
 
+from grader.course.assignment import Assignment
 from grader.course.folder import Course
-from grader.grading.attempt import begin_grading
-from grader.grading.engine import Run, Submission
+from grader.course.sandboxed import get_ready
+from grader.errors import GraderError
+from grader.grading import stages
+from grader.grading.engine import Submission
+from grader.grading.judging import judge_reports
+from grader.grading.outcomes import fault_result
+from grader.parallel import WorkerDied, Workers, available_cores, forks_safely
+from grader.questions.answer_type import Verdict
+from grader.questions.results import Result
 from grader.runner.job import Runner
+from grader.runner.local import LocalRunner
+from grader.scoring.points import score_part
+
+T = TypeVar("T")
+_WORTH_WORKERS = 3
+"""Fewer submissions are graded on threads of the process that asks."""
 
 
 class FastEngine:
     name = "fast"
 
-    def __init__(self, course: Course, runner: Runner | Callable[[], Runner]) -> None:
+    def __init__(
+        self, course: Course, assignment: Assignment, runner: Runner | Callable[[], Runner]
+    ) -> None:
         """A runner stays its owner's to close. One made by a function is made late, and closed."""
-        self._course, self._given = course, runner
+        self._course, self._assignment, self._given = course, assignment, runner
         self._runner: Runner | None = None
+        self._workers: Workers | None = None
 
-    def start(self) -> int:
-        return self._started().capacity
+    def start(self, count: int) -> int:
+        runner = self._runner = self._given() if callable(self._given) else self._given
+        get_ready(self._assignment, judge_reports)
+        # Otter is loaded while the sandboxes start, and once for all the workers.
+        with suppress(GraderError):  # it comes again with the first result, as a fault
+            score_part(self._course, next(iter(self._assignment.parts.values())), Verdict("blank"))
+        if count < _WORTH_WORKERS:
+            return runner.capacity
+        cores, local = available_cores(), None
+        if isinstance(runner, LocalRunner):
+            runner.ready()
+            # With cores to spare, one submission is read or judged while another runs.
+            spare = min(2 * runner.capacity, cores) if forks_safely() else 0
+            cores, local = max(runner.capacity, spare), runner
+        gc.freeze()  # or a worker's first collection would copy every page of the libraries
+        self._workers = Workers(min(cores, count), _settle_in, self._course, local, fork=True)
+        return max(cores + 1, runner.capacity)
 
-    def begin(self, submission: Submission) -> Run:
-        return begin_grading(self._course, submission, self._started())
+    def grade(self, submission: Submission) -> Result:
+        assert self._runner
+        if self._workers is None:
+            return stages.grade(self._course, submission, self._runner)
+        try:
+            if isinstance(self._runner, LocalRunner):
+                return self._in_worker(submission, _grade)
+            # A cluster is sent only the jobs, which hold no secret and no expected value.
+            planned = self._in_worker(submission, _read_and_plan)
+            if isinstance(planned, Result):
+                return planned
+            reports = stages.observe(planned.runs, self._runner)
+            return self._workers.call(_judge_and_score, planned, reports)
+        except WorkerDied:
+            cause = "its worker process died twice, perhaps for lack of memory"
+            return fault_result(self._assignment, cause)
 
     def close(self) -> None:
-        runner, self._runner = self._runner, None
-        if runner is not None and runner is not self._given:
-            runner.close()
+        if self._workers:
+            self._workers.close()
+            gc.unfreeze()
+        if self._runner is not None and self._runner is not self._given:
+            self._runner.close()
 
-    def _started(self) -> Runner:
-        if self._runner is None:
-            self._runner = self._given() if callable(self._given) else self._given
-        return self._runner
+    def _in_worker(self, submission: Submission, stage: Callable[[Submission], T]) -> T:
+        assert self._workers
+        outcome, saved = self._workers.call(_with_keys, stage, submission)
+        submission.paper.saved.update(saved)
+        return outcome
+
+
+_worker: dict[str, Any] = {}
+
+
+def _settle_in(course: Course, runner: Runner | None) -> None:
+    _worker.update(course=course, runner=runner)
+
+
+def _with_keys(
+    stage: Callable[[Submission], T], submission: Submission
+) -> tuple[T, dict[str, str]]:
+    """Also brings back the answer keys that had to be worked out, for the coordinator to store."""
+    return stage(submission), submission.paper.save_new_keys()
+
+
+def _grade(submission: Submission) -> Result:
+    return stages.grade(_worker["course"], submission, _worker["runner"])
+
+
+def _read_and_plan(submission: Submission) -> stages.Planned | Result:
+    return stages.read_and_plan(_worker["course"], submission)
+
+
+def _judge_and_score(planned: stages.Planned, reports: list[Any]) -> Result:
+    return stages.judge_and_score(_worker["course"], planned, reports)

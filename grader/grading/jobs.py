@@ -1,15 +1,29 @@
 """A plan and a student's files as a job for the runner."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from grader.digests import digest
 from grader.runner.job import Cell, Check, Job
 from grader.submissions.archives import MB, is_safe_name
+from grader.submissions.plan import Plan
 from grader.submissions.work import Work
 from grader.variants.paper import Paper
 
 _MAX_NAME_BYTES = 240
+
+
+@dataclass(frozen=True)
+class Runs:
+    """The work as it stands and, if it seems to disturb a name, again with that put back."""
+
+    plans: Sequence[Plan]
+    jobs: Sequence[Job]
+    faults: Mapping[str, str]
+    """Why a part cannot be checked at all, by its name."""
+    left_out: Sequence[str]
+    """The student's files that did not fit."""
 
 
 def make_job(paper: Paper, work: Work, steps: Iterable[Cell | Check]) -> tuple[Job, list[str]]:

@@ -1,4 +1,4 @@
-"""From what the runner saw to each autograded part's result."""
+"""From each autograded part's verdict to its result: points, feedback and doubts."""
 
 import json
 from collections.abc import Mapping
@@ -6,12 +6,11 @@ from dataclasses import replace
 from typing import Any
 
 from grader.course.folder import Course
-from grader.grading.engine import Submission
 from grader.grading.feedback import explain
+from grader.grading.judging import Verdicts
 from grader.grading.our_trouble import our_trouble
 from grader.grading.outcomes import faulty_part
 from grader.grading.skipped_magics import skipped_magic
-from grader.judge.verdicts import judge_part
 from grader.probes.observation import Observation
 from grader.probes.values import TooLarge, encode
 from grader.questions.answer_type import Verdict
@@ -23,25 +22,26 @@ from grader.scoring.points import score_part
 from grader.submissions.handout import Handout
 from grader.submissions.plan import Plan
 from grader.submissions.reading import Reading, answers_in_text
+from grader.variants.paper import Paper
 
 _MAX_VALUE_CHARACTERS = 2_000
 
 
 class Marker:
-    """Marks one report's parts. They go in order, since later ones follow from earlier ones."""
+    """Marks one report's parts. They go in order, since a doubt about one can reach later ones."""
 
     def __init__(
         self,
         course: Course,
-        submission: Submission,
+        paper: Paper,
         reading: Reading,
         handout: Handout,
         plan: Plan,
         report: Report,
+        verdicts: Verdicts,
     ) -> None:
-        self._course, self._submission, self._paper = course, submission, submission.paper
+        self._course, self._paper, self._verdicts = course, paper, verdicts
         self._reading, self._handout, self._plan, self._report = reading, handout, plan, report
-        self._earlier: dict[str, Observation] = {}
         self._in_text: Mapping[str, int] | None = None
         self._not_run: list[str] = []
         self.review: list[Finding] = []
@@ -51,8 +51,9 @@ class Marker:
         if name not in self._report.in_place:
             cause = self._report.fault or f"the runner did not report {name}"
             return faulty_part(assignment, part, cause)
-        seen, verdict, later = self._counted(part)
-        self._earlier[name] = seen
+        judged = self._verdicts[name]
+        seen = (self._report.at_end if judged.at_end else self._report.in_place)[name]
+        verdict, later = judged.verdict, judged.later
         if verdict.status == "grader-fault":
             return faulty_part(assignment, part, str(verdict.detail.get("fault", "unknown")))
         if cause := our_trouble(name, verdict, self._report, self._plan, self._handout):
@@ -75,36 +76,6 @@ class Marker:
             detail=verdict.detail,
         )
         return self._with_doubts(part, result, later)
-
-    def _judge(self, part: Part, seen: Observation) -> Verdict:
-        key = self._paper.key(self._handout.coded[part.name])
-        accepted = self._submission.accepted.get(part.name, ())
-        return judge_part(key, part, seen, self._earlier, accepted)
-
-    def _counted(self, part: Part) -> tuple[Observation, Verdict, Verdict | None]:
-        """The observation that counts, its verdict, and a later value's if that is higher."""
-        seen = self._blaming_skipped(part.name, self._report.in_place[part.name])
-        verdict, last = self._judge(part, seen), self._report.at_end.get(part.name)
-        if last is None or verdict.status in ("correct", "grader-fault"):
-            return seen, verdict, None
-        later = self._judge(part, last)
-        if later.status == "grader-fault":
-            return last, later, None
-        lacks_helper = any(o.raised and o.raised.type == "NameError" for o in seen.outcomes)
-        if seen.state != "ok" or verdict.status in ("blank", "error") or lacks_helper:
-            tells_more = later.status != "blank" and later.credit >= verdict.credit
-            return (last, later, None) if tells_more else (seen, verdict, None)
-        return seen, verdict, later if later.credit > verdict.credit else None
-
-    def _blaming_skipped(self, name: str, seen: Observation) -> Observation:
-        """A name still blank because the statement that filled it failed is that failure."""
-        if seen.state in ("blank", "undefined"):
-            for each in reversed(self._report.skipped):
-                if name in each.names:
-                    if each.cause in ("timeout", "out-of-memory"):
-                        return Observation(each.cause, failure=each.failure)
-                    return Observation("error", failure=each.failure)
-        return seen
 
     def _is_untouched(self, name: str) -> bool:
         """Whether the part's question holds no code of the student's, so that only ours ran."""

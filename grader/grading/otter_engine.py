@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from typing import Any, get_args
 
 from grader.course.folder import Course
-from grader.grading.attempt import already, cause_of
-from grader.grading.engine import Finish, Run, Submission
+from grader.grading.engine import Submission
 from grader.grading.our_trouble import our_trouble_under_otter
 from grader.grading.outcomes import (
     FAULT,
+    cause_of,
     fault_causes,
     fault_result,
     faulty_part,
@@ -17,6 +17,7 @@ from grader.grading.outcomes import (
     written_result,
 )
 from grader.grading.runners import hidden_paths
+from grader.grading.stages import read
 from grader.handouts.autograder import SUPPORT, autograder_files
 from grader.judge.in_kernel import VERDICTS
 from grader.parallel import available_cores
@@ -27,8 +28,7 @@ from grader.questions.results import PartResult, Result
 from grader.runner.program import ProgramRunner
 from grader.scoring.sandboxed import OtterRun, run_otter
 from grader.submissions.archives import unpack
-from grader.submissions.work import Work, read_work
-from grader.variants.sheet import make_sheet
+from grader.submissions.work import Work
 
 _LOG = f"{SUPPORT}/{VERDICTS}"
 
@@ -40,30 +40,26 @@ class OtterEngine:
         self._course, self._jobs = course, jobs or available_cores()
         self._runner = ProgramRunner(hidden=hidden_paths(course), allow_open=unsafe)
 
-    def start(self) -> int:
+    def start(self, count: int) -> int:
         self._runner.ready()
         return self._jobs
 
-    def begin(self, submission: Submission) -> Run:
+    def grade(self, submission: Submission) -> Result:
         paper, assignment = submission.paper, submission.paper.assignment
         try:
-            work = read_work(submission.files, make_sheet(self._course, paper), submission.partners)
+            work = read(self._course, submission)
             if work.reading is None:
-                return already(unusable_result(assignment, work))
+                return unusable_result(assignment, work)
             tests = autograder_files(self._course, paper, submission.accepted)
             files = _for_otter(submission, work)
         except Exception as error:
-            return already(fault_result(assignment, cause_of(error)))
-
-        def run() -> Finish:
-            limits = assignment.config.limits
-            helpers = [name for name in list(files)[:-1] if name.endswith((".ipynb", ".py"))]
-            ran = run_otter(
-                self._runner, tests, files, limits, kernel=True, collect=[_LOG], helpers=helpers
-            )
-            return lambda: _result(submission, work, ran)
-
-        return run
+            return fault_result(assignment, cause_of(error))
+        limits = assignment.config.limits
+        helpers = [name for name in list(files)[:-1] if name.endswith((".ipynb", ".py"))]
+        ran = run_otter(
+            self._runner, tests, files, limits, kernel=True, collect=[_LOG], helpers=helpers
+        )
+        return _result(submission, work, ran)
 
     def close(self) -> None:
         self._runner.close()

@@ -1,9 +1,11 @@
 """Results that need no run: written parts, unusable files, and faults of ours."""
 
 import re
+import traceback
 from collections.abc import Iterable
 
 from grader.course.assignment import Assignment
+from grader.errors import GraderError
 from grader.judge.verdicts import FAULT_FEEDBACK
 from grader.questions.findings import Finding
 from grader.questions.model import Part
@@ -13,6 +15,14 @@ from grader.submissions.work import Work
 FAULT = Finding("grader-fault")
 MAX_WRITTEN_CHARACTERS = 50_000
 _INLINE_IMAGE = re.compile(r"data:image/[\w+.-]+;base64,[\w+/=]{200,}")
+
+
+def cause_of(error: Exception) -> str:
+    if isinstance(error, GraderError):
+        return str(error)
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    place = f"{frame.filename.rpartition('/')[2]}, line {frame.lineno}"
+    return f"{type(error).__name__}: {error} ({place}). Please report it"
 
 
 def is_fault(result: Result) -> bool:

@@ -50,7 +50,7 @@ def _class_files(course: Course, assignment: Assignment) -> dict[str, bytes]:
 
 def _paper_json(course: Course, paper: Paper, accepted: Accepted) -> str:
     """What `judge.in_kernel.Session` reads."""
-    questions = []
+    questions, limits = [], paper.assignment.config.limits
     for question in paper.assignment.questions:
         key, path = paper.key(question.id), question.folder.relative_to(course.solutions).as_posix()
         questions.append(
@@ -69,6 +69,7 @@ def _paper_json(course: Course, paper: Paper, accepted: Accepted) -> str:
         {
             "format": FORMAT,
             "owner": paper.owner,
+            "limits": [limits.statement_seconds + limits.part_seconds, limits.memory_mb],
             "draws": {name: drawn.text for name, drawn in sorted(paper.draws.items())},
             "accepted": {name: list(expressions) for name, expressions in accepted.items()},
             "questions": questions,

@@ -1,30 +1,40 @@
 """The probes and expected observations of one question for one variant."""
 
 import json
-import shutil
-import tempfile
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from multiprocessing.util import Finalize
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
-from grader.errors import AuthorError
+from grader.errors import AuthorError, OverLimit
 from grader.judge.author_code import blame_author
-from grader.judge.solution import Code, run_solution
+from grader.judge.hosts import Workspace, new_workspace
+from grader.judge.solution import Code, solution_error
 from grader.probes.observation import Observation, observation_from_json, observation_to_json
-from grader.probes.observe import observe
 from grader.probes.spec import Probe, Read, probe_from_json, probe_to_json
-from grader.questions.answer_type import Case, Verdict
-from grader.questions.model import Mistake, Params, Part, Question
+from grader.questions.answer_type import Case, Form, Verdict
+from grader.questions.model import Mistake, Params, Question
 from grader.questions.variant import Variant
 
-FORMAT = 1
+T = TypeVar("T")
+Facts = dict[str, dict[str, Any]]
+"""For each part, as JSON: its "probe", "expected" and "form", and whether it is "sound". In
+place of any of them there may be {"error": ...}, the author's mistake that was met."""
+
+FORMAT = 2
+_REFERENCE_SCALE = 4
+"""A solution's probe may make this many times the draws of a student's, so it has longer."""
 
 
 class AnswerKey:
-    """Works everything out on first use, unless `restore` has supplied it from an earlier run."""
+    """Works each fact out on first use, unless an earlier run or `fetch` has supplied it.
+
+    The solution runs twice at most: once to be observed, as a student's work is, and once for
+    the author's functions to read. So nothing that they do can change an expected value.
+    """
 
     def __init__(
         self,
@@ -38,18 +48,21 @@ class AnswerKey:
         code: Callable[[], Sequence[Code]],
         files: Callable[[], Mapping[str, bytes]],
         uses: Sequence["AnswerKey"] = (),
+        fetch: Callable[[], None] = lambda: None,
     ) -> None:
         """`uses` lists every question that this one builds on, in the order they run."""
         self.question_id, self.spec, self.folder = question_id, spec, folder
         self.params, self.seed, self.label, self.uses = params, seed, label, tuple(uses)
-        self.code, self.files = code, files
+        self.code, self.files, self._fetch = code, files, fetch
         self.parts = {part.name: part for part in spec.parts if not part.type.marked_by_hand}
+        self.facts: Facts = {name: {} for name in self.parts}
         self.mistakes_seen: dict[tuple[str, Mistake], Observation] = {}
-        self._saved: dict[str, dict[str, Any]] = {name: {} for name in self.parts}
         self._probes: dict[str, Probe] = {}
         self._expected: dict[str, Observation] = {}
-        self._namespace: dict[str, Any] | None = None
-        self._data: str | None = None
+        self._own_seen: dict[str, Observation] = {}
+        self._workspaces: dict[str, Workspace] = {}
+        self._runs: dict[str, AuthorError | None] = {}
+        self._labels: Counter[str] = Counter()
 
     @property
     def variant(self) -> Variant:
@@ -76,106 +89,195 @@ class AnswerKey:
         return self._probes[name]
 
     def probe_json(self, name: str) -> dict[str, Any]:
-        saved = self._saved[name]
-        if "probe" not in saved:
+        def draw() -> dict[str, Any]:
             rng = np.random.default_rng([self.seed, *name.encode()])
-            with self.blame(f"Drawing the inputs of {name}"):
-                saved["probe"] = probe_to_json(self.parts[name].type.probe(name, self.variant, rng))
-        return saved["probe"]
+            return probe_to_json(self.parts[name].type.probe(name, self.variant, rng))
+
+        return self._fact(name, "probe", lambda: self.call(f"Drawing the inputs of {name}", draw))
 
     def expected(self, name: str) -> Observation:
+        fact = self._fact(name, "expected", lambda: self._observe_solution(name))
         if name not in self._expected:
-            saved = self._saved[name].get("expected")
-            self._expected[name] = (
-                observation_from_json(saved) if saved else self._observe_solution(self.parts[name])
-            )
+            self._expected[name] = observation_from_json(fact)
         return self._expected[name]
 
-    def reference(
-        self, name: str, namespace: Mapping[str, Any], is_mistake: bool = False
-    ) -> Observation:
-        """What a student's answer is compared with, if `namespace` holds the other answer."""
-        return observe(
-            self.parts[name].type.reference_probe(self.probe(name), is_mistake), namespace
-        )
+    def form(self, name: str) -> Form:
+        def ask() -> list[str]:
+            form = self.parts[name].type.form(self.variant)
+            return [form.description, form.test]
 
-    def own_verdict(self, name: str) -> Verdict:
-        """What the solution earns when it is probed as a student's work would be."""
-        case = Case(self.probe(name), self.expected(name), self.variant)
-        read = isinstance(case.probe, Read)
-        seen = case.expected if read else observe(case.probe, self.namespace())
-        with self.blame(f"Judging {name}"):
-            verdict = self.parts[name].type.verdict(seen, case)
-        self._saved[name]["sound"] = verdict.status == "correct"
-        return verdict
+        return Form(*self._fact(name, "form", lambda: self.call(f"The form of {name}", ask)))
 
     def is_sound(self, name: str) -> bool:
         """Whether the solution passes its own test."""
-        if "sound" not in self._saved[name]:
-            self.own_verdict(name)
-        return self._saved[name]["sound"]
+        return self._fact(name, "sound", lambda: self.own_verdict(name).status == "correct")
+
+    def case(self, name: str) -> Case:
+        return Case(self.probe(name), self.expected(name), self.variant)
+
+    def own_verdict(self, name: str) -> Verdict:
+        """What the solution earns when it is probed as a student's work would be."""
+        case = self.case(name)
+        seen = case.expected if isinstance(case.probe, Read) else self.observe_again(name)
+        verdict = self.judge(name, seen, case)
+        self.facts[name]["sound"] = verdict.status == "correct"
+        return verdict
+
+    def observe_again(self, name: str) -> Observation:
+        """The students' probe on the solution's second run."""
+        if name not in self._own_seen:
+            self._own_seen[name] = self.observe(self.probe(name), self.solved("again"))
+        return self._own_seen[name]
 
     def namespace(self) -> dict[str, Any]:
-        """The live solution, run once."""
-        if self._namespace is None:
-            self._namespace = self.run()
-        return self._namespace
+        """The live solution, as the author's functions read it."""
+        return self.solved("again").namespace
+
+    def solved(self, which: str) -> Workspace:
+        """The solution's run that is "observed", or the one made "again"."""
+        if which not in self._runs:
+            self._runs[which] = self._run(self._workspace(which), {}, {}, int(which == "again"))
+        if error := self._runs[which]:
+            raise error
+        return self._workspace(which)
 
     def run(
         self,
+        name: str,
         answers: Mapping[str, Any] | None = None,
         code: Mapping[str, Sequence[Code]] | None = None,
-    ) -> dict[str, Any]:
-        """Run the solution afresh: with `answers` put in, or with other `code`, by question."""
-        keys, other = (*self.uses, self), code or {}
-        cells = [cell for key in keys for cell in other.get(key.question_id, key.code())]
-        return run_solution(cells, self._data_paths(), self.label, answers or {})
+    ) -> Workspace:
+        """Run the solution afresh: with `answers` put in, or with other `code`, by question.
+
+        Runs of one `name` are the same work: where one was stopped, the others stop at once.
+        """
+        workspace = new_workspace(f"{self.label} {name}")
+        if error := self._run(workspace, answers or {}, code or {}, 0):
+            raise error
+        return workspace
+
+    def reference_probe(self, name: str, is_mistake: bool = False) -> Probe:
+        return self.parts[name].type.reference_probe(self.probe(name), is_mistake)
+
+    def observe(self, probe: Probe, workspace: Workspace, other: Any = None) -> Observation:
+        label, seconds = self._unique(f"observe {probe.name}"), self.parts[probe.name].seconds
+        return workspace.observe(label, probe, seconds, _REFERENCE_SCALE, other)
+
+    def observe_answer(self, probe: Probe, answer: Any) -> Observation:
+        """What the probe sees of another answer, such as a named mistake's."""
+        workspace = self._workspace("again")
+        if not isinstance(probe, Read):  # It runs code, which may read and write files.
+            workspace.furnish(self._all_files())
+            workspace = workspace.branch(f"{self.label} {self.seed} other")
+        return self.observe(probe, workspace, {probe.name: answer})
+
+    def judge(
+        self, name: str, seen: Observation, case: Case, where: Workspace | None = None
+    ) -> Verdict:
+        """The answer type's verdict. An author's check that runs over its limits leaves doubt."""
+        part, doing = self.parts[name], f"Judging {name}"
+        with self.blame(doing):
+            try:
+                return (where or self._workspace("again")).call(
+                    self._unique(doing), lambda: part.type.verdict(seen, case), part.seconds
+                )
+            except OverLimit as error:
+                return Verdict.undecided(f"the check was stopped: {error}")
+
+    def call(self, doing: str, action: Callable[[], T]) -> T:
+        """Call an author's function under limits. Whatever goes wrong is an `AuthorError`."""
+        with self.blame(doing):
+            return self._workspace("again").call(self._unique(doing), action, None)
 
     def blame(self, doing: str) -> Any:
         """A context in which an exception is reported as the author's mistake."""
         return blame_author(self.folder / "question.py", self.label, doing)
 
+    def work_out(self) -> Facts:
+        """Every fact, or the error that stood in its way."""
+        for name in self.parts:
+            for fact in (self.probe_json, self.expected, self.form, self.is_sound):
+                with suppress(AuthorError):
+                    fact(name)
+        return self.facts
+
     def save(self) -> str:
-        """Every probe and expected observation, as text for `restore`."""
-        parts = {
-            name: {
-                "probe": self.probe_json(name),
-                "expected": saved.get("expected") or observation_to_json(self.expected(name)),
-                "sound": self.is_sound(name),
-            }
-            for name, saved in self._saved.items()
-        }
-        return json.dumps({"format": FORMAT, "parts": parts}, separators=(",", ":"))
+        """Every fact, as text for `restore`. Raises the first error among them."""
+        for name in self.parts:
+            for fact in (self.probe_json, self.expected, self.form, self.is_sound):
+                fact(name)
+        return json.dumps({"format": FORMAT, "parts": self.facts}, separators=(",", ":"))
 
     def restore(self, text: str) -> None:
-        self._saved = json.loads(text)["parts"]
+        self.facts = json.loads(text)["parts"]
+
+    def _fact(self, name: str, field: str, work_out: Callable[[], Any]) -> Any:
+        if field not in self.facts[name]:
+            self._fetch()
+        facts = self.facts[name]
+        if field not in facts:
+            try:
+                facts[field] = work_out()
+            except AuthorError as error:
+                place = [error.file and str(error.file), error.line, error.variant]
+                facts[field] = {"error": [error.problem, *place]}
+                raise
+        if _is_error(facts[field]):
+            raise AuthorError(*facts[field]["error"])
+        return facts[field]
 
     def _solved(self, name: str) -> Any:
         holder = self.holder_of(name)
-        saved = holder._saved[name] if holder else {}
-        if holder and "expected" in saved and saved["probe"]["kind"] == "Read":
+        # Where the stored copy will do, most work is judged without running the solution.
+        if holder and holder.facts[name].get("copy_will_do") and "again" not in self._runs:
             return holder.expected(name).value
         return self.namespace()[name]
 
-    def _data_paths(self) -> dict[str, str]:
-        files = {name: data for key in (*self.uses, self) for name, data in key.files().items()}
-        if not files:
-            return {}
-        if self._data is None:
-            self._data = tempfile.mkdtemp(prefix="grader-data-")
-            # Unlike `weakref.finalize`, this also runs when a worker process ends.
-            Finalize(self, shutil.rmtree, (self._data, True), exitpriority=0)
-            for name, data in files.items():
-                Path(self._data, name).write_bytes(data)
-        return {name: str(Path(self._data, name)) for name in files}
+    def _unique(self, label: str) -> str:
+        self._labels[label] += 1
+        return f"{self._labels[label]} {label}"
 
-    def _observe_solution(self, part: Part) -> Observation:
-        seen = self.reference(part.name, self.namespace())
+    def _workspace(self, which: str) -> Workspace:
+        if which not in self._workspaces:
+            self._workspaces[which] = new_workspace(f"{self.label} {self.seed} {which}")
+        return self._workspaces[which]
+
+    def _all_files(self) -> dict[str, bytes]:
+        return {name: data for key in (*self.uses, self) for name, data in key.files().items()}
+
+    def _run(
+        self,
+        workspace: Workspace,
+        answers: Mapping[str, Any],
+        code: Mapping[str, Sequence[Code]],
+        seed: int,
+    ) -> AuthorError | None:
+        cells = {
+            f"{key.question_id} {number}": cell
+            for key in (*self.uses, self)
+            for number, cell in enumerate(code.get(key.question_id, key.code()), 1)
+        }
+        workspace.furnish(self._all_files())
+        sources = [(label, cell.source) for label, cell in cells.items()]
+        failure = workspace.run(sources, answers, seed)
+        file = self.folder / "solution.py.j2"
+        return failure and solution_error(failure, cells, file, self.label)
+
+    def _observe_solution(self, name: str) -> dict[str, Any]:
+        probe, workspace = self.reference_probe(name), self.solved("observed")
+        seen = self.observe(probe, workspace)
         if seen.state == "ok":
-            return seen
-        problem = f"gives no usable {part.name} ({seen.failure or seen.state})"
+            self._expected[name] = seen
+            if isinstance(probe, Read) and type(seen.value) is type(workspace.namespace[name]):
+                self.facts[name]["copy_will_do"] = True
+            return observation_to_json(seen)
+        problem = f"gives no usable {name} ({seen.failure or seen.state})"
         if seen.state == "undefined":
-            problem = f"never sets {part.name}, which question.py lists as a part"
+            problem = f"never sets {name}, which question.py lists as a part"
         raise AuthorError(
             f"The solution {problem}.", self.folder / "solution.py.j2", None, self.label
         )
+
+
+def _is_error(fact: Any) -> bool:
+    return isinstance(fact, dict) and "error" in fact

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
 
-from grader.errors import AuthorError
+from grader.errors import AuthorError, OverLimit
 from grader.questions.model import Question
 
 _PACKAGE = "_grader_bank_"
@@ -35,6 +35,8 @@ def blame_author(file: Path, variant: str | None = None, doing: str = "") -> Ite
         problem = f"{doing} raised {type(error).__name__}: {error}".strip()
         if isinstance(error, SyntaxError) and error.filename:
             place, problem = (error.filename, error.lineno), f"SyntaxError: {error.msg}"
+        elif isinstance(error, OverLimit):
+            problem = f"{doing} was stopped: {error}."
         elif isinstance(error, AuthorError):
             problem = error.problem
         raise AuthorError(problem, *place, variant) from error

@@ -10,6 +10,7 @@ from typing import Any
 
 from grader.judge.answer_key import AnswerKey
 from grader.judge.author_code import load_question
+from grader.judge.forked import within_limits
 from grader.judge.solution import Code
 from grader.judge.verdicts import judge_part
 from grader.probes.observation import Observation
@@ -17,7 +18,7 @@ from grader.probes.observe import observe
 from grader.probes.values import encode, loads
 from grader.questions.answer_type import Verdict
 
-FORMAT = 1
+FORMAT = 2
 VERDICTS = "verdicts.jsonl"
 """Written in the support folder, for the feedback of `grade --engine otter`."""
 _SMALL_VALUE = 2000
@@ -31,6 +32,7 @@ class Session:
         self.log = support / VERDICTS
         self.keys: dict[str, AnswerKey] = {}
         self.accepted: dict[str, list[str]] = paper["accepted"]
+        self.limits: list[float] = paper["limits"]
         self.seen: dict[str, Observation] = {}
         self.verdicts: dict[str, Verdict] = {}
         params = {name: loads(text) for name, text in paper["draws"].items()}
@@ -58,8 +60,12 @@ class Session:
             except MemoryError:
                 seen = Observation("out-of-memory")
             self.seen[name] = seen
-            accepted = self.accepted.get(name, ())
-            self.verdicts[name] = judge_part(key, key.parts[name], seen, self.seen, accepted)
+            part, accepted = key.parts[name], self.accepted.get(name, ())
+            judge = functools.partial(judge_part, key, part, seen, self.seen, accepted)
+            verdict = judge(follow=False)
+            if part.follows and verdict.status in ("wrong", "partial"):
+                verdict = within_limits(judge, *self.limits) or verdict
+            self.verdicts[name] = verdict
             self._record(name, seen)
         return self.verdicts[name]
 

@@ -46,6 +46,15 @@ class Verdict:
     mistake: str = ""
     """The name of the mistake that matched; the judge fills it in."""
 
+    @classmethod
+    def undecided(cls, cause: str) -> "Verdict":
+        """For an answer that the author's check could not judge."""
+        # The cause may quote an expected value, so only staff see it.
+        feedback = (
+            "The check for this part could not judge this answer, so a tutor will look at it."
+        )
+        return cls("needs-review", feedback=feedback, detail={"check_raised": cause[:300]})
+
 
 @dataclass(frozen=True)
 class Form:

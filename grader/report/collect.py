@@ -9,11 +9,13 @@ from contextlib import suppress
 from grader.answers.number import Number
 from grader.course.assignment import Assignment
 from grader.course.folder import Course
+from grader.course.sandboxed import in_sandbox
 from grader.errors import AuthorError
 from grader.gradebook import groups
 from grader.gradebook.attempts import intact_files
 from grader.gradebook.book import Gradebook
 from grader.gradebook.results import latest_result
+from grader.judge.answer_key import Facts
 from grader.marks.derive import each_mark
 from grader.marks.model import StudentMark
 from grader.progress import Progress, silent
@@ -29,7 +31,7 @@ from grader.submissions.documents import may_be_work
 from grader.submissions.notebooks import cell_source, parse_notebook
 from grader.variants.drawing import draw_paper, original_paper
 from grader.variants.issue import stored_paper
-from grader.variants.paper import Paper, draw_name, sources_of
+from grader.variants.paper import Paper, as_draws, draw_name, sources_of
 from grader.variants.sheet import make_sheet
 
 MAX_CODE_CHARACTERS = 1_000_000
@@ -114,13 +116,29 @@ class Reader:
 
     def decoys(self, count: int, seconds: float = DECOY_SECONDS) -> list[Numbers]:
         """Variants that nobody was given: `count`, or as many as can be drawn in the time."""
-        found, deadline = [], time.thread_time() + seconds
-        for number in range(count):
-            if time.thread_time() > deadline:
-                break
-            with suppress(AuthorError):
-                found.append(self.numbers(draw_paper(self.assignment, b"", f"decoy {number}")))
-        return found
+        drawn = in_sandbox(self.assignment, _decoys, self.assignment, self.values, count, seconds)
+        papers = []
+        for owner, draws, facts in drawn:
+            papers.append(Paper(self.assignment, owner, as_draws(draws)))
+            papers[-1].adopt(facts)
+        return list(map(self.numbers, papers))
+
+
+def _decoys(
+    assignment: Assignment, values: list[str], count: int, seconds: float
+) -> list[tuple[str, dict[str, tuple[str, int]], dict[str, Facts]]]:
+    found, deadline = [], time.thread_time() + seconds
+    for number in range(count):
+        if time.thread_time() > deadline:
+            break
+        with suppress(AuthorError):
+            paper = draw_paper(assignment, b"", f"decoy {number}")
+            for name in values:
+                with suppress(AuthorError):
+                    paper.key(assignment.question_of(name)).expected(name)
+            facts = {question_id: key.facts for question_id, key in paper.keys.items()}
+            found.append((paper.owner, paper.stored_draws, facts))
+    return found
 
 
 def read_cohort(reader: Reader, book: Gradebook, progress: Progress = silent) -> Cohort:

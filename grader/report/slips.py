@@ -13,6 +13,7 @@ from grader.errors import AuthorError
 from grader.judge.answer_key import AnswerKey
 from grader.probes.values import decode
 from grader.questions.results import PartResult
+from grader.questions.variant import Variant
 from grader.report.parameters import datum_of
 from grader.report.records import Slip
 
@@ -64,8 +65,10 @@ def _signs(key: AnswerKey, result: PartResult, value: Any) -> Iterator[str]:
     elif value is not None and not isinstance(kind, Number):
         yield f"is {result.answer}"
         if isinstance(kind, Choice) and callable(kind.among):
-            with key.blame(f"The options of {result.name}"):
-                position = Options(kind.among, key.variant).find(value)
+            position = None
+            with suppress(AttributeError, KeyError):  # They depend on more of the solution.
+                known = Variant({**key.answers, **key.params}, None, key.folder)
+                position = Options(kind.among, known).find(value)
             if position is not None:
                 yield f"is option {position + 1} of their own list"
         else:

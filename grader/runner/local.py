@@ -3,13 +3,14 @@
 import os
 import sys
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from grader.errors import GraderError
-from grader.parallel import available_cores
+from grader.parallel import available_cores, forks_safely
 from grader.runner.guards import Guard, evaluate_as_job, require_walls, try_walls
 from grader.runner.job import Job, Report
 
@@ -36,11 +37,6 @@ def require_posix() -> None:
         )
 
 
-def forks_safely() -> bool:
-    """Whether a process that has loaded numpy may be copied."""
-    return sys.platform == "linux"
-
-
 class LocalRunner:
     """Runs each job in a sandboxed process of its own, up to `jobs` at once.
 
@@ -65,10 +61,15 @@ class LocalRunner:
         self._hidden = [os.path.realpath(path) for path in hidden]
         self._allow_open = allow_open
         self._spawn = not forks_safely() if spawn is None else spawn
+        self._owner = os.getpid()
         self._slots = threading.BoundedSemaphore(self._capacity)
         self._starting, self._inspecting = threading.Lock(), threading.Lock()
         self._inspection: Inspection | None = None
         self._warm: WarmProcess | None = self._start()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A forked worker shares this runner. One that is started afresh gets its own."""
+        return LocalRunner, (1, self._preload, self._hidden, self._allow_open)
 
     @property
     def capacity(self) -> int:
@@ -110,7 +111,7 @@ class LocalRunner:
         from grader.runner.replay import run_job
 
         self.ready()
-        with self._slots:
+        with self._slots, self._slot_among_workers():
             return run_job(job, self._living)[0]
 
     def close(self) -> None:
@@ -125,6 +126,25 @@ class LocalRunner:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    @contextmanager
+    def _slot_among_workers(self) -> Iterator[None]:
+        """Holds forked workers to the capacity too. A file's lock is let go even by a kill."""
+        if self._owner == os.getpid():
+            yield
+            return
+        import fcntl
+
+        with ExitStack() as stack:
+            names = (f"{self._living().root}/slot-{n}" for n in range(self._capacity))
+            slots = [stack.enter_context(open(name, "ab")) for name in names]
+            for slot in slots:
+                with suppress(BlockingIOError):
+                    fcntl.flock(slot, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    break
+            else:
+                fcntl.flock(slots[os.getpid() % len(slots)], fcntl.LOCK_EX)
+            yield
 
     def _start(self) -> "WarmProcess":
         from grader.runner.warm import WarmProcess  # these modules need a POSIX system

@@ -14,8 +14,9 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from grader.errors import GraderError
+from grader.parallel import forks_safely
 from grader.runner.job import Job, Limits, Task
-from grader.runner.local import ALL_LAYERS, forks_safely
+from grader.runner.local import ALL_LAYERS
 from grader.runner.replay import run_job
 from grader.runner.warm import WarmProcess
 

@@ -4,15 +4,15 @@ from typing import Literal, Unpack
 
 from grader.course.assignment import Assignment
 from grader.course.folder import Course
+from grader.course.sandboxed import in_sandbox
 from grader.errors import GraderError
 from grader.gradebook.book import Gradebook
 from grader.gradebook.decisions import accepted_answers, checked_text, decide
 from grader.gradebook.groups import owners
 from grader.gradebook.history import Change
-from grader.judge.verdicts import accepted_answer
+from grader.judge.verdicts import observe_accepted
 from grader.marks.changes import catch_up, changing
 from grader.marks.decided import Decided
-from grader.questions.answer_type import Case
 from grader.questions.model import Part
 from grader.term.checks import checked_part, checked_reason
 from grader.term.regrading import Regrade, RunOptions, grade_and_adopt
@@ -86,12 +86,14 @@ def _try_out(book: Gradebook, assignment: Assignment, part: Part, expression: st
     for owner in owners(book, assignment.name):
         if len(papers) < _TRIED_VARIANTS and (paper := drawn_paper(book, assignment, owner)):
             papers.append(paper)
-    for paper in papers or [original_paper(assignment)]:
-        key = paper.key(assignment.question_of(part.name))
-        answer = {part.name: accepted_answer(key, expression)}
-        seen = key.reference(part.name, answer, is_mistake=True)
-        with key.blame(f"Trying the accepted answer {expression!r}"):
-            case = Case(key.probe(part.name), key.expected(part.name), key.variant)
-            if seen.state != "ok" or part.type.verdict(seen, case).status == "unreadable":
-                form = part.type.form(key.variant).description
-                raise GraderError(f"{expression!r} cannot stand for {part.name}, which is {form}.")
+    papers = papers or [original_paper(assignment)]
+    in_sandbox(assignment, _try_on, papers, part.name, expression, papers=len(papers))
+
+
+def _try_on(papers: list[Paper], name: str, expression: str) -> None:
+    for paper in papers:
+        key = paper.key(paper.assignment.question_of(name))
+        seen = observe_accepted(key, key.parts[name], expression)
+        if seen.state != "ok" or key.judge(name, seen, key.case(name)).status == "unreadable":
+            form = key.form(name).description
+            raise GraderError(f"{expression!r} cannot stand for {name}, which is {form}.")

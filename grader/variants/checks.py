@@ -9,10 +9,9 @@ from grader.answers.compare.values import difference
 from grader.answers.distribution import Distribution
 from grader.errors import AuthorError
 from grader.judge.answer_key import AnswerKey
-from grader.judge.verdicts import judge_part, observe_mistake
+from grader.judge.verdicts import applies, judge_part, mistaken_answer, observe_mistake
 from grader.probes.observation import Observation
-from grader.probes.observe import observe
-from grader.probes.spec import Sample
+from grader.probes.spec import Read, Sample, Sequences
 from grader.probes.values import dumps
 from grader.questions.answer_type import Case, Verdict
 from grader.questions.model import Mistake, Part
@@ -60,16 +59,42 @@ def all_faults(paper: Paper, question_id: str, thorough: bool = False) -> Iterat
         return
     stub = run_stub(paper, question_id)
     for name, part in key.parts.items():
-        verdict = judge_part(key, part, observe(key.probe(name), stub.namespace), {})
+        verdict = judge_part(key, part, key.observe(key.probe(name), stub.workspace), {})
         if verdict.credit:
             text = f"The untouched stub earns {verdict.credit:.0%}. Is a solution marker missing?"
             yield Fault("stub", question_id, name, text)
+    if thorough:
+        yield from _idle_faults(key)
     for leak in find_leaks(paper, question_id, shown_by(paper, question_id, stub.printed)):
         yield Fault("leak", question_id, leak.part, leak.message, leak.place, leak.by_chance)
     for part in key.parts.values():
         screened = not thorough and isinstance(part.type, Distribution)
         for mistake in _in_doubt(key, part) if screened else part.mistakes:
             yield from _mistake_faults(key, part, mistake)
+
+
+def _idle_faults(key: AnswerKey) -> Iterator[Fault]:
+    for name, part in key.parts.items():
+        if not isinstance(probe := key.probe(name), Read):
+            idle = _Idle if isinstance(probe, Sequences) else _do_nothing
+            if judge_part(key, part, key.observe_answer(probe, idle), {}).credit == 1:
+                text = (
+                    "Code that does nothing earns full marks. Add a call on which the solution "
+                    "returns, prints, changes, writes or draws something."
+                )
+                yield Fault("does-nothing", key.question_id, name, text)
+
+
+def _do_nothing(*args: Any, **kwargs: Any) -> None:
+    del args, kwargs  # With no statement at all, it would be taken for a blank.
+
+
+class _Idle:
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        del args, kwargs
+
+    def __getattr__(self, name: str) -> Any:
+        return _do_nothing
 
 
 def _solution_faults(key: AnswerKey) -> Iterator[Fault]:
@@ -80,14 +105,15 @@ def _solution_faults(key: AnswerKey) -> Iterator[Fault]:
 
 
 def _unrepeatable(key: AnswerKey) -> Iterator[Fault]:
-    again = key.run()
     for name in key.parts:
         probe, first = key.probe(name), key.expected(name)
         if isinstance(probe, Sample):
             probe = replace(probe, draws=_REPEATED_DRAWS)
-            first, second = observe(probe, key.namespace()), observe(probe, again)
+            first, second = (key.observe(probe, key.solved(run)) for run in ("observed", "again"))
+        elif (reference := key.reference_probe(name)) is probe:
+            second = key.observe_again(name)
         else:
-            second = key.reference(name, again)
+            second = key.observe(reference, key.solved("again"))
         if not _alike(_contents(first), _contents(second)):
             text = (
                 "Two runs of the solution disagree. Take randomness only from the question's "
@@ -116,16 +142,15 @@ def _in_doubt(key: AnswerKey, part: Part) -> list[Mistake]:
     case = Case(probe, key.expected(part.name), key.variant)
 
     def is_clear(mistake: Mistake, seen: Observation) -> bool:
-        if seen.state != "ok" or part.type.verdict(seen, case).status != "wrong":
+        if seen.state != "ok" or key.judge(part.name, seen, case).status != "wrong":
             return False
         better = (s for m, s in samples.items() if m.credit > mistake.credit and s.state == "ok")
         as_others = (replace(case, expected=other, is_mistake=True) for other in better)
-        return not any(part.type.verdict(seen, other).credit for other in as_others)
+        return not any(key.judge(part.name, seen, other).credit for other in as_others)
 
-    with key.blame(f"A mistake of {part.name}"):
-        applying = [m for m in part.mistakes if m.applies is None or m.applies(key.variant)]
-        samples = {m: observe(probe, {part.name: m.answer(key.variant)}) for m in applying}
-        return [mistake for mistake, seen in samples.items() if not is_clear(mistake, seen)]
+    applying = [mistake for mistake in part.mistakes if applies(key, part, mistake)]
+    samples = {m: key.observe_answer(probe, mistaken_answer(key, part, m)) for m in applying}
+    return [mistake for mistake, seen in samples.items() if not is_clear(mistake, seen)]
 
 
 def _mistake_faults(key: AnswerKey, part: Part, mistake: Mistake) -> Iterator[Fault]:
@@ -134,8 +159,7 @@ def _mistake_faults(key: AnswerKey, part: Part, mistake: Mistake) -> Iterator[Fa
         return
     probe = key.probe(part.name)
     if part.type.reference_probe(probe, True) is not probe:
-        with key.blame(f"The mistake {mistake.label!r} of {part.name}"):
-            seen = observe(probe, {part.name: mistake.answer(key.variant)})
+        seen = key.observe_answer(probe, mistaken_answer(key, part, mistake))
     verdict = judge_part(key, part, seen, {})
     named = f"The mistake {_short(mistake.label)}"
     if verdict.status == "correct":

@@ -4,19 +4,22 @@ import hmac
 import inspect
 import json
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from grader.course.assignment import Assignment
 from grader.course.bank import BankQuestion
+from grader.course.sandboxed import in_sandbox, runs_here
 from grader.errors import AuthorError
+from grader.judge.answer_key import Facts
 from grader.judge.author_code import blame_author
 from grader.probes.values import dumps
 from grader.questions.model import Params, Shared
 from grader.questions.variant import Variant
 from grader.variants.checks import Fault, faults
-from grader.variants.paper import Drawn, Paper, draw_name, sources_of
+from grader.variants.paper import Drawn, Paper, as_draws, draw_name, sources_of
 
 ORIGINAL = "original"
 QUESTION_TRIES = 12
@@ -31,18 +34,38 @@ def original_paper(assignment: Assignment) -> Paper:
 
 def draw_paper(assignment: Assignment, secret: bytes, owner: str) -> Paper:
     """The first draw of every question, unchecked and not stored."""
+    draws = (question.spec.draw for question in assignment.questions if question.uses)
+    if any(draw and _wants_variant(draw) for draw in draws):  # It may read a solution.
+        stored = in_sandbox(assignment, _first_draws, assignment, secret, owner)
+    else:
+        stored = _first_draws(assignment, secret, owner)
+    return Paper(assignment, owner, as_draws(stored))
+
+
+def _first_draws(assignment: Assignment, secret: bytes, owner: str) -> dict[str, tuple[str, int]]:
     paper = Paper(assignment, owner, {})
     for question in assignment.questions:
         _draw_shared(paper, secret, question, {})
         paper.assign(question, _draw(paper, secret, question, question, 0))
-    return paper
+    return paper.stored_draws
 
 
 def sound_paper(
     assignment: Assignment, secret: bytes, owner: str, fixed: Mapping[str, Drawn] | None = None
 ) -> Paper:
     """A paper that passes every check, found by drawing again whatever is not `fixed`."""
-    fixed = fixed or {}
+    stored = Paper(assignment, owner, fixed or {}).stored_draws
+    draws, facts = in_sandbox(assignment, sound_draws, assignment, secret, owner, stored)
+    paper = Paper(assignment, owner, as_draws(draws))
+    paper.adopt(facts)
+    return paper
+
+
+def sound_draws(
+    assignment: Assignment, secret: bytes, owner: str, stored: Mapping[str, tuple[str, int]]
+) -> tuple[dict[str, tuple[str, int]], dict[str, Facts]]:
+    """The work of `sound_paper`, for the sandbox."""
+    fixed = as_draws(stored)
     rounds: dict[str, int] = {}
     for _ in range(ROUNDS):
         paper = Paper(assignment, owner, fixed)
@@ -50,7 +73,7 @@ def sound_paper(
             if found := _settle(paper, secret, question, fixed, rounds):
                 break
         else:
-            return paper
+            return paper.stored_draws, {name: key.work_out() for name, key in paper.keys.items()}
         free = [name for name in map(draw_name, sources_of(question)) if name not in fixed]
         if owner == ORIGINAL or not set(free) - {draw_name(question)}:
             break
@@ -114,7 +137,12 @@ def _draw(
             arguments: list[object] = [np.random.default_rng(keyed("parameters"))]
             if _wants_variant(spec.draw):
                 arguments.append(_seen_by(paper, source))
-            params = spec.draw(*arguments)
+            draw = partial(spec.draw, *arguments)
+            if runs_here() and isinstance(source, BankQuestion) and source.uses:
+                # Among the data files, which the used question's functions may read.
+                params = paper.key(source.uses[-1].id).call("The draw", draw)
+            else:
+                params = draw()
         return Drawn(_as_text(params, file), keyed("probes") % 2**63)
 
 

@@ -15,7 +15,6 @@ from grader.judge.solution import Code, parse_cell
 from grader.probes.observation import Observation
 from grader.probes.spec import Read
 from grader.probes.values import plain
-from grader.questions.answer_type import Case
 from grader.variants.paper import Paper
 from grader.variants.shown import (
     NUMBER,
@@ -142,15 +141,12 @@ def _typed_numbers(template: str) -> Counter[str]:
 
 
 def _value_leak(key: AnswerKey, name: str, shown: Shown, chance: _Chance) -> Leak | None:
-    if not isinstance(probe := key.probe(name), Read):
+    if not isinstance(key.probe(name), Read):
         return None
-    expected = key.expected(name)
-    answer = expected.value
+    answer = key.expected(name).value
 
     def earns_marks(value: Any) -> bool:
-        case = Case(probe, expected, key.variant)
-        with key.blame(f"Judging {name}"):
-            return key.parts[name].type.verdict(Observation("ok", value), case).credit == 1
+        return key.judge(name, Observation("ok", value), key.case(name)).credit == 1
 
     if name in shown.text:
         for text, value in _labelled(name, shown):

@@ -3,17 +3,19 @@
 import functools
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from grader.answers.compare.reading import is_frame
 from grader.course.assignment import Assignment
 from grader.course.bank import BankQuestion
+from grader.course.sandboxed import in_sandbox, runs_here
 from grader.course.solution_cells import SolutionCell
 from grader.course.versions import grader_version
 from grader.digests import digest
-from grader.errors import AuthorError
-from grader.judge.answer_key import AnswerKey
+from grader.errors import AuthorError, GraderError
+from grader.judge.answer_key import AnswerKey, Facts
 from grader.probes.values import loads
 from grader.questions.model import Params, Shared
 
@@ -38,6 +40,10 @@ class Drawn:
         return digest(self.text, str(self.seed))
 
 
+def as_draws(stored: Mapping[str, tuple[str, int]]) -> dict[str, Drawn]:
+    return {name: Drawn(*drawn) for name, drawn in stored.items()}
+
+
 def draw_name(source: BankQuestion | Shared) -> str:
     return f"shared:{source.name}" if isinstance(source, Shared) else f"question:{source.id}"
 
@@ -55,6 +61,21 @@ class Paper:
         self._questions = {question.id: question for question in assignment.questions}
         self._keys: dict[str, AnswerKey] = {}
         self._cells: dict[str, list[SolutionCell]] = {}
+        self._data: dict[str, dict[str, bytes]] = {}
+        self.saved: dict[str, str] = {}
+        """By question, the text from which its key is restored when it is first needed."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """What was worked out goes with it to another process."""
+        facts = {name: key.facts for name, key in self._keys.items() if name not in self.saved}
+        return _copy, (
+            self.assignment,
+            self.owner,
+            self.stored_draws,
+            self.saved,
+            facts,
+            self._data,
+        )
 
     def assign(self, source: BankQuestion | Shared, drawn: Drawn) -> None:
         """Set the numbers of a source that nothing has been built on yet."""
@@ -62,6 +83,11 @@ class Paper:
         if isinstance(source, BankQuestion):
             self._keys.pop(source.id, None)
             self._cells.pop(source.id, None)
+            self._data.pop(source.id, None)
+
+    @property
+    def stored_draws(self) -> dict[str, tuple[str, int]]:
+        return {name: (drawn.text, drawn.seed) for name, drawn in self.draws.items()}
 
     def question(self, question_id: str) -> BankQuestion:
         return self._questions[question_id]
@@ -108,9 +134,12 @@ class Paper:
                 seed=self.draws[draw_name(question)].seed,
                 label=self.owner,
                 code=lambda: [cell.code for cell in self.cells(question_id) if cell.code],
-                files=functools.cache(lambda: self._files(question)),
+                files=lambda: self._files(question),
                 uses=[self.key(used.id) for used in question.uses],
+                fetch=self._fetch_facts,
             )
+            if question_id in self.saved:
+                self._keys[question_id].restore(self.saved[question_id])
         return self._keys[question_id]
 
     @property
@@ -125,12 +154,50 @@ class Paper:
         return files
 
     def _files(self, question: BankQuestion) -> dict[str, bytes]:
+        if question.id in self._data:
+            return self._data[question.id]
         files, key = dict(question.class_files), self.key(question.id)
         if question.spec.files:
             with key.blame("Making the data files"):
                 own = question.spec.files(key.variant_without_solution)
                 files |= {name: _file_bytes(name, content) for name, content in own.items()}
-        return files
+        return self._data.setdefault(question.id, files)
+
+    def _fetch_facts(self) -> None:
+        if not runs_here():
+            self.adopt(in_sandbox(self.assignment, _work_out, self))
+
+    def adopt(self, facts: Mapping[str, Facts]) -> None:
+        """Take what another process worked out, by question."""
+        for question_id, found in facts.items():
+            self.key(question_id).facts = found
+
+    def save_new_keys(self) -> dict[str, str]:
+        """Add to `saved` the keys that it lacks, and return those. A faulty one is left out."""
+        new = {}
+        for question_id in self._questions.keys() - self.saved.keys():
+            with suppress(GraderError):  # It is raised again when the question is judged.
+                new[question_id] = self.key(question_id).save()
+        self.saved |= new
+        return new
+
+
+def _copy(
+    assignment: Assignment,
+    owner: str,
+    draws: Mapping[str, tuple[str, int]],
+    saved: dict[str, str],
+    facts: Mapping[str, Facts],
+    data: dict[str, dict[str, bytes]],
+) -> Paper:
+    paper = Paper(assignment, owner, as_draws(draws))
+    paper.saved, paper._data = saved, data
+    paper.adopt(facts)
+    return paper
+
+
+def _work_out(paper: Paper) -> dict[str, Facts]:
+    return {name: key.work_out() for name, key in paper.keys.items() if name not in paper.saved}
 
 
 def _file_bytes(name: str, content: Any) -> bytes:

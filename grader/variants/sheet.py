@@ -97,8 +97,7 @@ def _self_checks(paper: Paper, question: BankQuestion) -> list[tuple[str, str, s
     def check(part: Part) -> tuple[str, str, str, str]:
         if part.type.marked_by_hand:
             return part.name, "", "", ""
-        with key.blame(f"The form of {part.name}"):
-            form = part.type.form(key.variant)
+        form = key.form(part.name)
         return part.name, form.description, form.test, part.example
 
     return [check(part) for part in question.spec.parts]

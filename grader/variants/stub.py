@@ -5,20 +5,30 @@ import functools
 from dataclasses import dataclass, replace
 from typing import Any
 
+from grader.judge.hosts import Workspace
 from grader.judge.solution import Code, parse_cell
 from grader.variants.paper import Paper
 
 _MAX_PRINTED = 100_000
 _LISTENER = """
-_printed = []
-print = display = lambda *values, **options: _printed.append(values)
+from contextlib import redirect_stdout as _listening
+from io import StringIO as _Text
+_printed = _Text()
+def display(*values, **options):
+    print(*(value for value in values if value is not None))
 """
-_GUARD = "try:\n    pass\nexcept (Exception, SystemExit):\n    pass"
+_GUARD = """
+try:
+    with _listening(_printed):
+        pass
+except (Exception, SystemExit):
+    pass
+"""
 
 
 @dataclass(frozen=True)
 class Stub:
-    namespace: dict[str, Any]
+    workspace: Workspace
     printed: str
     """What its cells print or end on."""
 
@@ -32,9 +42,8 @@ def run_stub(paper: Paper, question_id: str) -> Stub:
         for cell in paper.cells(question_id)
         if cell.code
     ]
-    namespace = key.run(code={key.question_id: cells})
-    lines = (" ".join(str(v) for v in values if v is not None) for values in namespace["_printed"])
-    return Stub(namespace, "\n".join(lines)[:_MAX_PRINTED])
+    run = key.run(f"stub {key.seed}", code={key.question_id: cells})
+    return Stub(run, run.namespace["_printed"].getvalue()[:_MAX_PRINTED])
 
 
 @functools.lru_cache(maxsize=256)
@@ -49,11 +58,11 @@ def _tolerant(source: str) -> str:
         if isinstance(loop, ast.While) and any(map(_is_gap, ast.walk(loop))):
             loop.body.append(ast.Break())
     if tree.body and isinstance(last := tree.body[-1], ast.Expr):
-        last.value = ast.Call(ast.Name("print", ast.Load()), [last.value], [])
+        last.value = ast.Call(ast.Name("display", ast.Load()), [last.value], [])
     guarded = []
     for statement in tree.body:
         guard: Any = ast.parse(_GUARD).body[0]
-        guard.body = [statement]
+        guard.body[0].body = [statement]
         future = isinstance(statement, ast.ImportFrom) and statement.module == "__future__"
         guarded.append(statement if future else guard)
     return ast.unparse(ast.Module(guarded, []))

@@ -1,14 +1,17 @@
 """Grading mutants in the sandbox, where one that never ends or fills memory does no harm."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 
 from grader.course.bank import BankQuestion
+from grader.course.sandboxed import in_sandbox
 from grader.errors import GraderError
 from grader.judge.answer_key import AnswerKey
 from grader.judge.verdicts import judge_part
+from grader.probes.observation import Observation
 from grader.progress import Progress, silent
+from grader.questions.answer_type import Verdict
 from grader.runner.job import Cell, Check, Job, Limits, Report, Runner
 from grader.variants.checks import Fault
 from grader.variants.paper import Paper
@@ -67,7 +70,7 @@ def _round(
         return
     key, limits = paper.key(result.question.id), paper.assignment.config.limits
     own = runner.run(_job(key, None, limits))
-    if not _earns_everything(key, own, result, "The solution"):
+    if not _earns_everything(paper, own, result, "The solution"):
         raise GraderError(
             f"The solution of {key.question_id} loses marks in the sandbox on {paper.owner}, so "
             f"its mutants would prove nothing. {' '.join(str(s.failure) for s in own.skipped)}"
@@ -82,7 +85,7 @@ def _round(
         for each in tried
     ]
     for mutant, report in zip(tried, pool.map(runner.run, jobs), strict=True):
-        caught = not _earns_everything(key, report, result, f"The mutant {mutant.key}")
+        caught = not _earns_everything(paper, report, result, f"The mutant {mutant.key}")
         if caught:
             result.survivors = [each for each in result.survivors if each is not mutant]
         yield caught
@@ -106,17 +109,23 @@ def _job(
     return Job((*cells, *checks), files, limits)
 
 
-def _earns_everything(key: AnswerKey, report: Report, result: Mutation, who: str) -> bool:
-    for name, part in key.parts.items():
-        if name not in report.in_place:
-            raise GraderError(f"{who} of {key.question_id} could not be run: {report.fault}")
-        verdict = judge_part(key, part, report.in_place[name], report.in_place)
-        if verdict.status == "grader-fault":
-            text = f"{who} makes its test fail to give any mark: {verdict.detail['fault']}"
-            result.faults.append(Fault("error", key.question_id, name, text))
-        if verdict.credit < 1:
-            return False
-    return True
+def _earns_everything(paper: Paper, report: Report, result: Mutation, who: str) -> bool:
+    key = paper.key(result.question.id)
+    if key.parts.keys() - report.in_place.keys():
+        raise GraderError(f"{who} of {key.question_id} could not be run: {report.fault}")
+    lost = in_sandbox(paper.assignment, _first_loss, paper, key.question_id, report.in_place)
+    if lost and lost[1].status == "grader-fault":
+        text = f"{who} makes its test fail to give any mark: {lost[1].detail['fault']}"
+        result.faults.append(Fault("error", key.question_id, lost[0], text))
+    return lost is None
+
+
+def _first_loss(
+    paper: Paper, question_id: str, seen: Mapping[str, Observation]
+) -> tuple[str, Verdict] | None:
+    key = paper.key(question_id)
+    verdicts = ((name, judge_part(key, part, seen[name], seen)) for name, part in key.parts.items())
+    return next((each for each in verdicts if each[1].credit < 1), None)
 
 
 def _stale_entries(result: Mutation, mutants: Sequence[Mutant]) -> Iterator[Fault]:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from grader.course.folder import Course
-from grader.grading.attempt import grade_files
 from grader.grading.self_checks import run_self_checks
+from grader.grading.stages import grade_files
 from grader.handouts.notebook import notebook_text
 from grader.probes.spec import Read, probe_to_json
 from grader.questions.cells import Sheet

@@ -1,19 +1,17 @@
-"""Checking many variants in this process and its workers, and adding up what was found."""
+"""Checking many variants in the sandbox, and adding up what was found."""
 
 import functools
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from textwrap import shorten
 
 from grader.answers.compare.showing import show
 from grader.course.assignment import Assignment
-from grader.course.folder import Course, course_at
+from grader.course.sandboxed import in_sandbox
 from grader.errors import AuthorError
-from grader.judge.verdicts import judge_part
+from grader.judge.verdicts import applies, judge_part
 from grader.parallel import map_in_order
-from grader.probes.observe import observe
 from grader.probes.spec import Read, probe_to_json
 from grader.progress import Progress, silent
 from grader.variants.checks import Fault, all_faults
@@ -90,7 +88,6 @@ class Survey:
 
 
 def survey_variants(
-    course: Course,
     assignment: Assignment,
     count: int,
     jobs: int | None = None,
@@ -100,16 +97,15 @@ def survey_variants(
     size = max(2, min(count // 10, _MOST_IN_A_ROW))
     rows = [range(1), *(range(at, min(at + size, count + 1)) for at in range(1, count + 1, size))]
     survey = Survey()
-    work = functools.partial(_survey_row, course.root, assignment.name)
-    for found in map_in_order(work, rows, len(rows), jobs):
+    work = functools.partial(in_sandbox, assignment, _survey_row, assignment, papers=size)
+    for found in map_in_order(work, rows, jobs):
         survey.absorb(found)
         progress(survey.variants, count)
     return survey
 
 
-def _survey_row(root: Path, name: str, numbers: Sequence[int]) -> Survey:
+def _survey_row(assignment: Assignment, numbers: Sequence[int]) -> Survey:
     """Some variants that sit in a row, each the neighbour of the one before."""
-    assignment = course_at(root).assignment(name)
     survey = Survey(variants=sum(map(bool, numbers)))
     row: list[tuple[Paper, set[str]]] = []
     for number in numbers:
@@ -141,7 +137,7 @@ def _check(paper: Paper, number: int, survey: Survey) -> set[str]:
         try:
             found = list(all_faults(paper, question_id, thorough=True))
             for part in key.parts.values():
-                applying = (m for m in part.mistakes if not m.applies or m.applies(key.variant))
+                applying = (m for m in part.mistakes if applies(key, part, m))
                 survey.applied |= {(part.name, mistake.label) for mistake in applying}
         except AuthorError as error:
             found = [error_fault(error, question_id)]
@@ -179,6 +175,6 @@ def _copy(paper: Paper, neighbour: Paper, question_id: str, survey: Survey, code
     key, theirs = paper.key(question_id), neighbour.key(question_id)
     for name, part in key.parts.items():
         if code_too or isinstance(key.probe(name), Read):
-            seen = observe(key.probe(name), theirs.namespace())
+            seen = theirs.observe(key.probe(name), theirs.solved("again"))
             survey.neighbours[name] += 1
             survey.neighbours_passing[name] += judge_part(key, part, seen, {}).credit == 1

@@ -53,7 +53,7 @@ def verify(
     # Started first, so that it loads its libraries while the variants are checked.
     with closing(course_runner(course, libraries, jobs=jobs, unsafe=unsafe)) as runner:
         with stage("Checking variants") as progress:
-            survey = survey_variants(course, assignment, variants, jobs, progress)
+            survey = survey_variants(assignment, variants, jobs, progress)
         result = Verification(assignment, survey)
         faulty = {number for each in survey.findings.values() for number in each.variants}
         sound = [number for number in range(variants + 1) if number not in faulty]

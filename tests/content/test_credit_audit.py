@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from grader.course.folder import Course
-from grader.grading.attempt import grade_files
 from grader.grading.runners import course_runner
+from grader.grading.stages import grade_files
 from grader.handouts.script import script_text
 from grader.judge.verdicts import judge_part, observe_mistake
 from grader.probes.observation import Observation

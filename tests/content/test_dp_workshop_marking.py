@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 from grader.course.folder import Course
-from grader.grading.attempt import grade_files
 from grader.grading.runners import course_runner
+from grader.grading.stages import grade_files
 from grader.handouts.script import script_text
 from grader.judge.verdicts import judge_part
 from grader.probes.observe import observe

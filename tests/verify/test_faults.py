@@ -56,7 +56,7 @@ def write(root, name="q", **changes):
 def surveyed(root, variants=8, name="q"):
     course = Course(root)
     assignment = course.assignment(name)
-    return Verification(assignment, survey_variants(course, assignment, variants, jobs=1))
+    return Verification(assignment, survey_variants(assignment, variants, jobs=1))
 
 
 def mistakes(*listed, kind="number('triple', "):

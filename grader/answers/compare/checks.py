@@ -48,10 +48,7 @@ def failed_check(error: Exception, got: Any, want: Any) -> Verdict:
     """An author's code raised. That counts against a student only if their value is malformed."""
     if not shaped_like(got, want):
         return Verdict("unreadable", feedback=f"It is {kind_of(got)}, not in the form asked for.")
-    cause = f"{type(error).__name__}: {error}"[:300]
-    # The exception's text may quote an expected value, so only staff see it.
-    feedback = "The check for this part could not judge this answer, so a tutor will look at it."
-    return Verdict("needs-review", feedback=feedback, detail={"check_raised": cause})
+    return Verdict.undecided(f"{type(error).__name__}: {error}")
 
 
 def shaped_like(got: Any, want: Any) -> bool:

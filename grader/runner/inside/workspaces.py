@@ -118,13 +118,13 @@ class SandboxWorkspace:
         return None
 
     def observe(
-        self, label: str, probe: Probe, seconds: float | None, scale: float, seed: int, other: Any
+        self, label: str, probe: Probe, seconds: float | None, scale: float, other: Any
     ) -> Observation:
         seconds = scale * (seconds or self._process.limits.part_seconds)
         names = self.namespace if other is None else other
         with self._entered():
             return run_probe(
-                self._process, label, seconds, probe, names, f"{seed} {probe.name}", lambda x: x
+                self._process, label, seconds, probe, names, self._prefix + probe.name, lambda x: x
             )
 
     def call(self, label: str, action: Callable[[], T], seconds: float | None) -> T:

@@ -9,11 +9,12 @@ from grader.answers.choices import Choices
 from grader.course.assignment import Assignment
 from grader.course.bank import BankQuestion
 from grader.course.folder import Course
+from grader.course.sandboxed import in_sandbox
 from grader.errors import GraderError
 from grader.gradebook import practice as store
 from grader.gradebook.book import Gradebook
 from grader.gradebook.groups import owner_of
-from grader.grading.attempt import grade_files
+from grader.grading.stages import grade_files
 from grader.judge.verdicts import judge_part
 from grader.pages.feedback import result_body
 from grader.probes.spec import Read
@@ -22,7 +23,7 @@ from grader.runner.job import Runner
 from grader.submissions.work import read_work
 from grader.variants.drawing import sound_paper
 from grader.variants.issue import issue_paper
-from grader.variants.paper import Drawn, Paper, draw_name, sources_of
+from grader.variants.paper import Paper, as_draws, draw_name, sources_of
 from grader.variants.sheet import make_sheet
 from grader.web.availability import availability
 
@@ -33,6 +34,12 @@ CONSTANT_AFTER = 3
 
 def draw_apart(assessed: Paper, secret: bytes, label: str) -> Paper:
     """A fresh paper. A question that shares an answer with `assessed` is drawn again."""
+    assignment = assessed.assignment
+    draws = in_sandbox(assignment, _draws_apart, assessed, secret, label, papers=3)
+    return Paper(assignment, label, as_draws(draws))
+
+
+def _draws_apart(assessed: Paper, secret: bytes, label: str) -> dict[str, tuple[str, int]]:
     assignment = assessed.assignment
     best = sound_paper(assignment, secret, label)
     clashes = unmoved = _avoidable(best, assessed)
@@ -55,11 +62,15 @@ def draw_apart(assessed: Paper, secret: bytes, label: str) -> Paper:
         unmoved = unmoved & theirs
         if len(theirs) < len(clashes):
             best, clashes = other, theirs
-    return Paper(assignment, label, best.draws)
+    return best.stored_draws
 
 
 def withheld(paper: Paper, assessed: Paper) -> set[str]:
     """The parts whose feedback would tell the student about their assessed answer."""
+    return in_sandbox(paper.assignment, _withheld, paper, assessed, papers=2)
+
+
+def _withheld(paper: Paper, assessed: Paper) -> set[str]:
     return {
         part.name
         for question in paper.assignment.questions
@@ -98,11 +109,11 @@ def draw_practice(
     course: Course, book: Gradebook, assignment: Assignment, practice: store.Practice
 ) -> None:
     paper = draw_apart(_assessed(course, book, assignment, practice), course.secret, practice.label)
-    store.save_draws(book, practice.id, {n: (d.text, d.seed) for n, d in paper.draws.items()})
+    store.save_draws(book, practice.id, paper.stored_draws)
 
 
 def practice_paper(book: Gradebook, assignment: Assignment, practice: store.Practice) -> Paper:
-    draws = {name: Drawn(*drawn) for name, drawn in store.load_draws(book, practice.id).items()}
+    draws = as_draws(store.load_draws(book, practice.id))
     if any(draw_name(s) not in draws for q in assignment.questions for s in sources_of(q)):
         raise GraderError("The questions have changed since this practice variant was drawn.")
     return Paper(assignment, practice.label, draws)

@@ -18,8 +18,8 @@ from grader.gradebook.attempts import attempt_files, get_attempt
 from grader.gradebook.book import Gradebook
 from grader.gradebook.groups import members, owner_of
 from grader.gradebook.practice import find_practice
-from grader.grading.attempt import cause_of
 from grader.grading.batch import grade_class
+from grader.grading.outcomes import cause_of
 from grader.grading.runners import course_runner
 from grader.grading.self_checks import run_self_checks
 from grader.runner.job import Runner

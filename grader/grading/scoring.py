@@ -1,0 +1,85 @@
+"""The score stage: one result from the verdicts on each run of a submission."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from grader.course.folder import Course
+from grader.grading.jobs import Runs
+from grader.grading.judging import Verdicts
+from grader.grading.marking import Marker
+from grader.grading.our_trouble import absent_modules
+from grader.grading.outcomes import FAULT, fault_causes, fault_finding, faulty_part, written_result
+from grader.questions.findings import Finding
+from grader.questions.results import PartResult, Result
+from grader.runner.job import Report
+from grader.submissions.work import Work
+from grader.variants.paper import Paper
+
+
+def result_of(
+    course: Course,
+    paper: Paper,
+    work: Work,
+    runs: Runs,
+    reports: Sequence[Report],
+    verdicts: Sequence[Verdicts],
+) -> Result:
+    """Each part gets the better of its results: as submitted, and with state put back."""
+    first = _result(course, paper, work, runs, 0, reports[0], verdicts[0])
+    if len(reports) == 1 or not _any_lost(first.parts) or FAULT in first.flags:
+        return first
+    second = _result(course, paper, work, runs, 1, reports[1], verdicts[1])
+    pairs = zip(first.parts, second.parts, strict=True)
+    raised = {new.name: new for old, new in pairs if _is_better(new, old)}
+    flags = [*first.flags, *(runs.plans[1].flags if raised else ())]
+    review = [cause for cause in first.review if cause.part not in raised]
+    if fault := reports[1].fault:
+        flags.append(FAULT)
+        review.append(fault_finding(fault))
+    parts = tuple(raised.get(part.name, part) for part in first.parts)
+    return replace(first, parts=parts, flags=tuple(flags), review=tuple(review))
+
+
+def _result(
+    course: Course,
+    paper: Paper,
+    work: Work,
+    runs: Runs,
+    run: int,
+    report: Report,
+    verdicts: Verdicts,
+) -> Result:
+    assignment, plan, reading = paper.assignment, runs.plans[run], work.reading
+    assert reading
+    marker = Marker(course, paper, reading, work.handout, plan, report, verdicts)
+    parts: list[PartResult] = []
+    for name, part in assignment.parts.items():
+        if part.type.marked_by_hand:
+            parts.append(written_result(assignment, part, work))
+        elif name in runs.faults:
+            parts.append(faulty_part(assignment, part, runs.faults[name]))
+        else:
+            parts.append(marker.mark(part))
+    faults = fault_causes(parts)
+    if report.fault and _any_lost(parts) and not faults:  # the end may not have been reached
+        faults.append(fault_finding(report.fault))
+    flags = [*work.flags, *plan.flags, *([FAULT] if faults else [])]
+    if not reading.own_code and all(part.status == "blank" for part in parts):
+        flags.append(Finding("untouched"))
+    if runs.left_out:
+        flags.append(Finding("files-left-out", files=runs.left_out[:5]))
+    if any(part.status == "error" for part in parts) and (absent := absent_modules(report)):
+        flags.append(Finding("absent-module", modules=absent[:5]))
+    review = [*work.problems, *marker.review, *faults]
+    return Result(tuple(parts), tuple(flags), tuple(review), report.seconds)
+
+
+def _any_lost(parts: Sequence[PartResult]) -> bool:
+    return any(not part.manual and part.status != "correct" for part in parts)
+
+
+def _is_better(new: PartResult, old: PartResult) -> bool:
+    if new.status == "correct":
+        return old.status != "correct"
+    in_doubt = "needs-review" in (new.status, old.status)
+    return not in_doubt and (new.score or 0) > (old.score or 0)

@@ -1,0 +1,137 @@
+"""The stages through which one submission passes, with plain data between them.
+
+    read     the files          -> Work       the file that counts, set against the handout
+    plan     Work               -> Runs       jobs for the sandbox: cells, and probes between them
+    observe  Runs               -> Reports    what the probes saw of the student's code
+    judge    Reports            -> Verdicts   in a sandbox of its own, which holds the answers
+    score    Verdicts           -> Result     points from otter's test files, feedback and findings
+    store    Result             -> gradebook  `ResultStore.save`, which alone is the coordinator's
+
+Only a runner's refusal to work is raised. Any other trouble becomes a result that says so.
+"""
+
+import importlib.util
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from grader.course.folder import Course
+from grader.course.sandboxed import in_sandbox
+from grader.errors import GraderError
+from grader.grading.engine import Submission
+from grader.grading.jobs import Runs, make_job
+from grader.grading.judging import Verdicts, judge_reports
+from grader.grading.outcomes import cause_of, fault_result, unusable_result
+from grader.grading.scoring import result_of
+from grader.questions.results import Result
+from grader.runner.job import Cell, Check, Job, Report, Runner
+from grader.submissions.plan import plan_run
+from grader.submissions.work import Work, read_work
+from grader.variants.paper import Paper
+from grader.variants.sheet import make_sheet
+
+
+@dataclass(frozen=True)
+class Planned:
+    """A submission that is ready to be observed."""
+
+    submission: Submission
+    work: Work
+    runs: Runs
+
+
+def grade_files(
+    course: Course,
+    paper: Paper,
+    files: Mapping[str, bytes],
+    runner: Runner,
+    *,
+    partners: Sequence[str] = (),
+    accepted: Mapping[str, Sequence[str]] | None = None,
+) -> Result:
+    """The result of these files on this paper. Nothing is stored."""
+    return grade(course, Submission(paper, files, partners, accepted or {}), runner)
+
+
+def grade(course: Course, submission: Submission, runner: Runner) -> Result:
+    planned = read_and_plan(course, submission)
+    if isinstance(planned, Result):
+        return planned
+    return judge_and_score(course, planned, observe(planned.runs, runner))
+
+
+def read_and_plan(course: Course, submission: Submission) -> Planned | Result:
+    """A result where there is nothing that could be run."""
+    try:
+        work = read(course, submission)
+        if work.reading is None:
+            return unusable_result(submission.paper.assignment, work)
+        return Planned(submission, work, plan(submission.paper, work))
+    except Exception as error:
+        return fault_result(submission.paper.assignment, cause_of(error))
+
+
+def judge_and_score(course: Course, planned: Planned, reports: Sequence[Report]) -> Result:
+    assignment = planned.submission.paper.assignment
+    try:
+        verdicts = judge(planned.submission, reports)
+        return score(course, planned, reports, verdicts)
+    except Exception as error:
+        return fault_result(assignment, cause_of(error))
+
+
+def read(course: Course, submission: Submission) -> Work:
+    return read_work(submission.files, make_sheet(course, submission.paper), submission.partners)
+
+
+def plan(paper: Paper, work: Work) -> Runs:
+    assert work.reading
+    checks: dict[str, Check] = {}
+    faults: dict[str, str] = {}
+    absent = [name for name in paper.assignment.config.libraries if not _is_installed(name)]
+    for name, question in work.handout.coded.items():
+        key = paper.key(question)
+        try:
+            if absent:
+                raise GraderError(
+                    f"the assignment needs {', '.join(absent)}, which is not installed here. "
+                    "Install it"
+                )
+            checks[name] = Check(name, key.probe_json(name), key.parts[name].seconds)
+        except GraderError as error:
+            faults[name] = str(error)
+    first = plan_run(work.reading, work.handout)
+    plans = [first, first.tidy] if first.tidy else [first]
+    steps = ((s if isinstance(s, Cell) else checks.get(s) for s in each.steps) for each in plans)
+    made = [make_job(paper, work, filter(None, each)) for each in steps]
+    return Runs(plans, [job for job, _ in made], faults, left_out=made[0][1])
+
+
+def observe(runs: Runs, runner: Runner) -> list[Report]:
+    return [_report_of(job, runner) for job in runs.jobs]
+
+
+def judge(submission: Submission, reports: Sequence[Report]) -> list[Verdicts]:
+    paper = submission.paper
+    if not any(report.in_place for report in reports):
+        return [{} for _ in reports]
+    return in_sandbox(paper.assignment, judge_reports, paper, reports, submission.accepted)
+
+
+def score(
+    course: Course, planned: Planned, reports: Sequence[Report], verdicts: Sequence[Verdicts]
+) -> Result:
+    paper = planned.submission.paper
+    return result_of(course, paper, planned.work, planned.runs, reports, verdicts)
+
+
+def _report_of(job: Job, runner: Runner) -> Report:
+    try:
+        return runner.run(job) if any(isinstance(s, Check) for s in job.steps) else Report()
+    except GraderError:
+        raise
+    except Exception as error:
+        return Report(fault=cause_of(error))
+
+
+def _is_installed(library: str) -> bool:
+    return importlib.util.find_spec(library.partition(".")[0]) is not None
