@@ -128,7 +128,7 @@ class SandboxWorkspace:
             )
 
     def call(self, label: str, action: Callable[[], T], seconds: float | None) -> T:
-        seconds = max(seconds or self._process.limits.part_seconds, _LEAST_SECONDS)
+        seconds = seconds or max(self._process.limits.part_seconds, _LEAST_SECONDS)
         with self._entered():
             result = self._process.units.run(label, seconds, lambda: [action()])
         if isinstance(result, Loss):
