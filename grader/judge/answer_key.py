@@ -261,7 +261,7 @@ class AnswerKey:
         sources = [(label, cell.source) for label, cell in cells.items()]
         failure = workspace.run(sources, answers, seed)
         file = self.folder / "solution.py.j2"
-        return failure and solution_error(failure, cells, file, self.label)
+        return solution_error(failure, cells, file, self.label) if failure else None
 
     def _observe_solution(self, name: str) -> dict[str, Any]:
         probe, workspace = self.reference_probe(name), self.solved("observed")

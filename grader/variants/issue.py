@@ -4,8 +4,6 @@ from collections.abc import Collection, Iterable, Sequence
 
 from grader.course.assignment import Assignment
 from grader.course.folder import Course
-from grader.course.versions import grader_version
-from grader.digests import digest
 from grader.gradebook import variants as store
 from grader.gradebook.book import Gradebook
 from grader.parallel import map_in_order
@@ -26,7 +24,7 @@ def saved_paper(book: Gradebook, assignment: Assignment, owner: str) -> Paper | 
     if paper := drawn_paper(book, assignment, owner):
         saved = store.load_keys(book, assignment.name, owner)
         for question in assignment.questions:
-            if question.id in saved and saved[question.id].digest == _version(paper, question.id):
+            if question.id in saved and saved[question.id].digest == paper.digest_of(question.id):
                 paper.saved[question.id] = saved[question.id].text
     return paper
 
@@ -39,12 +37,7 @@ def store_new_keys(book: Gradebook, paper: Paper, stored: Collection[str]) -> No
 
 
 def _as_stored(paper: Paper, questions: Iterable[str], checked: bool) -> dict[str, store.SavedKey]:
-    return {q: store.SavedKey(_version(paper, q), paper.saved[q], checked) for q in questions}
-
-
-def _version(paper: Paper, question_id: str) -> str:
-    """A key is only a cache, so each grader makes its own."""
-    return digest(grader_version(), paper.digest_of(question_id))
+    return {q: store.SavedKey(paper.digest_of(q), paper.saved[q], checked) for q in questions}
 
 
 def issue_paper(course: Course, book: Gradebook, assignment: Assignment, owner: str) -> Paper:
@@ -90,6 +83,6 @@ def _is_checked(book: Gradebook, assignment: Assignment, owner: str) -> bool:
     paper = drawn_paper(book, assignment, owner)
     checked = store.checked_digests(book, assignment.name, owner)
     return paper is not None and all(
-        checked.get(question.id) == _version(paper, question.id)
+        checked.get(question.id) == paper.digest_of(question.id)
         for question in assignment.questions
     )
