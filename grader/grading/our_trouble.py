@@ -91,7 +91,7 @@ def _is_ours(failure: Failure, handout: Handout) -> bool:
         return False
     if trouble.library or _is_needed(trouble, handout):
         return True
-    given = (line.strip() for cell in handout.sheet.cells for line in cell.solved.split("\n"))
+    given = (line.strip() for cell in handout.sheet.cells for line in cell.source.split("\n"))
     return trouble.kind == "refused" and bool(failure.code) and failure.code in given
 
 

@@ -68,6 +68,8 @@ class _Flow(Generic[T]):
         self._spoilt: dict[str, T] = {}
         self._reads: dict[str, frozenset[str]] = {}
         """For each name that is set, the names that using it will read."""
+        self._changes: dict[str, frozenset[str]] = {}
+        """For each function, the globals that a call of it may change."""
         self._modules: set[str] = set()
         self._missing_files = set(missing_files)
         self._unwritten: dict[str, T] = {}
@@ -84,14 +86,19 @@ class _Flow(Generic[T]):
             self._spoil(would_change(text), statement, cause)
         elif statement.kind != "definition" and (cause := self.cause_of(statement.reads)):
             # `print(a, spoilt)` is far commoner than a call that changes `a`.
-            changed = statement.reads.intersection(_RECEIVER.findall(text)) - self._modules
-            self._spoil(statement.binds | statement.mutates | changed, statement, cause)
+            self._spoil(statement.binds | self._changed_by(statement, text), statement, cause)
         else:
             for name in statement.binds:
                 self._spoilt.pop(name, None)
             self._reads.update(dict.fromkeys(statement.binds, self._kept_reads(statement, text)))
         if statement.kind == "import":
             self._modules |= statement.binds
+        elif statement.kind == "definition":
+            self._changes.update(dict.fromkeys(statement.binds, self._changed_by(statement, text)))
+
+    def _changed_by(self, statement: Statement, text: str) -> frozenset[str]:
+        receivers = statement.reads.intersection(_RECEIVER.findall(text)) - self._modules
+        return statement.mutates | receivers
 
     def _kept_reads(self, statement: Statement, text: str) -> frozenset[str]:
         """A function reads its globals when it is called, and a plain value never again."""
@@ -102,6 +109,8 @@ class _Flow(Generic[T]):
         )
 
     def _spoil(self, names: frozenset[str], statement: Statement, cause: T) -> None:
+        called = [self._changes[n] for n in self._reach(statement.reads) if n in self._changes]
+        names = names.union(*called) - (self._changes.keys() - statement.binds)
         if statement.kind == "assignment":
             names -= self._modules - statement.binds  # `a = pd.read_csv(...)` leaves `pd` alone
         self._spoilt.update(dict.fromkeys(names, cause))

@@ -10,6 +10,7 @@ import sys
 import traceback
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from pathlib import PurePath
 from types import FrameType
 from typing import Any
 
@@ -69,7 +70,7 @@ def find_trouble(error: BaseException) -> Trouble | None:
     place = (own[0][0].f_code.co_filename, own[0][1] or 0) if own else ("", 0)
     found = []
     for link, library in reversed(links):  # the deepest says most
-        if isinstance(link, ModuleNotFoundError) and link.name:
+        if isinstance(link, ModuleNotFoundError) and isinstance(link.name, str):
             # A misspelt part of an installed package is not something that a tutor can install.
             if link.name.partition(".")[0] not in sys.modules:
                 found.append(Trouble("absent", link.name, library, *place))
@@ -100,7 +101,7 @@ def _links(
             # The one that was called, unless it was itself only loading another.
             library = package if frame.f_code.co_name == "<module>" else library or package
     # A compiled library leaves no frame, and is known by its class of error.
-    maker = type(error).__module__.partition(".")[0]
+    maker = str(type(error).__module__).partition(".")[0]
     if not library and maker not in sys.stdlib_module_names and _is_installed(maker):
         library = maker
     yield error, library
@@ -113,7 +114,7 @@ def _links(
 def _is_installed(module: str) -> bool:
     if module not in sys.modules:
         return module == "pyo3_runtime"  # where Rust libraries panic
-    return _package_of(vars(sys.modules[module])) not in (None, *_PLUMBING)
+    return _package_of(getattr(sys.modules[module], "__dict__", {})) not in (None, *_PLUMBING)
 
 
 def _package(frame: FrameType) -> str | None:
@@ -161,7 +162,7 @@ def _names_its_path(frames: list[FrameType], refusal: str) -> bool:
         names = (*code.co_names, *code.co_varnames)
         values = (frame.f_locals.get(name, frame.f_globals.get(name)) for name in names)
         for value in (*code.co_consts, *values):
-            if isinstance(value, str | os.PathLike) and (text := str(value)[:500].rstrip("/")):
+            if isinstance(value, str | PurePath) and (text := str(value)[:500].rstrip("/")):
                 given = f"{text.partition(' ')[0]}/"
                 shared = (f"{p}/".startswith(given) or given.startswith(f"{p}/") for p in refused)
                 if given != "/" and any(shared):

@@ -31,6 +31,11 @@ OURS = {
     "in the answer": (cost("", "toolkit.setting()"), COST, REFUSED),
     "two statements up": (cost("a = toolkit.setting()\nb = a / a", "b"), COST, REFUSED),
     "silently wrong": (cost("m = toolkit.Model()\nm.fit()", "m.scale"), COST, REFUSED),
+    "through a helper": (
+        cost("m = toolkit.Model()\ndef train(): m.fit()\ntrain()", "m.scale"),
+        COST,
+        REFUSED,
+    ),
     "stale value": (cost("a = 0\na = toolkit.setting()", "a"), COST, REFUSED),
     "import": (cost("import eager", "eager.ONE"), COST, "that eager needs"),
     "star import": (cost("from eager import *", "ONE"), COST, "that eager needs"),
@@ -65,6 +70,12 @@ THEIRS = {
     "ordinary error": (calls("toolkit.fails()"), {"spread": "error"}),
     "not needed": (cost("import eager\nunused = toolkit.setting()", "-1"), {"cost": "wrong"}),
     "set again": (cost("a = toolkit.setting()\na = -1", "a"), {"cost": "wrong"}),
+    "only shown by it": (
+        lambda d: in_spread("return 0")(d).append(
+            TWO, "import toolkit\ntoolkit.connect(*[spread][1:])"
+        ),
+        {"spread": "wrong"},
+    ),
     "harmless": (between("import toolkit\ntoolkit.setting()"), {}),
     "blank": (lambda d: between("from eager import *")(d).stub(FENCE), {"cost": "blank"}),
 }
