@@ -33,7 +33,8 @@ def tracking_drafts(notes: Path, searched: tuple[Path, ...]) -> Iterator[None]:
 def _notes_for(folder: Path) -> Path | None:
     if tracking := _tracking.get():
         notes, searched = tracking
-        if notes.parent.is_dir() and not any(map(folder.absolute().is_relative_to, searched)):
+        place = Path(os.path.abspath(folder))
+        if not any(map(place.is_relative_to, searched)) and notes.parent.is_dir():
             return notes
     return None
 

@@ -71,6 +71,17 @@ class Course:
                 raise GraderError(f"{path} already has {name}/. Choose a new folder.")
         if path.exists() and not path.is_dir():
             raise GraderError(f"{path} is a file. Choose a new folder.")
+        course = cls(path)
+        try:
+            course._fill(content)
+        except BaseException:
+            # Half a course would be refused as a folder that is in use.
+            for name in ("assignments", "solutions"):
+                shutil.rmtree(path / name, ignore_errors=True)
+            raise
+        return course
+
+    def _fill(self, content: Path | None) -> None:
         for name, source in (
             ("assignments", bundled_dir("assignments")),
             ("solutions", bundled_dir("solutions")),
@@ -79,15 +90,13 @@ class Course:
             # Copied by content, since an installed package's files may be read-only.
             for file in source.rglob("*"):
                 if file.is_file() and "__pycache__" not in file.parts:
-                    target = path / name / file.relative_to(source)
+                    target = self.root / name / file.relative_to(source)
                     target.parent.mkdir(parents=True, exist_ok=True)
                     shutil.copyfile(file, target)
-        ignore = path / ".gitignore"
+        ignore = self.root / ".gitignore"
         kept = ignore.read_bytes() + b"\n" if ignore.exists() else b""
         write_atomically(ignore, kept + "".join(f"{line}\n" for line in _IGNORED).encode())
-        course = cls(path)
-        course._make_state()
-        return course
+        self._make_state()
 
     @property
     def state(self) -> Path:

@@ -28,7 +28,6 @@ from grader.term.backup_file import (
     stored_name,
 )
 from grader.term.health import lost_digests, sound_gradebook
-from grader.term.leftovers import clear_leftovers
 from grader.term.rollover import JOURNAL
 
 _LOGS = (f"{GRADEBOOK}-wal", f"{GRADEBOOK}-shm", f"{GRADEBOOK}-journal")
@@ -63,22 +62,12 @@ def restore(source: Path, root: Path, *, replace: bool = False) -> Restored:
             done.aside = _replace(unpacked, names, root)
         if not (root / ".gitignore").exists():
             write_atomically(root / ".gitignore", f"{STATE}/\nbuild/\n__pycache__/\n")
-    _clear_earlier_tries(root)
     if not secret_in(root / STATE):
         done.warnings.append(
             "This backup was made after the secret was lost. Bring that back from an earlier one "
             "with `grader restore FILE --mend`."
         )
     return done
-
-
-def _clear_earlier_tries(root: Path) -> None:
-    try:
-        lock = lock_state(root / STATE, alone=True)
-    except GraderError:
-        return  # Another command has started already, and its drafts are not leftovers.
-    with lock:
-        clear_leftovers(Course(root))
 
 
 def _unpack(backup: Backup, folder: Path, root: Path, done: Restored) -> list[str]:

@@ -1,7 +1,9 @@
 """Another assignment's download is refused, and any intake can be undone."""
 
 import json
+import shutil
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 
@@ -172,3 +174,16 @@ def test_withdrawn_work_is_still_exported_and_erased(course_dir):
     office.run("student", "erase", LATE.id, "--yes")
     assert not list(office.root.glob(".grader/files/*/*"))
     assert LATE.id.encode() not in (office.root / ".grader/gradebook.sqlite").read_bytes()
+
+
+def test_what_the_first_release_took_in_can_be_undone_too(tmp_path):
+    shutil.unpack_archive(Path(__file__).parents[1] / "fixtures/first-release/course.zip", tmp_path)
+    office = Office(tmp_path)
+    with office.opened() as (_, book, _):
+        sql = "SELECT source, count(*) FROM attempts JOIN uploads ON id = attempt GROUP BY source"
+        downloads = book.query(f"{sql} ORDER BY max(id) DESC")
+    assert len(downloads) > 1
+    for source, number in downloads:
+        said = undo(office)
+        assert f"intake of {source}," in said and f": {number} attempt" in said
+    assert "nothing to undo" in undo(office, status=1)

@@ -26,7 +26,8 @@ new basics/extra
 preview basics/rectangle
 edit basics/rectangle
 regrade tiny
-hand-out tiny --help
+hand-out tiny
+links export --url http://127.0.0.1:8000 -o links.csv
 reissue tiny
 groups tiny
 marks tiny --json

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sqlite3
 import zipfile
 
 import pytest
@@ -51,8 +52,6 @@ def zeroed(path):
 
 
 def blank_database(path):
-    import sqlite3
-
     path.unlink()
     connection = sqlite3.connect(path)
     connection.execute("VACUUM")

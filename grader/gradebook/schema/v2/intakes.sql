@@ -35,3 +35,8 @@ SELECT *, max(iif(starts, id, 0)) OVER (PARTITION BY assignment ORDER BY id) AS 
 INSERT INTO intakes SELECT id, assignment, source, received_at, 1 FROM earlier_intakes WHERE starts;
 INSERT INTO intake_attempts SELECT intake, id, 1, 0, NULL FROM earlier_intakes;
 DROP TABLE earlier_intakes;
+-- Unmatched work joins its intake where the source's name leaves no doubt.
+UPDATE held_uploads SET intake = (
+    SELECT iif(count(*) = 1, max(id), NULL) FROM intakes
+    WHERE assignment = held_uploads.assignment AND source = json_extract(details, '$.source')
+);
