@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from grader.course.assignment import Assignment
 from grader.course.bundled import PACKAGE
 from grader.judge import hosts
+from grader.runner.platforms import has_sandbox
 
 T = TypeVar("T")
 _IMPORT = re.compile(r"^[ \t]*(?:import|from)[ \t]+([A-Za-z_][\w.]*)", re.MULTILINE)
@@ -20,7 +21,7 @@ _OWN_MB = 512
 
 def runs_here() -> bool:
     """Whether this process is the one to run an author's code. Windows has no sandbox."""
-    return hosts.is_sandboxed() or sys.platform == "win32"
+    return hosts.is_sandboxed() or not has_sandbox()
 
 
 def in_sandbox(

@@ -3,7 +3,7 @@
 import gc
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeGuard, TypeVar
 
 from grader.course.assignment import Assignment
 from grader.course.folder import Course
@@ -17,8 +17,10 @@ from grader.parallel import WorkerDied, Workers, available_cores, forks_safely
 from grader.questions.answer_type import Verdict
 from grader.questions.results import Result
 from grader.runner.job import Runner
-from grader.runner.local import LocalRunner
 from grader.scoring.points import score_part
+
+if TYPE_CHECKING:
+    from grader.runner.local import LocalRunner
 
 T = TypeVar("T")
 _WORTH_WORKERS = 3
@@ -45,7 +47,7 @@ class FastEngine:
         if count < _WORTH_WORKERS:
             return runner.capacity
         cores, local = available_cores(), None
-        if isinstance(runner, LocalRunner):
+        if _is_local(runner):
             runner.ready()
             # With cores to spare, one submission is read or judged while another runs.
             spare = min(2 * runner.capacity, cores) if forks_safely() else 0
@@ -59,7 +61,7 @@ class FastEngine:
         if self._workers is None:
             return stages.grade(self._course, submission, self._runner)
         try:
-            if isinstance(self._runner, LocalRunner):
+            if _is_local(self._runner):
                 return self._in_worker(submission, _grade)
             # A cluster is sent only the jobs, which hold no secret and no expected value.
             planned = self._in_worker(submission, _read_and_plan)
@@ -109,3 +111,9 @@ def _read_and_plan(submission: Submission) -> stages.Planned | Result:
 
 def _judge_and_score(planned: stages.Planned, reports: list[Any]) -> Result:
     return stages.judge_and_score(_worker["course"], planned, reports)
+
+
+def _is_local(runner: Runner) -> TypeGuard["LocalRunner"]:
+    from grader.runner.local import LocalRunner  # Not at the top: it cannot load on Windows.
+
+    return isinstance(runner, LocalRunner)

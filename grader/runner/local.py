@@ -13,6 +13,7 @@ from grader.errors import GraderError
 from grader.parallel import available_cores, forks_safely
 from grader.runner.guards import Guard, evaluate_as_job, require_walls, try_walls
 from grader.runner.job import Job, Report
+from grader.runner.platforms import require_sandbox
 
 if TYPE_CHECKING:
     from grader.runner.warm import WarmProcess
@@ -27,14 +28,6 @@ class Inspection:
     guards: list[Guard]
     layers: list[str]
     missing_libraries: dict[str, str]
-
-
-def require_posix() -> None:
-    if sys.platform == "win32":
-        raise GraderError(
-            "Student code cannot be sandboxed on Windows itself. Install WSL 2 with "
-            "`wsl --install`, then install and run grader inside it."
-        )
 
 
 class LocalRunner:
@@ -55,7 +48,7 @@ class LocalRunner:
         spawn: bool | None = None,
         layers: Iterable[str] = ALL_LAYERS,
     ) -> None:
-        require_posix()
+        require_sandbox()
         self._capacity = jobs or available_cores()
         self._preload, self._layers = list(preload), list(layers)
         self._hidden = [os.path.realpath(path) for path in hidden]

@@ -1,5 +1,7 @@
 """Whether this system can run students' code at all. It can be imported anywhere."""
 
+import sys
+
 from grader.errors import GraderError
 
 NO_SANDBOX = (
@@ -15,7 +17,7 @@ def has_sandbox() -> bool:
         import resource  # noqa: F401
     except ImportError:
         return False
-    return True
+    return sys.platform != "win32"
 
 
 def require_sandbox() -> None:

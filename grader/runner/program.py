@@ -22,7 +22,8 @@ from grader.errors import GraderError
 from grader.runner import launch, protocol
 from grader.runner.guards import Guard, cannot_run, require_walls, try_walls
 from grader.runner.job import Limits
-from grader.runner.local import ALL_LAYERS, require_posix
+from grader.runner.local import ALL_LAYERS
+from grader.runner.platforms import require_sandbox
 from grader.runner.protocol import Loss, ProgramOrders
 from grader.runner.sandbox import scratch, seccomp
 from grader.runner.sandbox.stand_ins import cores
@@ -69,7 +70,7 @@ class ProgramRunner:
         loopback: bool = True,
         layers: Iterable[str] = ALL_LAYERS,
     ) -> None:
-        require_posix()
+        require_sandbox()
         secrets = [os.path.realpath(path) for path in hidden]
         self._setup = launch.Setup("", 0, secrets, list(layers), list(libraries))
         self._allow_open, self._loopback = allow_open, loopback

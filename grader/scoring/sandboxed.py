@@ -7,13 +7,16 @@ import sys
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from grader.probes.observation import Failure
 from grader.probes.trouble import trouble_from_json
 from grader.runner.job import Limits
-from grader.runner.program import ProgramRunner
 from grader.runner.sandbox.paths import library_folders
 from grader.scoring import driver, watching
+
+if TYPE_CHECKING:
+    from grader.runner.program import ProgramRunner
 
 SUBMISSION = "autograder/submission"
 _PACKAGE = Path(driver.__file__).parents[1]
@@ -49,7 +52,7 @@ class OtterRun:
 
 
 def run_otter(
-    runner: ProgramRunner,
+    runner: "ProgramRunner",
     autograder: Mapping[str, bytes],
     submission: Mapping[str, bytes],
     limits: Limits,

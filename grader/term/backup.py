@@ -147,7 +147,8 @@ def _add_secret(archive: zipfile.ZipFile, course: Course, earlier: _Earlier | No
 def _add_stored_files(
     archive: zipfile.ZipFile, course: Course, snapshot: sqlite3.Connection, earlier: _Earlier | None
 ) -> list[str]:
-    carried, lost = [], []
+    carried: list[str] = []
+    lost: list[str] = []
     for digest in sorted(blobs_in_use(snapshot)):
         content = blobs.intact_blob(course.state, digest)
         if content is None:
