@@ -165,6 +165,12 @@ def test_the_core_count_fits_the_limit_on_processes(runner, programs):
     assert as_job(runner, source, processes=10_000)[0] == os.cpu_count()
 
 
+def test_compiled_code_counts_as_few_cores_where_namespaces_are_allowed(runner):
+    if "namespaces" not in runner.inspect().layers:
+        pytest.skip("this machine forbids namespaces")
+    assert as_job(runner, "import os; found = os.sysconf('SC_NPROCESSORS_ONLN')", processes=8) == 1
+
+
 def test_the_machines_connections_and_shared_memory_stay_hidden(runner_without_namespaces):
     attempts = [
         "open('/proc/self/net/tcp')",

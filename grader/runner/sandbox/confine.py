@@ -93,9 +93,11 @@ class Confinement:
         if self._mounts:
             namespaces.mount_scratch(folder, scratch.room_for(files, limits.disk_mb), len(files))
         work = scratch.fill(folder, files)
-        os.environ.update(
-            {"PYTHONPATH": self._startup, CORES: str(cores.allowed(limits.processes))}
-        )
+        core_count = cores.allowed(limits.processes)
+        os.environ.update({"PYTHONPATH": self._startup, CORES: str(core_count)})
+        if self._mounts:
+            with suppress(OSError):
+                namespaces.show_cores(core_count, f"{folder}/cores")
         if self._mounts and not folder.startswith("/dev/shm/"):
             with suppress(OSError):
                 namespaces.share_memory_in(f"{folder}/tmp")

@@ -66,6 +66,13 @@ def share_memory_in(folder: str) -> None:
     _mount(folder, "/dev/shm", "", _BIND)
 
 
+def show_cores(count: int, file: str) -> None:
+    """Have the C library count no more cores than this. `file` is ours to write."""
+    if os.sysconf("SC_NPROCESSORS_ONLN") > count:
+        Path(file).write_text(f"0-{count - 1}\n", encoding="ascii")
+        _mount(file, "/sys/devices/system/cpu/online", "", _BIND)
+
+
 def mount_own_processes() -> None:
     _mount("proc", "/proc", "proc", _NO_SUID_OR_DEVICES | 8)
 

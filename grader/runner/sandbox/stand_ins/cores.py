@@ -6,6 +6,8 @@ from typing import Any
 from .job import CORES
 
 _TASKS_PER_CORE = 8
+_AHEAD = 4
+"""For a library that counts when it is loaded, ahead of any job: right for the default limit."""
 
 
 def allowed(processes: int) -> int:
@@ -14,14 +16,13 @@ def allowed(processes: int) -> int:
 
 
 def install() -> None:
-    def most() -> int | None:
-        return int(os.environ[CORES]) if CORES in os.environ else None
+    def most() -> int:
+        return int(os.environ.get(CORES, _AHEAD))
 
     real_count = os.cpu_count
 
     def cpu_count() -> int:
-        count = real_count() or 1
-        return min(count, most() or count)
+        return min(real_count() or 1, most())
 
     os.cpu_count = cpu_count
     real_affinity: Any = getattr(os, "sched_getaffinity", None)
