@@ -7,7 +7,8 @@ import select
 import socket
 import subprocess
 import tempfile
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -27,13 +28,18 @@ class Child:
 
     def __init__(self, channel: socket.socket, leash: socket.socket) -> None:
         self.channel, self._leash = channel, leash
-        leash.settimeout(_START_SECONDS)
+        leash.settimeout(_REPLY_SECONDS)
         self._replies = leash.makefile("rb")
         self.pid, self.folder = 0, ""
 
-    def await_start(self) -> None:
+    def await_start(self, may_come: Callable[[], bool]) -> None:
+        """We still hold the far end, so the socket cannot tell that the warm process has died."""
+        poller, deadline = select.poll(), time.monotonic() + _START_SECONDS
+        poller.register(self._leash, select.POLLIN)
+        while not poller.poll(50):
+            if not may_come() or time.monotonic() > deadline:
+                raise ConnectionError("it did not start the job")
         self.pid, self.folder = json.loads(self._replies.readline())
-        self._leash.settimeout(_REPLY_SECONDS)
 
     def close(self) -> int | None:
         """The exit code, negative for a signal; None if the warm process is gone."""
@@ -69,7 +75,7 @@ class WarmProcess:
         self.root = os.path.realpath(tempfile.mkdtemp(prefix="grader-"))
         self._control, theirs = socket.socketpair()
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
-        self._owner = os.getpid()
+        self._owner, self._spawn = os.getpid(), spawn
         setup = launch.Setup(
             self.root, theirs.fileno(), list(hidden), list(layers), list(preload), spawn, trusted
         )
@@ -91,7 +97,7 @@ class WarmProcess:
     def start_child(self, welcome: bytes = b"") -> Child:
         try:
             with self._asking(welcome) as child:
-                child.await_start()
+                child.await_start(self.is_alive)
         except (OSError, ValueError) as error:
             if self._owner == os.getpid():
                 with suppress(subprocess.TimeoutExpired):
@@ -101,6 +107,8 @@ class WarmProcess:
 
     def foretell(self, welcome: bytes) -> None:
         """Have it load what a task will need. Nothing is waited for."""
+        if self._spawn:
+            return  # each task loads its own, and macOS needs us to wait
         with suppress(OSError), self._asking(welcome) as child:
             child.let_go()
 
@@ -114,7 +122,7 @@ class WarmProcess:
                 socket.send_fds(
                     self._control, [b"+"], [their_channel.fileno(), their_leash.fileno()]
                 )
-            yield child
+                yield child  # macOS may destroy a socket in passage that its sender has closed
         except BaseException:
             child.let_go()
             raise

@@ -1,8 +1,11 @@
 """Other Pythons and macOS, as far as this machine can act them."""
 
+import fcntl
 import os
+import socket
 import subprocess
 import sys
+import termios
 import time
 
 import psutil
@@ -11,6 +14,7 @@ import pytest
 from grader.runner import watchdog
 from grader.runner.job import Limits
 from grader.runner.sandbox import landlock, paths, seccomp
+from grader.runner.warm import RunnerFailure, WarmProcess
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's guards")
 
@@ -49,6 +53,39 @@ except PermissionError:
         [sys.executable, "-c", script], cwd=paths.PACKAGE.parent, capture_output=True, text=True
     )
     assert ran.stdout == "hidden\n", ran.stderr
+
+
+@on_linux
+@pytest.mark.parametrize("spawn", [False, True])
+def test_sockets_stay_open_until_the_warm_process_has_them(monkeypatch, spawn):
+    send, close = socket.send_fds, socket.socket.close
+    passing, still_unread = {}, []
+
+    def send_fds(control, data, descriptors):
+        passing.update(dict.fromkeys(descriptors, control))
+        return send(control, data, descriptors)
+
+    def note_and_close(closed):
+        if control := passing.pop(closed.fileno(), None):
+            still_unread.append(any(fcntl.ioctl(control, termios.TIOCOUTQ, bytes(4))))
+        close(closed)
+
+    monkeypatch.setattr(socket, "send_fds", send_fds)
+    monkeypatch.setattr(socket.socket, "close", note_and_close)
+    warm = WarmProcess([], [], [], spawn)
+    try:
+        warm.start_child().close()  # asked while it is still starting
+    finally:
+        warm.close()
+    assert still_unread == [False, False]
+
+
+def test_a_warm_process_that_dies_before_it_has_them_is_noticed(monkeypatch):
+    warm, send = WarmProcess([], [], [], False), socket.send_fds
+    monkeypatch.setattr(socket, "send_fds", lambda *what: (send(*what), os.kill(warm.pid, 9)))
+    with pytest.raises(RunnerFailure, match="warm process stopped"):
+        warm.start_child()
+    warm.close()
 
 
 @pytest.mark.parametrize("too_low", [1, 41.67])
