@@ -69,7 +69,7 @@ def readable_view(hidden: Iterable[str], libraries: Iterable[str] = ()) -> View:
     """
     sites = [*library_folders(), *site.getsitepackages()]
     wanted = [*_SYSTEM.split(), *sites, sysconfig.get_path("stdlib"), sys.executable]
-    wanted += mimetypes.knownfiles  # one that exists and cannot be read is an error
+    wanted += map(str, mimetypes.knownfiles)  # one that exists and cannot be read is an error
     secrets = _existing(hidden)
     prefixes = _existing([sys.prefix, sys.base_prefix, sys.exec_prefix, sys.base_exec_prefix])
     for prefix in prefixes:

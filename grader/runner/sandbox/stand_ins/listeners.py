@@ -93,6 +93,6 @@ def install() -> None:
     os.register_at_fork(before=_before_fork)
     # A fork server needs a socket, and a new interpreter would not find the functions in cells.
     for process in (context.SpawnProcess, context.ForkServerProcess):
-        process._Popen = staticmethod(context.ForkProcess._Popen)  # type: ignore[method-assign, assignment]
-        process._after_fork = staticmethod(context.ForkProcess._after_fork)  # type: ignore[union-attr]
+        for name in ("_Popen", "_after_fork"):
+            setattr(process, name, staticmethod(getattr(context.ForkProcess, name)))
     vars(context)["_default_context"]._default_context = context.ForkContext()
