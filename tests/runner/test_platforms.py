@@ -33,7 +33,8 @@ def test_with_no_venv_the_standard_library_is_listed_around_the_hidden_package(t
     (secret := library / "site-packages/grader/solution.py").touch()
     (library / "late.py").touch()
     script = f"""
-import importlib, os, sys, sysconfig
+import importlib.metadata  # from the real standard library, before another takes its place
+import sys, sysconfig
 from grader.runner.job import Limits
 from grader.runner.sandbox.confine import Confinement
 from grader.runner.sandbox.paths import readable_view
