@@ -5,6 +5,7 @@ from typing import Any
 
 from markupsafe import Markup
 
+from grader.answers.compare.effects import show_effects
 from grader.authoring.samples import sample_paper
 from grader.course.assignment import Assignment
 from grader.course.folder import Course
@@ -93,7 +94,8 @@ def _expectations(key: AnswerKey, name: str) -> list[str]:
 
 def _result(expected: Observation, position: int) -> str:
     outcome = expected.outcomes[position]
-    return f"raises {outcome.raised.type}" if outcome.raised else _SHORT.repr(outcome.value)
+    result = f"raises {outcome.raised.type}" if outcome.raised else _SHORT.repr(outcome.value)
+    return "; it ".join(filter(None, (result, show_effects(outcome.effects))))
 
 
 def _call_text(name: str, call: Call) -> str:

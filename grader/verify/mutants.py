@@ -4,7 +4,7 @@ import ast
 import copy
 import difflib
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -37,7 +37,6 @@ _OPERATORS: dict[type, tuple[type, ...]] = {
 _PAIRS = {"min": "max", "any": "all", "minimum": "maximum", "argmin": "argmax", "floor": "ceil"}
 _OPPOSITES = _PAIRS | {other: name for name, other in _PAIRS.items()}
 _DROPPED = (ast.Assign, ast.AugAssign, ast.Expr, ast.Return, ast.Raise, ast.Break, ast.Continue)
-_SHOWN_ONLY = ("print", "display")
 _KEY_WIDTH = 70
 
 
@@ -59,14 +58,16 @@ class Mutant:
         return [line for line in lines if not line.startswith("@@")]
 
 
-def mutants_of(cells: Sequence[Code]) -> list[Mutant]:
+def mutants_of(cells: Sequence[Code], printing: Iterable[str] = ()) -> list[Mutant]:
+    """`printing` names the functions and classes whose output is compared."""
+    heard = _reached_from(printing, cells)
     mutants = []
     on_line: Counter[int] = Counter()
     keys: Counter[str] = Counter()
     for position, cell in enumerate(cells):
         tree = parse_cell(cell.source)
         original = ast.unparse(tree)
-        for path in _paths(tree, ()):
+        for path in _paths(tree, (), heard):
             node: Any = path[-1]
             for edited in _edits(node) if getattr(node, "lineno", 0) in cell.hidden else ():
                 line, key = cell.line_in_file(node.lineno), _key(path, edited)
@@ -78,22 +79,40 @@ def mutants_of(cells: Sequence[Code]) -> list[Mutant]:
     return mutants
 
 
-def _paths(node: ast.AST, above: tuple[ast.AST, ...]) -> Iterator[tuple[ast.AST, ...]]:
+def _reached_from(names: Iterable[str], cells: Sequence[Code]) -> set[str]:
+    """`names`, and every name that their definitions use, however indirectly."""
+    reached, waiting = set[str](), list(names)
+    tops = [top for cell in cells for top in parse_cell(cell.source).body] if waiting else []
+    while waiting:
+        if (name := waiting.pop()) not in reached:
+            reached.add(name)
+            nodes = (node for top in tops if _defined(top) == name for node in ast.walk(top))
+            waiting += [node.id for node in nodes if isinstance(node, ast.Name)]
+    return reached
+
+
+def _defined(statement: ast.AST) -> str:
+    return getattr(statement, "name", "")
+
+
+def _paths(
+    node: ast.AST, above: tuple[ast.AST, ...], heard: set[str]
+) -> Iterator[tuple[ast.AST, ...]]:
     """Every node that does something, with those that enclose it."""
-    if _is_for_show(node):
+    if _is_for_show(node, len(above) > 1 and _defined(above[1]) in heard):
         return
     yield (*above, node)
     idle = [getattr(node, name, None) for name in ("annotation", "returns", "exc", "msg")]
     for child in ast.iter_child_nodes(node):
         if child not in idle:
-            yield from _paths(child, (*above, node))
+            yield from _paths(child, (*above, node), heard)
 
 
-def _is_for_show(node: ast.AST) -> bool:
-    """A docstring, a `print`, or a cell's last expression, which no answer depends on."""
+def _is_for_show(node: ast.AST, is_heard: bool) -> bool:
+    """A docstring, an unheard `print`, or a cell's last expression, which no answer depends on."""
     match node:
         case ast.Expr(ast.Call(ast.Name(name))):
-            return name in _SHOWN_ONLY
+            return name == "display" or (name == "print" and not is_heard)
         case ast.Expr(value):
             return isinstance(value, ast.Constant | ast.Name | ast.Tuple)
     return False

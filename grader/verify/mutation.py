@@ -41,7 +41,7 @@ class Mutation:
 def mutate(papers: Sequence[Paper], runner: Runner, progress: Progress = silent) -> list[Mutation]:
     """A mutant is caught once it loses a mark on one of `papers`. Its key is from the first."""
     questions = papers[0].assignment.questions
-    first = {each.id: mutants_of(papers[0].key(each.id).code()) for each in questions}
+    first = {each.id: _mutants(papers[0].key(each.id)) for each in questions}
     done, total, results = 0, sum(map(len, first.values())), []
     pool = ThreadPoolExecutor(runner.capacity)
     try:
@@ -62,6 +62,15 @@ def mutate(papers: Sequence[Paper], runner: Runner, progress: Progress = silent)
     return results
 
 
+def _mutants(key: AnswerKey) -> list[Mutant]:
+    printing = [
+        name
+        for name, part in key.parts.items()
+        if part.type.compares_output(key.probe(name), key.expected(name))
+    ]
+    return mutants_of(key.code(), printing)
+
+
 def _round(
     result: Mutation, paper: Paper, runner: Runner, pool: ThreadPoolExecutor
 ) -> Iterator[bool]:
@@ -76,7 +85,7 @@ def _round(
             f"its mutants would prove nothing. {' '.join(str(s.failure) for s in own.skipped)}"
         )
     seconds = max(_LEAST_SECONDS, _PATIENCE * own.seconds)
-    here = {each.place: each for each in mutants_of(key.code())}
+    here = {each.place: each for each in _mutants(key)}
     tried = [each for each in result.survivors if each.place in here]
     # One that is said to be right gets a student's time, lest a busy machine seem to catch it.
     right = result.question.spec.equivalent

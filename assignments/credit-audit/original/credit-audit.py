@@ -45,6 +45,8 @@ def _worksheet_tools(answers, checks):
             return a == b
         return math.isclose(a, b, rel_tol=tolerance, abs_tol=1e-12)
 
+    helpers = {}
+
     def unfinished(x):
         if isinstance(x, type):
             members = [getattr(m, "fget", m) for m in x.__dict__.values()]
@@ -52,10 +54,15 @@ def _worksheet_tools(answers, checks):
             return bool(methods) and all(unfinished(m) for m in methods)
         if isinstance(x, types.FunctionType):
             idle = ("RESUME", "NOP", "RETURN_VALUE", "POP_TOP", "STORE_FAST", "NOT_TAKEN")
-            return all(
-                i.opname in idle or (i.opname.endswith("_CONST") and i.argval in (None, ...))
-                for i in dis.get_instructions(x)
-            )
+            in_gap = False
+            for i in dis.get_instructions(x):
+                if in_gap:
+                    in_gap = not i.opname.startswith(("STORE_", "RETURN_", "POP_TOP"))
+                elif i.opname.endswith("_CONST") and i.argval in (None, ...):
+                    in_gap = i.opname == "LOAD_CONST" and i.argval is ...
+                elif i.opname not in idle:
+                    return False
+            return True
         return x is None or x is ...
 
     def check(name, looks_like, form, example):
@@ -71,7 +78,7 @@ def _worksheet_tools(answers, checks):
         if not example:
             return True, "has the right form"
         try:
-            passed = eval(example, {**answers, "close": close})
+            passed = eval(example, {**helpers, **answers, "close": close})
             passed = bool(passed.all() if hasattr(passed, "all") else passed)
         except Exception as error:
             return False, "raised %s: %s in the example %s" % (type(error).__name__, error, example)

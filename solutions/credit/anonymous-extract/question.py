@@ -72,6 +72,7 @@ question = Question(
         function(
             "generalise",
             calls=generalise_calls,
+            arguments="unchanged",
             any_order=True,
             points=3,
             example='list(generalise(TOY, 3, 10)["zip"])[0] == "750xx"'

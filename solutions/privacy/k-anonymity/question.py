@@ -138,6 +138,7 @@ question = Question(
             "generalise",
             points=2,
             calls=generalise_calls,
+            arguments="unchanged",
             example='generalise(pd.DataFrame({"age": [30, 58], "loan": ["Y", "N"]}), {"age": 1})'
             '.to_dict("list") == {"age": ["21-30", "31+"], "loan": ["Y", "N"]}',
         ),
