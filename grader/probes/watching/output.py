@@ -13,6 +13,8 @@ MAX_PRINTED = 200_000
 class Output(io.RawIOBase):
     """The bytes under a real text stream, so that `.buffer` and `.reconfigure` work as usual."""
 
+    name = "<stdout>"
+
     def __init__(self, replaced: Any) -> None:
         self._replaced, self._room = replaced, MAX_PRINTED
         self._kept: list[bytes] = []
