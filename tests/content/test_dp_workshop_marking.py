@@ -256,3 +256,17 @@ def test_no_question_rebinds_a_name_that_an_earlier_one_gives(paper):
 
     counts = Counter(name for key in paper.keys.values() for name in own_names(key))
     assert [name for name, count in counts.items() if count > 1] == []
+
+
+def test_a_generalise_that_changes_its_table_is_wrong(grade, paper, sheet):
+    in_place = """
+def generalise(table, levels):
+    for c, level in levels.items():
+        ranges = bands[c][level].items()
+        table[c] = [name for x in table[c] for name, (low, high) in ranges if low <= x <= high]
+    return table
+
+"""
+    lost = lost_marks(grade(paper, with_additions(sheet, {"k-anonymity": in_place})))
+    assert lost["generalise"].score == 0
+    assert "changes its first argument" in lost["generalise"].feedback

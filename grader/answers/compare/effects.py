@@ -154,7 +154,7 @@ def _compared(
 
 
 def _arguments(call: Call, got: Effects, want: Effects, rules: Rules) -> Difference | None:
-    given: dict[Any, Any] = {**dict(enumerate(call.args)), **call.kwargs}  # type: ignore[dict-item]
+    given: dict[Any, Any] = {**dict(enumerate(call.args)), **call.kwargs}
     for key, before in given.items():
         if key not in got.arguments and key not in want.arguments:
             continue
