@@ -39,7 +39,9 @@ class Timed:
     output: str
 
 
-def grader(root: Path, *arguments: object, cores: int | None = None) -> Timed:
+def grader(
+    root: Path, *arguments: object, cores: int | None = None, checkout: Path = CHECKOUT
+) -> Timed:
     """Run the real command, start-up included, on the first `cores` cores or on all."""
 
     def pin() -> None:
@@ -48,7 +50,14 @@ def grader(root: Path, *arguments: object, cores: int | None = None) -> Timed:
     command = [sys.executable, "-m", "grader", *map(str, arguments)]
     with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
         started, peak = time.perf_counter(), 0
-        child = psutil.Popen(command, cwd=root, stdout=out, stderr=err, preexec_fn=cores and pin)
+        child = psutil.Popen(
+            command,
+            cwd=root,
+            stdout=out,
+            stderr=err,
+            env=os.environ | {"PYTHONPATH": str(checkout)},
+            preexec_fn=cores and pin,
+        )
         while True:
             try:
                 code = child.wait(0.05)
@@ -68,6 +77,8 @@ class SimulatedClass:
     root: Path
     name: str
     ids: Sequence[str]
+    checkout: Path = CHECKOUT
+    """Whose grader grades it."""
 
     @classmethod
     def enrol(cls, root: Path, name: str, size: int) -> "SimulatedClass":
@@ -110,8 +121,10 @@ class SimulatedClass:
             copy = Path(scratch, "course")
             shutil.copytree(self.root, copy, ignore=shutil.ignore_patterns("build"))
             os.sync()
-            timed = grader(copy, "grade", self.name, folder, *options, cores=cores)
-            marks = grader(copy, "marks", self.name, "--json").output
+            timed = grader(
+                copy, "grade", self.name, folder, *options, cores=cores, checkout=self.checkout
+            )
+            marks = grader(copy, "marks", self.name, "--json", checkout=self.checkout).output
         if unfinished := [m["student"] for m in json.loads(marks) if m["status"] != "graded"]:
             raise SystemExit(f"Not graded: {unfinished}\n{timed.output}")
         return Timed(timed.seconds, timed.peak_mb, marks)
