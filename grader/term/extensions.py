@@ -1,8 +1,6 @@
 """Extensions, accommodations, excusals, waivers, and the times of late work."""
 
-from collections.abc import Mapping
 from contextlib import ExitStack
-from datetime import datetime
 
 from grader.course.assignment import Assignment
 from grader.course.folder import Course
@@ -134,25 +132,6 @@ def accommodate(
             moved[name] = stack.enter_context(change)
         if value != Decided.load(book, "", [student]).value(student, "accommodation"):
             decide(book, "", "accommodation", value, owner=student, who=who, why=reason)
-    return moved
-
-
-def set_lms_due_times(
-    course: Course,
-    book: Gradebook,
-    assignment: Assignment,
-    dues: Mapping[str, datetime | None],
-    *,
-    who: str,
-) -> list[Change]:
-    """Record each student's due time in the LMS. The later of it and ours holds."""
-    why = "due time from the LMS"
-    with changing(course, book, assignment, who, why, list(dues)) as moved:
-        decided = Decided.load(book, assignment.name)
-        for student, due in dues.items():
-            value = to_text(due) if due else None
-            if value != decided.value(student, "lms-due"):
-                decide(book, assignment.name, "lms-due", value, owner=student, who=who, why=why)
     return moved
 
 

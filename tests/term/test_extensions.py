@@ -5,8 +5,8 @@ import pytest
 from grader.course.policy import Policy
 from grader.gradebook.decisions import is_released
 from grader.gradebook.students import Student, save_students
+from grader.intake.due_times import set_lms_due_times
 from grader.lms.tables import write_table
-from grader.term.extensions import set_lms_due_times
 from grader.term.typed_times import read_time
 from tests.marks.staged import DUE
 

@@ -12,6 +12,7 @@ from grader.errors import GraderError
 from grader.gradebook.book import Gradebook
 from grader.intake.arrivals import Arrival, read_upload, stored_stamps
 from grader.intake.class_lists import load_directory
+from grader.intake.due_times import set_lms_due_times
 from grader.intake.roster import RosterReport, apply_class_list
 from grader.intake.take_in import IntakeReport, admit
 from grader.intake.wording import count, some
@@ -21,7 +22,6 @@ from grader.lms.model import ClassList, Upload
 from grader.marks.changes import catch_up
 from grader.progress import Progress, silent
 from grader.submissions.archives import MAX_FILE_BYTES, MB, Entry
-from grader.term.extensions import set_lms_due_times
 
 SOURCE = "Canvas API"
 _MAX_FAILURES_IN_A_ROW = 5
