@@ -1,1 +1,0 @@
-"""Otter, which adds up the points. No other sub-package imports it."""
