@@ -10,7 +10,7 @@ from collections import Counter
 from pathlib import Path
 
 from benchmarks.harness import Goals, SimulatedClass, grader
-from tests.otter_courses.masters import SOLUTIONS, answered, assign, stock_score
+from tests.grading.otter.masters import SOLUTIONS, answered, assign, stock_score
 
 HABITS = [
     "",

@@ -10,10 +10,10 @@ import time
 from pathlib import Path
 
 from benchmarks.harness import Goals
-from grader.report.borrowing import find_leads
-from grader.report.fairness import check_fairness
-from grader.report.items import score_table
-from tests.report.classes import School, four_questions
+from grader.documents.report.borrowing import find_leads
+from grader.documents.report.fairness import check_fairness
+from grader.documents.report.items import score_table
+from tests.documents.report.classes import School, four_questions
 
 
 def plant(school: School, ways: list[str], each: int) -> dict[str, tuple[str, str]]:

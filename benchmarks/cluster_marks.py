@@ -16,8 +16,8 @@ from pathlib import Path
 import psutil
 
 from benchmarks.harness import SMALL, Goals, SimulatedClass, grader
-from tests.runner.clusters import local_cluster
-from tests.runner.jobs import wait_until
+from tests.sandbox.clusters import local_cluster
+from tests.sandbox.jobs import wait_until
 
 
 def require_tls(folder: Path) -> None:

@@ -22,12 +22,12 @@ for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
 
 from benchmarks.harness import floor_seconds  # noqa: E402
 from grader.course.folder import Course  # noqa: E402
+from grader.course.worksheet import make_sheet  # noqa: E402
+from grader.documents.handouts.notebook import notebook_text  # noqa: E402
 from grader.gradebook.book import Gradebook  # noqa: E402
+from grader.gradebook.papers import issue_paper, stored_paper  # noqa: E402
 from grader.grading.runners import course_runner  # noqa: E402
 from grader.grading.stages import grade_files  # noqa: E402
-from grader.handouts.notebook import notebook_text  # noqa: E402
-from grader.variants.issue import issue_paper, stored_paper  # noqa: E402
-from grader.variants.sheet import make_sheet  # noqa: E402
 
 MOST_TIMES_FLOOR = 2
 

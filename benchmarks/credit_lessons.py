@@ -3,7 +3,7 @@
     python -m benchmarks.credit_lessons [--variants 200] [--second 10] [--jobs 2]
 
 Each variant is a first draw, with no redrawing. The first `--second` of them also grade the second
-right solution in tests/content. Exits 1 on a missed goal.
+right solution in tests/authoring/content. Exits 1 on a missed goal.
 """
 
 import argparse
@@ -19,13 +19,13 @@ for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
 import pandas as pd  # noqa: E402
 
 from grader.course.folder import Course, course_at  # noqa: E402
+from grader.course.variants.drawing import draw_paper, original_paper  # noqa: E402
+from grader.course.variants.paper import Paper  # noqa: E402
+from grader.course.worksheet import make_sheet  # noqa: E402
+from grader.formats.parallel import map_in_order  # noqa: E402
 from grader.grading.runners import course_runner  # noqa: E402
 from grader.grading.stages import grade_files  # noqa: E402
-from grader.parallel import map_in_order  # noqa: E402
-from grader.variants.drawing import draw_paper, original_paper  # noqa: E402
-from grader.variants.paper import Paper  # noqa: E402
-from grader.variants.sheet import make_sheet  # noqa: E402
-from tests.content.credit_work import NAME, lost_marks, second_solution, with_answers  # noqa: E402
+from tests.authoring.content.credit_work import NAME, lost_marks, second_solution, with_answers  # noqa: E402
 
 GOALS = {
     "attack, memorising": (0.70, 1),

@@ -15,8 +15,8 @@ from pathlib import Path
 from typing import Any
 
 from grader.course.folder import Course
-from grader.variants.drawing import draw_paper
-from grader.variants.paper import Paper
+from grader.course.variants.drawing import draw_paper
+from grader.course.variants.paper import Paper
 
 MOST_APART = 0.02
 

@@ -15,7 +15,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.harness import CHECKOUT, Goals, SimulatedClass, grader
-from grader.demo.classroom import roster_text, student_ids
+from grader.authoring.demo.classroom import roster_text, student_ids
 
 
 def main() -> None:

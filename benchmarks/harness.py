@@ -15,16 +15,16 @@ from random import Random
 
 import psutil
 
+from grader.authoring.demo.classroom import roster_text, student_ids
+from grader.authoring.demo.simulate import simulated_work
+from grader.checks.probes.observe import observe
+from grader.course.cells import Sheet
 from grader.course.folder import Course
-from grader.demo.classroom import roster_text, student_ids
-from grader.demo.simulate import simulated_work
+from grader.course.variants.paper import Paper
+from grader.course.worksheet import make_sheet
+from grader.documents.handouts.notebook import notebook_text
 from grader.gradebook.book import Gradebook
-from grader.handouts.notebook import notebook_text
-from grader.probes.observe import observe
-from grader.questions.cells import Sheet
-from grader.variants.issue import stored_paper
-from grader.variants.paper import Paper
-from grader.variants.sheet import make_sheet
+from grader.gradebook.papers import stored_paper
 
 CHECKOUT = Path(__file__).resolve().parent.parent
 SMALL = "tiny"

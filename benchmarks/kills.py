@@ -22,16 +22,14 @@ from collections.abc import Callable
 from pathlib import Path
 
 # Loaded before any fork, so that kills land in the work and not in imports.
-import grader.delivery.export
-import grader.grading.batch  # noqa: F401
 from grader.cli.main import cli
 from grader.course.folder import Course
 from grader.gradebook.attempts import attempt_files, attempts_by_owner
 from grader.gradebook.book import Gradebook
 from grader.gradebook.history import last_standing
-from grader.intake.take_in import take_in
-from grader.marks.changes import standing_of
-from grader.marks.derive import class_marks
+from grader.gradebook.marks.changes import standing_of
+from grader.gradebook.marks.derive import class_marks
+from grader.lms.intake.take_in import take_in
 
 CONTENT = Path(__file__).parents[1] / "tests/fixtures/course"
 OLD_EXPORT = b"an earlier export\n"

@@ -16,9 +16,9 @@ from importlib.util import find_spec
 
 from benchmarks.harness import Goals
 from benchmarks.library_uses import OUTSIDE, USES
-from grader.runner.job import Cell, Check, Job, Limits
-from grader.runner.local import ALL_LAYERS, LocalRunner
-from grader.runner.program import ProgramRunner
+from grader.sandbox.job import Cell, Check, Job, Limits
+from grader.sandbox.local import ALL_LAYERS, LocalRunner
+from grader.sandbox.program import ProgramRunner
 
 # Threads may add in another order, so nine figures are compared.
 _SUMMARY = """

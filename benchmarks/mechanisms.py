@@ -21,14 +21,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from grader.answers.audit import Audit
-from grader.answers.distribution import distribution
-from grader.probes.observe import observe
-from grader.probes.spec import RNG, Call, call
-from grader.questions.answer_type import Case, Verdict
-from grader.questions.model import Part
-from grader.questions.variant import Variant
-from grader.runner.job import Limits
+from grader.checks.answers.audit import Audit
+from grader.checks.answers.distribution import distribution
+from grader.checks.probes.observe import observe
+from grader.checks.probes.spec import RNG, Call, call
+from grader.checks.questions.answer_type import Case, Verdict
+from grader.checks.questions.model import Part
+from grader.checks.questions.variant import Variant
+from grader.sandbox.job import Limits
 
 MOST_LAPLACE_CALLS = 3_000
 LEAST_CAUGHT = 0.999

@@ -15,11 +15,11 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.harness import Goals, grader
+from grader.authoring.demo.classroom import roster_text, student_ids
+from grader.checks.probes.spec import Read, probe_to_json
 from grader.course.folder import Course
-from grader.demo.classroom import roster_text, student_ids
-from grader.probes.spec import Read, probe_to_json
-from grader.runner.job import Cell, Check, Job, Runner
-from grader.runner.local import LocalRunner
+from grader.sandbox.job import Cell, Check, Job, Runner
+from grader.sandbox.local import LocalRunner
 
 LABELS = ("correct", "wrong")
 UNEXPLAINED = "UNEXPLAINED"

@@ -6,9 +6,9 @@ import time
 
 import psutil
 
-from grader.probes.spec import Calls, Read, call, probe_to_json
-from grader.runner.job import Cell, Check, Job
-from grader.runner.local import LocalRunner
+from grader.checks.probes.spec import Calls, Read, call, probe_to_json
+from grader.sandbox.job import Cell, Check, Job
+from grader.sandbox.local import LocalRunner
 
 GOAL_MS = 30
 JOBS = 200

@@ -30,11 +30,11 @@ import requests
 
 from benchmarks.harness import Goals, SimulatedClass, grader
 from grader.course.folder import Course
+from grader.documents.handouts.notebook import notebook_text
 from grader.gradebook import accounts
 from grader.gradebook.attempts import attempt_files, get_attempt
 from grader.gradebook.book import Gradebook
-from grader.handouts.notebook import notebook_text
-from grader.marks.derive import student_mark
+from grader.gradebook.marks.derive import student_mark
 from tests.web.serving import Client, Server, wait_for
 
 IDLE_UPLOADS = 40

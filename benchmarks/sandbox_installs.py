@@ -16,10 +16,10 @@ NOBODY = 65534
 TRIAL = '''
 import errno, os, pathlib, sys
 import grader, pyseccomp
-from grader.runner.guards import try_limits
-from grader.runner.job import Cell, Check, Job
-from grader.runner.local import LocalRunner
-from grader.runner.program import ProgramRunner
+from grader.sandbox.guards import try_limits
+from grader.sandbox.job import Cell, Check, Job
+from grader.sandbox.local import LocalRunner
+from grader.sandbox.program import ProgramRunner
 
 if sys.argv[1] == "forbidden":
     rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)

@@ -18,8 +18,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.harness import SMALL, Goals, SimulatedClass, grader
-from grader.questions.cells import Sheet
-from tests.content.dp_work import PANDAS_MECHANISMS
+from grader.course.cells import Sheet
+from tests.authoring.content.dp_work import PANDAS_MECHANISMS
 
 WORKSHOP = "dp-workshop"
 OTTER_SAMPLE = 6

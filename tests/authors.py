@@ -3,9 +3,9 @@
 import json
 import textwrap
 
+from grader.checks.probes.observation import Observation
 from grader.course.folder import Course
-from grader.probes.observation import Observation
-from grader.variants.drawing import original_paper
+from grader.course.variants.drawing import original_paper
 from tests.conftest import run_cli
 
 PLAIN_QUESTION = """

@@ -4,6 +4,7 @@ import ast
 import re
 import subprocess
 import sys
+from importlib.util import resolve_name
 from pathlib import Path
 
 import pytest
@@ -12,24 +13,12 @@ import grader
 from grader.course.bank import PORTABLE
 from grader.course.bundled import PACKAGE, bundled_dir
 
-# Lowest first. A box imports only boxes on earlier lines.
-LAYERS = [
-    {"__init__", "errors", "progress", "digests"},
-    {"files", "parallel", "probes"},
-    {"runner", "questions", "markup"},
-    {"answers", "submissions"},
-    {"judge", "lms"},
-    {"course"},
-    {"gradebook", "scoring"},
-    {"variants", "marks"},
-    {"handouts", "intake"},
-    {"grading", "pages"},
-    {"verify", "authoring", "term", "report", "otter_courses", "gradescope"},
-    {"delivery", "demo"},
-    {"web"},
-    {"cli"},
-    {"__main__"},
+# Lowest first. A package imports only those before it.
+PACKAGES = [
+    *("formats", "checks", "sandbox", "course", "gradebook", "grading"),
+    *("documents", "lms", "authoring", "tutor", "web", "cli"),
 ]
+LAYERS = [{"__init__", "errors"}, *({name} for name in PACKAGES), {"probes", "__main__"}]
 LEVEL = {box: level for level, boxes in enumerate(LAYERS) for box in boxes}
 FILES = sorted(PACKAGE.rglob("*.py"))
 
@@ -42,8 +31,10 @@ def imports_of(file):
     for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and not node.level:
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            home = ".".join(file.relative_to(PACKAGE.parent).parts[:-1])
+            module = resolve_name("." * node.level + (node.module or ""), home)
+            yield from (f"{module}.{alias.name}" for alias in node.names)
 
 
 def boxes_imported_by(file):
@@ -64,7 +55,7 @@ def test_imports_point_one_way():
 @pytest.mark.parametrize(
     ("boxes", "allowed"),
     [
-        ({"runner"}, {"errors", "parallel", "probes"}),
+        ({"sandbox"}, {"errors", "formats", "checks"}),
         ({name.removesuffix(".py") for name in PORTABLE}, set()),
     ],
 )
@@ -74,8 +65,29 @@ def test_what_travels_stands_alone(boxes, allowed):
 
 
 def test_one_box_imports_otter():
-    users = {box_of(f) for f in FILES for name in imports_of(f) if name.split(".")[0] == "otter"}
-    assert users == {"scoring"}
+    users = {f.parent for f in FILES for name in imports_of(f) if name.split(".")[0] == "otter"}
+    assert users == {PACKAGE / "grading" / "otter"}
+
+
+def test_the_sandbox_knows_no_answer():
+    files = [file for file in FILES if box_of(file) == "sandbox"]
+    used = {name for f in files for name in imports_of(f) if name.startswith("grader.checks")}
+    assert used and all(name.startswith("grader.checks.probes") for name in used)
+
+
+def test_there_are_no_other_packages_and_the_tests_mirror_them():
+    tests = Path(__file__).parent
+    assert {box_of(file) for file in FILES if file.parent != PACKAGE} == set(PACKAGES)
+    homes = {file.relative_to(tests).parts[0] for file in tests.glob("*/**/test_*.py")}
+    assert homes == set(PACKAGES)
+
+
+def test_the_released_place_of_the_probes_still_works():
+    from grader.probes.spec import Calls, Read, Sample, Sequences
+
+    from grader.checks.probes import spec
+
+    assert (Read, Calls, Sample, Sequences) == (spec.Read, spec.Calls, spec.Sample, spec.Sequences)
 
 
 def test_bundled_questions_use_only_the_public_api():

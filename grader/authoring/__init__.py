@@ -1,1 +1,1 @@
-"""Comforts for authors: a preview page, and a question as a notebook and back."""
+"""An author's tools: a new question, a preview, editing as a notebook, verify, and the demo."""

@@ -12,11 +12,11 @@ from grader.course.assignment import Assignment
 from grader.course.folder import Course
 from grader.course.solution_cells import read_cells
 from grader.course.solution_template import SolutionTemplate
-from grader.digests import digest
+from grader.course.worksheet import make_sheet
+from grader.documents.handouts.notebook import cell_json, notebook_json
 from grader.errors import GraderError
-from grader.files import write_atomically
-from grader.handouts.notebook import cell_json, notebook_json
-from grader.variants.sheet import make_sheet
+from grader.formats.digests import digest
+from grader.formats.files import write_atomically
 
 FORMAT = 1
 _CONTEXT = "grader_context"

@@ -7,8 +7,8 @@ from difflib import SequenceMatcher
 from typing import Any
 
 from grader.course.solution_cells import CELL_START, cell_options
-from grader.handouts.notebook import cell_json
-from grader.handouts.script import commented
+from grader.documents.handouts.notebook import cell_json
+from grader.documents.handouts.script import commented
 
 KEY = "grader_source"
 

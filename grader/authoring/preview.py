@@ -5,22 +5,22 @@ from typing import Any
 
 from markupsafe import Markup
 
-from grader.answers.compare.effects import show_effects
 from grader.authoring.samples import sample_paper
+from grader.checks.answers.compare.effects import show_effects
+from grader.checks.judge.answer_key import AnswerKey
+from grader.checks.judge.verdicts import observe_mistake
+from grader.checks.probes.observation import Observation
+from grader.checks.probes.spec import Call, Lookup, Read, Rng, Sample, Sequences
+from grader.checks.questions.model import Mistake, Part
 from grader.course.assignment import Assignment
 from grader.course.folder import Course
 from grader.course.sandboxed import in_sandbox
-from grader.judge.answer_key import AnswerKey
-from grader.judge.verdicts import observe_mistake
-from grader.markup.render import code_html
-from grader.pages.worksheet import cells_html, whole_page
-from grader.probes.observation import Observation
-from grader.probes.spec import Call, Lookup, Read, Rng, Sample, Sequences
-from grader.questions.model import Mistake, Part
-from grader.scoring.test_files import test_file_source
-from grader.variants.checks import Fault, faults
-from grader.variants.paper import Paper
-from grader.variants.sheet import make_sheet
+from grader.course.variants.checks import Fault, faults
+from grader.course.variants.paper import Paper
+from grader.course.worksheet import make_sheet
+from grader.documents.pages.worksheet import cells_html, whole_page
+from grader.formats.markup.render import code_html
+from grader.grading.otter.test_files import test_file_source
 
 MOST_CALLS = 8
 _SHORT = reprlib.Repr()

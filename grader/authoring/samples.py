@@ -1,8 +1,8 @@
 """Variants of one question that belong to no student."""
 
 from grader.course.assignment import Assignment
-from grader.variants.drawing import draw_paper, original_paper
-from grader.variants.paper import Paper
+from grader.course.variants.drawing import draw_paper, original_paper
+from grader.course.variants.paper import Paper
 
 
 def sample_paper(assignment: Assignment, number: int) -> Paper:

@@ -6,7 +6,7 @@ from grader.course.bank import question_folders
 from grader.course.folder import Course
 from grader.course.sources import NAME, NAME_RULE
 from grader.errors import GraderError
-from grader.files import write_atomically
+from grader.formats.files import write_atomically
 
 DEFAULT_TOPIC = "questions"
 

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import accumulate
 
+from grader.checks.questions.model import Params
 from grader.course.solution_template import SolutionTemplate
 from grader.errors import AuthorError
-from grader.questions.model import Params
 
 _OPEN, _CLOSE = "\x01", "\x02"
 _STRING = r"""(?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')"""

@@ -9,11 +9,11 @@ import click
 
 from grader.cli.support import note, say, shown_path
 from grader.errors import GraderError
-from grader.files import write_atomically
+from grader.formats.files import write_atomically
 
 if TYPE_CHECKING:
-    from grader.delivery.parcels import Parcel
     from grader.gradebook.book import Gradebook
+    from grader.lms.delivery.feedback_zips import Parcel
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 

@@ -13,7 +13,7 @@ import click
 from grader.cli import commands
 from grader.cli.support import printable
 from grader.errors import GraderError
-from grader.files import DISK_FULL, is_disk_full
+from grader.formats.files import DISK_FULL, is_disk_full
 
 _SECTIONS = {
     "Start": "demo init doctor roster",

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import click
 
 from grader.errors import GraderError
-from grader.progress import Progress
+from grader.formats.progress import Progress
 
 if TYPE_CHECKING:
     from grader.course.folder import Course
@@ -28,7 +28,7 @@ def printable(text: str) -> str:
 
 def open_course() -> "Course":
     from grader.course.folder import DRAFT_NOTES, STATE, Course
-    from grader.files import tracking_drafts
+    from grader.formats.files import tracking_drafts
 
     course = Course.open(Path.cwd())
     state, build = course.root / STATE, course.root / "build"

@@ -7,11 +7,11 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
+from grader.checks.questions.model import Part
 from grader.course.bank import Bank, BankQuestion
 from grader.course.config import AssignmentConfig, read_config
-from grader.digests import digest
 from grader.errors import AuthorError, GraderError
-from grader.questions.model import Part
+from grader.formats.digests import digest
 
 HANDOUT_NAMES = ("self_check", "self_check_results", "show_lab")
 

@@ -4,16 +4,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from grader.checks.judge.author_code import load_question
+from grader.checks.questions.model import Params, Question, Shared
 from grader.course.bundled import PACKAGE
 from grader.course.solution_cells import SolutionCell, read_cells
 from grader.course.solution_template import SolutionTemplate
 from grader.course.sources import NAME, NAME_RULE, read_source
-from grader.digests import digest
 from grader.errors import AuthorError, GraderError
-from grader.judge.author_code import load_question
-from grader.questions.model import Params, Question, Shared
+from grader.formats.digests import digest
 
-PORTABLE = ("__init__.py", "errors.py", "probes", "questions", "answers", "judge")
+PORTABLE = ("__init__.py", "errors.py", "probes.py", "checks")
 """The parts of the package that decide a mark, and that autograder.zip carries."""
 _SALT = "22cc8ea0e9e79de411655e9579a8360f"
 """The first release had a digest of its code here. With the same text, its results are current."""

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 from grader.course.policy import Policy
 from grader.course.sources import read_source
 from grader.errors import AuthorError
-from grader.runner.job import Limits
+from grader.sandbox.job import Limits
 
 FORMAT = 1
 

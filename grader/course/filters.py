@@ -10,7 +10,7 @@ from typing import Any
 
 from jinja2 import Undefined
 
-from grader.answers.compare.reading import is_frame
+from grader.checks.answers.compare.reading import is_frame
 
 
 class _Literal(str):

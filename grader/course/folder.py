@@ -13,7 +13,7 @@ from grader.course.assignment import Assignment, load_assignment
 from grader.course.bundled import bundled_dir
 from grader.course.sources import NAME, NAME_RULE
 from grader.errors import AuthorError, GraderError
-from grader.files import draft_folder, write_atomically
+from grader.formats.files import draft_folder, write_atomically
 
 STATE = ".grader"
 DRAFT_NOTES = f"{STATE}/drafts"

@@ -9,10 +9,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
 
+from grader.checks.judge import hosts
 from grader.course.assignment import Assignment
 from grader.course.bundled import PACKAGE
-from grader.judge import hosts
-from grader.runner.platforms import has_sandbox
+from grader.sandbox.platforms import has_sandbox
 
 T = TypeVar("T")
 _IMPORT = re.compile(r"^[ \t]*(?:import|from)[ \t]+([A-Za-z_][\w.]*)", re.MULTILINE)
@@ -33,7 +33,7 @@ def in_sandbox(
     """
     if runs_here():
         return function(*args)
-    from grader.runner import tasks
+    from grader.sandbox import tasks
 
     # A student's limits hold for one run. A task keeps a solution alive beside other runs.
     limits, runs = assignment.config.limits, 2 * papers
@@ -49,7 +49,7 @@ def in_sandbox(
 def get_ready(assignment: Assignment, function: Callable[..., Any]) -> None:
     """Have the sandbox load the assignment while this process does something else."""
     if not runs_here():
-        from grader.runner import tasks
+        from grader.sandbox import tasks
 
         tasks.get_ready(partial(_load, assignment, function.__module__))
 
@@ -61,19 +61,19 @@ def _hosted(function: Callable[..., T], args: tuple[Any, ...], host: hosts.Host)
 
 def _load(assignment: Assignment, module: str) -> None:
     """In the warm process, so that no task waits for a library."""
-    from grader.runner.inside import libraries
+    from grader.sandbox.inside import libraries
 
     importlib.import_module(module)
     imported = (_IMPORT.findall(question.template.source) for question in assignment.questions)
     names = {name for found in imported for name in found} | {*assignment.config.libraries}
     libraries.load(n for n in sorted(names) if n.partition(".")[0] not in sys.stdlib_module_names)
     if "pandas" in sys.modules:
-        importlib.import_module("grader.answers.compare.tables")
+        importlib.import_module("grader.checks.answers.compare.tables")
 
 
 def _readable(assignment: Assignment) -> list[str]:
     """This package, the declared libraries, and the course without its secret and gradebook."""
-    from grader.runner.inside.libraries import locate
+    from grader.sandbox.inside.libraries import locate
 
     course = [each.path for each in os.scandir(assignment.bank.parent) if each.name[0] != "."]
     return [str(PACKAGE), *locate(assignment.config.libraries), *course]

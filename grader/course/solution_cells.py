@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from grader.course.markers import split_cell
+from grader.checks.judge.solution import Code
+from grader.course.cells import PLACEHOLDER, Role, written_label
+from grader.course.solution_comments import split_cell
 from grader.course.solution_template import Line
 from grader.errors import AuthorError
-from grader.judge.solution import Code
-from grader.questions.cells import PLACEHOLDER, Role, written_label
 
 CELL_START = re.compile(r"# ?%%(?:\s+(.*))?$")
 _OPTION = re.compile(r"(\w+)=")

@@ -5,8 +5,8 @@ import functools
 import re
 from dataclasses import dataclass
 
+from grader.checks.judge.solution import parse_cell
 from grader.errors import AuthorError
-from grader.judge.solution import parse_cell
 
 _BLOCK = re.compile(r"(\s*)#+\s*(BEGIN|END)\s+SOLUTION(\s+NO\s+PROMPT)?\s*$", re.IGNORECASE)
 _INLINE = re.compile(r"(?<=\S)\s*#+\s*SOLUTION(\s+NO\s+PROMPT)?\s*$", re.IGNORECASE)

@@ -12,9 +12,9 @@ from jinja2 import Environment, StrictUndefined, TemplateSyntaxError, UndefinedE
 from jinja2.ext import Extension
 from jinja2.lexer import Token, TokenStream
 
+from grader.checks.questions.model import Params
 from grader.course.filters import FILTERS
 from grader.errors import AuthorError
-from grader.questions.model import Params
 
 _MARK = "\x00"
 _LATEX_BRACE = re.compile(r"\{(?=\{\{)")

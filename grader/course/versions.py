@@ -3,7 +3,7 @@
 import functools
 
 from grader.course.bundled import PACKAGE
-from grader.digests import digest
+from grader.formats.digests import digest
 
 
 @functools.cache

@@ -7,11 +7,11 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
+from grader.checks.questions.model import Part
 from grader.course.bank import BankQuestion
+from grader.course.cells import Role, Sheet, SheetCell
 from grader.course.folder import Course
-from grader.questions.cells import Role, Sheet, SheetCell
-from grader.questions.model import Part
-from grader.variants.paper import Paper
+from grader.course.variants.paper import Paper
 
 EMBEDDED_BYTES = 300_000
 """The most compressed data that a handout carries inside itself."""

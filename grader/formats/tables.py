@@ -11,9 +11,9 @@ from functools import lru_cache
 from pathlib import Path
 
 from grader.errors import GraderError
-from grader.files import write_atomically
-from grader.lms.decoding import decode
-from grader.lms.workbooks import read_sheets, xlsx_bytes
+from grader.formats.files import write_atomically
+from grader.formats.text import decode
+from grader.formats.workbooks import read_sheets, xlsx_bytes
 
 MAX_BYTES = 50_000_000
 MAX_ROWS = 200_000

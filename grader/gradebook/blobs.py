@@ -7,7 +7,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from grader.errors import GraderError
-from grader.files import write_atomically
+from grader.formats.files import write_atomically
 from grader.gradebook.book import Gradebook
 
 FOLDER = "files"

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from grader.questions.finding_words import PROVISIONAL, WORDS, Flag, Review
+from grader.gradebook.finding_words import PROVISIONAL, WORDS, Flag, Review
 
 Field: TypeAlias = "str | int | float | Sequence[str] | Finding"
 

@@ -11,7 +11,7 @@ import zlib
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from grader.questions.findings import Finding
+from grader.gradebook.findings import Finding
 
 _FLAGS = {
     "absent-module": "absent-module: {modules:list}",

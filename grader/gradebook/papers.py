@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterable, Sequence
 
 from grader.course.assignment import Assignment
 from grader.course.folder import Course
+from grader.course.variants.drawing import sound_paper
+from grader.course.variants.paper import Paper, as_draws, draw_name, sources_of
+from grader.formats.parallel import map_in_order
+from grader.formats.progress import Progress, silent
 from grader.gradebook import variants as store
 from grader.gradebook.book import Gradebook
-from grader.parallel import map_in_order
-from grader.progress import Progress, silent
-from grader.variants.drawing import sound_paper
-from grader.variants.paper import Paper, as_draws, draw_name, sources_of
 
 
 def stored_paper(book: Gradebook, assignment: Assignment, owner: str) -> Paper | None:

@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from grader.errors import GraderError
-from grader.files import draft_folder
+from grader.formats.files import draft_folder
 from grader.gradebook.migrations import migrate
 
 FILE_NAME = "gradebook.sqlite"

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from grader.probes.observation import Failure
-from grader.questions.answer_type import Status
-from grader.questions.findings import Finding
+from grader.checks.probes.observation import Failure
+from grader.checks.questions.answer_type import Status
+from grader.gradebook.findings import Finding
 
 
 @dataclass(frozen=True)

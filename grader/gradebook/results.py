@@ -8,15 +8,15 @@ from dataclasses import dataclass, fields
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from grader.checks.probes.observation import Failure
+from grader.checks.probes.trouble import Trouble, trouble_from_json
+from grader.checks.questions.answer_type import Status
 from grader.gradebook.attempts import Attempt
 from grader.gradebook.book import Gradebook
 from grader.gradebook.decisions import last_acceptance
+from grader.gradebook.findings import Finding
+from grader.gradebook.result import PartResult, Result
 from grader.gradebook.times import now_text
-from grader.probes.observation import Failure
-from grader.probes.trouble import Trouble, trouble_from_json
-from grader.questions.answer_type import Status
-from grader.questions.findings import Finding
-from grader.questions.results import PartResult, Result
 
 
 class PartOutline(NamedTuple):

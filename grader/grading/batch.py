@@ -8,21 +8,21 @@ from functools import partial
 from grader.course.assignment import Assignment
 from grader.course.folder import Course
 from grader.errors import GraderError
+from grader.formats.parallel import as_they_end
+from grader.formats.progress import Progress, silent
 from grader.gradebook.attempts import Attempt, attempt_files
 from grader.gradebook.book import Gradebook
 from grader.gradebook.groups import owners as all_owners
+from grader.gradebook.marks.changes import current_user, record_changes
+from grader.gradebook.marks.derive import attempts_to_grade
+from grader.gradebook.papers import issue_paper, saved_paper, store_new_keys
+from grader.gradebook.result import Result
 from grader.grading.engine import Engine, Submission
 from grader.grading.fast import FastEngine
 from grader.grading.outcomes import fault_result, is_fault
 from grader.grading.result_store import ResultStore
 from grader.grading.runners import course_runner
-from grader.marks.changes import current_user, record_changes
-from grader.marks.derive import attempts_to_grade
-from grader.parallel import as_they_end
-from grader.progress import Progress, silent
-from grader.questions.results import Result
-from grader.runner.job import Runner
-from grader.variants.issue import issue_paper, saved_paper, store_new_keys
+from grader.sandbox.job import Runner
 
 
 @dataclass

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from grader.questions.results import Result
-from grader.variants.paper import Paper
+from grader.course.variants.paper import Paper
+from grader.gradebook.result import Result
 
 
 @dataclass(frozen=True)

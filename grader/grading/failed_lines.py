@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from grader.probes.observation import Failure
-from grader.runner.job import Skipped
-from grader.submissions.plan import Plan
+from grader.checks.probes.observation import Failure
+from grader.grading.submissions.plan import Plan
+from grader.sandbox.job import Skipped
 
 _UNDEFINED = re.compile(r"name '(\w+)' is not defined")
 _CAUSES = {

@@ -5,22 +5,22 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeGuard, TypeVar
 
+from grader.checks.questions.answer_type import Verdict
 from grader.course.assignment import Assignment
 from grader.course.folder import Course
 from grader.course.sandboxed import get_ready
 from grader.errors import GraderError
+from grader.formats.parallel import WorkerDied, Workers, available_cores, forks_safely
+from grader.gradebook.result import Result
 from grader.grading import stages
 from grader.grading.engine import Submission
 from grader.grading.judging import judge_reports
+from grader.grading.otter.points import score_part
 from grader.grading.outcomes import fault_result
-from grader.parallel import WorkerDied, Workers, available_cores, forks_safely
-from grader.questions.answer_type import Verdict
-from grader.questions.results import Result
-from grader.runner.job import Runner
-from grader.scoring.points import score_part
+from grader.sandbox.job import Runner
 
 if TYPE_CHECKING:
-    from grader.runner.local import LocalRunner
+    from grader.sandbox.local import LocalRunner
 
 T = TypeVar("T")
 _WORTH_WORKERS = 3
@@ -114,6 +114,6 @@ def _judge_and_score(planned: stages.Planned, reports: list[Any]) -> Result:
 
 
 def _is_local(runner: Runner) -> TypeGuard["LocalRunner"]:
-    from grader.runner.local import LocalRunner  # Not at the top: it cannot load on Windows.
+    from grader.sandbox.local import LocalRunner  # Not at the top: it cannot load on Windows.
 
     return isinstance(runner, LocalRunner)

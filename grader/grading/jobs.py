@@ -4,12 +4,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from grader.digests import digest
-from grader.runner.job import Cell, Check, Job
-from grader.submissions.archives import MB, is_safe_name
-from grader.submissions.plan import Plan
-from grader.submissions.work import Work
-from grader.variants.paper import Paper
+from grader.course.variants.paper import Paper
+from grader.formats.archives import MB, is_safe_name
+from grader.formats.digests import digest
+from grader.grading.submissions.plan import Plan
+from grader.grading.submissions.work import Work
+from grader.sandbox.job import Cell, Check, Job
 
 _MAX_NAME_BYTES = 240
 

@@ -4,11 +4,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from grader.judge.verdicts import judge_part
-from grader.probes.observation import Observation
-from grader.questions.answer_type import Verdict
-from grader.runner.job import Report
-from grader.variants.paper import Paper
+from grader.checks.judge.verdicts import judge_part
+from grader.checks.probes.observation import Observation
+from grader.checks.questions.answer_type import Verdict
+from grader.course.variants.paper import Paper
+from grader.sandbox.job import Report
 
 
 @dataclass(frozen=True)

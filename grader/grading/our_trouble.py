@@ -5,17 +5,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from grader.checks.probes.observation import Failure, Observation, failure_from_json
+from grader.checks.probes.observe import CELL_PREFIX
+from grader.checks.probes.trouble import Trouble
+from grader.checks.questions.answer_type import Verdict
+from grader.grading.otter.sandboxed import Noted
 from grader.grading.reliance import Undone, rests_on, would_change
-from grader.probes.observation import Failure, Observation, failure_from_json
-from grader.probes.observe import CELL_PREFIX
-from grader.probes.trouble import Trouble
-from grader.questions.answer_type import Verdict
-from grader.runner.job import Cell, Report
-from grader.scoring.sandboxed import Noted
-from grader.submissions.handout import NOT_RUN, Handout
-from grader.submissions.plan import Plan, plan_run
-from grader.submissions.statements import describe, split
-from grader.submissions.work import Work
+from grader.grading.submissions.handout import NOT_RUN, Handout
+from grader.grading.submissions.plan import Plan, plan_run
+from grader.grading.submissions.statements import describe, split
+from grader.grading.submissions.work import Work
+from grader.sandbox.job import Cell, Report
 
 _IMPORT = re.compile(r"(?:^|[:;])[ \t]*(?:from +(\w+)|import +([\w., ]+))", re.MULTILINE)
 

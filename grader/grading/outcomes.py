@@ -4,13 +4,13 @@ import re
 import traceback
 from collections.abc import Iterable
 
+from grader.checks.judge.verdicts import FAULT_FEEDBACK
+from grader.checks.questions.model import Part
 from grader.course.assignment import Assignment
 from grader.errors import GraderError
-from grader.judge.verdicts import FAULT_FEEDBACK
-from grader.questions.findings import Finding
-from grader.questions.model import Part
-from grader.questions.results import PartResult, Result
-from grader.submissions.work import Work
+from grader.gradebook.findings import Finding
+from grader.gradebook.result import PartResult, Result
+from grader.grading.submissions.work import Work
 
 FAULT = Finding("grader-fault")
 MAX_WRITTEN_CHARACTERS = 50_000

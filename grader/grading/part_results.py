@@ -5,24 +5,24 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from grader.checks.probes.observation import Observation
+from grader.checks.probes.values import TooLarge, encode
+from grader.checks.questions.answer_type import Verdict
+from grader.checks.questions.model import Part
 from grader.course.folder import Course
-from grader.grading.feedback import explain
+from grader.course.variants.paper import Paper
+from grader.gradebook.findings import Finding
+from grader.gradebook.result import PartResult
+from grader.grading.failed_lines import explain
 from grader.grading.judging import Verdicts
+from grader.grading.otter.points import score_part
 from grader.grading.our_trouble import our_trouble
 from grader.grading.outcomes import faulty_part
 from grader.grading.skipped_magics import skipped_magic
-from grader.probes.observation import Observation
-from grader.probes.values import TooLarge, encode
-from grader.questions.answer_type import Verdict
-from grader.questions.findings import Finding
-from grader.questions.model import Part
-from grader.questions.results import PartResult
-from grader.runner.job import Report
-from grader.scoring.points import score_part
-from grader.submissions.handout import Handout
-from grader.submissions.plan import Plan
-from grader.submissions.reading import Reading, answers_in_text
-from grader.variants.paper import Paper
+from grader.grading.submissions.handout import Handout
+from grader.grading.submissions.plan import Plan
+from grader.grading.submissions.reading import Reading, answers_in_text
+from grader.sandbox.job import Report
 
 _MAX_VALUE_CHARACTERS = 2_000
 

@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from grader.probes.observation import Failure
-from grader.runner.job import Cell
-from grader.submissions.statements import Statement, describe, split
+from grader.checks.probes.observation import Failure
+from grader.grading.submissions.statements import Statement, describe, split
+from grader.sandbox.job import Cell
 
 T = TypeVar("T")
 ANY_NAME = "*"

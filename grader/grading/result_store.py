@@ -9,19 +9,19 @@ import json
 from dataclasses import asdict, replace
 
 from grader.course.assignment import Assignment
+from grader.course.variants.paper import Paper
 from grader.course.versions import grader_version
-from grader.digests import digest
+from grader.formats.digests import digest
 from grader.gradebook.attempts import Attempt
 from grader.gradebook.book import Gradebook
 from grader.gradebook.decisions import accepted_answers, last_acceptance
+from grader.gradebook.findings import Finding
 from grader.gradebook.groups import is_group, members
+from grader.gradebook.papers import drawn_paper
+from grader.gradebook.result import Result
 from grader.gradebook.results import outline_of, result_keys, save_result, use_result
 from grader.gradebook.variants import revisions_of
 from grader.grading.outcomes import is_fault
-from grader.questions.findings import Finding
-from grader.questions.results import Result
-from grader.variants.issue import drawn_paper
-from grader.variants.paper import Paper
 
 _SALT = "71c03fb248aef80feeb194ebc7631a59"
 """The first release had a digest of its code here. With the same text, its results are found."""

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from grader.course.bundled import bundled_dir
 from grader.course.folder import Course
-from grader.runner.job import Runner
-from grader.runner.platforms import require_sandbox
+from grader.sandbox.job import Runner
+from grader.sandbox.platforms import require_sandbox
 
 
 def hidden_paths(course: Course) -> list[Path]:
@@ -27,9 +27,9 @@ def course_runner(
     require_sandbox()
     hidden = hidden_paths(course)
     if scheduler:
-        from grader.runner.cluster import ClusterRunner
+        from grader.sandbox.cluster import ClusterRunner
 
         return ClusterRunner(scheduler, preload=libraries, hidden=hidden, allow_open=unsafe)
-    from grader.runner.local import LocalRunner
+    from grader.sandbox.local import LocalRunner
 
     return LocalRunner(jobs=jobs, preload=libraries, hidden=hidden, allow_open=unsafe)

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from grader.course.folder import Course
+from grader.course.variants.paper import Paper
+from grader.gradebook.findings import Finding
+from grader.gradebook.result import PartResult, Result
 from grader.grading.jobs import Runs
 from grader.grading.judging import Verdicts
-from grader.grading.marking import Marker
 from grader.grading.our_trouble import absent_modules
 from grader.grading.outcomes import FAULT, fault_causes, fault_finding, faulty_part, written_result
-from grader.questions.findings import Finding
-from grader.questions.results import PartResult, Result
-from grader.runner.job import Report
-from grader.submissions.work import Work
-from grader.variants.paper import Paper
+from grader.grading.part_results import Marker
+from grader.grading.submissions.work import Work
+from grader.sandbox.job import Report
 
 
 def result_of(

@@ -4,18 +4,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from grader.checks.probes.observation import Observation
+from grader.checks.probes.spec import Calls, call, probe_to_json
 from grader.course.folder import Course
-from grader.grading.feedback import place_of
+from grader.course.variants.paper import Paper
+from grader.course.worksheet import make_sheet
+from grader.gradebook.findings import Finding
+from grader.grading.failed_lines import place_of
 from grader.grading.jobs import make_job
-from grader.probes.observation import Observation
-from grader.probes.spec import Calls, call, probe_to_json
-from grader.questions.findings import Finding
-from grader.runner.job import Cell, Check, Report, Runner
-from grader.submissions.plan import Plan, plan_run
-from grader.submissions.reading import answers_in_text
-from grader.submissions.work import Work, read_work
-from grader.variants.paper import Paper
-from grader.variants.sheet import make_sheet
+from grader.grading.submissions.plan import Plan, plan_run
+from grader.grading.submissions.reading import answers_in_text
+from grader.grading.submissions.work import Work, read_work
+from grader.sandbox.job import Cell, Check, Report, Runner
 
 _CHECKER = "_public_checks"
 _MAX_MESSAGE = 500

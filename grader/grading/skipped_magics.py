@@ -7,10 +7,10 @@ from contextlib import suppress
 
 from grader.grading.our_trouble import failures_in
 from grader.grading.reliance import ANY_NAME, Undone, rests_on
-from grader.runner import magics
-from grader.runner.job import Cell, Report
-from grader.submissions.plan import Plan
-from grader.submissions.statements import describe, split
+from grader.grading.submissions.plan import Plan
+from grader.grading.submissions.statements import describe, split
+from grader.sandbox import magics
+from grader.sandbox.job import Cell, Report
 
 _RUN = magics.LINE_MAGICS | magics.CELL_MAGICS | magics.WRAPS_A_LINE | magics.WRAPS_A_CELL
 _ONLY_SHOW = {"html", "HTML", "markdown", "latex", "svg", "SVG", "javascript", "js"}

@@ -16,18 +16,18 @@ from dataclasses import dataclass
 
 from grader.course.folder import Course
 from grader.course.sandboxed import in_sandbox
+from grader.course.variants.paper import Paper
+from grader.course.worksheet import make_sheet
 from grader.errors import GraderError
+from grader.gradebook.result import Result
 from grader.grading.engine import Submission
 from grader.grading.jobs import Runs, make_job
 from grader.grading.judging import Verdicts, judge_reports
 from grader.grading.outcomes import cause_of, fault_result, unusable_result
 from grader.grading.scoring import result_of
-from grader.questions.results import Result
-from grader.runner.job import Cell, Check, Job, Report, Runner
-from grader.submissions.plan import plan_run
-from grader.submissions.work import Work, read_work
-from grader.variants.paper import Paper
-from grader.variants.sheet import make_sheet
+from grader.grading.submissions.plan import plan_run
+from grader.grading.submissions.work import Work, read_work
+from grader.sandbox.job import Cell, Check, Job, Report, Runner
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import statistics
 from collections import Counter
 from collections.abc import Sequence
 
-from grader.marks.model import StudentMark
+from grader.gradebook.marks.model import StudentMark
 
 _BANDS = 5
 _BAR = 30

@@ -1,1 +1,1 @@
-"""File formats: users' tables, and what each LMS exports and imports."""
+"""Rosters and work on their way in from an LMS, and handouts, marks and feedback going out."""

@@ -9,9 +9,9 @@ from datetime import datetime
 from typing import ClassVar
 
 from grader.errors import GraderError
+from grader.formats.archives import Entry
+from grader.formats.tables import Row, Table, Verbatim, parse_number
 from grader.lms.directory import Directory
-from grader.lms.tables import Row, Table, Verbatim, parse_number
-from grader.submissions.archives import Entry
 
 
 @dataclass(frozen=True)

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from grader.errors import GraderError
-from grader.lms.blackboard import Blackboard
-from grader.lms.brightspace import Brightspace
-from grader.lms.canvas import Canvas
+from grader.formats.archives import Entry
+from grader.formats.tables import search_table
 from grader.lms.directory import Directory
-from grader.lms.gradescope import Gradescope
 from grader.lms.model import ClassList, Lms, Upload
-from grader.lms.moodle import Moodle
-from grader.lms.plain import Plain, stray_uploads
-from grader.lms.tables import search_table
-from grader.submissions.archives import Entry
+from grader.lms.systems.blackboard import Blackboard
+from grader.lms.systems.brightspace import Brightspace
+from grader.lms.systems.canvas.files import Canvas
+from grader.lms.systems.gradescope.files import Gradescope
+from grader.lms.systems.moodle import Moodle
+from grader.lms.systems.plain import Plain, stray_uploads
 
 MAX_WRAPPERS = 6
 MAX_PATH_LENGTH = 1_000

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any, Self
 
 from grader.errors import GraderError
-from grader.runner.job import Job, Report
-from grader.runner.worker import Settings, objections, run_on_worker, versions
+from grader.sandbox.cluster_worker import Settings, objections, run_on_worker, versions
+from grader.sandbox.job import Job, Report
 
 _TRIES = 4
 _POLL_SECONDS = 1.0

@@ -8,10 +8,10 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from importlib import metadata
 
-from grader.parallel import available_cores
-from grader.runner.job import Job, Report
-from grader.runner.local import LocalRunner
-from grader.runner.sandbox.paths import PACKAGE
+from grader.formats.parallel import available_cores
+from grader.sandbox.confinement.paths import PACKAGE
+from grader.sandbox.job import Job, Report
+from grader.sandbox.local import LocalRunner
 
 _ALWAYS_COMPARED = ("ipython", "numpy", "pandas", "scipy", "sympy")
 _IDLE_SECONDS = 30
@@ -27,7 +27,7 @@ class Settings:
 def versions(libraries: Iterable[str]) -> dict[str, str]:
     """Everything on this machine that could make a job give another result."""
     digest = hashlib.sha256()
-    for file in sorted([*PACKAGE.glob("runner/**/*.py"), *PACKAGE.glob("probes/*.py")]):
+    for file in sorted([*PACKAGE.glob("sandbox/**/*.py"), *PACKAGE.glob("checks/probes/**/*.py")]):
         digest.update(file.read_bytes())
     found = {
         "Python": ".".join(platform.python_version_tuple()[:2]),

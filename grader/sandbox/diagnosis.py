@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from grader.errors import GraderError
-from grader.runner.exercises import exercise
-from grader.runner.guards import Guard, try_limits
-from grader.runner.job import Cell, Job, Limits
-from grader.runner.local import LocalRunner
+from grader.sandbox.exercises import exercise
+from grader.sandbox.guards import Guard, try_limits
+from grader.sandbox.job import Cell, Job, Limits
+from grader.sandbox.local import LocalRunner
 
 if TYPE_CHECKING:
-    from grader.runner.program import ProgramRunner
+    from grader.sandbox.program import ProgramRunner
 
 _LINUX_ADVICE = {
     "landlock": (
@@ -56,7 +56,7 @@ def diagnose(hidden: Sequence[Path]) -> Diagnosis:
 
 
 def _stock_otter(hidden: Sequence[Path]) -> str:
-    from grader.runner.program import ProgramRunner
+    from grader.sandbox.program import ProgramRunner
 
     try:
         with ProgramRunner(hidden=hidden) as programs:
@@ -77,7 +77,7 @@ class LibraryTrouble:
 
 def try_libraries(libraries: Iterable[str], hidden: Sequence[Path]) -> dict[str, LibraryTrouble]:
     """Import and use each library in the sandbox: loaded ahead, and in a new interpreter."""
-    from grader.runner.program import ProgramRunner
+    from grader.sandbox.program import ProgramRunner
 
     if not (names := sorted(libraries)):
         return {}

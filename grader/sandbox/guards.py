@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from grader.errors import GraderError
-from grader.runner.job import Cell, Check, Job, Limits, Report
-from grader.runner.sandbox.paths import PACKAGE
+from grader.sandbox.confinement.paths import PACKAGE
+from grader.sandbox.job import Cell, Check, Job, Limits, Report
 
 Run = Callable[[Job], Report]
 
@@ -41,7 +41,7 @@ def try_walls(evaluate: Callable[[str], Mapping[str, bool]]) -> list[Guard]:
     with _bait() as (secret, port):
         attempts = {
             "read": f"open({str(secret)!r}).close()",
-            "package": f"open({str(PACKAGE / 'files.py')!r}).close()",
+            "package": f"open({str(PACKAGE / 'probes.py')!r}).close()",
             "listing": f"os.listdir({str(secret.parent)!r})",
             "write": f"open({str(secret.with_name('new'))!r}, 'w').close()",
             "tcp": f"socket.socket().connect(('127.0.0.1', {port}))",

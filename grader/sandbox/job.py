@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
-from grader.probes.observation import Failure, Observation
+from grader.checks.probes.observation import Failure, Observation
 
 
 @dataclass(frozen=True)

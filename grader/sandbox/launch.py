@@ -8,8 +8,8 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from typing import IO
 
-from grader.runner.sandbox.paths import PACKAGE, library_folders
-from grader.runner.sandbox.startup import ADD_FOLDERS
+from grader.sandbox.confinement.paths import PACKAGE, library_folders
+from grader.sandbox.confinement.startup import ADD_FOLDERS
 
 _THREAD_POOLS = ("OMP", "OPENBLAS", "MKL", "NUMEXPR", "NUMBA", "BLIS", "RAYON")
 # These would size a pool by the machine's cores. DuckDB takes its count from Slurm's variable.

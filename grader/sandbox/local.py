@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from grader.errors import GraderError
-from grader.parallel import available_cores, forks_safely
-from grader.runner.guards import Guard, evaluate_as_job, require_walls, try_walls
-from grader.runner.job import Job, Report
-from grader.runner.platforms import require_sandbox
+from grader.formats.parallel import available_cores, forks_safely
+from grader.sandbox.guards import Guard, evaluate_as_job, require_walls, try_walls
+from grader.sandbox.job import Job, Report
+from grader.sandbox.platforms import require_sandbox
 
 if TYPE_CHECKING:
-    from grader.runner.warm import WarmProcess
+    from grader.sandbox.warm import WarmProcess
 
 ALL_LAYERS = ("landlock", "seccomp", "namespaces", "rlimits")
 
@@ -70,7 +70,7 @@ class LocalRunner:
 
     def inspect(self) -> Inspection:
         """Wait for the warm process, and try the walls of its sandbox once."""
-        from grader.runner.replay import run_job
+        from grader.sandbox.replay import run_job
 
         greetings = []
 
@@ -101,7 +101,7 @@ class LocalRunner:
             )
 
     def run(self, job: Job) -> Report:
-        from grader.runner.replay import run_job
+        from grader.sandbox.replay import run_job
 
         self.ready()
         with self._slots, self._slot_among_workers():
@@ -140,12 +140,12 @@ class LocalRunner:
             yield
 
     def _start(self) -> "WarmProcess":
-        from grader.runner.warm import WarmProcess  # these modules need a POSIX system
+        from grader.sandbox.warm import WarmProcess  # these modules need a POSIX system
 
         return WarmProcess(self._preload, self._hidden, self._layers, self._spawn)
 
     def _living(self) -> "WarmProcess":
-        from grader.runner.warm import RunnerFailure
+        from grader.sandbox.warm import RunnerFailure
 
         with self._starting:
             if self._warm is None:

@@ -19,16 +19,16 @@ from typing import Self
 import psutil
 
 from grader.errors import GraderError
-from grader.runner import launch, protocol
-from grader.runner.guards import Guard, cannot_run, require_walls, try_walls
-from grader.runner.job import Limits
-from grader.runner.local import ALL_LAYERS
-from grader.runner.platforms import require_sandbox
-from grader.runner.protocol import Loss, ProgramOrders
-from grader.runner.sandbox import scratch, seccomp
-from grader.runner.sandbox.stand_ins import cores
-from grader.runner.sandbox.stand_ins.job import CORES
-from grader.runner.watchdog import TICK, Watchdog
+from grader.sandbox import launch, protocol
+from grader.sandbox.confinement import scratch, seccomp
+from grader.sandbox.confinement.stand_ins import cores
+from grader.sandbox.confinement.stand_ins.job import CORES
+from grader.sandbox.guards import Guard, cannot_run, require_walls, try_walls
+from grader.sandbox.job import Limits
+from grader.sandbox.local import ALL_LAYERS
+from grader.sandbox.platforms import require_sandbox
+from grader.sandbox.protocol import Loss, ProgramOrders
+from grader.sandbox.watchdog import TICK, Watchdog
 
 # A Jupyter kernel and its client need this much before the student's code needs anything.
 _OWN_MEMORY_MB = 512
@@ -149,7 +149,7 @@ class ProgramRunner:
         setup = replace(self._setup, root=root, channel=theirs.fileno())
         with tempfile.TemporaryFile() as log:
             with theirs:
-                keeper = launch.start("grader.runner.inside.keeper", setup, log)
+                keeper = launch.start("grader.sandbox.inside.keeper", setup, log)
             try:
                 channel.settimeout(_PATIENCE)
                 channel.sendall(pickle.dumps(orders))

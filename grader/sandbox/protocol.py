@@ -22,7 +22,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from grader.runner.job import Job, Limits
+from grader.sandbox.job import Job, Limits
 
 INTERRUPT = signal.SIGUSR2
 MAX_NAME = 100

@@ -3,11 +3,11 @@
 import time
 from collections.abc import Callable
 
-from grader.runner.job import Job, Report
-from grader.runner.protocol import Loss, Orders
-from grader.runner.supervisor import Supervisor
-from grader.runner.transcript import Greeting, Transcript
-from grader.runner.warm import RunnerFailure, WarmProcess
+from grader.sandbox.job import Job, Report
+from grader.sandbox.protocol import Loss, Orders
+from grader.sandbox.supervisor import Supervisor
+from grader.sandbox.transcript import Greeting, Transcript
+from grader.sandbox.warm import RunnerFailure, WarmProcess
 
 MAX_STARTS = 40
 

@@ -10,12 +10,12 @@ from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 
-from grader.runner import protocol
-from grader.runner.protocol import Loss, Orders
-from grader.runner.sandbox import scratch, seccomp
-from grader.runner.transcript import Transcript
-from grader.runner.warm import Child, RunnerFailure, WarmProcess
-from grader.runner.watchdog import TICK, Watchdog, process_group
+from grader.sandbox import protocol
+from grader.sandbox.confinement import scratch, seccomp
+from grader.sandbox.protocol import Loss, Orders
+from grader.sandbox.transcript import Transcript
+from grader.sandbox.warm import Child, RunnerFailure, WarmProcess
+from grader.sandbox.watchdog import TICK, Watchdog, process_group
 
 _START_SECONDS = 300
 _GRACE_SECONDS = 0.3

@@ -14,11 +14,11 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from grader.errors import GraderError
-from grader.parallel import forks_safely
-from grader.runner.job import Job, Limits, Task
-from grader.runner.local import ALL_LAYERS
-from grader.runner.replay import run_job
-from grader.runner.warm import WarmProcess
+from grader.formats.parallel import forks_safely
+from grader.sandbox.job import Job, Limits, Task
+from grader.sandbox.local import ALL_LAYERS
+from grader.sandbox.replay import run_job
+from grader.sandbox.warm import WarmProcess
 
 T = TypeVar("T")
 _TOTAL_SECONDS = 3600

@@ -5,9 +5,9 @@ import json
 from dataclasses import dataclass, field
 from typing import Any, get_args
 
-from grader.probes.observation import Observation, failure_from_json, observation_from_json
-from grader.runner.job import Check, Job, Skipped
-from grader.runner.protocol import MAX_LINE, MAX_REPORT, MAX_TASK_REPORT, Cause, Loss
+from grader.checks.probes.observation import Observation, failure_from_json, observation_from_json
+from grader.sandbox.job import Check, Job, Skipped
+from grader.sandbox.protocol import MAX_LINE, MAX_REPORT, MAX_TASK_REPORT, Cause, Loss
 
 _MAX_SKIPPED = 1000
 _MAX_NAMES = 100

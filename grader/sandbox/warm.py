@@ -12,8 +12,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from grader.runner import launch
-from grader.runner.sandbox import scratch
+from grader.sandbox import launch
+from grader.sandbox.confinement import scratch
 
 _START_SECONDS = 600
 _REPLY_SECONDS = 120
@@ -82,7 +82,7 @@ class WarmProcess:
         plots = trusted or any(name.startswith(("matplotlib", "seaborn")) for name in preload)
         extra = {"MPLCONFIGDIR": _font_cache()} if plots else {}
         with theirs:
-            self._process = launch.start("grader.runner.inside.server", setup, self._log, **extra)
+            self._process = launch.start("grader.sandbox.inside.server", setup, self._log, **extra)
 
     @property
     def pid(self) -> int:

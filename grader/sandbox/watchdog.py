@@ -10,10 +10,10 @@ from functools import cache
 
 import psutil
 
-from grader.runner import protocol
-from grader.runner.job import Limits
-from grader.runner.protocol import Loss
-from grader.runner.sandbox import scratch
+from grader.sandbox import protocol
+from grader.sandbox.confinement import scratch
+from grader.sandbox.job import Limits
+from grader.sandbox.protocol import Loss
 
 TICK = 0.05
 _WANTS_TO_RUN = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)

@@ -2,23 +2,23 @@
 
 from typing import Literal, Unpack
 
+from grader.checks.judge.verdicts import observe_accepted
+from grader.checks.questions.model import Part
 from grader.course.assignment import Assignment
 from grader.course.folder import Course
 from grader.course.sandboxed import in_sandbox
+from grader.course.variants.drawing import original_paper
+from grader.course.variants.paper import Paper
 from grader.errors import GraderError
 from grader.gradebook.book import Gradebook
 from grader.gradebook.decisions import accepted_answers, checked_text, decide
 from grader.gradebook.groups import owners
 from grader.gradebook.history import Change
-from grader.judge.verdicts import observe_accepted
-from grader.marks.changes import catch_up, changing
-from grader.marks.decided import Decided
-from grader.questions.model import Part
-from grader.term.checks import checked_part, checked_reason
-from grader.term.regrading import Regrade, RunOptions, grade_and_adopt
-from grader.variants.drawing import original_paper
-from grader.variants.issue import drawn_paper
-from grader.variants.paper import Paper
+from grader.gradebook.marks.changes import catch_up, changing
+from grader.gradebook.marks.decided import Decided
+from grader.gradebook.papers import drawn_paper
+from grader.tutor.refusals import checked_part, checked_reason
+from grader.tutor.regrading import Regrade, RunOptions, grade_and_adopt
 
 _TRIED_VARIANTS = 10
 

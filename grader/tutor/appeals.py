@@ -7,8 +7,8 @@ from grader.course.folder import Course
 from grader.errors import GraderError
 from grader.gradebook.book import Gradebook
 from grader.gradebook.decisions import Conflict, Decision, decide, decision_log
-from grader.term.checks import checked_part
-from grader.term.corrections import override
+from grader.tutor.corrections import override
+from grader.tutor.refusals import checked_part
 
 MAX_PER_PART = 2
 MAX_LENGTH = 3000

@@ -7,8 +7,8 @@ from grader.course.assignment import Assignment
 from grader.gradebook import jobs
 from grader.gradebook.book import Gradebook
 from grader.gradebook.decisions import decide, is_released, last_decision
+from grader.gradebook.marks.deadlines import Deadline, deadline_of
 from grader.gradebook.students import list_students
-from grader.marks.deadlines import Deadline, deadline_of
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,11 @@ from grader.gradebook.attempts import attempts_of
 from grader.gradebook.book import Gradebook
 from grader.gradebook.decisions import decide
 from grader.gradebook.history import Change
-from grader.marks.changes import changing
-from grader.marks.decided import Decided
-from grader.marks.derive import student_mark
-from grader.marks.model import StudentMark
-from grader.term.checks import checked_owner, checked_part, checked_reason, checked_score
+from grader.gradebook.marks.changes import changing
+from grader.gradebook.marks.decided import Decided
+from grader.gradebook.marks.derive import student_mark
+from grader.gradebook.marks.model import StudentMark
+from grader.tutor.refusals import checked_owner, checked_part, checked_reason, checked_score
 
 
 def override(

@@ -10,14 +10,14 @@ from grader.course.policy import Policy
 from grader.gradebook.attempts import Attempt, attempts_of, list_files
 from grader.gradebook.book import Gradebook
 from grader.gradebook.groups import members
+from grader.gradebook.marks.deadlines import deadline_of
+from grader.gradebook.marks.derive import student_mark
+from grader.gradebook.marks.model import PartMark, StudentMark, points
+from grader.gradebook.papers import drawn_paper
+from grader.gradebook.result import PartResult
 from grader.gradebook.results import latest_result, outline_of
 from grader.gradebook.variants import revisions_of
-from grader.marks.deadlines import deadline_of
-from grader.marks.derive import student_mark
-from grader.marks.model import PartMark, StudentMark, points
-from grader.questions.results import PartResult
-from grader.term.timeline import timeline
-from grader.variants.issue import drawn_paper
+from grader.tutor.timeline import timeline
 
 _LONGEST_VALUE = 200
 

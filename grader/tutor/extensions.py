@@ -10,14 +10,14 @@ from grader.gradebook.attempts import Attempt, attempts_of, correct_time
 from grader.gradebook.book import Gradebook
 from grader.gradebook.decisions import Kind, decide
 from grader.gradebook.history import Change
+from grader.gradebook.marks.changes import changing
+from grader.gradebook.marks.deadlines import team_deadline
+from grader.gradebook.marks.decided import Decided
+from grader.gradebook.marks.derive import student_mark
 from grader.gradebook.students import get_student
 from grader.gradebook.times import to_text
-from grader.marks.changes import changing
-from grader.marks.deadlines import team_deadline
-from grader.marks.decided import Decided
-from grader.marks.derive import student_mark
-from grader.term.checks import checked_owner, checked_reason
-from grader.term.typed_times import as_people_write, read_time
+from grader.tutor.refusals import checked_owner, checked_reason
+from grader.tutor.typed_times import as_people_write, read_time
 
 
 def extend(

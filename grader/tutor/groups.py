@@ -12,9 +12,9 @@ from grader.gradebook import groups, variants
 from grader.gradebook.attempts import attempts_of
 from grader.gradebook.book import Gradebook
 from grader.gradebook.decisions import decide, decision_log, standing
+from grader.gradebook.marks.changes import changing
 from grader.gradebook.students import GROUP_PREFIX
-from grader.marks.changes import changing
-from grader.term.checks import checked_owner, some
+from grader.tutor.refusals import checked_owner, some
 
 
 @dataclass

@@ -4,28 +4,28 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from grader.answers.choice import Choice
-from grader.answers.choices import Choices
+from grader.checks.answers.choice import Choice
+from grader.checks.answers.choices import Choices
+from grader.checks.judge.verdicts import judge_part
+from grader.checks.probes.spec import Read
+from grader.checks.questions.model import Part, Shared
 from grader.course.assignment import Assignment
 from grader.course.bank import BankQuestion
 from grader.course.folder import Course
 from grader.course.sandboxed import in_sandbox
+from grader.course.variants.drawing import sound_paper
+from grader.course.variants.paper import Paper, as_draws, draw_name, sources_of
+from grader.course.worksheet import make_sheet
+from grader.documents.pages.feedback import result_body
 from grader.errors import GraderError
 from grader.gradebook import practice as store
 from grader.gradebook.book import Gradebook
 from grader.gradebook.groups import owner_of
+from grader.gradebook.papers import issue_paper
 from grader.grading.stages import grade_files
-from grader.judge.verdicts import judge_part
-from grader.pages.feedback import result_body
-from grader.probes.spec import Read
-from grader.questions.model import Part, Shared
-from grader.runner.job import Runner
-from grader.submissions.work import read_work
-from grader.variants.drawing import sound_paper
-from grader.variants.issue import issue_paper
-from grader.variants.paper import Paper, as_draws, draw_name, sources_of
-from grader.variants.sheet import make_sheet
-from grader.web.availability import availability
+from grader.grading.submissions.work import read_work
+from grader.sandbox.job import Runner
+from grader.tutor.availability import availability
 
 REDRAWS = 8
 CONSTANT_AFTER = 3

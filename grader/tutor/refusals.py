@@ -2,13 +2,13 @@
 
 import difflib
 
+from grader.checks.questions.model import Part
 from grader.course.assignment import Assignment
 from grader.errors import GraderError
 from grader.gradebook.book import Gradebook
 from grader.gradebook.groups import owner_of
+from grader.gradebook.marks.model import points
 from grader.gradebook.students import get_student
-from grader.marks.model import points
-from grader.questions.model import Part
 
 
 def checked_owner(book: Gradebook, assignment: Assignment, student_id: str) -> str:

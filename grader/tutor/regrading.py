@@ -7,17 +7,17 @@ from typing import TypedDict, Unpack
 
 from grader.course.assignment import Assignment
 from grader.course.folder import Course
+from grader.formats.progress import Progress
 from grader.gradebook.attempts import Attempt, get_attempt
 from grader.gradebook.book import Gradebook
 from grader.gradebook.decisions import decide, last_acceptance, last_decision
 from grader.gradebook.history import Change
+from grader.gradebook.marks.changes import catch_up, record_changes
+from grader.gradebook.marks.derive import student_mark
+from grader.gradebook.marks.model import points
 from grader.gradebook.results import outline_of, use_result
 from grader.grading.batch import grade_class
-from grader.marks.changes import catch_up, record_changes
-from grader.marks.derive import student_mark
-from grader.marks.model import points
-from grader.progress import Progress
-from grader.runner.job import Runner
+from grader.sandbox.job import Runner
 
 
 class RunOptions(TypedDict, total=False):

@@ -11,10 +11,10 @@ from grader.gradebook.attempts import attempts_of
 from grader.gradebook.book import Gradebook
 from grader.gradebook.decisions import decide, is_released, last_decision
 from grader.gradebook.groups import members, owners_by_student
+from grader.gradebook.marks.deadlines import lateness_of, team_deadline
+from grader.gradebook.marks.decided import Decided
 from grader.gradebook.students import list_students
-from grader.marks.deadlines import lateness_of, team_deadline
-from grader.marks.decided import Decided
-from grader.term.checks import some
+from grader.tutor.refusals import some
 
 What = Literal["marks", "solutions"]
 _CLOSES = "Releasing marks closes uploads on the server."

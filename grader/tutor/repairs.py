@@ -7,17 +7,17 @@ from typing import Unpack
 from grader.course.assignment import Assignment
 from grader.course.folder import Course
 from grader.errors import GraderError
-from grader.files import write_atomically
+from grader.formats.archives import open_download, read_entries
+from grader.formats.files import write_atomically
 from grader.gradebook.attempts import Attempt, add_attempt, attempt_files, attempts_of
 from grader.gradebook.book import Gradebook
 from grader.gradebook.decisions import decide
-from grader.marks.changes import catch_up
-from grader.marks.decided import Decided
-from grader.marks.derive import student_mark
-from grader.submissions.archives import open_download, read_entries
-from grader.term.checks import checked_reason
-from grader.term.privacy import safely_named
-from grader.term.regrading import Regrade, RunOptions, grade_and_adopt
+from grader.gradebook.marks.changes import catch_up
+from grader.gradebook.marks.decided import Decided
+from grader.gradebook.marks.derive import student_mark
+from grader.tutor.refusals import checked_reason
+from grader.tutor.regrading import Regrade, RunOptions, grade_and_adopt
+from grader.tutor.safekeeping.privacy import safely_named
 
 
 def attempt_in_question(

@@ -5,12 +5,12 @@ from datetime import datetime
 
 from grader.course.assignment import Assignment
 from grader.course.folder import Course
+from grader.documents.handouts.build import build_handouts
+from grader.formats.progress import Progress, silent
 from grader.gradebook.book import Gradebook
 from grader.gradebook.groups import owners_by_student
+from grader.gradebook.papers import issue_papers
 from grader.gradebook.variants import revisions_of
-from grader.handouts.build import build_handouts
-from grader.progress import Progress, silent
-from grader.variants.issue import issue_papers
 
 
 @dataclass(frozen=True)

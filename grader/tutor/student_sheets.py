@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from grader.errors import GraderError
+from grader.formats.tables import Row, Table, read_table
 from grader.gradebook.book import Gradebook
 from grader.gradebook.students import all_aliases, list_students
 from grader.lms.directory import Directory
-from grader.lms.tables import Row, Table, read_table
 
 STUDENT = (
     "student",

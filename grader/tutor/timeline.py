@@ -9,8 +9,8 @@ from grader.gradebook.book import Gradebook
 from grader.gradebook.decisions import Decision, decision_log
 from grader.gradebook.groups import owner_of
 from grader.gradebook.history import history_of
-from grader.marks.changes import describe
-from grader.marks.model import points
+from grader.gradebook.marks.changes import describe
+from grader.gradebook.marks.model import points
 
 _SAYINGS = {
     "floor": "{subject} kept at {value} by a raise-only regrade",

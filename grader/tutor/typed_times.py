@@ -5,7 +5,7 @@ from datetime import datetime
 
 from grader.course.policy import Policy, pin, read_moment
 from grader.errors import GraderError
-from grader.lms.times import parse_time
+from grader.formats.times import parse_time
 
 _NUMERIC = re.compile(r"(\d{1,4})([./-])(\d\d?)\2(\d{1,4}),? +(\d\d?:\d\d.*)")
 _MONTHS = ("", "jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")

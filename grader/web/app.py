@@ -9,7 +9,6 @@ from grader.errors import GraderError
 from grader.web.guard import headers, rates, rules, sessions
 from grader.web.pages import page
 from grader.web.routes import (
-    door,
     feedback,
     marking,
     overview,
@@ -21,6 +20,7 @@ from grader.web.routes import (
     rubric,
     student,
 )
+from grader.web.routes import sign_in as door
 from grader.web.settings import MAX_FORM_BYTES, MB
 from grader.web.site import Site, site
 

@@ -10,11 +10,11 @@ from typing import Any
 
 from grader.course.assignment import Assignment
 from grader.gradebook.book import Gradebook
+from grader.gradebook.fingerprints import fact_stamps
 from grader.gradebook.groups import owners_by_student
-from grader.gradebook.stamps import fact_stamps
-from grader.marks.derive import each_mark
-from grader.marks.model import StudentMark
-from grader.term.dealing import by_owner
+from grader.gradebook.marks.derive import each_mark
+from grader.gradebook.marks.model import StudentMark
+from grader.tutor.marking.shares import by_owner
 
 
 @dataclass

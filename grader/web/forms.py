@@ -7,7 +7,7 @@ from flask import request
 
 from grader.errors import GraderError
 from grader.gradebook.decisions import Conflict, Decision, decision_log
-from grader.marks.model import StudentMark
+from grader.gradebook.marks.model import StudentMark
 from grader.web.site import site
 
 

@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Hashable
 
-from grader.delivery.export import Export
+from grader.lms.delivery.export import Export
 
 OPEN_SECONDS = 300
 

@@ -11,7 +11,7 @@ from markupsafe import Markup
 from grader.course.assignment import Assignment
 from grader.errors import GraderError
 from grader.gradebook.decisions import Conflict
-from grader.marks.model import points
+from grader.gradebook.marks.model import points
 from grader.web.guard.sessions import form_token
 from grader.web.site import site
 

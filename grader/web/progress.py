@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from statistics import fmean
 
-from grader.marks.model import StudentMark
-from grader.term.dealing import Share
+from grader.gradebook.marks.model import StudentMark
+from grader.tutor.marking.shares import Share
 
 STAGES = {
     "done": "Marked",

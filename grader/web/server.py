@@ -21,13 +21,13 @@ from grader.course.folder import Course
 from grader.errors import GraderError
 from grader.gradebook.accounts import remember_url
 from grader.gradebook.book import Gradebook
+from grader.tutor.availability import is_shown
 from grader.web.app import create_app
-from grader.web.availability import is_shown
 from grader.web.settings import LOOPBACK, MB, Settings, checked_url
 from grader.web.site import Site
 from grader.web.uploads import ARRIVED
-from grader.web.work.backstage import WAITING_ROOM, Backstage
-from grader.web.work.crew import Crew
+from grader.web.work.queue_workers import Crew
+from grader.web.work.renderers import WAITING_ROOM, Backstage
 
 THREADS = WAITING_ROOM + 16
 CONNECTIONS = 2000

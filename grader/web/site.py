@@ -8,12 +8,12 @@ from flask import current_app, g
 from grader.course.folder import Course
 from grader.gradebook.accounts import Person
 from grader.gradebook.book import Gradebook
+from grader.web.assignment_cache import Shelf
 from grader.web.class_marks import ClassMarks
-from grader.web.desk import Desk
 from grader.web.guard.rates import Limiter
+from grader.web.memory import Desk
 from grader.web.settings import Settings
-from grader.web.shelf import Shelf
-from grader.web.work.backstage import Backstage
+from grader.web.work.renderers import Backstage
 
 
 @dataclass(frozen=True)

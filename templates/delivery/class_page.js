@@ -1,5 +1,5 @@
 "use strict";
-// Reads what grader/delivery/class_page.py and differences.py write.
+// Reads what grader/lms/delivery/class_page.py and differences.py write.
 const $ = (selector) => document.querySelector(selector);
 const data = JSON.parse($("#data").textContent);
 const UNKNOWN = data.codes

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader.course.markers import split_cell
+from grader.course.solution_comments import split_cell
 from grader.errors import AuthorError
 
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader.markup.render import code_html, to_html
-from grader.markup.typst_text import to_typst
+from grader.formats.markup.render import code_html, to_html
+from grader.formats.markup.typst_text import to_typst
 
 PIXEL = "data:image/png;base64,iVBORw0KGgo="
 HOSTILE = [

@@ -1,3 +1,3 @@
-from tests.marks.conftest import term
+from tests.gradebook.marks.conftest import term
 
 __all__ = ["term"]

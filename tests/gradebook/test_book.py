@@ -8,17 +8,17 @@ from datetime import UTC, datetime
 
 import pytest
 
+from grader.checks.probes.observation import Failure
 from grader.errors import GraderError
 from grader.gradebook import migrations
 from grader.gradebook.attempts import add_attempt, attempt_files, attempts_of, correct_time
 from grader.gradebook.book import Gradebook
 from grader.gradebook.decisions import Conflict, decide
+from grader.gradebook.findings import Finding
 from grader.gradebook.history import history_of
+from grader.gradebook.result import PartResult, Result
 from grader.gradebook.results import latest_result, save_result, use_result
 from grader.gradebook.students import Student, list_students, save_students
-from grader.probes.observation import Failure
-from grader.questions.findings import Finding
-from grader.questions.results import PartResult, Result
 
 
 def day(number):

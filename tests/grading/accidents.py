@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from tests.submissions.drafts import zipped
+from tests.grading.submissions.drafts import zipped
 
 FIELD, FENCE, TWO = "rectangle-answer-1", "fence-answer-1", "spread-answer-1"
 BODY = "return max(values) - min(values)"

@@ -1,14 +1,14 @@
 """A course with a class, for tests that grade it."""
 
 from grader.course.folder import Course
+from grader.course.worksheet import make_sheet
+from grader.documents.handouts.build import hand_out
 from grader.gradebook.attempts import add_attempt
 from grader.gradebook.book import Gradebook
+from grader.gradebook.marks.derive import class_marks
 from grader.gradebook.students import Student, save_students
-from grader.handouts.build import hand_out
-from grader.marks.derive import class_marks
-from grader.variants.sheet import make_sheet
 from tests.conftest import make_course
-from tests.submissions.drafts import Draft
+from tests.grading.submissions.drafts import Draft
 
 
 class Class:

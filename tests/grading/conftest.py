@@ -1,6 +1,6 @@
 import pytest
 
-from grader.runner.local import LocalRunner
+from grader.sandbox.local import LocalRunner
 
 
 @pytest.fixture(scope="module")

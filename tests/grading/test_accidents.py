@@ -5,7 +5,7 @@ import pytest
 from grader.grading.batch import grade_class
 from tests.grading.accidents import EDITS, FILES, PARTS
 from tests.grading.classes import Class
-from tests.submissions.drafts import FORMS
+from tests.grading.submissions.drafts import FORMS
 
 SETTINGS = """
 libraries = ["numpy", "matplotlib.pyplot"]

@@ -6,15 +6,15 @@ import signal
 
 import pytest
 
+from grader.checks.judge import hosts
 from grader.course.folder import Course
+from grader.course.variants.drawing import original_paper, sound_paper
+from grader.course.worksheet import make_sheet
+from grader.documents.handouts.script import script_text
+from grader.documents.report.collect import Reader
 from grader.errors import AuthorError
 from grader.grading import fast, stages
 from grader.grading.stages import grade_files
-from grader.handouts.script import script_text
-from grader.judge import hosts
-from grader.report.collect import Reader
-from grader.variants.drawing import original_paper, sound_paper
-from grader.variants.sheet import make_sheet
 from tests.authors import enrol, write_question
 
 TIGHT = "[limits]\nstatement_seconds = 1\nmemory_mb = 200\n"

@@ -18,9 +18,9 @@ from grader.gradebook.groups import set_group
 from grader.gradebook.results import cached_result
 from grader.grading import batch
 from grader.grading.batch import grade_class
-from grader.runner.job import Report
-from grader.term.amending import accept
-from grader.term.corrections import override
+from grader.sandbox.job import Report
+from grader.tutor.amending import accept
+from grader.tutor.corrections import override
 from tests.grading.accidents import FENCE, FIELD
 from tests.grading.classes import Class
 

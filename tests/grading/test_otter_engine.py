@@ -3,7 +3,7 @@ import json
 from tests.authors import enrol, read
 from tests.grading.accidents import FIELD
 from tests.grading.classes import Class
-from tests.otter_courses.masters import stock_score
+from tests.grading.otter.masters import stock_score
 
 
 def test_both_engines_and_stock_otter_agree(cli, course_dir):

@@ -3,7 +3,7 @@
 import pytest
 
 from grader.grading.batch import grade_class
-from grader.grading.otter_engine import OtterEngine
+from grader.grading.otter.engine import OtterEngine
 from tests.grading.accidents import BODY, FENCE, FIELD, PARTS, TWO, between, in_spread
 from tests.grading.classes import Class
 from tests.grading.toolkit import installed

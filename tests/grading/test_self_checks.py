@@ -1,7 +1,7 @@
 import pytest
 
+from grader.gradebook.papers import stored_paper
 from grader.grading.self_checks import run_self_checks
-from grader.variants.issue import stored_paper
 from tests.grading.accidents import BODY, FENCE, FIELD, TWO
 from tests.grading.classes import Class
 

@@ -4,10 +4,10 @@ import json
 from contextlib import contextmanager
 
 from grader.course.folder import Course
+from grader.documents.handouts.build import handout_files
 from grader.gradebook.attempts import attempt_files, attempts_by_owner
 from grader.gradebook.book import Gradebook
-from grader.handouts.build import handout_files
-from grader.intake.take_in import take_in
+from grader.lms.intake.take_in import take_in
 from tests.conftest import make_course, run_cli
 from tests.lms import school
 

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
-from tests.runner.jobs import wait_until
+from tests.sandbox.jobs import wait_until
 
 
 class Cluster:

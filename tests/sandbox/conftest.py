@@ -1,7 +1,7 @@
 import pytest
 
-from grader.runner.local import LocalRunner
-from tests.runner.jobs import job
+from grader.sandbox.local import LocalRunner
+from tests.sandbox.jobs import job
 
 
 @pytest.fixture(scope="session")

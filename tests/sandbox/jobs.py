@@ -3,8 +3,8 @@
 import time
 from textwrap import dedent
 
-from grader.probes.spec import Calls, Read, Sample, call, probe_to_json
-from grader.runner.job import Cell, Check, Job, Limits
+from grader.checks.probes.spec import Calls, Read, Sample, call, probe_to_json
+from grader.sandbox.job import Cell, Check, Job, Limits
 
 QUICK = {"statement_seconds": 0.25, "part_seconds": 0.25}
 

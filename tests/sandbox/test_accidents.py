@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.runner.jobs import QUICK, answers, calls, late_answers, read
+from tests.sandbox.jobs import QUICK, answers, calls, late_answers, read
 
 DOUBLE = "def double(x):\n    return 2 * x\n"
 ENDLESS_RECURSION = """

@@ -7,12 +7,12 @@ import psutil
 import pytest
 
 from grader.errors import GraderError
-from grader.runner import cluster as cluster_module
-from grader.runner import worker
-from grader.runner.cluster import ClusterRunner
-from grader.runner.local import LocalRunner
-from tests.runner.clusters import local_cluster
-from tests.runner.jobs import calls, job, read, wait_until
+from grader.sandbox import cluster as cluster_module
+from grader.sandbox import cluster_worker as worker
+from grader.sandbox.cluster import ClusterRunner
+from grader.sandbox.local import LocalRunner
+from tests.sandbox.clusters import local_cluster
+from tests.sandbox.jobs import calls, job, read, wait_until
 
 SOURCE = """
 import time, numpy as np

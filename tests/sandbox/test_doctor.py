@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from grader.errors import GraderError
-from grader.runner.local import LocalRunner
+from grader.sandbox.local import LocalRunner
 
 
 def test_doctor_tries_each_guard_and_names_a_missing_library(cli, course_dir):

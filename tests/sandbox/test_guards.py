@@ -9,11 +9,11 @@ import psutil
 import pytest
 
 import grader
+from grader.checks.probes.values import Opaque
 from grader.errors import GraderError
-from grader.probes.values import Opaque
-from grader.runner.guards import try_limits
-from grader.runner.local import LocalRunner
-from tests.runner.jobs import answers, job, read
+from grader.sandbox.guards import try_limits
+from grader.sandbox.local import LocalRunner
+from tests.sandbox.jobs import answers, job, read
 
 CHECKOUT = Path(grader.__file__).parents[1]
 

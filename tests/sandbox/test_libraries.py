@@ -7,15 +7,15 @@ from importlib.util import find_spec
 import pytest
 
 from grader.errors import GraderError
-from grader.runner import launch
-from grader.runner.diagnosis import try_libraries
-from grader.runner.local import ALL_LAYERS, LocalRunner
-from grader.runner.program import ProgramRunner
-from tests.runner.jobs import answers, job, read
+from grader.sandbox import launch
+from grader.sandbox.diagnosis import try_libraries
+from grader.sandbox.local import ALL_LAYERS, LocalRunner
+from grader.sandbox.program import ProgramRunner
+from tests.sandbox.jobs import answers, job, read
 
 # As on a Windows drive under WSL: the kernel takes the rule, and it has no effect.
 _DEAF_LANDLOCK = """\
-from grader.runner.sandbox import landlock
+from grader.sandbox.confinement import landlock
 usual = landlock.make_ruleset
 landlock.make_ruleset = lambda abi, rules, **options: usual(
     abi, [rule for rule in rules if not str(rule[0]).startswith({folder!r})], **options

@@ -7,9 +7,9 @@ from textwrap import dedent
 
 import pytest
 
-from grader.runner.job import Limits
-from grader.runner.program import ProgramRunner
-from tests.runner.jobs import answers, job, read
+from grader.sandbox.job import Limits
+from grader.sandbox.program import ProgramRunner
+from tests.sandbox.jobs import answers, job, read
 
 NO_NAMESPACES = ["landlock", "seccomp", "rlimits"]
 

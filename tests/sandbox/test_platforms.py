@@ -11,10 +11,10 @@ import time
 import psutil
 import pytest
 
-from grader.runner import watchdog
-from grader.runner.job import Limits
-from grader.runner.sandbox import landlock, paths, seccomp
-from grader.runner.warm import RunnerFailure, WarmProcess
+from grader.sandbox import watchdog
+from grader.sandbox.confinement import landlock, paths, seccomp
+from grader.sandbox.job import Limits
+from grader.sandbox.warm import RunnerFailure, WarmProcess
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's guards")
 
@@ -35,9 +35,9 @@ def test_with_no_venv_the_standard_library_is_listed_around_the_hidden_package(t
     script = f"""
 import importlib.metadata  # from the real standard library, before another takes its place
 import sys, sysconfig
-from grader.runner.job import Limits
-from grader.runner.sandbox.confine import Confinement
-from grader.runner.sandbox.paths import readable_view
+from grader.sandbox.job import Limits
+from grader.sandbox.confinement.confine import Confinement
+from grader.sandbox.confinement.paths import readable_view
 sys.path += [{str(library)!r}, {str(library / "site-packages")!r}]
 sysconfig.get_path = lambda name: {str(library)!r}
 root = {str(tmp_path / "jobs")!r}

@@ -6,8 +6,8 @@ import psutil
 import pytest
 
 from grader.errors import GraderError
-from grader.runner.job import Limits
-from grader.runner.program import ProgramRunner
+from grader.sandbox.job import Limits
+from grader.sandbox.program import ProgramRunner
 
 NO_NAMESPACES = ["landlock", "seccomp", "rlimits"]
 

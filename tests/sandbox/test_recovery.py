@@ -10,9 +10,9 @@ from itertools import count
 import psutil
 import pytest
 
-from grader.runner import supervisor
-from grader.runner.local import LocalRunner
-from tests.runner.jobs import QUICK, answers, job, read, wait_until
+from grader.sandbox import supervisor
+from grader.sandbox.local import LocalRunner
+from tests.sandbox.jobs import QUICK, answers, job, read, wait_until
 
 SLEEPER = "import os, time\nif os.fork() == 0: time.sleep(600)\ntime.sleep(1)\na = 1"
 
@@ -51,8 +51,8 @@ def test_a_killed_job_or_warm_process_costs_a_retry_and_closing_ends_all():
 
 def test_nothing_outlives_a_killed_coordinator(tmp_path):
     script = f"""
-from grader.runner.job import Cell, Job
-from grader.runner.local import LocalRunner
+from grader.sandbox.job import Cell, Job
+from grader.sandbox.local import LocalRunner
 runner = LocalRunner(1, layers=["landlock", "seccomp", "rlimits"])
 runner.ready()
 print(flush=True)

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.runner.jobs import answers, calls, job, late_answers, read, sample
+from tests.sandbox.jobs import answers, calls, job, late_answers, read, sample
 
 SOURCE = """
 import functools

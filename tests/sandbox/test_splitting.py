@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from IPython.core.inputtransformer2 import TransformerManager
 
-from grader.runner.inside.splitting import Broken, split
+from grader.sandbox.inside.splitting import Broken, split
 
 TRANSFORM = TransformerManager().transform_cell
 GOOD = [

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from grader.runner.sandbox import macos, paths
+from grader.sandbox.confinement import macos, paths
 
 
 @pytest.fixture

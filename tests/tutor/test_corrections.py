@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from tests.term.work import Tutor
+from tests.tutor.work import Tutor
 
 RECTANGLE = "solutions/basics/rectangle/solution.py.j2"
 WHY = ("--reason", "agreed")

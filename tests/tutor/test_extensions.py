@@ -3,12 +3,12 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from grader.course.policy import Policy
+from grader.formats.tables import write_table
 from grader.gradebook.decisions import is_released
 from grader.gradebook.students import Student, save_students
-from grader.intake.due_times import set_lms_due_times
-from grader.lms.tables import write_table
-from grader.term.typed_times import read_time
-from tests.marks.staged import DUE
+from grader.lms.intake.due_times import set_lms_due_times
+from grader.tutor.typed_times import read_time
+from tests.gradebook.marks.staged import DUE
 
 WHY = ("--reason", "agreed")
 

@@ -1,8 +1,8 @@
 import pytest
 
 from grader.gradebook.attempts import get_attempt
-from grader.term.written import mark_written
-from tests.marks.staged import DUE, UNMARKED
+from grader.tutor.marking.written import mark_written
+from tests.gradebook.marks.staged import DUE, UNMARKED
 
 WHY = ("--reason", "agreed")
 

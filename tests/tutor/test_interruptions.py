@@ -11,10 +11,10 @@ import pytest
 
 from grader.course.folder import Course
 from grader.gradebook import personal
-from grader.term.health import check_data
+from grader.tutor.safekeeping.health import check_data
 from tests.conftest import run_cli
+from tests.gradebook.marks.staged import DUE, UNMARKED
 from tests.lms.school import read_zip
-from tests.marks.staged import DUE, UNMARKED
 
 CHECKOUT = str(Path(__file__).parents[2])
 
@@ -130,7 +130,7 @@ def test_erase_clears_the_first_releases_leftovers_and_nothing_of_the_tutors(bus
         "copies/.backup-00aa11bb/backup.zip",
         ".restore-k3j_9a0x/.grader/gradebook.sqlite",
         "build/tiny/marking/.k3j_9a0x/tom/why.html",
-        ".grader/files/ab/.0123456789abcdef.part",
+        ".grader/formats/files/ab/.0123456789abcdef.part",
     ]
     own = [".backup-20260101/notes.txt", ".notes.part"]
     for name in left + own:

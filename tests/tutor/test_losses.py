@@ -12,9 +12,9 @@ from grader.gradebook.attempts import add_attempt, attempt_files, list_files
 from grader.gradebook.blobs import blob_path
 from grader.gradebook.book import Gradebook
 from grader.gradebook.presence import MARKER
-from grader.term.health import check_data
+from grader.tutor.safekeeping.health import check_data
+from tests.gradebook.marks.staged import UNMARKED, Staged
 from tests.lms.school import read_zip, write_zip
-from tests.marks.staged import UNMARKED, Staged
 
 WHY = ("--reason", "agreed")
 
@@ -190,7 +190,7 @@ def test_restore_checks_hashes_and_puts_no_bad_file_over_a_good_one(saved, tmp_p
     bad = write_zip(tmp_path / "bad.zip", read_zip(saved.backup) | {name: b"rot"})
     assert "work.py of ann" in saved.run("restore", bad, tmp_path / "copy")
     assert not (tmp_path / "copy" / name).exists()
-    assert len(list(tmp_path.glob("copy/.grader/files/*/*"))) == 1
+    assert len(list(tmp_path.glob("copy/.grader/formats/files/*/*"))) == 1
     assert "damaged" not in saved.run("restore", bad, "--replace")
     assert not problems(saved)
 

@@ -3,17 +3,17 @@ from collections import Counter
 
 import pytest
 
+from grader.course.cells import PLACEHOLDER
+from grader.documents.handouts.build import handout_files
+from grader.formats.tables import read_table, write_table
 from grader.gradebook.attempts import add_attempt
 from grader.gradebook.decisions import Conflict
+from grader.gradebook.papers import drawn_paper
 from grader.gradebook.students import Student, save_students
-from grader.handouts.build import handout_files
-from grader.lms.tables import read_table, write_table
-from grader.questions.cells import PLACEHOLDER
-from grader.term.dealing import deal
-from grader.term.written import mark_written
-from grader.variants.issue import drawn_paper
-from tests.marks.staged import UNMARKED
-from tests.term.work import fill_sheet
+from grader.tutor.marking.shares import deal
+from grader.tutor.marking.written import mark_written
+from tests.gradebook.marks.staged import UNMARKED
+from tests.tutor.work import fill_sheet
 
 ROUND = "build/tiny/marking/round-{}/tia/marks-tia.csv"
 PASTED, PLOTTED = "cGFzdGVk", "cGxvdHRlZA=="

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from grader.gradebook.decisions import is_released
-from grader.term.release import release_warnings
+from grader.tutor.release import release_warnings
 
 WHY = ("--reason", "agreed")
 

@@ -9,7 +9,7 @@ from grader.course.folder import Course
 from grader.gradebook import personal
 from grader.gradebook.attempts import add_attempt
 from grader.gradebook.students import Student, save_students
-from tests.marks.staged import DUE
+from tests.gradebook.marks.staged import DUE
 
 WHY = ("--reason", "agreed")
 

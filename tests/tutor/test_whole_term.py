@@ -2,7 +2,7 @@
 
 import csv
 
-from tests.term.work import Tutor
+from tests.tutor.work import Tutor
 
 SETTINGS = "assignments/tiny/assignment.toml"
 SPREAD = "solutions/basics/spread/solution.py.j2"

@@ -9,18 +9,18 @@ from datetime import UTC, datetime, timedelta
 from jinja2 import BytecodeCache
 
 from grader.course.folder import Course
+from grader.course.worksheet import make_sheet
+from grader.documents.handouts.build import hand_out, sheet_files
 from grader.gradebook import accounts
 from grader.gradebook.book import Gradebook
+from grader.gradebook.marks.derive import student_mark
+from grader.gradebook.marks.rubrics import rubric_of
 from grader.gradebook.students import Student, save_students
-from grader.handouts.build import hand_out, sheet_files
-from grader.marks.derive import student_mark
-from grader.marks.rubrics import rubric_of
-from grader.variants.sheet import make_sheet
+from grader.tutor.availability import set_published
 from grader.web.app import create_app
-from grader.web.availability import set_published
 from grader.web.settings import Settings
 from grader.web.site import Site
-from grader.web.work.backstage import Backstage
+from grader.web.work.renderers import Backstage
 from grader.web.work.worker import Worker
 from tests.conftest import make_course
 

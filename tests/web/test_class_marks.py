@@ -1,7 +1,8 @@
 from grader.gradebook.groups import set_group
+from grader.gradebook.marks.derive import class_marks
 from grader.gradebook.students import Student, save_students
-from grader.marks.derive import class_marks
-from grader.term import corrections, extensions, written
+from grader.tutor import corrections, extensions
+from grader.tutor.marking import written
 
 
 def test_the_kept_marks_follow_every_kind_of_change(campus):

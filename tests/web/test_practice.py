@@ -1,8 +1,8 @@
+from grader.course.variants.drawing import sound_paper
 from grader.gradebook.attempts import attempts_of
 from grader.gradebook.history import history_of
 from grader.gradebook.practice import find_practice
-from grader.variants.drawing import sound_paper
-from grader.web.work.practising import draw_apart, practice_paper, withheld
+from grader.tutor.practice import draw_apart, practice_paper, withheld
 from tests.web.campus import TINY, solved_notebook, words
 
 FIRST = f"{TINY}/practice/1"

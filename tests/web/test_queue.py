@@ -10,7 +10,8 @@ from grader.gradebook import jobs
 from grader.gradebook.attempts import attempts_of
 from grader.web import uploads
 from grader.web.server import listen, make_server
-from grader.web.work import backstage, worker
+from grader.web.work import renderers as backstage
+from grader.web.work import worker
 from tests.web.campus import STAFF, TINY, words
 
 

@@ -6,8 +6,8 @@ import re
 import pytest
 from flask import Blueprint, url_for
 
+from grader.tutor.appeals import appeals_in
 from grader.web import app as app_module
-from grader.web.appeals import appeals_in
 from grader.web.guard.rules import RULES
 from tests.web.campus import TINY, Campus
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from grader.gradebook.attempts import attempt_files, attempts_of
 from grader.gradebook.groups import set_group
-from grader.term.extensions import extend
+from grader.tutor.extensions import extend
 from grader.web.settings import MB, Settings
 from grader.web.uploads import plain_name
 from tests.web.campus import STAFF, TINY, Campus, words

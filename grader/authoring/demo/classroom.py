@@ -3,16 +3,16 @@
 from pathlib import Path
 from random import Random
 
+from grader.authoring.demo.simulate import simulated_work, with_endless_loop
 from grader.course.assignment import Assignment
 from grader.course.folder import Course
-from grader.demo.simulate import simulated_work, with_endless_loop
-from grader.files import write_atomically
+from grader.course.worksheet import make_sheet
+from grader.documents.handouts.build import hand_out
+from grader.documents.handouts.notebook import notebook_text
+from grader.documents.handouts.script import script_text
+from grader.formats.files import write_atomically
+from grader.formats.progress import Progress, silent
 from grader.gradebook.book import Gradebook
-from grader.handouts.build import hand_out
-from grader.handouts.notebook import notebook_text
-from grader.handouts.script import script_text
-from grader.progress import Progress, silent
-from grader.variants.sheet import make_sheet
 
 STORIES = {
     "s01": "got everything right",

@@ -4,16 +4,16 @@ import ast
 from dataclasses import replace
 from random import Random
 
+from grader.authoring.verify.mutants import mutants_of
+from grader.checks.judge.answer_key import AnswerKey
+from grader.checks.judge.solution import Code, parse_cell
+from grader.checks.judge.verdicts import applies, mistaken_answer
+from grader.checks.probes.spec import Read
+from grader.course.cells import Sheet, SheetCell
 from grader.course.filters import py
 from grader.course.sandboxed import in_sandbox
+from grader.course.variants.paper import Paper
 from grader.errors import AuthorError
-from grader.judge.answer_key import AnswerKey
-from grader.judge.solution import Code, parse_cell
-from grader.judge.verdicts import applies, mistaken_answer
-from grader.probes.spec import Read
-from grader.questions.cells import Sheet, SheetCell
-from grader.variants.paper import Paper
-from grader.verify.mutants import mutants_of
 
 _TRIES = 5
 

@@ -4,18 +4,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 
+from grader.authoring.verify.mutants import Mutant, mutants_of
+from grader.checks.judge.answer_key import AnswerKey
+from grader.checks.judge.verdicts import judge_part
+from grader.checks.probes.observation import Observation
+from grader.checks.questions.answer_type import Verdict
 from grader.course.bank import BankQuestion
 from grader.course.sandboxed import in_sandbox
+from grader.course.variants.checks import Fault
+from grader.course.variants.paper import Paper
 from grader.errors import GraderError
-from grader.judge.answer_key import AnswerKey
-from grader.judge.verdicts import judge_part
-from grader.probes.observation import Observation
-from grader.progress import Progress, silent
-from grader.questions.answer_type import Verdict
-from grader.runner.job import Cell, Check, Job, Limits, Report, Runner
-from grader.variants.checks import Fault
-from grader.variants.paper import Paper
-from grader.verify.mutants import Mutant, mutants_of
+from grader.formats.progress import Progress, silent
+from grader.sandbox.job import Cell, Check, Job, Limits, Report, Runner
 
 _PATIENCE = 4
 """A mutant may take this many times as long over one step as the solution takes over them all."""

@@ -3,19 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from grader.checks.probes.spec import Read, probe_to_json
+from grader.course.cells import Sheet
 from grader.course.folder import Course
+from grader.course.variants.checks import Fault
+from grader.course.variants.leaks import find_leaks
+from grader.course.variants.paper import Paper
+from grader.course.variants.shown import Shown
+from grader.course.worksheet import make_sheet
+from grader.documents.handouts.notebook import notebook_text
+from grader.gradebook.result import Result
 from grader.grading.self_checks import run_self_checks
 from grader.grading.stages import grade_files
-from grader.handouts.notebook import notebook_text
-from grader.probes.spec import Read, probe_to_json
-from grader.questions.cells import Sheet
-from grader.questions.results import Result
-from grader.runner.job import Cell, Check, Job, Runner
-from grader.variants.checks import Fault
-from grader.variants.leaks import find_leaks
-from grader.variants.paper import Paper
-from grader.variants.sheet import make_sheet
-from grader.variants.shown import Shown
+from grader.sandbox.job import Cell, Check, Job, Runner
 
 _LAB_SECONDS = 60
 

@@ -6,17 +6,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from textwrap import shorten
 
-from grader.answers.compare.showing import show
+from grader.checks.answers.compare.showing import show
+from grader.checks.judge.verdicts import applies, judge_part
+from grader.checks.probes.spec import Read, probe_to_json
 from grader.course.assignment import Assignment
 from grader.course.sandboxed import in_sandbox
+from grader.course.variants.checks import Fault, all_faults
+from grader.course.variants.drawing import ORIGINAL, draw_paper, original_paper
+from grader.course.variants.paper import Paper, draw_name
 from grader.errors import AuthorError
-from grader.judge.verdicts import applies, judge_part
-from grader.parallel import map_in_order
-from grader.probes.spec import Read, probe_to_json
-from grader.progress import Progress, silent
-from grader.variants.checks import Fault, all_faults
-from grader.variants.drawing import ORIGINAL, draw_paper, original_paper
-from grader.variants.paper import Paper, draw_name
+from grader.formats.parallel import map_in_order
+from grader.formats.progress import Progress, silent
 
 _SECRET = b"verify"
 """Not the course's, so that every machine checks the same variants and none is a student's."""

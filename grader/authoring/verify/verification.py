@@ -4,16 +4,22 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import dataclass, field
 
+from grader.authoring.verify.mutation import Mutation, mutate
+from grader.authoring.verify.rehearsal import rehearse
+from grader.authoring.verify.survey import (
+    Finding,
+    Survey,
+    error_fault,
+    survey_variants,
+    trial_paper,
+)
 from grader.course.assignment import Assignment
 from grader.course.folder import Course
+from grader.course.variants.paper import Paper
 from grader.errors import AuthorError
+from grader.formats.progress import Progress, silent
 from grader.grading.runners import course_runner
-from grader.progress import Progress, silent
-from grader.runner.job import Runner
-from grader.variants.paper import Paper
-from grader.verify.mutation import Mutation, mutate
-from grader.verify.rehearsal import rehearse
-from grader.verify.survey import Finding, Survey, error_fault, survey_variants, trial_paper
+from grader.sandbox.job import Runner
 
 REHEARSED = 3
 MUTATED = 5

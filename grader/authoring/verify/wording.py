@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from grader.verify.mutation import Mutation
-from grader.verify.survey import Finding, label
-from grader.verify.verification import Verification
+from grader.authoring.verify.mutation import Mutation
+from grader.authoring.verify.survey import Finding, label
+from grader.authoring.verify.verification import Verification
 
 PART_HEADERS = ("Question", "Part", "Type", "Mistakes", "A neighbour's answer passes")
 

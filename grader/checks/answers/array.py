@@ -5,15 +5,15 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from grader.answers.compare.compared import unfit, verdict_of
-from grader.answers.compare.reading import as_floats
-from grader.answers.compare.rules import Rules
-from grader.answers.compare.tolerance import DEFAULT, Tolerance
-from grader.answers.compare.values import array_difference, difference, has_labels
-from grader.probes.observation import Observation
-from grader.questions.answer_type import AnswerType, Case, Form, Verdict
-from grader.questions.model import Part, PartOptions
-from grader.questions.variant import Variant
+from grader.checks.answers.compare.compared import unfit, verdict_of
+from grader.checks.answers.compare.reading import as_floats
+from grader.checks.answers.compare.rules import Rules
+from grader.checks.answers.compare.tolerance import DEFAULT, Tolerance
+from grader.checks.answers.compare.values import array_difference, difference, has_labels
+from grader.checks.probes.observation import Observation
+from grader.checks.questions.answer_type import AnswerType, Case, Form, Verdict
+from grader.checks.questions.model import Part, PartOptions
+from grader.checks.questions.variant import Variant
 
 
 @dataclass(frozen=True)

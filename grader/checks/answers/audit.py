@@ -12,13 +12,13 @@ from typing import Any
 
 import numpy as np
 
-from grader.answers.compare.showing import show
-from grader.answers.sampling.batch import Batch, is_scalar
-from grader.answers.sampling.bounds import AUDIT_BUDGET, chance_bound, limit
-from grader.answers.sampling.laws import category
+from grader.checks.answers.compare.showing import show
+from grader.checks.answers.sampling.batch import Batch, is_scalar
+from grader.checks.answers.sampling.bounds import AUDIT_BUDGET, chance_bound, limit
+from grader.checks.answers.sampling.laws import category
+from grader.checks.probes.spec import Call
+from grader.checks.questions.variant import Variant
 from grader.errors import AuthorError
-from grader.probes.spec import Call
-from grader.questions.variant import Variant
 
 _THRESHOLDS = 60
 _LISTED = 12

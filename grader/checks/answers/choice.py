@@ -4,15 +4,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Unpack
 
-from grader.answers.compare.compared import unfit, verdict_of
-from grader.answers.compare.reading import as_items, folded, hashable, scalar
-from grader.answers.compare.rules import Difference
-from grader.answers.compare.showing import show
+from grader.checks.answers.compare.compared import unfit, verdict_of
+from grader.checks.answers.compare.reading import as_items, folded, hashable, scalar
+from grader.checks.answers.compare.rules import Difference
+from grader.checks.answers.compare.showing import show
+from grader.checks.probes.observation import Observation
+from grader.checks.questions.answer_type import AnswerType, Case, Form, Verdict
+from grader.checks.questions.model import Part, PartOptions
+from grader.checks.questions.variant import Variant
 from grader.errors import AuthorError
-from grader.probes.observation import Observation
-from grader.questions.answer_type import AnswerType, Case, Form, Verdict
-from grader.questions.model import Part, PartOptions
-from grader.questions.variant import Variant
 
 Among = Sequence[Any] | Callable[[Variant], Sequence[Any]]
 

@@ -3,14 +3,14 @@
 from dataclasses import dataclass, replace
 from typing import Any, Unpack
 
-from grader.answers.choice import LOOSELY, Among, Options
-from grader.answers.compare.compared import unfit, verdict_of
-from grader.answers.compare.reading import as_items
-from grader.answers.compare.rules import Difference
-from grader.probes.observation import Observation
-from grader.questions.answer_type import AnswerType, Case, Form, Verdict
-from grader.questions.model import Part, PartOptions
-from grader.questions.variant import Variant
+from grader.checks.answers.choice import LOOSELY, Among, Options
+from grader.checks.answers.compare.compared import unfit, verdict_of
+from grader.checks.answers.compare.reading import as_items
+from grader.checks.answers.compare.rules import Difference
+from grader.checks.probes.observation import Observation
+from grader.checks.questions.answer_type import AnswerType, Case, Form, Verdict
+from grader.checks.questions.model import Part, PartOptions
+from grader.checks.questions.variant import Variant
 
 NEAR_MISS = 0.5
 

@@ -6,23 +6,29 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from grader.answers.audit import Audit
-from grader.answers.compare.checks import failed_check
-from grader.answers.compare.outcomes import CALLABLE, CORRECT, GARBLED, checked_calls, new_seed
-from grader.answers.compare.reading import as_floats, as_items, kind_of
-from grader.answers.compare.showing import show, show_call
-from grader.answers.function import MakeCalls
-from grader.answers.sampling.batch import VAST, Batch, is_scalar, read_draws
-from grader.answers.sampling.diagnosis import diagnose, frozen_noise
-from grader.answers.sampling.fit import by_counts, follow_their_laws, look_alike
-from grader.answers.sampling.laws import Frozen, Named, Sampled, Table, category, read_law
-from grader.answers.sampling.plots import counted_plot, density_plot
+from grader.checks.answers.audit import Audit
+from grader.checks.answers.compare.checks import failed_check
+from grader.checks.answers.compare.outcomes import (
+    CALLABLE,
+    CORRECT,
+    GARBLED,
+    checked_calls,
+    new_seed,
+)
+from grader.checks.answers.compare.reading import as_floats, as_items, kind_of
+from grader.checks.answers.compare.showing import show, show_call
+from grader.checks.answers.function import MakeCalls
+from grader.checks.answers.sampling.batch import VAST, Batch, is_scalar, read_draws
+from grader.checks.answers.sampling.diagnosis import diagnose, frozen_noise
+from grader.checks.answers.sampling.fit import by_counts, follow_their_laws, look_alike
+from grader.checks.answers.sampling.laws import Frozen, Named, Sampled, Table, category, read_law
+from grader.checks.answers.sampling.plots import counted_plot, density_plot
+from grader.checks.probes.observation import Observation, Outcome
+from grader.checks.probes.spec import Call, Probe, Sample
+from grader.checks.questions.answer_type import AnswerType, Case, Form, Verdict
+from grader.checks.questions.model import Part, PartOptions
+from grader.checks.questions.variant import Variant
 from grader.errors import AuthorError
-from grader.probes.observation import Observation, Outcome
-from grader.probes.spec import Call, Probe, Sample
-from grader.questions.answer_type import AnswerType, Case, Form, Verdict
-from grader.questions.model import Part, PartOptions
-from grader.questions.variant import Variant
 
 CONTINUOUS_DRAWS = 3_000
 OTHER_DRAWS = 10_000

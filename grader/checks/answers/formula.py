@@ -13,17 +13,17 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from grader.answers.compare.algebra import same_ratio
-from grader.answers.compare.compared import unfit, verdict_of
-from grader.answers.compare.expressions import BadFormula, Expression, parse, spellings
-from grader.answers.compare.reading import as_float, as_number, kind_of, scalar
-from grader.answers.compare.rules import Difference
+from grader.checks.answers.compare.algebra import same_ratio
+from grader.checks.answers.compare.compared import unfit, verdict_of
+from grader.checks.answers.compare.expressions import BadFormula, Expression, parse, spellings
+from grader.checks.answers.compare.reading import as_float, as_number, kind_of, scalar
+from grader.checks.answers.compare.rules import Difference
+from grader.checks.probes.observation import Observation
+from grader.checks.probes.values import Symbolic
+from grader.checks.questions.answer_type import AnswerType, Case, Form, Verdict
+from grader.checks.questions.model import Part, PartOptions
+from grader.checks.questions.variant import Variant
 from grader.errors import AuthorError
-from grader.probes.observation import Observation
-from grader.probes.values import Symbolic
-from grader.questions.answer_type import AnswerType, Case, Form, Verdict
-from grader.questions.model import Part, PartOptions
-from grader.questions.variant import Variant
 
 POINTS = 512
 MIN_POINTS = 32

@@ -3,16 +3,16 @@
 from dataclasses import dataclass
 from typing import Any, Unpack
 
-from grader.answers.compare.checks import shaped_like
-from grader.answers.compare.compared import unfit, verdict_of
-from grader.answers.compare.reading import is_frame
-from grader.answers.compare.rules import Rules
-from grader.answers.compare.tolerance import DEFAULT, Tolerance
-from grader.answers.compare.values import difference
-from grader.probes.observation import Observation
-from grader.questions.answer_type import AnswerType, Case, Form, Verdict
-from grader.questions.model import Part, PartOptions
-from grader.questions.variant import Variant
+from grader.checks.answers.compare.checks import shaped_like
+from grader.checks.answers.compare.compared import unfit, verdict_of
+from grader.checks.answers.compare.reading import is_frame
+from grader.checks.answers.compare.rules import Rules
+from grader.checks.answers.compare.tolerance import DEFAULT, Tolerance
+from grader.checks.answers.compare.values import difference
+from grader.checks.probes.observation import Observation
+from grader.checks.questions.answer_type import AnswerType, Case, Form, Verdict
+from grader.checks.questions.model import Part, PartOptions
+from grader.checks.questions.variant import Variant
 
 
 @dataclass(frozen=True)

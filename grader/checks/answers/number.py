@@ -5,14 +5,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Unpack
 
-from grader.answers.compare.reading import as_float, as_number, kind_of, number_in, scalar
-from grader.answers.compare.showing import show
-from grader.answers.compare.tolerance import DEFAULT, Tolerance
+from grader.checks.answers.compare.reading import as_float, as_number, kind_of, number_in, scalar
+from grader.checks.answers.compare.showing import show
+from grader.checks.answers.compare.tolerance import DEFAULT, Tolerance
+from grader.checks.probes.observation import Observation
+from grader.checks.questions.answer_type import AnswerType, Case, Form, Status, Verdict
+from grader.checks.questions.model import Part, PartOptions
+from grader.checks.questions.variant import Variant
 from grader.errors import AuthorError
-from grader.probes.observation import Observation
-from grader.questions.answer_type import AnswerType, Case, Form, Status, Verdict
-from grader.questions.model import Part, PartOptions
-from grader.questions.variant import Variant
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Unpack
 
-from grader.answers.compare.effects import (
+from grader.checks.answers.compare.effects import (
     Arguments,
     Demands,
     EffectOptions,
@@ -13,7 +13,7 @@ from grader.answers.compare.effects import (
     judge_result,
     returns_nothing,
 )
-from grader.answers.compare.outcomes import (
+from grader.checks.answers.compare.outcomes import (
     CORRECT,
     GARBLED,
     about_call,
@@ -22,16 +22,16 @@ from grader.answers.compare.outcomes import (
     judge_raising,
     new_seed,
 )
-from grader.answers.compare.rules import Rules
-from grader.answers.compare.showing import show_call
-from grader.answers.compare.tolerance import DEFAULT, RESIDUE, Tolerance
+from grader.checks.answers.compare.rules import Rules
+from grader.checks.answers.compare.showing import show_call
+from grader.checks.answers.compare.tolerance import DEFAULT, RESIDUE, Tolerance
+from grader.checks.probes.effects import Channel
+from grader.checks.probes.observation import Observation, Outcome
+from grader.checks.probes.spec import Call, Probe, Sequences
+from grader.checks.questions.answer_type import AnswerType, Case, Form, Verdict
+from grader.checks.questions.model import Part, PartOptions
+from grader.checks.questions.variant import Variant
 from grader.errors import AuthorError
-from grader.probes.effects import Channel
-from grader.probes.observation import Observation, Outcome
-from grader.probes.spec import Call, Probe, Sequences
-from grader.questions.answer_type import AnswerType, Case, Form, Verdict
-from grader.questions.model import Part, PartOptions
-from grader.questions.variant import Variant
 
 if TYPE_CHECKING:
     from numpy.random import Generator

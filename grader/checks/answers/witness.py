@@ -4,17 +4,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Unpack
 
-from grader.answers.compare.checks import Ruling, declared_credits, run_check
-from grader.answers.compare.compared import verdict_of
-from grader.answers.compare.rules import Rules
-from grader.answers.compare.showing import show
-from grader.answers.compare.values import difference
+from grader.checks.answers.compare.checks import Ruling, declared_credits, run_check
+from grader.checks.answers.compare.compared import verdict_of
+from grader.checks.answers.compare.rules import Rules
+from grader.checks.answers.compare.showing import show
+from grader.checks.answers.compare.values import difference
+from grader.checks.probes.observation import Observation
+from grader.checks.probes.values import plain
+from grader.checks.questions.answer_type import AnswerType, Case, Form, Verdict
+from grader.checks.questions.model import Part, PartOptions
+from grader.checks.questions.variant import Variant
 from grader.errors import AuthorError
-from grader.probes.observation import Observation
-from grader.probes.values import plain
-from grader.questions.answer_type import AnswerType, Case, Form, Verdict
-from grader.questions.model import Part, PartOptions
-from grader.questions.variant import Variant
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Unpack
 
+from grader.checks.probes.observation import Observation
+from grader.checks.questions.answer_type import AnswerType, Case, Verdict
+from grader.checks.questions.model import Part, PartOptions
 from grader.errors import AuthorError
-from grader.probes.observation import Observation
-from grader.questions.answer_type import AnswerType, Case, Verdict
-from grader.questions.model import Part, PartOptions
 
 
 @dataclass(frozen=True)

@@ -9,15 +9,15 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from grader.checks.judge.author_code import blame_author
+from grader.checks.judge.hosts import Workspace, new_workspace
+from grader.checks.judge.solution import Code, solution_error
+from grader.checks.probes.observation import Observation, observation_from_json, observation_to_json
+from grader.checks.probes.spec import Probe, Read, probe_from_json, probe_to_json
+from grader.checks.questions.answer_type import Case, Form, Verdict
+from grader.checks.questions.model import Mistake, Params, Question
+from grader.checks.questions.variant import Variant
 from grader.errors import AuthorError, OverLimit
-from grader.judge.author_code import blame_author
-from grader.judge.hosts import Workspace, new_workspace
-from grader.judge.solution import Code, solution_error
-from grader.probes.observation import Observation, observation_from_json, observation_to_json
-from grader.probes.spec import Probe, Read, probe_from_json, probe_to_json
-from grader.questions.answer_type import Case, Form, Verdict
-from grader.questions.model import Mistake, Params, Question
-from grader.questions.variant import Variant
 
 T = TypeVar("T")
 Facts = dict[str, dict[str, Any]]

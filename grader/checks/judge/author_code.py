@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
 
+from grader.checks.questions.model import Question
 from grader.errors import AuthorError, OverLimit
-from grader.questions.model import Question
 
 _PACKAGE = "_grader_bank_"
 _loads = itertools.count()

@@ -11,14 +11,14 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from grader.checks.judge.answer_key import AnswerKey
+from grader.checks.probes.observation import Observation
+from grader.checks.probes.spec import Read
+from grader.checks.probes.values import dumps
+from grader.checks.questions.answer_type import Case, Verdict
+from grader.checks.questions.model import Part
+from grader.checks.questions.variant import Variant
 from grader.errors import AuthorError
-from grader.judge.answer_key import AnswerKey
-from grader.probes.observation import Observation
-from grader.probes.spec import Read
-from grader.probes.values import dumps
-from grader.questions.answer_type import Case, Verdict
-from grader.questions.model import Part
-from grader.questions.variant import Variant
 
 
 def followed_through(

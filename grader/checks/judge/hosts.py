@@ -15,10 +15,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
-from grader.judge.solution import compile_cell
-from grader.probes.observation import Failure, Observation
-from grader.probes.observe import CELL_PREFIX, describe, observe
-from grader.probes.spec import Probe
+from grader.checks.judge.solution import compile_cell
+from grader.checks.probes.observation import Failure, Observation
+from grader.checks.probes.observe import CELL_PREFIX, describe, observe
+from grader.checks.probes.spec import Probe
 
 T = TypeVar("T")
 

@@ -8,15 +8,15 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from grader.judge.answer_key import AnswerKey
-from grader.judge.author_code import load_question
-from grader.judge.forked import within_limits
-from grader.judge.solution import Code
-from grader.judge.verdicts import judge_part
-from grader.probes.observation import Observation
-from grader.probes.observe import observe
-from grader.probes.values import encode, loads
-from grader.questions.answer_type import Verdict
+from grader.checks.judge.answer_key import AnswerKey
+from grader.checks.judge.author_code import load_question
+from grader.checks.judge.forked import within_limits
+from grader.checks.judge.solution import Code
+from grader.checks.judge.verdicts import judge_part
+from grader.checks.probes.observation import Observation
+from grader.checks.probes.observe import observe
+from grader.checks.probes.values import encode, loads
+from grader.checks.questions.answer_type import Verdict
 
 FORMAT = 2
 VERDICTS = "verdicts.jsonl"

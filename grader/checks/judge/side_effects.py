@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 from itertools import takewhile
 
-from grader.judge.answer_key import AnswerKey
-from grader.probes.observation import Observation
-from grader.probes.spec import Read
-from grader.questions.answer_type import Verdict
+from grader.checks.judge.answer_key import AnswerKey
+from grader.checks.probes.observation import Observation
+from grader.checks.probes.spec import Read
+from grader.checks.questions.answer_type import Verdict
 
 
 def with_side_effects(

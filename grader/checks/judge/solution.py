@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from types import CodeType
 
+from grader.checks.probes.observation import Failure
 from grader.errors import AuthorError
-from grader.probes.observation import Failure
 
 _MAGIC = re.compile(r"^([ \t]*)(%%?[a-zA-Z]|![a-zA-Z]).*$", re.MULTILINE)
 _STOPPED = ("Timeout", "MemoryError", "DiskFull", "TooManyProcesses", "Crash")

@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from grader.checks.judge.answer_key import AnswerKey
+from grader.checks.judge.follow_through import followed_through
+from grader.checks.judge.side_effects import with_side_effects
+from grader.checks.probes.observation import Observation
+from grader.checks.questions.answer_type import Verdict
+from grader.checks.questions.model import Mistake, Part
 from grader.errors import AuthorError, GraderError
-from grader.judge.answer_key import AnswerKey
-from grader.judge.follow_through import followed_through
-from grader.judge.side_effects import with_side_effects
-from grader.probes.observation import Observation
-from grader.questions.answer_type import Verdict
-from grader.questions.model import Mistake, Part
 
 FAULT_FEEDBACK = "The grader could not mark this part. A tutor will; it is not counted against you."
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
 
-from grader.probes.figures import Plot, plot_from_data, plot_to_data
-from grader.probes.values import decode, encode
+from grader.checks.probes.figures import Plot, plot_from_data, plot_to_data
+from grader.checks.probes.values import decode, encode
 
 Channel = Literal["printed", "arguments", "files", "plots"]
 CHANNELS: tuple[Channel, ...] = get_args(Channel)

@@ -12,14 +12,14 @@ from typing import Any
 
 import numpy as np
 
-from grader.probes.effects import NO_EFFECTS
-from grader.probes.observation import Failure, Observation, Outcome
-from grader.probes.spec import Call, Calls, Lookup, Probe, Read, Rng, Sample, Sequences
-from grader.probes.trouble import find_trouble
-from grader.probes.values import TooLarge, plain
-from grader.probes.watching.arguments import state_of
-from grader.probes.watching.output import captured_output
-from grader.probes.watching.watch import Lent, Watch, watching
+from grader.checks.probes.effects import NO_EFFECTS
+from grader.checks.probes.observation import Failure, Observation, Outcome
+from grader.checks.probes.spec import Call, Calls, Lookup, Probe, Read, Rng, Sample, Sequences
+from grader.checks.probes.trouble import find_trouble
+from grader.checks.probes.values import TooLarge, plain
+from grader.checks.probes.watching.arguments import state_of
+from grader.checks.probes.watching.output import captured_output
+from grader.checks.probes.watching.watch import Lent, Watch, watching
 
 CELL_PREFIX = "<cell "
 """Code compiled under the file name `<cell LABEL>` counts as the student's own."""

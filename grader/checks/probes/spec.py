@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from grader.probes.values import decode, encode
+from grader.checks.probes.values import decode, encode
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
-from grader.probes.observation import Failure, Observation
-from grader.probes.spec import Probe, Read
-from grader.questions.variant import Variant
+from grader.checks.probes.observation import Failure, Observation
+from grader.checks.probes.spec import Probe, Read
+from grader.checks.questions.variant import Variant
 
 if TYPE_CHECKING:
     from numpy.random import Generator

@@ -6,9 +6,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, TypedDict
 
+from grader.checks.questions.answer_type import AnswerType
+from grader.checks.questions.variant import Variant
 from grader.errors import AuthorError
-from grader.questions.answer_type import AnswerType
-from grader.questions.variant import Variant
 
 Params = Mapping[str, Any]
 Draw = Callable[..., Params]

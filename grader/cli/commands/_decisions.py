@@ -12,7 +12,7 @@ from grader.cli.support import note, open_book, say
 if TYPE_CHECKING:
     from grader.gradebook.book import Gradebook
     from grader.gradebook.history import Change
-    from grader.term.regrading import Regrade
+    from grader.tutor.regrading import Regrade
 
 FILE = click.Path(path_type=Path)
 Command = Callable[..., Any]
@@ -27,7 +27,7 @@ def who_option(command: Command) -> Command:
     )
     @functools.wraps(command)
     def named(*args: Any, who: str | None, **options: Any) -> Any:
-        from grader.marks.changes import current_user
+        from grader.gradebook.marks.changes import current_user
 
         return command(*args, who=who or current_user(), **options)
 
@@ -60,7 +60,7 @@ def for_one_or_sheet(
 ) -> list[str]:
     """Call `act(student, value, reason)` for each, and return the students. `column` has the
     spellings of the value's title in a sheet, and is empty where no value is needed."""
-    from grader.term.sheets import apply_sheet, read_student_sheet
+    from grader.tutor.student_sheets import apply_sheet, read_student_sheet
 
     if sheet is not None and student is None:
         read = read_student_sheet(book, sheet, column)
@@ -93,7 +93,7 @@ def allowance_command(verb: Literal["excuse", "waive"], summary: str) -> click.C
     def command(
         name: str, student: str | None, sheet: Path | None, reason: str, remove: bool, who: str
     ) -> None:
-        from grader.term.extensions import excuse, waive
+        from grader.tutor.extensions import excuse, waive
 
         allow = excuse if verb == "excuse" else waive
         changes: list[Change] = []
@@ -112,7 +112,7 @@ def allowance_command(verb: Literal["excuse", "waive"], summary: str) -> click.C
 
 
 def print_changes(changes: Sequence["Change"]) -> None:
-    from grader.marks.changes import describe
+    from grader.gradebook.marks.changes import describe
 
     for change in changes:
         say(f"{change.student}: {describe(change)}")
@@ -120,7 +120,7 @@ def print_changes(changes: Sequence["Change"]) -> None:
 
 
 def print_regrade(report: "Regrade", preview: bool = False) -> None:
-    from grader.marks.changes import describe
+    from grader.gradebook.marks.changes import describe
 
     for move in report.moves:
         say(f"{move.change.student}: {describe(move.change)}")

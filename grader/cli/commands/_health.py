@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 def report_data(course: "Course") -> list[str]:
     """Print each check, and return a few words for each one that failed."""
-    from grader.term.health import check_data
+    from grader.tutor.safekeeping.health import check_data
 
     if checks := check_data(course):
         rows = [(each.subject, "FAILED" if each.problems else "ok") for each in checks]

@@ -20,8 +20,8 @@ def command(
     student: str | None, extra: str | None, sheet: Path | None, reason: str, remove: bool, who: str
 ) -> None:
     """Give a student EXTRA time, such as 2d, on every assignment."""
-    from grader.marks.changes import describe
-    from grader.term.extensions import accommodate
+    from grader.gradebook.marks.changes import describe
+    from grader.tutor.extensions import accommodate
 
     lines = []
     with open_book() as (course, book):

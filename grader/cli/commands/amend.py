@@ -41,7 +41,7 @@ def command(
     "width + height", or "lambda values: max(values)" for a function.
     """
     from grader.gradebook.decisions import accepted_answers
-    from grader.term.amending import accept, rule
+    from grader.tutor.amending import accept, rule
 
     if [expression is not None, drop, credit, undo].count(True) != 1:
         raise click.UsageError("Give one of --accept, --drop, --credit and --undo.")

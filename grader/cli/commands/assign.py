@@ -25,17 +25,17 @@ def command(
     unsafe: bool,
 ) -> None:
     """Give unmatched work to a student, and grade it. Without LABEL, list what is unmatched."""
-    from grader.files import write_atomically
+    from grader.formats.files import write_atomically
+    from grader.formats.wording import count
+    from grader.formats.zips import zip_bytes
     from grader.gradebook.groups import owner_of
+    from grader.gradebook.marks.changes import catch_up, changing, current_user
+    from grader.gradebook.marks.derive import student_mark
+    from grader.gradebook.marks.model import points
     from grader.gradebook.students import get_student
     from grader.grading.batch import grade_class
-    from grader.intake import held
-    from grader.intake.take_in import unmatched_lines
-    from grader.intake.wording import count
-    from grader.lms.zips import zip_bytes
-    from grader.marks.changes import catch_up, changing, current_user
-    from grader.marks.derive import student_mark
-    from grader.marks.model import points
+    from grader.lms.intake import held
+    from grader.lms.intake.take_in import unmatched_lines
 
     if bool(student) + ignore + undo + bool(save) != bool(label):
         raise click.UsageError("Give LABEL with one of STUDENT, --ignore, --undo and --save.")

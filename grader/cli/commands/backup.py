@@ -12,7 +12,7 @@ from grader.cli.support import note, open_book, say
 @click.argument("file", type=FILE)
 def command(file: Path) -> None:
     """Save the whole course in one zip: marks, work, questions and the secret."""
-    from grader.term.backup import back_up
+    from grader.tutor.safekeeping.backup import back_up
 
     with open_book() as (course, book):
         for warning in back_up(course, book, file):

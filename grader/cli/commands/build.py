@@ -23,8 +23,8 @@ def command(
     jobs: int | None,
 ) -> None:
     """Make each student's own handout, as a notebook and as a script."""
-    from grader.files import write_atomically
-    from grader.handouts import build
+    from grader.documents.handouts import build
+    from grader.formats.files import write_atomically
 
     if original and (students or redraw):
         raise click.UsageError("--original goes with neither --student nor --redraw.")

@@ -13,9 +13,9 @@ from grader.cli.support import note, open_book, print_table, progress_bar, say
 from grader.errors import GraderError
 
 if TYPE_CHECKING:
-    from grader.delivery.canvas.client import CanvasClient
-    from grader.delivery.canvas.push import Plan
     from grader.gradebook.book import Gradebook
+    from grader.lms.systems.canvas.client import CanvasClient
+    from grader.lms.systems.canvas.push import Plan
 
 _TOKEN = "CANVAS_TOKEN"
 _assignment = click.argument("name", metavar="ASSIGNMENT")
@@ -37,7 +37,7 @@ def command() -> None:
 @click.option("--dry-run", is_flag=True, help="Show who would join and leave, and change nothing.")
 def roster(url: str | None, add: bool, dry_run: bool) -> None:
     """Import or update the class from a Canvas course."""
-    from grader.delivery.canvas.pull import pull_roster
+    from grader.lms.systems.canvas.pull import pull_roster
 
     with open_book() as (_, book), _connect(book, "", url) as client:
         say("\n".join(pull_roster(book, client, add=add, dry_run=dry_run).lines()))
@@ -51,7 +51,7 @@ def roster(url: str | None, add: bool, dry_run: bool) -> None:
 @_send
 def hand_out(name: str, url: str | None, send: bool) -> None:
     """Send their own handout, as a comment, to each student who lacks it."""
-    from grader.delivery.canvas.push import plan_handouts
+    from grader.lms.systems.canvas.push import plan_handouts
 
     with open_book() as (course, book):
         assignment = course.assignment(name)
@@ -66,8 +66,8 @@ def hand_out(name: str, url: str | None, send: bool) -> None:
 @_url
 def pull(name: str, url: str | None) -> None:
     """Take in new attempts, with their times and each student's due time."""
-    from grader.delivery.canvas.pull import pull_work
-    from grader.marks.changes import current_user
+    from grader.gradebook.marks.changes import current_user
+    from grader.lms.systems.canvas.pull import pull_work
 
     with open_book() as (course, book):
         assignment = course.assignment(name)
@@ -91,8 +91,8 @@ def pull(name: str, url: str | None) -> None:
 @lms_options.missing_as_zero
 def push(name: str, url: str | None, send: bool, no_feedback: bool, **selection: bool) -> None:
     """Send the marks and feedback that Canvas does not have yet."""
-    from grader.delivery.canvas.push import plan_marks
-    from grader.delivery.final_marks import Selection
+    from grader.lms.delivery.final_marks import Selection
+    from grader.lms.systems.canvas.push import plan_marks
 
     with open_book() as (course, book):
         assignment = course.assignment(name)
@@ -105,8 +105,8 @@ def push(name: str, url: str | None, send: bool, no_feedback: bool, **selection:
 
 @contextmanager
 def _connect(book: "Gradebook", assignment: str, url: str | None) -> Iterator["CanvasClient"]:
-    from grader.delivery.canvas.client import CanvasClient
-    from grader.delivery.canvas.link import find_link, remember_link
+    from grader.lms.systems.canvas.client import CanvasClient
+    from grader.lms.systems.canvas.link import find_link, remember_link
 
     link = find_link(book, assignment, url)
     token = os.environ.get(_TOKEN)
@@ -120,7 +120,7 @@ def _connect(book: "Gradebook", assignment: str, url: str | None) -> Iterator["C
 
 
 def _preview_and_send(book: "Gradebook", plan: "Plan", client: "CanvasClient", send: bool) -> None:
-    from grader.delivery.canvas.push import carry_out
+    from grader.lms.systems.canvas.push import carry_out
 
     say(
         f"{plan.remote.name!r} in Canvas, out of {plan.remote.points:g}: {len(plan.steps)} to "

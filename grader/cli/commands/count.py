@@ -22,8 +22,8 @@ def command(
     name: str, student: str, attempt: int | None, reason: str, remove: bool, who: str
 ) -> None:
     """Choose which of a student's attempts counts."""
-    from grader.marks.derive import student_mark
-    from grader.term.corrections import choose_attempt
+    from grader.gradebook.marks.derive import student_mark
+    from grader.tutor.corrections import choose_attempt
 
     if remove == (attempt is not None):
         raise click.UsageError(

@@ -9,7 +9,7 @@ import click
 
 from grader.cli.support import note, open_book, progress_bar, say
 from grader.errors import GraderError
-from grader.runner.platforms import require_sandbox
+from grader.sandbox.platforms import require_sandbox
 
 
 @click.command()
@@ -20,10 +20,10 @@ from grader.runner.platforms import require_sandbox
 def command(context: click.Context, folder: Path | None, name: str | None, unsafe: bool) -> None:
     """Do the whole job on a simulated class, in a new course folder."""
     require_sandbox()
+    from grader.authoring.demo import classroom
     from grader.course.bundled import bundled_dir
     from grader.course.folder import Course
-    from grader.demo import classroom
-    from grader.files import write_atomically
+    from grader.formats.files import write_atomically
 
     def run(*arguments: str) -> None:
         note(f"\n$ grader {' '.join(arguments)}")

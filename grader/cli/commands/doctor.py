@@ -8,7 +8,7 @@ import click
 from grader.cli.commands._health import report_data
 from grader.cli.support import note, open_course, print_table, say
 from grader.errors import GraderError
-from grader.runner.platforms import NO_SANDBOX, has_sandbox
+from grader.sandbox.platforms import NO_SANDBOX, has_sandbox
 
 if TYPE_CHECKING:
     from grader.course.folder import Course
@@ -29,7 +29,7 @@ def command() -> None:
     lost = report_data(course) if course else []
     if not has_sandbox():
         raise GraderError(f"Not ready to grade: {'; '.join([*lost, 'no sandbox'])}. {NO_SANDBOX}")
-    from grader.runner.diagnosis import diagnose
+    from grader.sandbox.diagnosis import diagnose
 
     note("Trying each guard. This takes a few seconds.")
     found = diagnose([course.root] if course else [])
@@ -47,7 +47,7 @@ def command() -> None:
 
 
 def _check_libraries(course: "Course") -> list[str]:
-    from grader.runner.diagnosis import try_libraries
+    from grader.sandbox.diagnosis import try_libraries
 
     needs, rows, problems = {}, [], []
     for name in course.assignment_names():

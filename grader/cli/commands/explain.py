@@ -17,9 +17,9 @@ from grader.cli.support import open_book, say
 @click.option("--attempt", type=int, help="With --save: this attempt, not the one that counts.")
 def command(name: str, student: str, save: Path | None, attempt: int | None) -> None:
     """Show one student's variant, attempts, results and history."""
-    from grader.marks.changes import catch_up
-    from grader.term.checks import checked_owner
-    from grader.term.explaining import explain
+    from grader.gradebook.marks.changes import catch_up
+    from grader.tutor.explaining import explain
+    from grader.tutor.refusals import checked_owner
 
     if attempt is not None and save is None:
         raise click.UsageError("--attempt goes with --save.")
@@ -28,7 +28,7 @@ def command(name: str, student: str, save: Path | None, attempt: int | None) -> 
         catch_up(course, book, assignment, [checked_owner(book, assignment, student)])
         say("\n".join(explain(course, book, assignment, student)))
         if save:
-            from grader.term.repairs import attempt_in_question, save_copy
+            from grader.tutor.repairs import attempt_in_question, save_copy
 
             chosen = attempt_in_question(course, book, assignment, student, attempt)
             save_copy(book, chosen, save)

@@ -30,9 +30,9 @@ def command(name: str, lms: str, output: Path, into: Path | None, **options: Any
     Marks are scaled to the points of the LMS's column. Missing work is left out. Nothing is
     written while anyone is unmarked or needs review.
     """
-    from grader.delivery.export import ExportOptions, export_marks
-    from grader.files import write_atomically
-    from grader.lms.tables import read_bytes
+    from grader.formats.files import write_atomically
+    from grader.formats.tables import read_bytes
+    from grader.lms.delivery.export import ExportOptions, export_marks
 
     lms_options.check_distinct(output, into)
     if into:

@@ -38,8 +38,8 @@ def command(
     """
     from grader.gradebook.decisions import is_released
     from grader.gradebook.history import Change
-    from grader.marks.deadlines import deadline_of
-    from grader.term.extensions import extend
+    from grader.gradebook.marks.deadlines import deadline_of
+    from grader.tutor.extensions import extend
 
     with open_book() as (course, book):
         assignment = course.assignment(name)

@@ -10,10 +10,10 @@ from grader.cli.support import note, open_book, progress_bar, say, shown_path
 @click.option("--student", "students", multiple=True, metavar="ID", help="Only this student.")
 def command(name: str, students: tuple[str, ...]) -> None:
     """Write one feedback page for each student."""
+    from grader.documents.pages.feedback import write_feedback
     from grader.gradebook.attempts import intact_files
     from grader.gradebook.blobs import MEND
     from grader.gradebook.decisions import is_released
-    from grader.pages.feedback import write_feedback
 
     with open_book() as (course, book):
         assignment = course.assignment(name)

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 import click
 
 from grader.cli.support import chosen_students, note, open_book, print_table, progress_bar, say
-from grader.runner.platforms import require_sandbox
+from grader.sandbox.platforms import require_sandbox
 
 if TYPE_CHECKING:
+    from grader.gradebook.marks.model import StudentMark
     from grader.grading.differences import Comparison
-    from grader.marks.model import StudentMark
 
 
 @click.command()
@@ -56,14 +56,14 @@ def command(
         _undo(name, path)
         return
     from grader.gradebook.groups import owner_of
+    from grader.gradebook.marks.changes import catch_up
+    from grader.gradebook.marks.derive import each_mark
     from grader.grading.batch import grade_class
     from grader.grading.differences import compare
     from grader.grading.result_store import by_earlier_grader
     from grader.grading.runners import course_runner
-    from grader.intake import held
-    from grader.intake.take_in import take_in, unmatched_lines
-    from grader.marks.changes import catch_up
-    from grader.marks.derive import each_mark
+    from grader.lms.intake import held
+    from grader.lms.intake.take_in import take_in, unmatched_lines
 
     if engine == "otter" and scheduler:
         raise click.UsageError("--scheduler works with the fast engine only.")
@@ -72,7 +72,7 @@ def command(
         reference = runner = None
         if engine == "otter":
             require_sandbox()
-            from grader.grading.otter_engine import OtterEngine
+            from grader.grading.otter.engine import OtterEngine
 
             note("Under stock otter a submission can read its tests, and could forge its results.")
             reference = OtterEngine(course, jobs, unsafe)
@@ -124,7 +124,7 @@ def command(
 
 
 def _print_comparison(comparison: "Comparison") -> None:
-    from grader.marks.model import points
+    from grader.gradebook.marks.model import points
 
     if not comparison.attempts:
         return
@@ -150,8 +150,8 @@ def _print_comparison(comparison: "Comparison") -> None:
 
 
 def _undo(name: str, path: Path | None) -> None:
-    from grader.intake.undo import undo_intake
-    from grader.marks.changes import current_user
+    from grader.gradebook.marks.changes import current_user
+    from grader.lms.intake.undo import undo_intake
 
     with open_book() as (course, book):
         say("\n".join(undo_intake(course, book, course.assignment(name), path, who=current_user())))

@@ -17,9 +17,9 @@ from grader.cli.support import open_book, say, shown_path
 )
 def command(name: str, output: Path | None) -> None:
     """Make one Gradescope autograder for the whole class."""
-    from grader.files import write_atomically
-    from grader.gradescope.package import class_autograder
-    from grader.handouts.build import build_folder
+    from grader.documents.handouts.build import build_folder
+    from grader.formats.files import write_atomically
+    from grader.lms.systems.gradescope.package import class_autograder
 
     with open_book() as (course, book):
         assignment = course.assignment(name)

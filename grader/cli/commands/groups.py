@@ -23,9 +23,9 @@ def command(name: str, sheet: Path | None, numbers_of: str | None, force: bool, 
     sheet works alone, and one who is not in it stays as they are.
     """
     from grader.gradebook.groups import list_groups
-    from grader.term.checks import some
-    from grader.term.sheets import read_student_sheet
-    from grader.term.teams import Regrouping, form_groups, use_numbers_of
+    from grader.tutor.groups import Regrouping, form_groups, use_numbers_of
+    from grader.tutor.refusals import some
+    from grader.tutor.student_sheets import read_student_sheet
 
     with open_book() as (course, book):
         assignment, done = course.assignment(name), Regrouping()

@@ -25,12 +25,12 @@ def command(
     Post it once in any LMS. A student opens it offline, types their id and saves their files.
     To send handouts through Canvas, see `grader canvas hand-out`.
     """
-    from grader.delivery.class_page import class_page
-    from grader.delivery.codes import codes_table
-    from grader.delivery.parcels import moodle_handouts
-    from grader.files import write_atomically
-    from grader.handouts.build import build_folder
-    from grader.lms.tables import read_bytes
+    from grader.documents.handouts.build import build_folder
+    from grader.formats.files import write_atomically
+    from grader.formats.tables import read_bytes
+    from grader.lms.delivery.class_page import class_page
+    from grader.lms.delivery.codes import codes_table
+    from grader.lms.delivery.feedback_zips import moodle_handouts
 
     if (lms and codes) or (not lms and (into or everyone)):
         raise click.UsageError("--codes goes with the page; --into and --all with --lms moodle.")

@@ -14,10 +14,10 @@ from grader.cli.support import open_book, print_table, say
 @click.option("-o", "--output", type=FILE, help="Write it as CSV or XLSX instead.")
 def command(name: str, student: str | None, output: Path | None) -> None:
     """List every decision and every change of a mark: who, when, what and why."""
-    from grader.lms.tables import write_table
-    from grader.marks.changes import catch_up
-    from grader.term.checks import checked_owner
-    from grader.term.timeline import timeline
+    from grader.formats.tables import write_table
+    from grader.gradebook.marks.changes import catch_up
+    from grader.tutor.refusals import checked_owner
+    from grader.tutor.timeline import timeline
 
     with open_book() as (course, book):
         assignment = course.assignment(name)

@@ -26,9 +26,9 @@ def command() -> None:
 @click.option("--url", help="The server's address. [default: where it last ran]")
 def export(output: Path, students: tuple[str, ...], renew: bool, url: str | None) -> None:
     """Make links for the students who have none, in a sheet for a mail merge."""
-    from grader.files import write_atomically
-    from grader.lms.tables import csv_bytes
-    from grader.lms.workbooks import xlsx_bytes
+    from grader.formats.files import write_atomically
+    from grader.formats.tables import csv_bytes
+    from grader.formats.workbooks import xlsx_bytes
     from grader.web.links import HEADER, course_url, issue_links
 
     if output.exists():

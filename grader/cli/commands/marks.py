@@ -11,7 +11,7 @@ from grader.cli.support import open_book, print_table, say
 
 if TYPE_CHECKING:
     from grader.course.assignment import Assignment
-    from grader.marks.model import StudentMark
+    from grader.gradebook.marks.model import StudentMark
 
 
 @click.command()
@@ -25,8 +25,8 @@ if TYPE_CHECKING:
 @click.option("--section", help="Only the students of this section.")
 def command(name: str, as_json: bool, status: str | None, section: str | None) -> None:
     """Show each student's mark, and what still needs a tutor."""
-    from grader.marks.changes import catch_up
-    from grader.marks.derive import class_marks
+    from grader.gradebook.marks.changes import catch_up
+    from grader.gradebook.marks.derive import class_marks
 
     with open_book() as (course, book):
         assignment = course.assignment(name)
@@ -45,7 +45,7 @@ def command(name: str, as_json: bool, status: str | None, section: str | None) -
 
 
 def _auto(mark: "StudentMark") -> str:
-    from grader.marks.model import points
+    from grader.gradebook.marks.model import points
 
     if mark.status != "needs-review":
         return points(mark.auto)
@@ -54,7 +54,7 @@ def _auto(mark: "StudentMark") -> str:
 
 
 def _print(assignment: "Assignment", marks: Sequence["StudentMark"]) -> None:
-    from grader.marks.model import points
+    from grader.gradebook.marks.model import points
 
     print_table(
         [

@@ -14,8 +14,8 @@ from grader.cli.support import note, open_book, say
 @click.option("--prefer", metavar="MARKER", help="Settle conflicts with this marker's marks.")
 def command(name: str, sheets: tuple[Path, ...], prefer: str | None) -> None:
     """Take in markers' filled SHEETS, or folders of them, and list any conflicts."""
-    from grader.marks.derive import class_marks
-    from grader.term.merging import merge_sheets
+    from grader.gradebook.marks.derive import class_marks
+    from grader.tutor.marking.merging import merge_sheets
 
     with open_book() as (course, book):
         assignment = course.assignment(name)

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from grader.cli.support import note, print_table, progress_bar
-from grader.runner.platforms import require_sandbox
+from grader.sandbox.platforms import require_sandbox
 
 
 @click.command()
@@ -44,13 +44,13 @@ def command(
 ) -> None:
     """Grade an existing otter assignment, without Docker or a course folder."""
     require_sandbox()
-    from grader.marks.model import points
-    from grader.otter_courses.autograder import read_autograder
-    from grader.otter_courses.batch import GRADES_FILE, grade_all
-    from grader.otter_courses.final_grades import write_final_grades
-    from grader.parallel import available_cores
-    from grader.runner.job import Limits
-    from grader.runner.program import ProgramRunner
+    from grader.formats.parallel import available_cores
+    from grader.gradebook.marks.model import points
+    from grader.grading.otter.existing_batch import GRADES_FILE, grade_all
+    from grader.grading.otter.existing_zip import read_autograder
+    from grader.grading.otter.final_grades import write_final_grades
+    from grader.sandbox.job import Limits
+    from grader.sandbox.program import ProgramRunner
 
     autograder = read_autograder(tests)
     for line in autograder.notes:

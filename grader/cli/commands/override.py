@@ -32,8 +32,8 @@ def command(
     who: str,
 ) -> None:
     """Set one part's score for a student. It survives every regrade."""
-    from grader.marks.derive import student_mark
-    from grader.term.corrections import override
+    from grader.gradebook.marks.derive import student_mark
+    from grader.tutor.corrections import override
 
     if remove == (score is not None):
         raise click.UsageError("Give either a SCORE or --remove.")

@@ -37,9 +37,9 @@ def command(
     With no MARKER, it deals among the last round's markers, or else to you.
     """
     from grader.gradebook.blobs import MEND
-    from grader.marks.changes import current_user
-    from grader.term.dealing import deal, shares
-    from grader.term.packs import write_packs
+    from grader.gradebook.marks.changes import current_user
+    from grader.tutor.marking.packs import write_packs
+    from grader.tutor.marking.shares import deal, shares
 
     wishes: dict[str, list[str]] = {}
     for marker, _, lots in (each.partition("=") for each in markers):

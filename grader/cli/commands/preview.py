@@ -15,7 +15,7 @@ def command(question: str, variants: int, output: Path | None) -> None:
     """Show a question's stub, solution and tests on one page."""
     from grader.authoring.preview import preview_html
     from grader.course.assignment import lone_assignment
-    from grader.files import write_atomically
+    from grader.formats.files import write_atomically
 
     course = open_course()
     assignment = lone_assignment(question, course.solutions)

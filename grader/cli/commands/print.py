@@ -17,9 +17,9 @@ def command(
     name: str, students: tuple[str, ...], staff: bool, original: bool, only: str | None
 ) -> None:
     """Make printable worksheets, as HTML and PDF."""
-    from grader.handouts.build import build_folder, hand_out, issue_to
-    from grader.pages.printing import print_paper
-    from grader.variants.drawing import ORIGINAL, original_paper
+    from grader.course.variants.drawing import ORIGINAL, original_paper
+    from grader.documents.handouts.build import build_folder, hand_out, issue_to
+    from grader.documents.pages.printing import print_paper
 
     if original and students:
         raise click.UsageError("Give --original or --student, not both.")

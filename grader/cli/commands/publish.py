@@ -10,8 +10,8 @@ from grader.cli.support import open_book, say
 @click.option("--undo", is_flag=True, help="Take it off the server. Work that is in stays.")
 def command(name: str, undo: bool) -> None:
     """Let students fetch an assignment from the server, and hand it in there."""
-    from grader.marks.changes import current_user
-    from grader.web.availability import set_published
+    from grader.gradebook.marks.changes import current_user
+    from grader.tutor.availability import set_published
 
     with open_book() as (course, book):
         assignment = course.assignment(name)

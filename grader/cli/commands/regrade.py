@@ -32,8 +32,8 @@ def command(
     who: str,
 ) -> None:
     """Grade again under today's tests. Overrides and written marks stay."""
-    from grader.term.checks import checked_owner
-    from grader.term.regrading import regrade
+    from grader.tutor.refusals import checked_owner
+    from grader.tutor.regrading import regrade
 
     with open_book() as (course, book), progress_bar("Grading") as progress:
         assignment = course.assignment(name)

@@ -11,8 +11,8 @@ from grader.cli.support import open_book, print_table, progress_bar, say, shown_
 @click.option("--list", "only_list", is_flag=True, help="Show who holds which revision, and stop.")
 def command(name: str, only_list: bool) -> None:
     """Rebuild the handouts whose text is out of date, with unchanged numbers."""
-    from grader.handouts.build import build_folder
-    from grader.term.revisions import holdings, reissue
+    from grader.documents.handouts.build import build_folder
+    from grader.tutor.revisions import holdings, reissue
 
     with open_book() as (course, book):
         assignment = course.assignment(name)

@@ -20,7 +20,7 @@ def command(
 ) -> None:
     """Let students see their marks, or the solutions. Alone, show what is released."""
     from grader.gradebook.decisions import is_released
-    from grader.term.release import release, release_warnings, withdraw
+    from grader.tutor.release import release, release_warnings, withdraw
 
     if what is None and (force or undo):
         raise click.UsageError("Say which: marks or solutions.")

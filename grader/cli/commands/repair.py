@@ -37,7 +37,7 @@ def command(
 
     `grader explain --save DIR` writes the files to mend. PATH is that folder, or one file of it.
     """
-    from grader.term.repairs import attempt_in_question, read_copy, repair
+    from grader.tutor.repairs import attempt_in_question, read_copy, repair
 
     with open_book() as (course, book):
         assignment = course.assignment(name)

@@ -19,8 +19,8 @@ from grader.cli.support import note, open_book, progress_bar, say, shown_path
 @click.option("--no-names", is_flag=True, help="Leave out borrowed answers, and so every name.")
 def command(name: str, output: Path | None, no_names: bool) -> None:
     """Write a page on what to reteach, fairness and borrowed answers."""
-    from grader.files import write_atomically
-    from grader.report.page import report_html
+    from grader.documents.report.page import report_html
+    from grader.formats.files import write_atomically
 
     with open_book() as (course, book), progress_bar("Reading the class") as progress:
         assignment = course.assignment(name)

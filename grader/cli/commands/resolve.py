@@ -19,7 +19,7 @@ from grader.cli.support import open_book
 @who_option
 def command(name: str, student: str, reason: str, zero: bool, who: str) -> None:
     """Clear a review, and let the provisional mark stand."""
-    from grader.term.corrections import resolve
+    from grader.tutor.corrections import resolve
 
     with open_book() as (course, book):
         assignment = course.assignment(name)

@@ -18,7 +18,7 @@ def command(
     file: Path | None, folder: Path | None, replace: bool, mend: bool, afresh: bool
 ) -> None:
     """Bring back a backup, or an archived term, into DIR or the current folder."""
-    from grader.term import restore
+    from grader.tutor.safekeeping import restore
 
     if afresh == bool(file):
         raise click.UsageError("Give FILE, the backup. --afresh is for when there is none.")

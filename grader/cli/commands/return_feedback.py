@@ -23,9 +23,9 @@ def command(
     It holds those whose feedback is new or has changed. Blackboard takes no such zip: use
     `grader export --lms blackboard --comments`.
     """
-    from grader.delivery.final_marks import Selection
-    from grader.delivery.parcels import feedback_parcel
-    from grader.handouts.build import build_folder
+    from grader.documents.handouts.build import build_folder
+    from grader.lms.delivery.feedback_zips import feedback_parcel
+    from grader.lms.delivery.final_marks import Selection
 
     selection = Selection(partial=partial, auto_only=auto_only)
     with open_book() as (course, book):

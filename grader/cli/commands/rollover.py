@@ -20,7 +20,7 @@ from grader.cli.support import open_course, say, shown_path
 def command(term: str | None, weeks: int, dry_run: bool) -> None:
     """Start the next term: archive this one, renew the secret, and shift the dates."""
     from grader.gradebook.book import Gradebook
-    from grader.term.rollover import plan_rollover, roll_over
+    from grader.tutor.safekeeping.rollover import plan_rollover, roll_over
 
     course = open_course()
     with Gradebook.open(course.state, alone=not dry_run) as book:

@@ -21,9 +21,9 @@ def command(
     FILE is a CSV or XLSX table with the columns id,name,email, or an export from Canvas, Moodle,
     Blackboard, Brightspace or Gradescope. Students who leave keep their work.
     """
+    from grader.formats.tables import read_bytes
     from grader.gradebook.students import list_students
-    from grader.intake.roster import import_roster
-    from grader.lms.tables import read_bytes
+    from grader.lms.intake.roster import import_roster
 
     with open_book() as (_, book):
         if file is None:

@@ -25,11 +25,11 @@ def command(
     who: str,
 ) -> None:
     """Show a written part's rubric, or change an item and re-mark everyone who got it."""
-    from grader.marks.decided import Decided
-    from grader.marks.rubrics import RubricItem, current_rubric
-    from grader.term.checks import checked_part
-    from grader.term.marking_sheet import lettered
-    from grader.term.written import set_rubric_item
+    from grader.gradebook.marks.decided import Decided
+    from grader.gradebook.marks.rubrics import RubricItem, current_rubric
+    from grader.tutor.marking.sheet import lettered
+    from grader.tutor.marking.written import set_rubric_item
+    from grader.tutor.refusals import checked_part
 
     with open_book() as (course, book):
         assignment = course.assignment(name)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from grader.cli.support import note, open_book, say
-from grader.runner.platforms import require_sandbox
+from grader.sandbox.platforms import require_sandbox
 from grader.web.settings import DEFAULT_PORT, DEFAULT_UPLOAD_MB, LOOPBACK, Settings
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ def command(
     require_sandbox()
     import logging
 
-    from grader.parallel import available_cores
+    from grader.formats.parallel import available_cores
     from grader.web.server import serve
 
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
@@ -61,7 +61,7 @@ def _next_steps(course: "Course", book: "Gradebook") -> Iterator[str]:
     """No link is printed here: a server's output usually ends up in a log."""
     from grader.gradebook.accounts import list_tutors, student_links
     from grader.gradebook.students import list_students
-    from grader.web.availability import is_published
+    from grader.tutor.availability import is_published
 
     if heads := [tutor.name for tutor in list_tutors(book) if tutor.head]:
         yield f'Sign in with your link. For a new one: grader tutors link "{heads[0]}"'

@@ -18,8 +18,8 @@ def command() -> None:
 @click.option("-o", "--output", type=FILE, required=True, help="The zip to write.")
 def export(student: str, output: Path) -> None:
     """Write a student's records, marks and submitted files into one zip."""
-    from grader.files import write_atomically
-    from grader.term.privacy import export_student
+    from grader.formats.files import write_atomically
+    from grader.tutor.safekeeping.privacy import export_student
 
     with open_book() as (course, book):
         write_atomically(output, export_student(course, book, student), private=True)
@@ -33,7 +33,7 @@ def erase(student: str, yes: bool) -> None:
     """Remove a student's records, marks, history and files for good."""
     from grader.gradebook.book import Gradebook
     from grader.gradebook.students import get_student
-    from grader.term.privacy import erase_student
+    from grader.tutor.safekeeping.privacy import erase_student
 
     course = open_course()
     with Gradebook.open(course.state, alone=True) as book:

@@ -46,10 +46,10 @@ def command(
 
     Alone, it lists the work that the LMS called late without a time.
     """
+    from grader.formats.tables import write_table
     from grader.gradebook.history import Change
-    from grader.lms.tables import write_table
-    from grader.marks.derive import class_marks
-    from grader.term.extensions import set_time
+    from grader.gradebook.marks.derive import class_marks
+    from grader.tutor.extensions import set_time
 
     if attempt is not None and student is None:
         raise click.UsageError("--attempt goes with a STUDENT.")

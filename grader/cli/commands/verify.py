@@ -20,8 +20,8 @@ from grader.cli.support import open_course, print_table, progress_bar, say
 @click.option("--unsafe", is_flag=True, help="Go on even where the sandbox is open.")
 def command(name: str, variants: int, mutate: bool, jobs: int | None, unsafe: bool) -> None:
     """Check an assignment's solutions, stubs, mistakes and handouts before release."""
-    from grader.verify import wording
-    from grader.verify.verification import verify
+    from grader.authoring.verify import wording
+    from grader.authoring.verify.verification import verify
 
     course = open_course()
     assignment = course.assignment(name)

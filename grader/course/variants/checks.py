@@ -4,20 +4,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from grader.answers.compare.rules import Rules
-from grader.answers.compare.values import difference
-from grader.answers.distribution import Distribution
+from grader.checks.answers.compare.rules import Rules
+from grader.checks.answers.compare.values import difference
+from grader.checks.answers.distribution import Distribution
+from grader.checks.judge.answer_key import AnswerKey
+from grader.checks.judge.verdicts import applies, judge_part, mistaken_answer, observe_mistake
+from grader.checks.probes.observation import Observation
+from grader.checks.probes.spec import Read, Sample, Sequences
+from grader.checks.probes.values import dumps
+from grader.checks.questions.answer_type import Case, Verdict
+from grader.checks.questions.model import Mistake, Part
+from grader.course.variants.leaks import find_leaks, shown_by
+from grader.course.variants.paper import Paper
+from grader.course.variants.stub import run_stub
 from grader.errors import AuthorError
-from grader.judge.answer_key import AnswerKey
-from grader.judge.verdicts import applies, judge_part, mistaken_answer, observe_mistake
-from grader.probes.observation import Observation
-from grader.probes.spec import Read, Sample, Sequences
-from grader.probes.values import dumps
-from grader.questions.answer_type import Case, Verdict
-from grader.questions.model import Mistake, Part
-from grader.variants.leaks import find_leaks, shown_by
-from grader.variants.paper import Paper
-from grader.variants.stub import run_stub
 
 _REPEATED_DRAWS = 24
 _SCREENING_SHARE = 4

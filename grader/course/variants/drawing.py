@@ -9,17 +9,17 @@ from pathlib import Path
 
 import numpy as np
 
+from grader.checks.judge.answer_key import Facts
+from grader.checks.judge.author_code import blame_author
+from grader.checks.probes.values import dumps
+from grader.checks.questions.model import Params, Shared
+from grader.checks.questions.variant import Variant
 from grader.course.assignment import Assignment
 from grader.course.bank import BankQuestion
 from grader.course.sandboxed import in_sandbox, runs_here
+from grader.course.variants.checks import Fault, faults
+from grader.course.variants.paper import Drawn, Paper, as_draws, draw_name, sources_of
 from grader.errors import AuthorError
-from grader.judge.answer_key import Facts
-from grader.judge.author_code import blame_author
-from grader.probes.values import dumps
-from grader.questions.model import Params, Shared
-from grader.questions.variant import Variant
-from grader.variants.checks import Fault, faults
-from grader.variants.paper import Drawn, Paper, as_draws, draw_name, sources_of
 
 ORIGINAL = "original"
 QUESTION_TRIES = 12

@@ -9,14 +9,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from grader.answers.compare.reading import as_float, as_items, as_mapping, as_number, is_frame
-from grader.judge.answer_key import AnswerKey
-from grader.judge.solution import Code, parse_cell
-from grader.probes.observation import Observation
-from grader.probes.spec import Read
-from grader.probes.values import plain
-from grader.variants.paper import Paper
-from grader.variants.shown import (
+from grader.checks.answers.compare.reading import (
+    as_float,
+    as_items,
+    as_mapping,
+    as_number,
+    is_frame,
+)
+from grader.checks.judge.answer_key import AnswerKey
+from grader.checks.judge.solution import Code, parse_cell
+from grader.checks.probes.observation import Observation
+from grader.checks.probes.spec import Read
+from grader.checks.probes.values import plain
+from grader.course.variants.paper import Paper
+from grader.course.variants.shown import (
     NUMBER,
     Shown,
     as_code,

@@ -7,17 +7,17 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from grader.answers.compare.reading import is_frame
+from grader.checks.answers.compare.reading import is_frame
+from grader.checks.judge.answer_key import AnswerKey, Facts
+from grader.checks.probes.values import loads
+from grader.checks.questions.model import Params, Shared
 from grader.course.assignment import Assignment
 from grader.course.bank import BankQuestion
 from grader.course.sandboxed import in_sandbox, runs_here
 from grader.course.solution_cells import SolutionCell
 from grader.course.versions import grader_version
-from grader.digests import digest
 from grader.errors import AuthorError, GraderError
-from grader.judge.answer_key import AnswerKey, Facts
-from grader.probes.values import loads
-from grader.questions.model import Params, Shared
+from grader.formats.digests import digest
 
 _FILE_NAME = re.compile(r"\w[\w .-]{0,99}")
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Any, Literal
 
-from grader.answers.compare.reading import as_float, as_items, as_number, is_frame, scalar
+from grader.checks.answers.compare.reading import as_float, as_items, as_number, is_frame, scalar
 
 _DATA_URI = re.compile(r"data:([\w/+.-]+);base64,([A-Za-z0-9+/=]+)")
 _LATEX_POWER = re.compile(r"(?<=\d)\s*(?:\\times|\\cdot|×)\s*10\^\{?(-?\d+)\}?")

@@ -5,9 +5,9 @@ import functools
 from dataclasses import dataclass, replace
 from typing import Any
 
-from grader.judge.hosts import Workspace
-from grader.judge.solution import Code, parse_cell
-from grader.variants.paper import Paper
+from grader.checks.judge.hosts import Workspace
+from grader.checks.judge.solution import Code, parse_cell
+from grader.course.variants.paper import Paper
 
 _MAX_PRINTED = 100_000
 _LISTENER = """

@@ -4,25 +4,25 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from grader.course.assignment import Assignment
+from grader.course.cells import Sheet
 from grader.course.folder import Course
+from grader.course.variants.drawing import ORIGINAL, original_paper, sound_paper
+from grader.course.variants.paper import Paper
+from grader.course.worksheet import make_sheet
+from grader.documents.handouts.key import key_text
+from grader.documents.handouts.notebook import notebook_text
+from grader.documents.handouts.script import script_text
 from grader.errors import GraderError
-from grader.files import write_atomically
+from grader.formats.files import write_atomically
+from grader.formats.progress import Progress, silent
 from grader.gradebook.attempts import attempts_of
 from grader.gradebook.book import Gradebook
 from grader.gradebook.decisions import accepted_answers
 from grader.gradebook.groups import owner_of
+from grader.gradebook.papers import issue_paper, issue_papers
 from grader.gradebook.students import get_student
 from grader.gradebook.variants import forget_draws, record_handout
-from grader.handouts.autograder import Accepted, autograder_zip
-from grader.handouts.key import key_text
-from grader.handouts.notebook import notebook_text
-from grader.handouts.script import script_text
-from grader.progress import Progress, silent
-from grader.questions.cells import Sheet
-from grader.variants.drawing import ORIGINAL, original_paper, sound_paper
-from grader.variants.issue import issue_paper, issue_papers
-from grader.variants.paper import Paper
-from grader.variants.sheet import make_sheet
+from grader.grading.otter.autograder_zip import Accepted, autograder_zip
 
 
 def build_folder(course: Course, assignment: Assignment) -> Path:

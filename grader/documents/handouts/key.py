@@ -7,7 +7,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from grader.variants.paper import Paper
+from grader.course.variants.paper import Paper
 
 MAX_TABLE_CELLS = 2000
 """A larger table among the parameters is given by its shape alone."""

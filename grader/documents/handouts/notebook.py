@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from grader.questions.cells import Sheet, SheetCell
+from grader.course.cells import Sheet, SheetCell
 
 FORMAT = 1
 UNGRADED_ROLES = ("data", "lab", "check")

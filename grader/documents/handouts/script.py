@@ -2,8 +2,8 @@
 
 import json
 
-from grader.handouts.notebook import UNGRADED_ROLES, visible_cells
-from grader.questions.cells import Sheet, SheetCell
+from grader.course.cells import Sheet, SheetCell
+from grader.documents.handouts.notebook import UNGRADED_ROLES, visible_cells
 
 
 def script_text(sheet: Sheet, solved: bool = False) -> str:

@@ -12,27 +12,27 @@ from typing import Any
 from markupsafe import Markup
 
 from grader.course.assignment import Assignment
+from grader.course.cells import Sheet
 from grader.course.folder import Course
+from grader.course.variants.paper import Paper
+from grader.course.worksheet import make_sheet
+from grader.documents.handouts.build import build_folder
+from grader.documents.pages.draws_plot import draws_plot
+from grader.documents.pages.worksheet import cells_html, whole_page
 from grader.errors import GraderError
-from grader.files import write_atomically
+from grader.formats.files import write_atomically
+from grader.formats.markup.render import code_html, to_html
+from grader.formats.progress import Progress, silent
 from grader.gradebook.attempts import intact_files
 from grader.gradebook.book import Gradebook
 from grader.gradebook.decisions import is_released
+from grader.gradebook.marks.derive import class_marks, student_mark
+from grader.gradebook.marks.model import PartMark, StudentMark, points
+from grader.gradebook.marks.rubrics import RubricItem, rubric_of
+from grader.gradebook.papers import drawn_paper
+from grader.gradebook.result import PartResult, Result
 from grader.gradebook.results import latest_result
-from grader.handouts.build import build_folder
-from grader.marks.derive import class_marks, student_mark
-from grader.marks.model import PartMark, StudentMark, points
-from grader.marks.rubrics import RubricItem, rubric_of
-from grader.markup.render import code_html, to_html
-from grader.pages.draws_plot import draws_plot
-from grader.pages.worksheet import cells_html, whole_page
-from grader.progress import Progress, silent
-from grader.questions.cells import Sheet
-from grader.questions.results import PartResult, Result
-from grader.submissions.work import Work, read_work
-from grader.variants.issue import drawn_paper
-from grader.variants.paper import Paper
-from grader.variants.sheet import make_sheet
+from grader.grading.submissions.work import Work, read_work
 
 MAX_SHOWN_CODE = 20_000
 _WORDS = {

@@ -3,12 +3,12 @@
 import functools
 from typing import Any
 
+from grader.course.cells import Sheet, written_label
 from grader.course.folder import Course
+from grader.documents.pages.worksheet import readable_cells
 from grader.errors import GraderError
-from grader.markup.typst_maths import quoted
-from grader.markup.typst_text import to_typst
-from grader.pages.worksheet import readable_cells
-from grader.questions.cells import Sheet, written_label
+from grader.formats.markup.typst_maths import quoted
+from grader.formats.markup.typst_text import to_typst
 
 
 def worksheet_pdf(course: Course, sheet: Sheet, solved: bool = False) -> bytes:

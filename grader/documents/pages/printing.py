@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from grader.course.folder import Course
-from grader.files import write_atomically
-from grader.handouts.build import build_folder
-from grader.pages.pdf import worksheet_pdf
-from grader.pages.worksheet import worksheet_html
-from grader.variants.paper import Paper
-from grader.variants.sheet import make_sheet
+from grader.course.variants.paper import Paper
+from grader.course.worksheet import make_sheet
+from grader.documents.handouts.build import build_folder
+from grader.documents.pages.pdf import worksheet_pdf
+from grader.documents.pages.worksheet import worksheet_html
+from grader.formats.files import write_atomically
 
 
 def print_paper(

@@ -6,9 +6,9 @@ from typing import Any
 
 from markupsafe import Markup
 
+from grader.course.cells import Sheet, SheetCell
 from grader.course.folder import Course
-from grader.markup.render import code_html, to_html
-from grader.questions.cells import Sheet, SheetCell
+from grader.formats.markup.render import code_html, to_html
 
 # The rest is of use only in a running notebook.
 _READABLE = ("title", "heading", "text", "given", "answer", "written", "worked")

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from grader.report.coincidence import Clue, Match, best_match
-from grader.report.independence import literal_families
-from grader.report.records import Cohort, Entry, Item, Numbers
+from grader.documents.report.coincidence import Clue, Match, best_match
+from grader.documents.report.independence import literal_families
+from grader.documents.report.records import Cohort, Entry, Item, Numbers
 
 LEVEL = 0.01
 """The chance of naming anyone at all in an honest class is at most this."""

@@ -6,33 +6,33 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 
-from grader.answers.number import Number
+from grader.checks.answers.number import Number
+from grader.checks.judge.answer_key import Facts
+from grader.checks.questions.model import Part, Shared
 from grader.course.assignment import Assignment
 from grader.course.folder import Course
 from grader.course.sandboxed import in_sandbox
+from grader.course.variants.drawing import draw_paper, original_paper
+from grader.course.variants.paper import Paper, as_draws, draw_name, sources_of
+from grader.course.worksheet import make_sheet
+from grader.documents.report.parameters import datum_of, features_of, literal, literals_of
+from grader.documents.report.records import Cohort, Datum, Entry, Item, Numbers, Topic
+from grader.documents.report.slips import slip_of
 from grader.errors import AuthorError
+from grader.formats.archives import unpack
+from grader.formats.progress import Progress, silent
 from grader.gradebook import groups
 from grader.gradebook.attempts import intact_files
 from grader.gradebook.book import Gradebook
+from grader.gradebook.marks.derive import each_mark
+from grader.gradebook.marks.model import StudentMark
+from grader.gradebook.papers import stored_paper
+from grader.gradebook.result import PartResult
 from grader.gradebook.results import latest_result
-from grader.judge.answer_key import Facts
-from grader.marks.derive import each_mark
-from grader.marks.model import StudentMark
-from grader.progress import Progress, silent
-from grader.questions.model import Part, Shared
-from grader.questions.results import PartResult
-from grader.report.parameters import datum_of, features_of, literal, literals_of
-from grader.report.records import Cohort, Datum, Entry, Item, Numbers, Topic
-from grader.report.slips import slip_of
-from grader.submissions.archives import unpack
-from grader.submissions.blocks import Unusable
-from grader.submissions.decoding import decode
-from grader.submissions.documents import may_be_work
-from grader.submissions.notebooks import cell_source, parse_notebook
-from grader.variants.drawing import draw_paper, original_paper
-from grader.variants.issue import stored_paper
-from grader.variants.paper import Paper, as_draws, draw_name, sources_of
-from grader.variants.sheet import make_sheet
+from grader.grading.submissions.blocks import Unusable
+from grader.grading.submissions.decoding import decode
+from grader.grading.submissions.documents import may_be_work
+from grader.grading.submissions.notebooks import cell_source, parse_notebook
 
 MAX_CODE_CHARACTERS = 1_000_000
 MAX_LITERALS = 2_000

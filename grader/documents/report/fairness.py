@@ -13,8 +13,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from grader.report.items import Floats, Table, varies
-from grader.report.records import Cohort, Datum, Topic
+from grader.documents.report.items import Floats, Table, varies
+from grader.documents.report.records import Cohort, Datum, Topic
 
 LEVEL = 0.05
 FEWEST = 20

@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from grader.report.records import Numbers
+from grader.documents.report.records import Numbers
 
 Key = tuple[str, str]
 FEWEST = 100

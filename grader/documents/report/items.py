@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from grader.report.records import Cohort, Item
+from grader.documents.report.records import Cohort, Item
 
 Floats = NDArray[np.float64]
 FEWEST_FOR_A_MEAN = 5

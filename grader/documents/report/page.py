@@ -8,11 +8,11 @@ from markupsafe import Markup
 
 from grader.course.assignment import Assignment
 from grader.course.folder import Course
+from grader.documents.report import borrowing, fairness, items, reteach
+from grader.documents.report.collect import Reader, read_cohort
+from grader.documents.report.records import Cohort
+from grader.formats.progress import Progress, silent
 from grader.gradebook.book import Gradebook
-from grader.progress import Progress, silent
-from grader.report import borrowing, fairness, items, reteach
-from grader.report.collect import Reader, read_cohort
-from grader.report.records import Cohort
 
 _BARS = 20
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Any
 
-from grader.answers.compare.reading import (
+from grader.checks.answers.compare.reading import (
     as_float,
     as_items,
     as_mapping,
@@ -16,9 +16,9 @@ from grader.answers.compare.reading import (
     number_in,
     scalar,
 )
-from grader.answers.compare.showing import show
-from grader.digests import digest
-from grader.report.records import Datum
+from grader.checks.answers.compare.showing import show
+from grader.documents.report.records import Datum
+from grader.formats.digests import digest
 
 _MEMBERS = 8
 """How many members of a container are looked at one by one."""

@@ -6,8 +6,8 @@ from itertools import combinations, permutations
 
 import numpy as np
 
-from grader.report.items import Floats
-from grader.report.records import Cohort, Entry, Item
+from grader.documents.report.items import Floats
+from grader.documents.report.records import Cohort, Entry, Item
 
 _CLOSE = 6e-4
 """Allows for an answer rounded to four figures."""

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from grader.report.patterns import number_patterns
-from grader.report.records import Cohort, Entry, Item, Slip
+from grader.documents.report.patterns import number_patterns
+from grader.documents.report.records import Cohort, Entry, Item, Slip
 
 FEWEST_ALIKE = 3
 _NOT_WRONG = ("correct", "blank", "needs-review")

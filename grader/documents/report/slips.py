@@ -6,16 +6,16 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from grader.answers.choice import Choice, Options
-from grader.answers.compare.reading import as_items, hashable
-from grader.answers.number import Number
+from grader.checks.answers.choice import Choice, Options
+from grader.checks.answers.compare.reading import as_items, hashable
+from grader.checks.answers.number import Number
+from grader.checks.judge.answer_key import AnswerKey
+from grader.checks.probes.values import decode
+from grader.checks.questions.variant import Variant
+from grader.documents.report.parameters import datum_of
+from grader.documents.report.records import Slip
 from grader.errors import AuthorError
-from grader.judge.answer_key import AnswerKey
-from grader.probes.values import decode
-from grader.questions.results import PartResult
-from grader.questions.variant import Variant
-from grader.report.parameters import datum_of
-from grader.report.records import Slip
+from grader.gradebook.result import PartResult
 
 _WIDTH = 160
 _DIGITS = re.compile(r"(?<![\w.])-?\d[\d.]*(?:e[-+]?\d+)?")

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from markupsafe import Markup
 
-from grader.markup.maths import to_mathml
+from grader.formats.markup.maths import to_mathml
 
 MAX_LENGTH = 5_000_000
 DATA_IMAGE = re.compile(r"data:image/(png|jpeg|gif|webp|svg\+xml);base64,[A-Za-z0-9+/=\s]*")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from xml.etree.ElementTree import Element
 
-from grader.markup.maths import maths_tree
+from grader.formats.markup.maths import maths_tree
 
 _ACCENTS = {"^": "hat", "~": "tilde", "\u00af": "overline", "\u2015": "overline"}
 _ACCENTS |= {"\u02d9": "dot", "\u2192": "arrow", "\u23de": "overbrace", "\u23df": "underbrace"}

@@ -4,8 +4,8 @@ import base64
 import functools
 from typing import Any
 
-from grader.markup.render import DATA_IMAGE, markdown_parser
-from grader.markup.typst_maths import quoted, to_typst_maths
+from grader.formats.markup.render import DATA_IMAGE, markdown_parser
+from grader.formats.markup.typst_maths import quoted, to_typst_maths
 
 _WRAPPERS = {"strong": "strong", "em": "emph", "s": "strike", "blockquote": "quote(block: true)"}
 

@@ -10,8 +10,8 @@ from grader.course.folder import Course
 from grader.gradebook import groups
 from grader.gradebook.book import Gradebook
 from grader.gradebook.history import Change, Standing, append_if_moved, last_standing
-from grader.marks.derive import each_mark
-from grader.marks.model import StudentMark, points
+from grader.gradebook.marks.derive import each_mark
+from grader.gradebook.marks.model import StudentMark, points
 
 
 def current_user() -> str:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from grader.course.policy import Policy
 from grader.gradebook.attempts import Attempt
-from grader.marks.deadlines import ON_TIME, Deadline, Lateness, lateness_of
+from grader.gradebook.marks.deadlines import ON_TIME, Deadline, Lateness, lateness_of
 
 
 def attempt_lateness(

@@ -9,7 +9,7 @@ from grader.course.assignment import Assignment
 from grader.course.policy import Policy, Span, pin, read_moment_or_span
 from grader.gradebook.book import Gradebook
 from grader.gradebook.groups import members, owner_of
-from grader.marks.decided import Decided
+from grader.gradebook.marks.decided import Decided
 
 
 @dataclass(frozen=True, slots=True)

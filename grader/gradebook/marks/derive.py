@@ -9,15 +9,15 @@ from grader.gradebook import groups
 from grader.gradebook.attempts import Attempt, attempts_of
 from grader.gradebook.book import Gradebook
 from grader.gradebook.decisions import last_acceptance
+from grader.gradebook.findings import Finding
+from grader.gradebook.marks.choice import attempt_lateness, contenders
+from grader.gradebook.marks.deadlines import ON_TIME, Deadline, Lateness, team_deadline
+from grader.gradebook.marks.decided import Decided
+from grader.gradebook.marks.model import Cause, MarkStatus, StudentMark
+from grader.gradebook.marks.parts import AttemptScores
+from grader.gradebook.marks.rubrics import current_rubric
 from grader.gradebook.results import outline_of
 from grader.gradebook.students import Student, get_student, list_students
-from grader.marks.choice import attempt_lateness, contenders
-from grader.marks.deadlines import ON_TIME, Deadline, Lateness, team_deadline
-from grader.marks.decided import Decided
-from grader.marks.model import Cause, MarkStatus, StudentMark
-from grader.marks.parts import AttemptScores
-from grader.marks.rubrics import current_rubric
-from grader.questions.findings import Finding
 
 
 def class_marks(course: Course, book: Gradebook, assignment: Assignment) -> list[StudentMark]:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
+from grader.checks.questions.answer_type import Status
 from grader.gradebook.attempts import Attempt
-from grader.marks.deadlines import Lateness
-from grader.questions.answer_type import Status
-from grader.questions.findings import Finding
+from grader.gradebook.findings import Finding
+from grader.gradebook.marks.deadlines import Lateness
 
 Source = Literal["tests", "marker", "override", "kept", "credited", "dropped"]
 MarkStatus = Literal["graded", "needs-review", "missing"]

@@ -3,15 +3,15 @@
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from grader.checks.questions.model import Part
 from grader.course.assignment import Assignment
 from grader.gradebook.attempts import Attempt
 from grader.gradebook.decisions import Decision, Kind
+from grader.gradebook.findings import Finding
+from grader.gradebook.marks.decided import Decided
+from grader.gradebook.marks.model import Cause, PartMark, status_for
+from grader.gradebook.marks.rubrics import RubricItem, rubric_score
 from grader.gradebook.results import Outline
-from grader.marks.decided import Decided
-from grader.marks.model import Cause, PartMark, status_for
-from grader.marks.rubrics import RubricItem, rubric_score
-from grader.questions.findings import Finding
-from grader.questions.model import Part
 
 _BY_PEOPLE = ("marker", "override", "credited", "dropped")
 

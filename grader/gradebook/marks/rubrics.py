@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from grader.checks.questions.model import Part
 from grader.course.assignment import Assignment
-from grader.digests import digest
+from grader.formats.digests import digest
 from grader.gradebook.book import Gradebook
-from grader.marks.decided import Decided
-from grader.questions.model import Part
+from grader.gradebook.marks.decided import Decided
 
 
 @dataclass(frozen=True, slots=True)

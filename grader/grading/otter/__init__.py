@@ -1,1 +1,1 @@
-"""Grading an assignment that was written for otter alone, as it is."""
+"""The only code that knows otter: points, autograder zips, and running stock otter."""

@@ -6,13 +6,13 @@ import json
 import zipfile
 from collections.abc import Mapping, Sequence
 
+from grader.checks.judge.in_kernel import FORMAT
 from grader.course.assignment import Assignment
 from grader.course.bank import portable_files
 from grader.course.bundled import PACKAGE
 from grader.course.folder import Course
-from grader.judge.in_kernel import FORMAT
-from grader.scoring.test_files import test_file_source
-from grader.variants.paper import Paper, draw_name, sources_of
+from grader.course.variants.paper import Paper, draw_name, sources_of
+from grader.grading.otter.test_files import test_file_source
 
 # Under tests/, because otter replaces that folder whole, whatever the submission brought.
 SUPPORT = "tests/support"

@@ -4,8 +4,17 @@ import json
 from collections.abc import Mapping
 from typing import Any, get_args
 
+from grader.checks.judge.in_kernel import VERDICTS
+from grader.checks.questions.answer_type import Status
+from grader.checks.questions.model import Part
 from grader.course.folder import Course
+from grader.formats.archives import unpack
+from grader.formats.parallel import available_cores
+from grader.gradebook.findings import Finding
+from grader.gradebook.result import PartResult, Result
 from grader.grading.engine import Submission
+from grader.grading.otter.autograder_zip import SUPPORT, autograder_files
+from grader.grading.otter.sandboxed import OtterRun, run_otter
 from grader.grading.our_trouble import our_trouble_under_otter
 from grader.grading.outcomes import (
     FAULT,
@@ -18,17 +27,8 @@ from grader.grading.outcomes import (
 )
 from grader.grading.runners import hidden_paths
 from grader.grading.stages import read
-from grader.handouts.autograder import SUPPORT, autograder_files
-from grader.judge.in_kernel import VERDICTS
-from grader.parallel import available_cores
-from grader.questions.answer_type import Status
-from grader.questions.findings import Finding
-from grader.questions.model import Part
-from grader.questions.results import PartResult, Result
-from grader.runner.program import ProgramRunner
-from grader.scoring.sandboxed import OtterRun, run_otter
-from grader.submissions.archives import unpack
-from grader.submissions.work import Work
+from grader.grading.submissions.work import Work
+from grader.sandbox.program import ProgramRunner
 
 _LOG = f"{SUPPORT}/{VERDICTS}"
 

@@ -8,15 +8,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from grader.checks.probes.trouble import Trouble
 from grader.errors import GraderError
-from grader.otter_courses.autograder import Autograder
-from grader.probes.trouble import Trouble
-from grader.progress import Progress, silent
-from grader.runner.job import Limits
-from grader.runner.program import ProgramRunner
-from grader.scoring.sandboxed import Noted, run_otter
-from grader.submissions.archives import Entry, open_download, read_entries, unpack
-from grader.submissions.loading import helpers_among
+from grader.formats.archives import Entry, open_download, read_entries, unpack
+from grader.formats.progress import Progress, silent
+from grader.grading.otter.existing_zip import Autograder
+from grader.grading.otter.sandboxed import Noted, run_otter
+from grader.grading.submissions.loading import helpers_among
+from grader.sandbox.job import Limits
+from grader.sandbox.program import ProgramRunner
 
 GRADES_FILE = "final_grades.csv"
 _EXPORT_MARK = "__zip_filename__"

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from grader.errors import GraderError
-from grader.otter_courses.older_tests import updated
-from grader.submissions.archives import open_download
+from grader.formats.archives import open_download
+from grader.grading.otter.older_tests import updated
 
 CONFIG = "otter_config.json"
 

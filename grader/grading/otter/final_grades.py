@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from grader.lms.tables import write_table
-from grader.otter_courses.batch import Grade
+from grader.formats.tables import write_table
+from grader.grading.otter.existing_batch import Grade
 
 
 def write_final_grades(path: Path, grades: Sequence[Grade]) -> None:

@@ -3,10 +3,10 @@
 import functools
 from typing import Any
 
+from grader.checks.questions.answer_type import Verdict
+from grader.checks.questions.model import Part
 from grader.course.folder import Course
-from grader.questions.answer_type import Verdict
-from grader.questions.model import Part
-from grader.scoring.test_files import PLACES, test_file_source
+from grader.grading.otter.test_files import PLACES, test_file_source
 
 
 class _Judged(dict[str, Any]):

@@ -9,22 +9,22 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from grader.probes.observation import Failure
-from grader.probes.trouble import trouble_from_json
-from grader.runner.job import Limits
-from grader.runner.sandbox.paths import library_folders
-from grader.scoring import driver, watching
+from grader.checks.probes.observation import Failure
+from grader.checks.probes.trouble import trouble_from_json
+from grader.grading.otter import driver, watching
+from grader.sandbox.confinement.paths import library_folders
+from grader.sandbox.job import Limits
 
 if TYPE_CHECKING:
-    from grader.runner.program import ProgramRunner
+    from grader.sandbox.program import ProgramRunner
 
 SUBMISSION = "autograder/submission"
-_PACKAGE = Path(driver.__file__).parents[1]
+_PACKAGE = Path(driver.__file__).parents[2]
 _PROGRAM = {
-    "run_otter.py": "scoring/driver.py",
-    "grader_watching.py": "scoring/watching.py",
-    "grader_trouble.py": "probes/trouble.py",
-    "grader_debuggers.py": "runner/inside/debuggers.py",
+    "run_otter.py": "grading/otter/driver.py",
+    "grader_watching.py": "grading/otter/watching.py",
+    "grader_trouble.py": "checks/probes/trouble.py",
+    "grader_debuggers.py": "sandbox/inside/debuggers.py",
 }
 
 

@@ -2,8 +2,8 @@
 
 import functools
 
+from grader.checks.questions.model import Part
 from grader.course.folder import Course
-from grader.questions.model import Part
 
 PLACES = 9
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from grader.questions.findings import Finding
-from grader.submissions.statements import Statement, describe, split
+from grader.gradebook.findings import Finding
+from grader.grading.submissions.statements import Statement, describe, split
 
 LABEL_START = re.compile(r"\s*\*\*Your answer \(")
 """A written part's label is text, even where its cell was turned into code."""

@@ -4,12 +4,17 @@ import posixpath
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
-from grader.questions.findings import Finding
-from grader.submissions.blocks import Unusable
-from grader.submissions.documents import is_named_as_work, kind_of, may_be_work, read_document
-from grader.submissions.handout import NOT_RUN, Handout
-from grader.submissions.loading import is_loaded, loaded_by
-from grader.submissions.reading import Reading, read_against
+from grader.gradebook.findings import Finding
+from grader.grading.submissions.blocks import Unusable
+from grader.grading.submissions.documents import (
+    is_named_as_work,
+    kind_of,
+    may_be_work,
+    read_document,
+)
+from grader.grading.submissions.handout import NOT_RUN, Handout
+from grader.grading.submissions.loading import is_loaded, loaded_by
+from grader.grading.submissions.reading import Reading, read_against
 
 MAX_CANDIDATES = 50
 

@@ -2,12 +2,12 @@
 
 import re
 
-from grader.questions.cells import STAMP
-from grader.questions.findings import Finding
-from grader.submissions.blocks import Document, Unusable
-from grader.submissions.decoding import decode
-from grader.submissions.notebooks import cell_source, notebook_blocks, parse_notebook
-from grader.submissions.scripts import script_blocks
+from grader.course.cells import STAMP
+from grader.gradebook.findings import Finding
+from grader.grading.submissions.blocks import Document, Unusable
+from grader.grading.submissions.decoding import decode
+from grader.grading.submissions.notebooks import cell_source, notebook_blocks, parse_notebook
+from grader.grading.submissions.scripts import script_blocks
 
 MAX_SOURCE_CHARACTERS = 20_000_000
 MAX_BLOCKS = 20_000

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import takewhile
 
-from grader.questions.findings import Finding
-from grader.submissions.blocks import Block
-from grader.submissions.handout import Handout
-from grader.submissions.layout import Layout
+from grader.gradebook.findings import Finding
+from grader.grading.submissions.blocks import Block
+from grader.grading.submissions.handout import Handout
+from grader.grading.submissions.layout import Layout
 
 
 @dataclass

@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from functools import lru_cache
 
-from grader.questions.cells import PLACEHOLDER, Role, Sheet, SheetCell
-from grader.submissions.blocks import Block, code_blocks
+from grader.course.cells import PLACEHOLDER, Role, Sheet, SheetCell
+from grader.grading.submissions.blocks import Block, code_blocks
 
 HELPERS = frozenset({"self_check", "self_check_results", "show_lab"})
 NOT_RUN: frozenset[Role] = frozenset({"setup", "data", "lab", "check"})

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby, takewhile
 
-from grader.submissions.blocks import Block, Document
-from grader.submissions.handout import Handout
+from grader.grading.submissions.blocks import Block, Document
+from grader.grading.submissions.handout import Handout
 
 
 @dataclass(frozen=True)

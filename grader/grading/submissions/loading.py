@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
-from grader.submissions.blocks import Unusable
-from grader.submissions.documents import read_document
+from grader.grading.submissions.blocks import Unusable
+from grader.grading.submissions.documents import read_document
 
 _LOADS = re.compile(r"^[^#!\n]*(?:import|%run|run_line_magic|run_path|exec\(|read\().*", re.M)
 

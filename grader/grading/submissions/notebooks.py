@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from grader.questions.cells import STAMP
-from grader.questions.findings import Finding
-from grader.submissions.blocks import LABEL_START, Block, Image, Unusable, code_blocks
-from grader.submissions.decoding import tidy
+from grader.course.cells import STAMP
+from grader.gradebook.findings import Finding
+from grader.grading.submissions.blocks import LABEL_START, Block, Image, Unusable, code_blocks
+from grader.grading.submissions.decoding import tidy
 
 MAX_BRACKETS = 4_000_000
 """Each can cost the reader some hundred bytes of memory."""

@@ -5,15 +5,15 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from grader.probes.observation import Failure
-from grader.questions.findings import Finding
-from grader.runner.job import Cell
-from grader.submissions.blocks import Block
-from grader.submissions.givens import restore_givens
-from grader.submissions.handout import HELPERS, NOT_RUN, Handout
-from grader.submissions.layout import answers, end_of_question
-from grader.submissions.reading import Reading
-from grader.submissions.tidying import tidied
+from grader.checks.probes.observation import Failure
+from grader.gradebook.findings import Finding
+from grader.grading.submissions.blocks import Block
+from grader.grading.submissions.givens import restore_givens
+from grader.grading.submissions.handout import HELPERS, NOT_RUN, Handout
+from grader.grading.submissions.layout import answers, end_of_question
+from grader.grading.submissions.reading import Reading
+from grader.grading.submissions.tidying import tidied
+from grader.sandbox.job import Cell
 
 # Code that a student built around a self-check or a lab still runs; they themselves do not.
 _QUIET_HELPERS = """\

@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass
 
-from grader.submissions.blocks import Document
-from grader.submissions.handout import Handout, gist
-from grader.submissions.layout import Layout, answers, lay_out
-from grader.submissions.written import Writing, written_answers
+from grader.grading.submissions.blocks import Document
+from grader.grading.submissions.handout import Handout, gist
+from grader.grading.submissions.layout import Layout, answers, lay_out
+from grader.grading.submissions.written import Writing, written_answers
 
 _CODE_IN_TEXT = re.compile(
     r"^[ \t>`#]*+(?:(?:def|class) +(\w+)|([\w, ]++)(?::[^=\n]+)?=(?!=)(?! *\.\.\.))", re.MULTILINE

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from grader.submissions.blocks import LABEL_START, Block, code_blocks
-from grader.submissions.decoding import tidy
+from grader.grading.submissions.blocks import LABEL_START, Block, code_blocks
+from grader.grading.submissions.decoding import tidy
 
 _MARK = re.compile(r"# ?%%(?:\s.*)?$|# In ?\[[\d *]*\]:?\s*$|# <\w+cell>|# COMMAND -{5}")
 _PROSE_MARK = re.compile(r"\[(?:markdown|md|raw)\]|<(?:markdown|raw)cell>")

@@ -13,8 +13,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
-from grader.digests import digest
-from grader.submissions.mutations import mutated_names
+from grader.formats.digests import digest
+from grader.grading.submissions.mutations import mutated_names
 
 _FILE = "<submission>"
 warnings.filterwarnings("ignore", module=_FILE)  # a student's "\d" is no news to the tutor

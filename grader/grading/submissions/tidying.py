@@ -10,8 +10,8 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
-from grader.submissions.blocks import Block, code_blocks
-from grader.submissions.handout import Handout
+from grader.grading.submissions.blocks import Block, code_blocks
+from grader.grading.submissions.handout import Handout
 
 MAX_STEPS = 2_000
 """Following calls takes quadratic time, so longer work runs only as it stands."""

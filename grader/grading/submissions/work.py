@@ -6,16 +6,21 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Literal
 
-from grader.questions.cells import Sheet
-from grader.questions.findings import Finding
-from grader.submissions.archives import REFUSED_NOTE, unpack
-from grader.submissions.blocks import Block, Image
-from grader.submissions.choosing import choose, other_assignment, supporting_files
-from grader.submissions.decoding import decode
-from grader.submissions.handout import NOT_RUN, Handout
-from grader.submissions.notebooks import cell_source, parse_notebook, saved_images, saved_text
-from grader.submissions.reading import Reading, seems_cut_short
-from grader.submissions.written import Writing
+from grader.course.cells import Sheet
+from grader.formats.archives import REFUSED_NOTE, unpack
+from grader.gradebook.findings import Finding
+from grader.grading.submissions.blocks import Block, Image
+from grader.grading.submissions.choosing import choose, other_assignment, supporting_files
+from grader.grading.submissions.decoding import decode
+from grader.grading.submissions.handout import NOT_RUN, Handout
+from grader.grading.submissions.notebooks import (
+    cell_source,
+    parse_notebook,
+    saved_images,
+    saved_text,
+)
+from grader.grading.submissions.reading import Reading, seems_cut_short
+from grader.grading.submissions.written import Writing
 
 _DOCUMENT = re.compile(
     r"\.(?:pdf|docx?|odt|rtf|pages|md|txt|tex|html|png|jpe?g|heic)$", re.IGNORECASE

@@ -5,9 +5,9 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 
-from grader.submissions.blocks import Block, Image
-from grader.submissions.handout import Handout
-from grader.submissions.layout import Layout
+from grader.grading.submissions.blocks import Block, Image
+from grader.grading.submissions.handout import Handout
+from grader.grading.submissions.layout import Layout
 
 MAX_IMAGES = 200
 _A_SENTENCE = 8

@@ -8,15 +8,15 @@ from collections.abc import Mapping
 
 from grader.course.assignment import Assignment
 from grader.course.folder import Course
-from grader.delivery.codes import personal_code
-from grader.delivery.differences import Common, deflate
-from grader.delivery.handouts import each_handout, enrolled_ids
+from grader.course.variants.drawing import original_paper
+from grader.course.worksheet import make_sheet
+from grader.documents.handouts.build import sheet_files
 from grader.errors import GraderError
+from grader.formats.progress import Progress, silent
 from grader.gradebook.book import Gradebook
-from grader.handouts.build import sheet_files
-from grader.progress import Progress, silent
-from grader.variants.drawing import original_paper
-from grader.variants.sheet import make_sheet
+from grader.lms.delivery.codes import personal_code
+from grader.lms.delivery.differences import Common, deflate
+from grader.lms.delivery.handouts import each_handout, enrolled_ids
 
 MAX_BYTES = 300_000_000  # A browser's longest string is not much more.
 _ROUNDS = 20_000

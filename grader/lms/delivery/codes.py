@@ -3,9 +3,9 @@
 import hmac
 
 from grader.course.folder import Course
+from grader.formats.tables import csv_bytes
 from grader.gradebook.book import Gradebook
 from grader.gradebook.students import list_students
-from grader.lms.tables import csv_bytes
 
 # Without I, L, O and U, which are misread. Twelve characters are 60 bits.
 _ALPHABET = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"

@@ -5,19 +5,19 @@ from dataclasses import dataclass, field, replace
 
 from grader.course.assignment import Assignment
 from grader.course.folder import Course
-from grader.delivery import targets
-from grader.delivery.final_marks import FinalMarks, Selection, feedback_text, final_marks
 from grader.errors import GraderError
+from grader.formats.tables import Cell, csv_bytes, number_text
+from grader.formats.wording import count, some
+from grader.formats.workbooks import xlsx_bytes
 from grader.gradebook.book import Gradebook
 from grader.gradebook.delivery import save_setting
 from grader.gradebook.exports import last_exported, record_export
 from grader.gradebook.students import list_students
-from grader.intake.class_lists import MatchedList
-from grader.intake.wording import count, some
+from grader.lms.delivery import targets
+from grader.lms.delivery.final_marks import FinalMarks, Selection, feedback_text, final_marks
+from grader.lms.intake.class_lists import MatchedList
 from grader.lms.model import Grade, GradeColumn, Lms
 from grader.lms.recognise import SYSTEMS
-from grader.lms.tables import Cell, csv_bytes, number_text
-from grader.lms.workbooks import xlsx_bytes
 
 TABLES = ("csv", "xlsx")
 FORMATS = (*TABLES, "canvas", "moodle", "blackboard", "brightspace")

@@ -4,22 +4,22 @@ from dataclasses import dataclass, field
 
 from grader.course.assignment import Assignment
 from grader.course.folder import Course
-from grader.delivery import targets
-from grader.delivery.final_marks import FinalMark, Selection, feedback_text, final_marks
-from grader.delivery.handouts import each_handout, enrolled_ids, files_digest
-from grader.digests import digest
 from grader.errors import GraderError
+from grader.formats.digests import digest
+from grader.formats.progress import Progress, silent
+from grader.formats.wording import some
+from grader.formats.zips import zip_bytes
 from grader.gradebook.book import Gradebook
 from grader.gradebook.delivery import delivered, record_delivery
 from grader.gradebook.groups import is_group
-from grader.intake.arrivals import return_addresses
-from grader.intake.class_lists import MatchedList
-from grader.intake.wording import some
+from grader.lms.delivery import targets
+from grader.lms.delivery.final_marks import FinalMark, Selection, feedback_text, final_marks
+from grader.lms.delivery.handouts import each_handout, enrolled_ids, files_digest
+from grader.lms.intake.arrivals import return_addresses
+from grader.lms.intake.class_lists import MatchedList
 from grader.lms.model import Feedback
-from grader.lms.moodle import Moodle, folder_for
 from grader.lms.recognise import SYSTEMS
-from grader.lms.zips import zip_bytes
-from grader.progress import Progress, silent
+from grader.lms.systems.moodle import Moodle, folder_for
 
 FEEDBACK_ROUTES = {
     "canvas": "On the Canvas assignment's page, choose Re-Upload Submissions.",
@@ -144,7 +144,7 @@ def feedback_parcel(
 def feedback_for(
     course: Course, book: Gradebook, assignment: Assignment, final: FinalMark, selection: Selection
 ) -> Feedback:
-    from grader.pages.feedback import feedback_html
+    from grader.documents.pages.feedback import feedback_html
 
     return Feedback(
         feedback_html(course, book, assignment, final.mark.student),

@@ -6,13 +6,13 @@ from decimal import ROUND_HALF_UP, Decimal
 from grader.course.assignment import Assignment
 from grader.course.folder import Course
 from grader.errors import GraderError
+from grader.formats.tables import number_text
+from grader.formats.wording import count, some
 from grader.gradebook.book import Gradebook
-from grader.intake.held import waiting
-from grader.intake.wording import count, some
-from grader.lms.tables import number_text
-from grader.marks.changes import catch_up
-from grader.marks.derive import class_marks
-from grader.marks.model import StudentMark
+from grader.gradebook.marks.changes import catch_up
+from grader.gradebook.marks.derive import class_marks
+from grader.gradebook.marks.model import StudentMark
+from grader.lms.intake.held import waiting
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from grader.course.assignment import Assignment
 from grader.course.folder import Course
-from grader.digests import digest
+from grader.documents.handouts.build import handout_files, issue_to
 from grader.errors import GraderError
+from grader.formats.digests import digest
+from grader.formats.progress import Progress, silent
 from grader.gradebook.book import Gradebook
 from grader.gradebook.students import list_students
-from grader.handouts.build import handout_files, issue_to
-from grader.progress import Progress, silent
 
 
 def enrolled_ids(book: Gradebook) -> list[str]:

@@ -4,15 +4,15 @@ from dataclasses import replace
 
 from grader.course.assignment import Assignment
 from grader.errors import GraderError
+from grader.formats.tables import column_key
 from grader.gradebook.book import Gradebook
 from grader.gradebook.delivery import save_setting, setting
-from grader.intake import class_lists
-from grader.intake.arrivals import upload_keys
-from grader.intake.class_lists import MatchedList
-from grader.intake.matching import distinct_people, match_people
+from grader.lms.intake import class_lists
+from grader.lms.intake.arrivals import upload_keys
+from grader.lms.intake.class_lists import MatchedList
+from grader.lms.intake.matching import distinct_people, match_people
 from grader.lms.model import ClassList, GradeColumn, Lms
 from grader.lms.recognise import SYSTEMS, read_class_list
-from grader.lms.tables import column_key
 
 
 def given_list(book: Gradebook, assignment: str, lms: Lms, data: bytes, source: str) -> MatchedList:

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 
 from grader.course.assignment import Assignment
+from grader.formats.archives import REFUSED_NOTE, read_entries
 from grader.gradebook.attempts import Attempt, add_attempt, get_attempt
 from grader.gradebook.book import Gradebook
 from grader.gradebook.intakes import recording
 from grader.lms.model import Upload
 from grader.lms.recognise import SYSTEMS
-from grader.submissions.archives import REFUSED_NOTE, read_entries
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ from grader.course.folder import Course
 from grader.gradebook.book import Gradebook
 from grader.gradebook.decisions import decide
 from grader.gradebook.history import Change
+from grader.gradebook.marks.changes import changing
+from grader.gradebook.marks.decided import Decided
 from grader.gradebook.times import to_text
-from grader.marks.changes import changing
-from grader.marks.decided import Decided
 
 
 def set_lms_due_times(

@@ -9,13 +9,13 @@ from datetime import datetime
 
 from grader.course.assignment import Assignment
 from grader.errors import GraderError
+from grader.formats.wording import some
+from grader.formats.zips import zip_bytes
 from grader.gradebook.attempts import Attempt, attempt_files, get_attempt
 from grader.gradebook.book import Gradebook
 from grader.gradebook.students import get_student, set_alias
-from grader.intake.arrivals import Arrival, store_arrival
-from grader.intake.wording import some
+from grader.lms.intake.arrivals import Arrival, store_arrival
 from grader.lms.model import Upload
-from grader.lms.zips import zip_bytes
 
 _DETAILS = ("shown_as", "problem", "key_lasts", "late", "return_address")
 _SAME = "assignment = ? AND lms = ? AND key = ? AND digest = ?"

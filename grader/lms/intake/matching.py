@@ -7,7 +7,7 @@ from grader.errors import GraderError
 from grader.gradebook.students import check_student_id
 from grader.lms.directory import EMAIL, ID, USERNAME, Directory, name_key
 from grader.lms.model import ClassList, Person
-from grader.lms.plain import Plain
+from grader.lms.systems.plain import Plain
 
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com[0-9¹²³]|lpt[0-9¹²³])(\..*)?", re.IGNORECASE)
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])|nan|null|none|n/a", re.IGNORECASE)

@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field, replace
 
 from grader.errors import GraderError
+from grader.formats.wording import count, some
 from grader.gradebook.book import Gradebook
 from grader.gradebook.students import Student, list_students, save_students, set_alias
-from grader.intake.class_lists import MatchedList, load_directory, save_list
-from grader.intake.matching import distinct_people, match_people, new_id
-from grader.intake.wording import count, some
 from grader.lms.directory import ID, USERNAME
+from grader.lms.intake.class_lists import MatchedList, load_directory, save_list
+from grader.lms.intake.matching import distinct_people, match_people, new_id
 from grader.lms.model import ClassList, Person
 from grader.lms.recognise import SYSTEMS, read_class_list
 

@@ -6,13 +6,13 @@ from contextlib import suppress
 from hashlib import sha256
 
 from grader.errors import GraderError
+from grader.formats.wording import count
 from grader.gradebook.attempts import attempts_of, list_files
 from grader.gradebook.book import Gradebook
 from grader.gradebook.groups import owner_of
-from grader.intake.arrivals import Arrival
-from grader.intake.wording import count
-from grader.submissions.blocks import Unusable
-from grader.submissions.documents import may_be_work, read_document
+from grader.grading.submissions.blocks import Unusable
+from grader.grading.submissions.documents import may_be_work, read_document
+from grader.lms.intake.arrivals import Arrival
 
 LOOKED_AT = 25
 _MAX_HELD_BYTES = 200 * 2**20

@@ -9,26 +9,26 @@ from pathlib import Path
 from grader.course.assignment import Assignment
 from grader.course.folder import Course
 from grader.errors import GraderError
+from grader.formats.archives import open_download
+from grader.formats.progress import Progress, silent
+from grader.formats.wording import count, some
 from grader.gradebook import intakes
 from grader.gradebook.attempts import Attempt, attempts_by_owner
 from grader.gradebook.book import Gradebook
 from grader.gradebook.groups import owner_of, owners_by_student
-from grader.intake import held
-from grader.intake.arrivals import (
+from grader.lms.intake import held
+from grader.lms.intake.arrivals import (
     Arrival,
     has_outdated_time,
     is_superseded,
     read_upload,
     store_arrival,
 )
-from grader.intake.class_lists import load_directory
-from grader.intake.stamps import of_this_assignment
-from grader.intake.wording import count, some
+from grader.lms.intake.class_lists import load_directory
+from grader.lms.intake.stamps import of_this_assignment
 from grader.lms.model import Upload
-from grader.lms.plain import Plain
 from grader.lms.recognise import SYSTEMS, read_download
-from grader.progress import Progress, silent
-from grader.submissions.archives import open_download
+from grader.lms.systems.plain import Plain
 
 MAX_STRAYS_ALONE = 20
 """With more than this and no match at all, the path or the roster must be the wrong one."""

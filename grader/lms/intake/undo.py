@@ -5,11 +5,11 @@ from pathlib import Path
 from grader.course.assignment import Assignment
 from grader.course.folder import Course
 from grader.errors import GraderError
+from grader.formats.wording import count, some
 from grader.gradebook import intakes
 from grader.gradebook.attempts import storable
 from grader.gradebook.book import Gradebook
-from grader.intake.wording import count, some
-from grader.marks.changes import changing
+from grader.gradebook.marks.changes import changing
 
 
 def undo_intake(

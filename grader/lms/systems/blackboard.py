@@ -8,6 +8,8 @@ from dataclasses import replace
 from datetime import datetime
 
 from grader.errors import GraderError
+from grader.formats.archives import ArchiveError, Entry
+from grader.formats.tables import Cell, Table, csv_bytes
 from grader.lms.directory import ID, USERNAME, Directory
 from grader.lms.model import (
     ClassList,
@@ -21,8 +23,6 @@ from grader.lms.model import (
     match_cell,
     points_in,
 )
-from grader.lms.tables import Cell, Table, csv_bytes
-from grader.submissions.archives import ArchiveError, Entry
 
 _COLUMN = re.compile(r"(?P<title>.*?)\s*(?:[\[［](?P<about>[^\[\]]*)[\]］])?\s*\|\d+")
 _ENTRY = re.compile(

@@ -6,6 +6,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from grader.errors import GraderError
+from grader.formats.archives import Entry
+from grader.formats.tables import Cell, Table, csv_bytes, number_text
+from grader.formats.times import parse_time
 from grader.lms.directory import ID, USERNAME, Directory, name_key
 from grader.lms.model import (
     ClassList,
@@ -19,9 +22,6 @@ from grader.lms.model import (
     identifier,
     points_in,
 )
-from grader.lms.tables import Cell, Table, csv_bytes, number_text
-from grader.lms.times import parse_time
-from grader.submissions.archives import Entry
 
 _COLUMN = re.compile(
     r"(.+?) Points Grade(?:\s*<(?:.*?Max[ _]?Points:\s*([\d.,]+))?.*>)?", re.IGNORECASE

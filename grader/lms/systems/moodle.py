@@ -7,6 +7,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from grader.errors import GraderError
+from grader.formats.archives import Entry
+from grader.formats.tables import Cell, Table, csv_bytes
+from grader.formats.times import parse_time
 from grader.lms.directory import Directory, name_key
 from grader.lms.model import (
     ClassList,
@@ -21,9 +24,6 @@ from grader.lms.model import (
     match_cell,
     points_in,
 )
-from grader.lms.tables import Cell, Table, csv_bytes
-from grader.lms.times import parse_time
-from grader.submissions.archives import Entry
 
 _ITEM = re.compile(r"(?:[^:]+: )?(.+?)\s*[(（](?:Real|Percentage|Letter)[)）]", re.IGNORECASE)
 _ENTRY = re.compile(

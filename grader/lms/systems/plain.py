@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from grader.errors import GraderError
+from grader.formats.archives import Entry
+from grader.formats.tables import Table
 from grader.lms.directory import Directory
 from grader.lms.model import ClassList, Lms, Person, Upload, full_name, identifier, one_line
-from grader.lms.tables import Table
-from grader.submissions.archives import Entry
 
 _IDS = (
     *("id", "student id", "student number", "student no", "id number", "sid", "sis id"),

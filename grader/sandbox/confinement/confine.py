@@ -6,8 +6,7 @@ import sys
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 
-from grader.runner.job import Limits
-from grader.runner.sandbox import (
+from grader.sandbox.confinement import (
     landlock,
     libc,
     machine,
@@ -17,9 +16,10 @@ from grader.runner.sandbox import (
     seccomp,
     startup,
 )
-from grader.runner.sandbox.paths import DEVICES, View, import_folders
-from grader.runner.sandbox.stand_ins import cores
-from grader.runner.sandbox.stand_ins.job import CORES
+from grader.sandbox.confinement.paths import DEVICES, View, import_folders
+from grader.sandbox.confinement.stand_ins import cores
+from grader.sandbox.confinement.stand_ins.job import CORES
+from grader.sandbox.job import Limits
 
 LAYERS = ("landlock", "seccomp", "namespaces", "rlimits")
 _OPEN_FILES = 256

@@ -4,8 +4,8 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from grader.runner.sandbox import landlock
-from grader.runner.sandbox.stand_ins.own_facts import FACTS
+from grader.sandbox.confinement import landlock
+from grader.sandbox.confinement.stand_ins.own_facts import FACTS
 
 _TOTALS = """
     cpuinfo meminfo stat loadavg uptime version vmstat filesystems

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from grader.runner.sandbox.paths import DEVICES, PACKAGE, View, import_folders
+from grader.sandbox.confinement.paths import DEVICES, PACKAGE, View, import_folders
 
 SANDBOX_EXEC = "/usr/bin/sandbox-exec"
 
@@ -16,7 +16,7 @@ _SYSTEM = """
     /usr/local/Cellar /opt/local/lib
 """
 # The job's process starts inside the sandbox, so it must be able to import the runner.
-_RUNNER = ("__init__.py", "errors.py", "probes", "runner", "__pycache__")
+_RUNNER = ("__init__.py", "errors.py", "checks", "formats", "sandbox", "__pycache__")
 
 
 def profile(view: View, scratch: str, *, program: bool = False, network: bool = False) -> str:

@@ -7,8 +7,8 @@ import struct
 from collections.abc import Iterable
 from pathlib import Path
 
-from grader.runner.sandbox.libc import call
-from grader.runner.sandbox.scratch import MAX_FILES
+from grader.sandbox.confinement.libc import call
+from grader.sandbox.confinement.scratch import MAX_FILES
 
 MOUNTS, IPC, USER, PIDS, NETWORK = 0x20000, 0x8000000, 0x10000000, 0x20000000, 0x40000000
 

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from grader.runner.sandbox import installed
+from grader.sandbox.confinement import installed
 
 PACKAGE = Path(__file__).resolve().parents[2]
 SITE_NAMES = ("site-packages", "dist-packages")

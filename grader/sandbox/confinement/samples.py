@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from grader.runner.sandbox.paths import View
+from grader.sandbox.confinement.paths import View
 
 
 def choose(view: View, pieces: Iterable[Path]) -> dict[str, Path]:

@@ -6,7 +6,7 @@ import subprocess
 from collections.abc import Mapping
 from pathlib import PurePosixPath
 
-from grader.runner.sandbox.stand_ins.job import SHARED
+from grader.sandbox.confinement.stand_ins.job import SHARED
 
 MAX_FILES = 10_000
 

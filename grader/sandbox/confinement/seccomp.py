@@ -13,8 +13,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from grader.runner.sandbox.libc import call
-from grader.runner.sandbox.stand_ins import own_facts
+from grader.sandbox.confinement.libc import call
+from grader.sandbox.confinement.stand_ins import own_facts
 
 _ALLOWED = """
     read write readv writev pread64 pwrite64 preadv pwritev preadv2 pwritev2 lseek sendfile

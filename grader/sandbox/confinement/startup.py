@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from grader.runner.sandbox import stand_ins
-from grader.runner.sandbox.paths import library_folders
+from grader.sandbox.confinement import stand_ins
+from grader.sandbox.confinement.paths import library_folders
 
 # The sandbox has another home, so Python would miss what `pip install --user` installed.
 ADD_FOLDERS = """\

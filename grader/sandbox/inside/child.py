@@ -7,18 +7,18 @@ import socket
 import tempfile
 from typing import Any
 
-from grader.runner.inside import libraries
-from grader.runner.inside.meter import peak_memory
-from grader.runner.inside.rehearsal import rehearse
-from grader.runner.inside.reporter import Reporter
-from grader.runner.inside.seeding import Seeds
-from grader.runner.inside.session import Session
-from grader.runner.inside.shell import make_shell
-from grader.runner.inside.workspaces import run_task
-from grader.runner.launch import Setup
-from grader.runner.protocol import Orders
-from grader.runner.sandbox.confine import Confinement
-from grader.runner.sandbox.paths import readable_view
+from grader.sandbox.confinement.confine import Confinement
+from grader.sandbox.confinement.paths import readable_view
+from grader.sandbox.inside import libraries
+from grader.sandbox.inside.meter import peak_memory
+from grader.sandbox.inside.rehearsal import rehearse
+from grader.sandbox.inside.reporter import Reporter
+from grader.sandbox.inside.seeding import Seeds
+from grader.sandbox.inside.session import Session
+from grader.sandbox.inside.shell import make_shell
+from grader.sandbox.inside.workspaces import run_task
+from grader.sandbox.launch import Setup
+from grader.sandbox.protocol import Orders
 
 
 class Template:

@@ -11,10 +11,10 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
-from grader.probes.observe import is_out_of_memory
-from grader.probes.trouble import find_trouble
-from grader.runner.inside.splitting import Broken, split
-from grader.runner.inside.statements import cell_file
+from grader.checks.probes.observe import is_out_of_memory
+from grader.checks.probes.trouble import find_trouble
+from grader.sandbox.inside.splitting import Broken, split
+from grader.sandbox.inside.statements import cell_file
 
 Transform = Callable[[str], str]
 # Each of these packages only teaches Python to import notebooks, as `_Importer` does.

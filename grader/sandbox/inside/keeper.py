@@ -19,12 +19,12 @@ from typing import Any
 
 import psutil
 
-from grader.runner.inside.libraries import locate
-from grader.runner.launch import Setup
-from grader.runner.protocol import MAX_REPORT, ProgramOrders
-from grader.runner.sandbox import libc, macos, namespaces, scratch
-from grader.runner.sandbox.confine import Confinement
-from grader.runner.sandbox.paths import readable_view
+from grader.sandbox.confinement import libc, macos, namespaces, scratch
+from grader.sandbox.confinement.confine import Confinement
+from grader.sandbox.confinement.paths import readable_view
+from grader.sandbox.inside.libraries import locate
+from grader.sandbox.launch import Setup
+from grader.sandbox.protocol import MAX_REPORT, ProgramOrders
 
 
 def main(settings: dict[str, Any]) -> None:

@@ -9,8 +9,8 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 
-from grader.runner.inside import sources
-from grader.runner.sandbox import stand_ins
+from grader.sandbox.confinement import stand_ins
+from grader.sandbox.inside import sources
 
 _ALWAYS = """
     numpy numpy.random numpy.linalg bisect collections copy csv dataclasses datetime decimal dis
@@ -79,7 +79,7 @@ def _exercise_numpy() -> None:
 def _exercise_pandas() -> None:
     import pandas as pd
 
-    from grader.probes.values import plain
+    from grader.checks.probes.values import plain
 
     table = pd.read_csv(io.StringIO("a,b,c\nx,1,0.5\ny,2,1.5\nx,3,2.5\n"))
     sizes = table.groupby(["a", "b"]).size().reset_index(name="n")

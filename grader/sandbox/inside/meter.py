@@ -9,11 +9,11 @@ import sys
 from os import statvfs
 from resource import RUSAGE_SELF, getrusage
 
-from grader.probes.observe import is_out_of_memory
-from grader.runner import protocol
-from grader.runner.job import Job
-from grader.runner.protocol import Loss
-from grader.runner.sandbox import scratch
+from grader.checks.probes.observe import is_out_of_memory
+from grader.sandbox import protocol
+from grader.sandbox.confinement import scratch
+from grader.sandbox.job import Job
+from grader.sandbox.protocol import Loss
 
 
 def peak_memory() -> int:

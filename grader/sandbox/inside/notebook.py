@@ -9,19 +9,19 @@ from functools import partial
 from itertools import tee
 from typing import Any, TypeVar
 
-from grader.probes.observation import Failure, Observation, State
-from grader.probes.observe import describe, observe
-from grader.probes.spec import Probe
-from grader.probes.values import TooLarge
-from grader.runner.inside.hygiene import Hygiene
-from grader.runner.inside.seeding import Seeds
-from grader.runner.inside.shadowing import Shadows
-from grader.runner.inside.shell import Shell
-from grader.runner.inside.statements import Statement, read_cell
-from grader.runner.inside.top_level import Tell, TopLevel
-from grader.runner.inside.units import Units
-from grader.runner.job import Cell, Limits
-from grader.runner.protocol import Loss
+from grader.checks.probes.observation import Failure, Observation, State
+from grader.checks.probes.observe import describe, observe
+from grader.checks.probes.spec import Probe
+from grader.checks.probes.values import TooLarge
+from grader.sandbox.inside.hygiene import Hygiene
+from grader.sandbox.inside.seeding import Seeds
+from grader.sandbox.inside.shadowing import Shadows
+from grader.sandbox.inside.shell import Shell
+from grader.sandbox.inside.statements import Statement, read_cell
+from grader.sandbox.inside.top_level import Tell, TopLevel
+from grader.sandbox.inside.units import Units
+from grader.sandbox.job import Cell, Limits
+from grader.sandbox.protocol import Loss
 
 T = TypeVar("T")
 STOPPED_STATES: dict[str, State] = {"timeout": "timeout", "out-of-memory": "out-of-memory"}

@@ -9,13 +9,13 @@ import os
 import pickle
 import sys
 
-from grader.probes.spec import Calls, Probe, Read, Sample, call, probe_to_json
-from grader.runner.inside.reporter import Reporter
-from grader.runner.inside.seeding import Seeds
-from grader.runner.inside.session import Session
-from grader.runner.inside.shell import Shell
-from grader.runner.job import Cell, Check, Job
-from grader.runner.protocol import Orders
+from grader.checks.probes.spec import Calls, Probe, Read, Sample, call, probe_to_json
+from grader.sandbox.inside.reporter import Reporter
+from grader.sandbox.inside.seeding import Seeds
+from grader.sandbox.inside.session import Session
+from grader.sandbox.inside.shell import Shell
+from grader.sandbox.job import Cell, Check, Job
+from grader.sandbox.protocol import Orders
 
 _SOURCE = """\
 %matplotlib inline

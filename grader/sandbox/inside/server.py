@@ -21,9 +21,9 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from grader.runner import launch
-from grader.runner.sandbox import libc, macos, namespaces, scratch
-from grader.runner.sandbox.paths import readable_view
+from grader.sandbox import launch
+from grader.sandbox.confinement import libc, macos, namespaces, scratch
+from grader.sandbox.confinement.paths import readable_view
 
 Start = Callable[[int, str, Sequence[str]], None]
 """Turns a forked process into a job, given its socket, its folder and what else it may read."""
@@ -59,7 +59,7 @@ def _forker(setup: launch.Setup) -> Start:
     if not (wanted and namespaces.enter(namespaces.NETWORK | namespaces.IPC)):
         setup = replace(setup, layers=[each for each in setup.layers if each != "namespaces"])
     gc.disable()
-    from grader.runner.inside.child import Template
+    from grader.sandbox.inside.child import Template
 
     template = Template(setup)
     # Otherwise the first collection in each child would copy every page of the libraries.
@@ -71,7 +71,7 @@ def _forker(setup: launch.Setup) -> Start:
 
 
 def _spawner(setup: launch.Setup) -> Start:
-    from grader.runner.inside.libraries import locate
+    from grader.sandbox.inside.libraries import locate
 
     layers = [each for each in setup.layers if each != "namespaces"]
     common = readable_view(setup.hidden, locate(setup.preload))
@@ -79,7 +79,7 @@ def _spawner(setup: launch.Setup) -> Start:
     def start(channel: int, folder: str, readable: Sequence[str]) -> None:
         view = common.opened(readable) if setup.trusted else common
         own = replace(setup, root=folder, channel=channel, layers=layers)
-        argv = launch.command("grader.runner.inside.child", own)
+        argv = launch.command("grader.sandbox.inside.child", own)
         os.set_inheritable(channel, True)
         os.chdir(folder)
         argv = macos.wrap(argv, view, folder)

@@ -6,18 +6,18 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from grader.probes.observation import Observation, observation_to_json
-from grader.probes.spec import probe_from_json
-from grader.probes.values import TooLarge
-from grader.runner.inside.fingerprint import fingerprint
-from grader.runner.inside.hygiene import Hygiene
-from grader.runner.inside.notebook import STOPPED_STATES, Notebook, Process, run_probe
-from grader.runner.inside.reporter import Reporter
-from grader.runner.inside.seeding import Seeds
-from grader.runner.inside.shell import Shell
-from grader.runner.inside.units import Units
-from grader.runner.job import Cell, Check
-from grader.runner.protocol import MAX_LINE, MAX_REPORT, Orders
+from grader.checks.probes.observation import Observation, observation_to_json
+from grader.checks.probes.spec import probe_from_json
+from grader.checks.probes.values import TooLarge
+from grader.sandbox.inside.fingerprint import fingerprint
+from grader.sandbox.inside.hygiene import Hygiene
+from grader.sandbox.inside.notebook import STOPPED_STATES, Notebook, Process, run_probe
+from grader.sandbox.inside.reporter import Reporter
+from grader.sandbox.inside.seeding import Seeds
+from grader.sandbox.inside.shell import Shell
+from grader.sandbox.inside.units import Units
+from grader.sandbox.job import Cell, Check
+from grader.sandbox.protocol import MAX_LINE, MAX_REPORT, Orders
 
 _SMALL_LINE = 2**16
 

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from types import ModuleType
 from typing import Any
 
-from grader.runner.inside.statements import Statement, bound_names
+from grader.sandbox.inside.statements import Statement, bound_names
 
 _HELPER = "__unshadowed__"
 _ORIGINS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef)

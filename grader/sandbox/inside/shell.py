@@ -7,9 +7,9 @@ from typing import Any
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
-from grader.runner.inside.debuggers import silence_debuggers
-from grader.runner.inside.helper_files import allow_notebook_imports, run_cells, run_file
-from grader.runner.magics import CELL_MAGICS, LINE_MAGICS, WRAPS_A_CELL, WRAPS_A_LINE
+from grader.sandbox.inside.debuggers import silence_debuggers
+from grader.sandbox.inside.helper_files import allow_notebook_imports, run_cells, run_file
+from grader.sandbox.magics import CELL_MAGICS, LINE_MAGICS, WRAPS_A_CELL, WRAPS_A_LINE
 
 _PYLAB = "import numpy, matplotlib\nfrom matplotlib import pylab, pyplot\nfrom pylab import *"
 

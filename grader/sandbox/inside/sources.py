@@ -9,7 +9,7 @@ import linecache
 import re
 from typing import Any
 
-from grader.probes.observe import CELL_PREFIX
+from grader.checks.probes.observe import CELL_PREFIX
 
 
 def install() -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from IPython.core.inputtransformer2 import classic_prompt, ipython_prompt, leading_indent
 
-from grader.runner.magics import WRAPS_A_CELL, WRAPS_A_LINE
+from grader.sandbox.magics import WRAPS_A_CELL, WRAPS_A_LINE
 
 _UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 _CELL_MAGIC = re.compile(r"\s*%%(\w+).*")

@@ -6,10 +6,10 @@ import linecache
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from grader.probes.observation import Failure
-from grader.probes.observe import CELL_PREFIX
-from grader.runner.inside.splitting import Broken, split
-from grader.runner.job import Cell
+from grader.checks.probes.observation import Failure
+from grader.checks.probes.observe import CELL_PREFIX
+from grader.sandbox.inside.splitting import Broken, split
+from grader.sandbox.job import Cell
 
 SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _OWN_SCOPE = (ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)

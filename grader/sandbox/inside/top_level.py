@@ -9,16 +9,16 @@ from dataclasses import asdict, dataclass, replace
 from types import CodeType
 from typing import Any
 
-from grader.probes.observation import Failure
-from grader.probes.observe import describe
-from grader.runner.inside.event_loop import EventLoop
-from grader.runner.inside.hygiene import functions_at_risk, restore_functions
-from grader.runner.inside.shadowing import Shadows
-from grader.runner.inside.splitting import Broken
-from grader.runner.inside.statements import Statement
-from grader.runner.inside.units import Units
-from grader.runner.job import Skipped
-from grader.runner.protocol import Cause, Loss
+from grader.checks.probes.observation import Failure
+from grader.checks.probes.observe import describe
+from grader.sandbox.inside.event_loop import EventLoop
+from grader.sandbox.inside.hygiene import functions_at_risk, restore_functions
+from grader.sandbox.inside.shadowing import Shadows
+from grader.sandbox.inside.splitting import Broken
+from grader.sandbox.inside.statements import Statement
+from grader.sandbox.inside.units import Units
+from grader.sandbox.job import Skipped
+from grader.sandbox.protocol import Cause, Loss
 
 Tell = Callable[..., None]
 """Takes the "skipped" and "mended" messages of the protocol."""

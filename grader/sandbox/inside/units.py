@@ -8,12 +8,12 @@ from sys import getrecursionlimit, setrecursionlimit
 from time import monotonic
 from typing import Any
 
-from grader.probes.observe import Interrupted
-from grader.runner import protocol
-from grader.runner.inside.hygiene import Hygiene
-from grader.runner.inside.meter import Meter
-from grader.runner.inside.reporter import Reporter
-from grader.runner.protocol import MAX_NAME, Orders
+from grader.checks.probes.observe import Interrupted
+from grader.sandbox import protocol
+from grader.sandbox.inside.hygiene import Hygiene
+from grader.sandbox.inside.meter import Meter
+from grader.sandbox.inside.reporter import Reporter
+from grader.sandbox.protocol import MAX_NAME, Orders
 
 
 class Units:

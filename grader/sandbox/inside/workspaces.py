@@ -17,18 +17,18 @@ from contextlib import contextmanager
 from types import ModuleType
 from typing import Any, TypeVar
 
+from grader.checks.probes.observation import Failure, Observation, failure_from_json
+from grader.checks.probes.spec import Probe
 from grader.errors import GraderError, OverLimit
-from grader.probes.observation import Failure, Observation, failure_from_json
-from grader.probes.spec import Probe
-from grader.runner.inside.hygiene import Hygiene
-from grader.runner.inside.notebook import Notebook, Process, run_probe
-from grader.runner.inside.reporter import Reporter
-from grader.runner.inside.seeding import Seeds
-from grader.runner.inside.shadowing import Shadows
-from grader.runner.inside.shell import Shell
-from grader.runner.inside.units import Units
-from grader.runner.job import Cell, Limits
-from grader.runner.protocol import Loss, Orders
+from grader.sandbox.inside.hygiene import Hygiene
+from grader.sandbox.inside.notebook import Notebook, Process, run_probe
+from grader.sandbox.inside.reporter import Reporter
+from grader.sandbox.inside.seeding import Seeds
+from grader.sandbox.inside.shadowing import Shadows
+from grader.sandbox.inside.shell import Shell
+from grader.sandbox.inside.units import Units
+from grader.sandbox.job import Cell, Limits
+from grader.sandbox.protocol import Loss, Orders
 
 T = TypeVar("T")
 _PIECE = 3 * 2**18

@@ -8,18 +8,18 @@ from typing import Any
 from grader.course.assignment import Assignment
 from grader.course.folder import Course
 from grader.errors import GraderError
+from grader.formats.tables import Row, Table, read_table
 from grader.gradebook.attempts import Attempt, get_attempt
 from grader.gradebook.book import Gradebook
 from grader.gradebook.decisions import Decision, Kind, decide, decision_log
-from grader.lms.tables import Row, Table, read_table
-from grader.marks.changes import changing
-from grader.marks.decided import Decided
-from grader.marks.derive import each_mark
-from grader.marks.model import points
-from grader.marks.rubrics import current_rubric, rubric_score
-from grader.term.checks import checked_part
-from grader.term.marking_sheet import Ref, anonymous_label, ticked_keys
-from grader.term.written import marking_value
+from grader.gradebook.marks.changes import changing
+from grader.gradebook.marks.decided import Decided
+from grader.gradebook.marks.derive import each_mark
+from grader.gradebook.marks.model import points
+from grader.gradebook.marks.rubrics import current_rubric, rubric_score
+from grader.tutor.marking.sheet import Ref, anonymous_label, ticked_keys
+from grader.tutor.marking.written import marking_value
+from grader.tutor.refusals import checked_part
 
 Marking = dict[str, Any]
 

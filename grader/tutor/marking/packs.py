@@ -10,18 +10,18 @@ from markupsafe import Markup
 
 from grader.course.assignment import Assignment
 from grader.course.folder import Course
-from grader.digests import digest
-from grader.files import draft_folder, write_atomically
+from grader.documents.handouts.build import build_folder
+from grader.formats.digests import digest
+from grader.formats.files import draft_folder, write_atomically
+from grader.formats.progress import Progress, silent
+from grader.formats.tables import Cell, write_table
 from grader.gradebook.book import Gradebook
-from grader.handouts.build import build_folder
-from grader.lms.tables import Cell, write_table
-from grader.marks.decided import Decided
-from grader.marks.model import StudentMark, points
-from grader.marks.rubrics import current_rubric
-from grader.progress import Progress, silent
-from grader.term.dealing import Share, owners_marks
-from grader.term.exhibits import Exhibit, exhibits
-from grader.term.marking_sheet import HEADER, Ref, anonymous_label, lettered, rubric_stamp
+from grader.gradebook.marks.decided import Decided
+from grader.gradebook.marks.model import StudentMark, points
+from grader.gradebook.marks.rubrics import current_rubric
+from grader.tutor.marking.shares import Share, owners_marks
+from grader.tutor.marking.sheet import HEADER, Ref, anonymous_label, lettered, rubric_stamp
+from grader.tutor.marking.shown_answers import Exhibit, exhibits
 
 
 @dataclass

@@ -8,9 +8,9 @@ from grader.course.assignment import Assignment
 from grader.course.folder import Course
 from grader.errors import GraderError
 from grader.gradebook.book import Gradebook
-from grader.marks.derive import each_mark
-from grader.marks.model import StudentMark
-from grader.term.checks import some
+from grader.gradebook.marks.derive import each_mark
+from grader.gradebook.marks.model import StudentMark
+from grader.tutor.refusals import some
 
 By = Literal["evenly", "section", "question"]
 Share = tuple[str, str]

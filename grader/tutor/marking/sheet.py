@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from string import ascii_lowercase
 
-from grader.digests import digest
 from grader.errors import GraderError
-from grader.marks.rubrics import RubricItem
+from grader.formats.digests import digest
+from grader.gradebook.marks.rubrics import RubricItem
 
 HEADER = ("student", "part", "items", "score", "comment", "out of", "marker", "ref")
 _REF = re.compile(r"v1-(\d{1,15})-(\d{1,15})-([0-9a-f]{6})-([0-9a-f]{8})")

@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from markupsafe import Markup
 
 from grader.course.assignment import Assignment
+from grader.course.cells import Sheet, SheetCell, written_label
 from grader.course.folder import Course
+from grader.course.worksheet import make_sheet
+from grader.formats.markup.render import DATA_IMAGE, code_html, to_html
 from grader.gradebook.attempts import Attempt, intact_files
 from grader.gradebook.book import Gradebook
 from grader.gradebook.groups import members
-from grader.markup.render import DATA_IMAGE, code_html, to_html
-from grader.questions.cells import Sheet, SheetCell, written_label
-from grader.submissions.blocks import Image
-from grader.submissions.work import Work, WorkCell, read_work
-from grader.variants.issue import drawn_paper, issue_paper
-from grader.variants.sheet import make_sheet
+from grader.gradebook.papers import drawn_paper, issue_paper
+from grader.grading.submissions.blocks import Image
+from grader.grading.submissions.work import Work, WorkCell, read_work
 
 _LOST = Markup("<p><em>Our copy of this work is damaged. Do not mark it yet.</em></p>")
 

@@ -11,11 +11,11 @@ from grader.gradebook.attempts import attempts_of
 from grader.gradebook.book import Gradebook
 from grader.gradebook.decisions import checked_text, decide, last_decision
 from grader.gradebook.history import Change
-from grader.marks.changes import changing
-from grader.marks.decided import Decided
-from grader.marks.derive import student_mark
-from grader.marks.rubrics import RubricItem, current_rubric, item_key, rubric_of
-from grader.term.checks import checked_owner, checked_part, checked_score
+from grader.gradebook.marks.changes import changing
+from grader.gradebook.marks.decided import Decided
+from grader.gradebook.marks.derive import student_mark
+from grader.gradebook.marks.rubrics import RubricItem, current_rubric, item_key, rubric_of
+from grader.tutor.refusals import checked_owner, checked_part, checked_score
 
 MAX_RUBRIC_ITEMS = 50
 

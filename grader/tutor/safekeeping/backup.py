@@ -13,12 +13,12 @@ from pathlib import Path
 
 from grader.course.folder import Course, secret_in
 from grader.errors import GraderError
-from grader.files import DRAFT, draft_folder, sync_folder, writing
+from grader.formats.files import DRAFT, draft_folder, sync_folder, writing
 from grader.gradebook import blobs, integrity
 from grader.gradebook.book import Gradebook, naming_trouble
 from grader.gradebook.personal import blobs_in_use
 from grader.gradebook.presence import FILE_NAME, LostGradebook
-from grader.term.backup_file import (
+from grader.tutor.safekeeping.backup_file import (
     CONTENT,
     FORMAT,
     GRADEBOOK,
@@ -30,7 +30,7 @@ from grader.term.backup_file import (
     open_backup,
     stored_name,
 )
-from grader.term.leftovers import clear_abandoned_drafts
+from grader.tutor.safekeeping.leftovers import clear_abandoned_drafts
 
 _DEFINITIONS = ("/assignment.toml", "/question.py")
 

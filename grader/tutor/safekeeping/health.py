@@ -8,7 +8,7 @@ from grader.gradebook import blobs, integrity
 from grader.gradebook.book import Gradebook
 from grader.gradebook.personal import blobs_in_use
 from grader.gradebook.presence import LostGradebook
-from grader.term.rollover import JOURNAL
+from grader.tutor.safekeeping.rollover import JOURNAL
 
 
 @dataclass(frozen=True)

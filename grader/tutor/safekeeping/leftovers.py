@@ -9,8 +9,8 @@ from pathlib import Path
 import psutil
 
 from grader.course.folder import DRAFT_NOTES, STATE, Course
-from grader.files import DRAFT
-from grader.term.backup_file import CONTENT
+from grader.formats.files import DRAFT
+from grader.tutor.safekeeping.backup_file import CONTENT
 
 # The first release's drafts, by name and by all that they can hold.
 _OLDER_DRAFTS = {

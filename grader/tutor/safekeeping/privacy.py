@@ -15,12 +15,12 @@ from grader.gradebook import groups, intakes, personal
 from grader.gradebook.attempts import attempts_of, intact_files
 from grader.gradebook.book import Gradebook
 from grader.gradebook.decisions import is_released
+from grader.gradebook.marks.derive import student_mark
 from grader.gradebook.presence import FILE_NAME
 from grader.gradebook.results import latest_result
 from grader.gradebook.students import get_student
-from grader.marks.derive import student_mark
-from grader.term.backup_file import ARCHIVE, REPLACED, is_backup
-from grader.term.leftovers import clear_leftovers, course_paths
+from grader.tutor.safekeeping.backup_file import ARCHIVE, REPLACED, is_backup
+from grader.tutor.safekeeping.leftovers import clear_leftovers, course_paths
 
 _NOT_THEIRS = ("answer_keys",)
 """A cache of the hidden tests, which says nothing about the student."""

@@ -11,13 +11,13 @@ from pathlib import Path
 
 from grader.course.folder import STATE, Course, new_secret, secret_in
 from grader.errors import GraderError
-from grader.files import draft_folder, write_atomically, writing
+from grader.formats.files import draft_folder, write_atomically, writing
 from grader.gradebook import blobs, integrity
 from grader.gradebook.book import Gradebook, naming_trouble
 from grader.gradebook.locks import lock_state
 from grader.gradebook.personal import blobs_in_use
 from grader.gradebook.presence import MARKER, LostGradebook, make_gradebook
-from grader.term.backup_file import (
+from grader.tutor.safekeeping.backup_file import (
     CONTENT,
     GRADEBOOK,
     REPLACED,
@@ -27,8 +27,8 @@ from grader.term.backup_file import (
     open_backup,
     stored_name,
 )
-from grader.term.health import lost_digests, sound_gradebook
-from grader.term.rollover import JOURNAL
+from grader.tutor.safekeeping.health import lost_digests, sound_gradebook
+from grader.tutor.safekeeping.rollover import JOURNAL
 
 _LOGS = (f"{GRADEBOOK}-wal", f"{GRADEBOOK}-shm", f"{GRADEBOOK}-journal")
 

@@ -15,15 +15,15 @@ from grader.course.folder import Course, new_secret, secret_in
 from grader.course.policy import Policy
 from grader.course.sources import NAME, NAME_RULE, read_source
 from grader.errors import GraderError
-from grader.files import write_atomically
+from grader.formats.files import write_atomically
 from grader.gradebook import personal
 from grader.gradebook.book import Gradebook
 from grader.gradebook.decisions import decision_log, standing
 from grader.gradebook.students import list_students
-from grader.term.backup import back_up
-from grader.term.backup_file import ARCHIVE, is_backup, open_backup
-from grader.term.leftovers import clear_leftovers
-from grader.term.timeline import describe_decision
+from grader.tutor.safekeeping.backup import back_up
+from grader.tutor.safekeeping.backup_file import ARCHIVE, is_backup, open_backup
+from grader.tutor.safekeeping.leftovers import clear_leftovers
+from grader.tutor.timeline import describe_decision
 
 JOURNAL = "rollover.json"
 

@@ -17,7 +17,7 @@ from grader.gradebook.attempts import Attempt, get_attempt
 from grader.gradebook.groups import owner_of
 from grader.gradebook.practice import Practice, find_practice
 from grader.gradebook.students import find_student
-from grader.web.availability import availability, is_shown
+from grader.tutor.availability import availability, is_shown
 from grader.web.site import site
 from grader.web.uploads import arrival_time
 

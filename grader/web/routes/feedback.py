@@ -4,7 +4,8 @@ from flask import Blueprint, Response
 
 from grader.course.assignment import Assignment
 from grader.errors import GraderError
-from grader.web import appeals, forms, pages
+from grader.tutor import appeals
+from grader.web import forms, pages
 from grader.web.pages import again, done, page
 from grader.web.site import me, site
 from grader.web.work import views

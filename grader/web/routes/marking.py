@@ -4,16 +4,16 @@ from dataclasses import dataclass
 
 from flask import Blueprint, Response, g, request
 
+from grader.checks.questions.model import Part
 from grader.course.assignment import Assignment
 from grader.errors import GraderError
 from grader.gradebook import accounts
 from grader.gradebook.attempts import Attempt
-from grader.marks.derive import each_mark
-from grader.marks.model import StudentMark
-from grader.marks.rubrics import rubric_of, rubric_score
-from grader.questions.model import Part
-from grader.term import dealing
-from grader.term.written import mark_written
+from grader.gradebook.marks.derive import each_mark
+from grader.gradebook.marks.model import StudentMark
+from grader.gradebook.marks.rubrics import rubric_of, rubric_score
+from grader.tutor.marking import shares as dealing
+from grader.tutor.marking.written import mark_written
 from grader.web import forms, progress
 from grader.web.pages import again, done, page, plural
 from grader.web.site import me, site

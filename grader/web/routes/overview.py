@@ -7,13 +7,13 @@ from grader.errors import GraderError
 from grader.gradebook import accounts, jobs
 from grader.gradebook.attempts import attempts_by_owner
 from grader.gradebook.decisions import is_released
+from grader.gradebook.marks.changes import catch_up
 from grader.gradebook.students import list_students
-from grader.intake import held
-from grader.marks.changes import catch_up
-from grader.term.dealing import shares
-from grader.term.timeline import timeline
+from grader.lms.intake import held
+from grader.tutor.availability import is_published
+from grader.tutor.marking.shares import shares
+from grader.tutor.timeline import timeline
 from grader.web import forms, progress
-from grader.web.availability import is_published
 from grader.web.guard.headers import STANDALONE_POLICY
 from grader.web.pages import done, page, plural
 from grader.web.site import site

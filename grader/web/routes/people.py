@@ -3,9 +3,9 @@
 from flask import Blueprint, Response
 
 from grader.errors import GraderError
+from grader.formats.tables import csv_bytes
 from grader.gradebook import accounts
 from grader.gradebook.students import Student, list_students
-from grader.lms.tables import csv_bytes
 from grader.web import forms
 from grader.web.links import HEADER, issue_links, link_for
 from grader.web.pages import again, done, download, page

@@ -11,14 +11,14 @@ from grader.gradebook import jobs
 from grader.gradebook.attempts import Attempt, attempts_of, list_files
 from grader.gradebook.decisions import Decision
 from grader.gradebook.history import Change
+from grader.gradebook.marks.changes import describe
+from grader.gradebook.marks.decided import Decided
+from grader.gradebook.marks.derive import student_mark
 from grader.gradebook.results import latest_result
 from grader.gradebook.students import Student, get_student
-from grader.marks.changes import describe
-from grader.marks.decided import Decided
-from grader.marks.derive import student_mark
-from grader.term import corrections, extensions
-from grader.term.timeline import timeline
-from grader.web import appeals, forms, progress, uploads
+from grader.tutor import appeals, corrections, extensions
+from grader.tutor.timeline import timeline
+from grader.web import forms, progress, uploads
 from grader.web.pages import again, done, page
 from grader.web.routes.student import stored_file
 from grader.web.site import me, site

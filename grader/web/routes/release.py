@@ -3,14 +3,14 @@
 from flask import Blueprint, Response, request
 
 from grader.course.assignment import Assignment
-from grader.delivery.export import FORMATS, ExportOptions, export_marks
-from grader.digests import digest
 from grader.errors import GraderError
+from grader.formats.digests import digest
 from grader.gradebook import jobs
 from grader.gradebook.decisions import decide
-from grader.term import release
+from grader.lms.delivery.export import FORMATS, ExportOptions, export_marks
+from grader.tutor import release
+from grader.tutor.availability import set_published
 from grader.web import forms, pages, progress
-from grader.web.availability import set_published
 from grader.web.pages import again, done, page
 from grader.web.routes.overview import state_of
 from grader.web.site import me, site

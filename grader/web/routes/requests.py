@@ -5,9 +5,10 @@ from werkzeug.exceptions import NotFound
 
 from grader.course.assignment import Assignment
 from grader.errors import GraderError
+from grader.gradebook.marks.derive import student_mark
 from grader.gradebook.results import latest_result
-from grader.marks.derive import student_mark
-from grader.web import appeals, forms
+from grader.tutor import appeals
+from grader.web import forms
 from grader.web.pages import again, done, page
 from grader.web.site import me, site
 

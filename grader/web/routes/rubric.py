@@ -4,11 +4,11 @@ from collections import Counter
 
 from flask import Blueprint, Response
 
+from grader.checks.questions.model import Part
 from grader.course.assignment import Assignment
 from grader.errors import GraderError
-from grader.marks.rubrics import rubric_of
-from grader.questions.model import Part
-from grader.term.written import rubric_seen, set_rubric_item
+from grader.gradebook.marks.rubrics import rubric_of
+from grader.tutor.marking.written import rubric_seen, set_rubric_item
 from grader.web import forms
 from grader.web.pages import again, done, page, plural
 from grader.web.site import me, site

@@ -9,12 +9,12 @@ from grader.gradebook import jobs
 from grader.gradebook.attempts import Attempt, attempts_of, list_files
 from grader.gradebook.blobs import read_blob
 from grader.gradebook.groups import members, owner_of
+from grader.gradebook.marks.deadlines import lateness_of
+from grader.gradebook.marks.derive import student_mark
 from grader.gradebook.practice import practices_of
 from grader.gradebook.students import get_student
-from grader.marks.deadlines import lateness_of
-from grader.marks.derive import student_mark
+from grader.tutor.availability import availability, is_shown
 from grader.web import uploads
-from grader.web.availability import availability, is_shown
 from grader.web.guard import rates
 from grader.web.pages import done, download, page
 from grader.web.site import me, site

@@ -2,7 +2,7 @@
 
 import os
 
-from grader.parallel import follow_parent
+from grader.formats.parallel import follow_parent
 
 
 def settle_in(niceness: int) -> None:

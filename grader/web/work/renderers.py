@@ -86,7 +86,7 @@ def _book_at(root: Path) -> Gradebook:
 
 
 def _load(root: Path) -> None:
-    for module in ("grader.pages.feedback", "grader.term.exhibits"):
+    for module in ("grader.documents.pages.feedback", "grader.tutor.marking.shown_answers"):
         import_module(module)
 
     _book_at(root)

@@ -7,11 +7,11 @@ from typing import Any
 from markupsafe import Markup
 
 from grader.course.assignment import Assignment
+from grader.course.cells import Sheet
 from grader.course.folder import Course
 from grader.gradebook.attempts import Attempt, attempt_files
 from grader.gradebook.book import Gradebook
 from grader.gradebook.practice import Practice
-from grader.questions.cells import Sheet
 
 MAX_SHOWN_TEXT = 100_000
 _NAMES_OWNER = re.compile(r"^.*(?:grader-stamp:|Made for `).*$", re.MULTILINE)
@@ -31,7 +31,7 @@ class ShownCell:
 def worksheet(
     course: Course, book: Gradebook, assignment: Assignment, student: str, solved: bool = False
 ) -> Markup:
-    from grader.pages.worksheet import worksheet_body
+    from grader.documents.pages.worksheet import worksheet_body
 
     return worksheet_body(course, _own_sheet(course, book, assignment, student), solved)
 
@@ -46,7 +46,7 @@ def handout(
 def practice_sheet(
     course: Course, book: Gradebook, assignment: Assignment, practice: Practice
 ) -> Markup:
-    from grader.pages.worksheet import cells_html
+    from grader.documents.pages.worksheet import cells_html
 
     cells = _practice_sheet(course, book, assignment, practice).cells
     return cells_html(course, [cell for cell in cells if cell.role != "title"])
@@ -60,19 +60,19 @@ def practice_handout(
 
 
 def feedback(course: Course, book: Gradebook, assignment: Assignment, student: str) -> Markup:
-    from grader.pages.feedback import feedback_body
+    from grader.documents.pages.feedback import feedback_body
 
     return feedback_body(course, book, assignment, student)
 
 
 def feedback_file(course: Course, book: Gradebook, assignment: Assignment, student: str) -> str:
-    from grader.pages.feedback import feedback_html
+    from grader.documents.pages.feedback import feedback_html
 
     return feedback_html(course, book, assignment, student)
 
 
 def report(course: Course, book: Gradebook, assignment: Assignment) -> str:
-    from grader.report.page import report_html
+    from grader.documents.report.page import report_html
 
     return report_html(course, book, assignment)
 
@@ -80,7 +80,7 @@ def report(course: Course, book: Gradebook, assignment: Assignment) -> str:
 def exhibit(
     course: Course, book: Gradebook, assignment: Assignment, attempt: Attempt, part: str
 ) -> Any:
-    from grader.term import exhibits
+    from grader.tutor.marking import shown_answers as exhibits
 
     return exhibits.exhibit(course, book, assignment, attempt, part)
 
@@ -95,7 +95,7 @@ def repair(
     who: str,
     unsafe: bool,
 ) -> None:
-    from grader.term import repairs
+    from grader.tutor import repairs
 
     repairs.repair(course, book, assignment, attempt, files, reason=reason, who=who, unsafe=unsafe)
 
@@ -104,10 +104,10 @@ def notebook(
     course: Course, book: Gradebook, assignment: Assignment, attempt: Attempt, hide_names: bool
 ) -> list[ShownCell]:
     """Every cell as it was saved. Nothing is run."""
-    from grader.markup.render import code_html, to_html
-    from grader.submissions.work import read_work
-    from grader.variants.issue import drawn_paper, issue_paper
-    from grader.variants.sheet import make_sheet
+    from grader.course.worksheet import make_sheet
+    from grader.formats.markup.render import code_html, to_html
+    from grader.gradebook.papers import drawn_paper, issue_paper
+    from grader.grading.submissions.work import read_work
 
     paper = drawn_paper(book, assignment, attempt.owner)
     sheet = make_sheet(course, paper or issue_paper(course, book, assignment, attempt.owner))
@@ -132,8 +132,8 @@ def _clipped(text: str) -> str:
 
 
 def _own_sheet(course: Course, book: Gradebook, assignment: Assignment, student: str) -> Sheet:
-    from grader.handouts.build import hand_out
-    from grader.variants.sheet import make_sheet
+    from grader.course.worksheet import make_sheet
+    from grader.documents.handouts.build import hand_out
 
     return make_sheet(course, hand_out(course, book, assignment, student))
 
@@ -141,16 +141,16 @@ def _own_sheet(course: Course, book: Gradebook, assignment: Assignment, student:
 def _practice_sheet(
     course: Course, book: Gradebook, assignment: Assignment, practice: Practice
 ) -> Sheet:
-    from grader.variants.sheet import make_sheet
-    from grader.web.work.practising import practice_paper
+    from grader.course.worksheet import make_sheet
+    from grader.tutor.practice import practice_paper
 
     return make_sheet(course, practice_paper(book, assignment, practice))
 
 
 def _as_download(sheet: Sheet, form: str, stem: str) -> tuple[str, bytes]:
     """One file; or, where data must travel beside it, a zip."""
-    from grader.handouts.build import sheet_files
-    from grader.lms.zips import zip_bytes
+    from grader.documents.handouts.build import sheet_files
+    from grader.formats.zips import zip_bytes
 
     files, suffix = sheet_files(sheet), ".ipynb" if form == "notebook" else ".py"
     content = files[sheet.assignment + suffix]

@@ -17,16 +17,16 @@ from grader.gradebook import jobs
 from grader.gradebook.attempts import attempt_files, get_attempt
 from grader.gradebook.book import Gradebook
 from grader.gradebook.groups import members, owner_of
+from grader.gradebook.papers import drawn_paper, issue_paper
 from grader.gradebook.practice import find_practice
 from grader.grading.batch import grade_class
 from grader.grading.outcomes import cause_of
 from grader.grading.runners import course_runner
 from grader.grading.self_checks import run_self_checks
-from grader.runner.job import Runner
-from grader.runner.local import LocalRunner
-from grader.variants.issue import drawn_paper, issue_paper
-from grader.web.availability import is_published
-from grader.web.work.practising import draw_practice, mark_practice
+from grader.sandbox.job import Runner
+from grader.sandbox.local import LocalRunner
+from grader.tutor.availability import is_published
+from grader.tutor.practice import draw_practice, mark_practice
 
 IDLE_SECONDS = 0.1
 WARM_RUNNERS = 2

@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from grader.handouts.notebook import notebook_text
+from grader.documents.handouts.notebook import notebook_text
 
 NAME = "dp-workshop"
 

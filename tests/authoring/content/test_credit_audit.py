@@ -6,17 +6,17 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from grader.checks.judge.verdicts import judge_part, observe_mistake
+from grader.checks.probes.observation import Observation
+from grader.checks.probes.observe import observe
+from grader.checks.probes.values import plain
 from grader.course.folder import Course
+from grader.course.variants.drawing import draw_paper
+from grader.course.worksheet import make_sheet
+from grader.documents.handouts.script import script_text
 from grader.grading.runners import course_runner
 from grader.grading.stages import grade_files
-from grader.handouts.script import script_text
-from grader.judge.verdicts import judge_part, observe_mistake
-from grader.probes.observation import Observation
-from grader.probes.observe import observe
-from grader.probes.values import plain
-from grader.variants.drawing import draw_paper
-from grader.variants.sheet import make_sheet
-from tests.content.credit_work import (
+from tests.authoring.content.credit_work import (
     NAME,
     handed_in,
     lost_marks,

@@ -8,10 +8,10 @@ import opendp.prelude as dp
 import pandas as pd
 import pytest
 
+from grader.checks.probes.values import dumps
 from grader.course.folder import Course
-from grader.probes.values import dumps
-from grader.variants.drawing import draw_paper, original_paper
-from tests.content.dp_work import NAME
+from grader.course.variants.drawing import draw_paper, original_paper
+from tests.authoring.content.dp_work import NAME
 
 COLUMNS = ["postcode", "age", "income"]
 TOP_LEVELS = {"postcode": 2, "age": 2, "income": 1}

@@ -9,15 +9,15 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 
+from grader.checks.judge.verdicts import judge_part
+from grader.checks.probes.observe import observe
 from grader.course.folder import Course
+from grader.course.variants.drawing import draw_paper, original_paper
+from grader.course.worksheet import make_sheet
+from grader.documents.handouts.script import script_text
 from grader.grading.runners import course_runner
 from grader.grading.stages import grade_files
-from grader.handouts.script import script_text
-from grader.judge.verdicts import judge_part
-from grader.probes.observe import observe
-from grader.variants.drawing import draw_paper, original_paper
-from grader.variants.sheet import make_sheet
-from tests.content.dp_work import (
+from tests.authoring.content.dp_work import (
     NAME,
     PANDAS_MECHANISMS,
     handed_in,

@@ -1,9 +1,9 @@
 from random import Random
 
+from grader.authoring.demo.simulate import simulated_work
 from grader.course.folder import Course
-from grader.demo.simulate import simulated_work
-from grader.variants.drawing import original_paper
-from grader.variants.sheet import make_sheet
+from grader.course.variants.drawing import original_paper
+from grader.course.worksheet import make_sheet
 from tests.conftest import make_course
 
 

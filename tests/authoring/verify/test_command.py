@@ -2,10 +2,10 @@
 
 import re
 
-from grader.judge.solution import Code
-from grader.verify.mutants import mutants_of
+from grader.authoring.verify.mutants import mutants_of
+from grader.checks.judge.solution import Code
+from tests.authoring.verify.test_faults import write
 from tests.authors import write_question
-from tests.verify.test_faults import write
 
 
 def test_a_sound_assignment_is_clean(cli, course_dir):
@@ -100,7 +100,7 @@ question = Question(
 
 
 def test_survivors_are_listed_and_loops_that_never_end_are_caught(cli, course_dir, monkeypatch):
-    monkeypatch.setattr("grader.verify.mutation._LEAST_SECONDS", 1.0)
+    monkeypatch.setattr("grader.authoring.verify.mutation._LEAST_SECONDS", 1.0)
     write_question(course_dir, "count", COUNT, COUNT_QUESTION)
     result = cli("verify", "count", "--variants", 1, "--mutate", "--jobs", 2, cwd=course_dir)
     assert result.exit_code == 1

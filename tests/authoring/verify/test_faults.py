@@ -4,12 +4,12 @@ import textwrap
 
 import pytest
 
+from grader.authoring.verify.survey import survey_variants
+from grader.authoring.verify.verification import Verification
 from grader.course.folder import Course
+from grader.course.variants.checks import all_faults
+from grader.course.variants.drawing import sound_paper
 from grader.errors import AuthorError
-from grader.variants.checks import all_faults
-from grader.variants.drawing import sound_paper
-from grader.verify.survey import survey_variants
-from grader.verify.verification import Verification
 from tests.authors import write_question
 
 QUESTION = """

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from grader.probes.observe import observe
-from grader.questions.answer_type import Case
-from grader.questions.variant import Variant
+from grader.checks.probes.observe import observe
+from grader.checks.questions.answer_type import Case
+from grader.checks.questions.variant import Variant
 
 
 def case_for(part, solution, *, seed=0, is_mistake=False, **params):

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from grader.answers.compare.algebra import same_ratio
+from grader.checks.answers.compare.algebra import same_ratio
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import pytest
 
 from grader import Lookup, call, function, method, stateful, witness
 from grader.errors import AuthorError
-from tests.answers.judging import EqualsEverything, case_for, judge, status
+from tests.checks.answers.judging import EqualsEverything, case_for, judge, status
 
 
 def over(*calls, **options):

@@ -9,12 +9,12 @@ from scipy import stats
 from benchmarks import mechanisms
 from benchmarks.mechanisms import RIGHT, SUM, SUM_UNSTATED, WRONG, noisy, private_sum
 from grader import RNG, Audit, call, distribution
-from grader.answers.sampling import bounds, fit
-from grader.answers.sampling.batch import Batch
-from grader.answers.sampling.laws import Named, Sampled, Table
+from grader.checks.answers.sampling import bounds, fit
+from grader.checks.answers.sampling.batch import Batch
+from grader.checks.answers.sampling.laws import Named, Sampled, Table
+from grader.checks.questions.variant import Variant
 from grader.errors import AuthorError
-from grader.questions.variant import Variant
-from tests.answers.judging import judge, status
+from tests.checks.answers.judging import judge, status
 
 FINDINGS = {
     "scale 20% too large": "wide",
@@ -230,7 +230,7 @@ def test_a_budget_large_enough_to_measure_is_kept(kind, monkeypatch):
     """No simulation can see 1e-6, but the same argument must hold at 1e-6 * 200,000 = 0.2."""
     for name in ("FIT_BUDGET", "_POOLED_SPREAD", "_POOLED_SETS", "_EACH_SPREAD", "_EACH_SETS"):
         monkeypatch.setattr(fit, name, getattr(fit, name) * 200_000)
-    monkeypatch.setattr("grader.answers.audit.AUDIT_BUDGET", 0.2)
+    monkeypatch.setattr("grader.checks.answers.audit.AUDIT_BUDGET", 0.2)
     rng = np.random.default_rng(5)
     audit = Audit(neighbours=[(0, 1)], epsilon=1)
 

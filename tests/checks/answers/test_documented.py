@@ -7,12 +7,12 @@ from pathlib import Path
 import pytest
 
 import grader
-from grader.judge.verdicts import judge_part
-from grader.probes.observe import observe
-from grader.variants.checks import all_faults
+from grader.checks.judge.verdicts import judge_part
+from grader.checks.probes.observe import observe
+from grader.course.variants.checks import all_faults
 from tests.authors import original_of, write_question
 
-PAGE = (Path(__file__).parents[2] / "docs" / "answer-types.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[3] / "docs" / "answer-types.md").read_text(encoding="utf-8")
 CODE = r"```python\n((?:(?!```).*\n)+)```\n"
 EXAMPLES = re.findall(rf"{CODE}{CODE}\n\| Answer \| Status \|\n.*\n((?:\|.*\n)+)", PAGE)
 IMPORTS = """

@@ -10,11 +10,11 @@ import pandas as pd
 import pytest
 
 from grader import array, call, collection, function, method, stateful
+from grader.checks.probes.observation import observation_from_json, observation_to_json
+from grader.checks.probes.observe import observe
+from grader.checks.probes.spec import Calls
 from grader.errors import AuthorError
-from grader.probes.observation import observation_from_json, observation_to_json
-from grader.probes.observe import observe
-from grader.probes.spec import Calls
-from tests.answers.judging import case_for, judge, status
+from tests.checks.answers.judging import case_for, judge, status
 
 
 @pytest.fixture(autouse=True)

@@ -12,10 +12,10 @@ from matplotlib import pyplot as plt
 from matplotlib.figure import Figure
 
 from grader import call, function
-from grader.probes.figures import read_figure
-from grader.probes.observation import observation_from_json, observation_to_json
-from grader.probes.observe import observe
-from tests.answers.judging import case_for
+from grader.checks.probes.figures import read_figure
+from grader.checks.probes.observation import observation_from_json, observation_to_json
+from grader.checks.probes.observe import observe
+from tests.checks.answers.judging import case_for
 
 matplotlib.use("Agg")
 TABLE = pd.DataFrame(
@@ -152,8 +152,8 @@ def test_labels_legend_and_scales_are_in_the_data():
 def test_matplotlib_is_loaded_only_by_the_call_itself():
     script = """
 import sys
-from grader.probes.observe import observe
-from grader.probes.spec import Calls, call
+from grader.checks.probes.observe import observe
+from grader.checks.probes.spec import Calls, call
 
 def draw():
     import matplotlib.pyplot as plt

@@ -13,10 +13,10 @@ from hypothesis.extra import numpy as arrays
 
 import grader
 from grader import RNG, Audit, call, method
-from grader.probes.observation import Failure, Observation, Outcome
-from grader.probes.spec import Read
-from grader.probes.values import Opaque, Symbolic, plain
-from tests.answers.judging import case_for
+from grader.checks.probes.observation import Failure, Observation, Outcome
+from grader.checks.probes.spec import Read
+from grader.checks.probes.values import Opaque, Symbolic, plain
+from tests.checks.answers.judging import case_for
 
 EXAMPLES = 40
 TABLE = pd.DataFrame({"a": [17, 41], "b": [0.173, 0.911], "c": ["kw", "zq"]})

@@ -17,9 +17,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grader import Rubric, array, choice, choices, collection, formula, frame, number, written
+from grader.checks.questions.variant import Variant
 from grader.errors import AuthorError
-from grader.questions.variant import Variant
-from tests.answers.judging import EqualsEverything, case_for, judge, status
+from tests.checks.answers.judging import EqualsEverything, case_for, judge, status
 
 SOLVED = Variant({"scale": 2.5, "x": 4})
 
@@ -419,7 +419,7 @@ def test_marking_loads_no_heavy_library():
     script = """
 import sys
 from grader import *
-from tests.answers.judging import status
+from tests.checks.answers.judging import status
 
 def noise(rng):
     return rng.normal()
@@ -430,4 +430,4 @@ assert status(formula("x", symbols=["a"]), "a + a", "2 * a") == "correct"
 assert status(collection("x"), [1], [2]) == "wrong"
 assert not {"sympy", "scipy", "pandas"} & set(sys.modules)
 """
-    subprocess.run([sys.executable, "-c", script], check=True, cwd=Path(__file__).parents[2])
+    subprocess.run([sys.executable, "-c", script], check=True, cwd=Path(__file__).parents[3])

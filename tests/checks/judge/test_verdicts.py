@@ -1,7 +1,7 @@
 import pytest
 
-from grader.judge.verdicts import judge_part
-from grader.probes.observation import Failure, Observation
+from grader.checks.judge.verdicts import judge_part
+from grader.checks.probes.observation import Failure, Observation
 from tests.authors import answer, original_of, replace_in, write_question
 
 

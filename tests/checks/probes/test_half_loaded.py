@@ -22,7 +22,7 @@ import sys, threading
 import numpy
 
 from grader.course.filters import py
-from grader.probes.values import plain
+from grader.checks.probes.values import plain
 
 threading.Thread(target=__import__, args=["pandas"]).start()
 while "pandas" not in sys.modules:

@@ -3,9 +3,9 @@ import json
 import numpy as np
 import pytest
 
-from grader.probes.observation import observation_from_json, observation_to_json
-from grader.probes.observe import observe
-from grader.probes.spec import (
+from grader.checks.probes.observation import observation_from_json, observation_to_json
+from grader.checks.probes.observe import observe
+from grader.checks.probes.spec import (
     RNG,
     Calls,
     Lookup,

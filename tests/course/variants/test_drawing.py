@@ -1,8 +1,8 @@
 import json
 
 from grader.course.folder import Course
-from grader.handouts.key import key_text
-from grader.variants.drawing import draw_paper
+from grader.course.variants.drawing import draw_paper
+from grader.documents.handouts.key import key_text
 from tests.authors import PLAIN_QUESTION, enrol, read, replace_in, write_question
 from tests.conftest import make_course
 

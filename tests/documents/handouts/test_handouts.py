@@ -10,7 +10,7 @@ import pytest
 
 from grader.course.bundled import bundled_dir
 from grader.course.folder import Course
-from grader.handouts.build import original_stub
+from grader.documents.handouts.build import original_stub
 from tests.authors import enrol, read, write_question
 from tests.conftest import make_course, run_cli
 

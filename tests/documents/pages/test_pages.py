@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 from grader.course.folder import Course
-from grader.pages.draws_plot import draws_plot
+from grader.documents.pages.draws_plot import draws_plot
 from tests.authors import enrol, read
 from tests.conftest import TINY, make_course, run_cli
 

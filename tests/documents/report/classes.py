@@ -3,15 +3,15 @@
 import math
 from random import Random
 
+from grader.checks.judge.verdicts import judge_part
+from grader.checks.probes.observation import Observation
+from grader.checks.probes.values import encode
 from grader.course.filters import py
 from grader.course.folder import Course
-from grader.judge.verdicts import judge_part
-from grader.probes.observation import Observation
-from grader.probes.values import encode
-from grader.questions.results import PartResult
-from grader.report.collect import Reader
-from grader.report.records import Cohort
-from grader.variants.drawing import draw_paper, original_paper
+from grader.course.variants.drawing import draw_paper, original_paper
+from grader.documents.report.collect import Reader
+from grader.documents.report.records import Cohort
+from grader.gradebook.result import PartResult
 from tests.authors import write_question
 
 # Each question has exactly 200 variants: its parameter, the least value, and the answer.

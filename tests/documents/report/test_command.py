@@ -1,9 +1,9 @@
 import re
 
+from grader.documents.handouts.notebook import notebook_text
+from grader.documents.report.collect import Reader
 from grader.gradebook.groups import set_group
 from grader.gradebook.students import Student, save_students
-from grader.handouts.notebook import notebook_text
-from grader.report.collect import Reader
 from tests.authors import read
 from tests.grading.classes import Class
 

@@ -5,15 +5,15 @@ from random import Random
 import pytest
 
 from grader.course.folder import Course
-from grader.report.borrowing import find_leads
-from grader.report.coincidence import Clue, best_match
-from grader.report.collect import literals_in
-from grader.report.independence import literal_families
-from grader.report.page import odds
-from grader.report.parameters import datum_of
-from grader.report.records import Numbers
-from grader.report.reteach import clusters, named_mistakes
-from tests.report.classes import School, four_questions
+from grader.documents.report.borrowing import find_leads
+from grader.documents.report.coincidence import Clue, best_match
+from grader.documents.report.collect import literals_in
+from grader.documents.report.independence import literal_families
+from grader.documents.report.page import odds
+from grader.documents.report.parameters import datum_of
+from grader.documents.report.records import Numbers
+from grader.documents.report.reteach import clusters, named_mistakes
+from tests.documents.report.classes import School, four_questions
 
 
 @pytest.fixture(scope="module")

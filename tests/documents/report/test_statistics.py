@@ -4,9 +4,14 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from grader.report.fairness import check_fairness
-from grader.report.items import compare_sections, cronbach_alpha, item_statistics, score_table
-from grader.report.records import Cohort, Entry, Item, Numbers, Topic
+from grader.documents.report.fairness import check_fairness
+from grader.documents.report.items import (
+    compare_sections,
+    cronbach_alpha,
+    item_statistics,
+    score_table,
+)
+from grader.documents.report.records import Cohort, Entry, Item, Numbers, Topic
 
 ITEMS = [Item(name, name, 2) for name in "abcd"]
 TOPICS = [Topic(name, name, (name,)) for name in "abcd"]

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.marks.staged import Staged
+from tests.gradebook.marks.staged import Staged
 
 
 @pytest.fixture

@@ -6,11 +6,11 @@ from datetime import datetime
 from grader.course.folder import Course
 from grader.gradebook.attempts import add_attempt
 from grader.gradebook.book import Gradebook
+from grader.gradebook.marks.derive import student_mark
+from grader.gradebook.marks.model import status_for
+from grader.gradebook.result import PartResult, Result
 from grader.gradebook.results import save_result
 from grader.gradebook.students import Student, save_students
-from grader.marks.derive import student_mark
-from grader.marks.model import status_for
-from grader.questions.results import PartResult, Result
 from tests.conftest import make_course, run_cli
 
 DUE = 'due = 2026-03-06T17:00:00\ntimezone = "Europe/London"\n'

@@ -6,8 +6,8 @@ import pickle
 import re
 
 from grader.course.bundled import PACKAGE
-from grader.questions.finding_words import WORDS
-from grader.questions.findings import Finding
+from grader.gradebook.finding_words import WORDS
+from grader.gradebook.findings import Finding
 
 ADDED_LATER = {"file", "assignment"}
 """Fields that a caller adds with `having`."""

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from pydantic import ValidationError
 
 from grader.course.policy import Policy, Span
-from grader.marks.deadlines import deadline_from, lateness_of
+from grader.gradebook.marks.deadlines import deadline_from, lateness_of
 
 seeded = settings(derandomize=True, deadline=None, max_examples=150)
 

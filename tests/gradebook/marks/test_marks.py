@@ -3,12 +3,12 @@ import json
 import pytest
 
 from grader.gradebook.decisions import decide
+from grader.gradebook.findings import Finding
 from grader.gradebook.history import history_of
+from grader.gradebook.marks.derive import attempts_to_grade
 from grader.gradebook.results import latest_result, save_result
-from grader.marks.derive import attempts_to_grade
-from grader.questions.findings import Finding
-from grader.term.written import mark_written
-from tests.marks.staged import DUE, UNMARKED
+from grader.tutor.marking.written import mark_written
+from tests.gradebook.marks.staged import DUE, UNMARKED
 
 SET_AGAIN = Finding("set-again", part="area", later=2, score=0)
 WHY = ("--reason", "agreed")

@@ -4,8 +4,8 @@ import random
 
 import pytest
 
+from grader.gradebook.findings import Finding as F
 from grader.gradebook.first_findings import typed_flag, typed_review
-from grader.questions.findings import Finding as F
 
 FILE = ". See `grader explain`, then grade the right file or settle it with `grader resolve`."
 DECIDE = ". Decide with `grader override`."

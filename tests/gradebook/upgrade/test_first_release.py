@@ -10,15 +10,15 @@ import pytest
 
 from grader.course.folder import Course
 from grader.gradebook.book import Gradebook
-from grader.questions.finding_words import WORDS, Review
+from grader.gradebook.finding_words import WORDS, Review
 from grader.web.app import create_app
 from grader.web.settings import DEFAULT_URL, Settings
 from grader.web.site import Site
-from grader.web.work.backstage import Backstage
+from grader.web.work.renderers import Backstage
 from tests.conftest import run_cli
 from tests.web.campus import STAFF, TINY, Visitor
 
-FIXTURE = Path(__file__).parents[1] / "fixtures" / "first-release"
+FIXTURE = Path(__file__).parents[2] / "fixtures" / "first-release"
 SAID = json.loads((FIXTURE / "said.json").read_text(encoding="utf-8"))
 GRADEBOOK = ".grader/gradebook.sqlite"
 RESULTS = 11

@@ -5,8 +5,8 @@ import zipfile
 import pytest
 
 from grader.errors import GraderError
-from grader.otter_courses.autograder import read_autograder
-from tests.otter_courses.masters import SOLUTIONS, answered, assign, stock_score
+from grader.grading.otter.existing_zip import read_autograder
+from tests.grading.otter.masters import SOLUTIONS, answered, assign, stock_score
 
 # Otter's own cell semantics: the error ends its cell, so `rows` is never set.
 SLIPPED = [

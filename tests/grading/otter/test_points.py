@@ -4,8 +4,8 @@ from otter.test_files import ExceptionTestFile
 
 from grader import Mistake, Verdict, number
 from grader.course.folder import Course
-from grader.scoring import test_files
-from grader.scoring.points import score_part
+from grader.grading.otter import test_files
+from grader.grading.otter.points import score_part
 from tests.conftest import TINY
 
 COURSE = Course(TINY)

@@ -6,8 +6,8 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
+from tests.grading.otter.test_otter_command import graded
 from tests.grading.toolkit import installed
-from tests.otter_courses.test_otter_command import graded
 
 FUNCTIONS = """\
 from otter.test_files import test_case

@@ -1,8 +1,8 @@
 import pytest
 
 from grader.course.folder import Course
-from grader.variants.drawing import original_paper
-from grader.variants.sheet import make_sheet
+from grader.course.variants.drawing import original_paper
+from grader.course.worksheet import make_sheet
 from tests.conftest import make_course
 
 

@@ -5,8 +5,8 @@ import io
 import json
 import zipfile
 
-from grader.handouts.notebook import notebook_text
-from grader.handouts.script import commented
+from grader.documents.handouts.notebook import notebook_text
+from grader.documents.handouts.script import commented
 
 PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="  # noqa: E501
 

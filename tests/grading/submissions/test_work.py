@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader.questions.findings import Finding
-from grader.submissions.archives import REFUSED_NOTE
-from grader.submissions.decoding import decode
-from grader.submissions.plan import plan_run
-from grader.submissions.statements import describe, split
-from grader.submissions.work import read_work
-from tests.submissions.drafts import FORMS, Draft, zipped
+from grader.formats.archives import REFUSED_NOTE
+from grader.gradebook.findings import Finding
+from grader.grading.submissions.decoding import decode
+from grader.grading.submissions.plan import plan_run
+from grader.grading.submissions.statements import describe, split
+from grader.grading.submissions.work import read_work
+from tests.grading.submissions.drafts import FORMS, Draft, zipped
 
 FENCE = "fence-answer-1"
 seeded = settings(derandomize=True, deadline=None, max_examples=100)

@@ -1,9 +1,9 @@
 import pytest
 
-from grader.questions.cells import PLACEHOLDER
-from grader.questions.findings import Finding
-from grader.submissions.work import read_work
-from tests.submissions.drafts import FORMS, PIXEL, Draft
+from grader.course.cells import PLACEHOLDER
+from grader.gradebook.findings import Finding
+from grader.grading.submissions.work import read_work
+from tests.grading.submissions.drafts import FORMS, PIXEL, Draft
 
 WHY = "fence-written-1"
 ANSWER = "A square, since w + h ≥ 2√(wh)."

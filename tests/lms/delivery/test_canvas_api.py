@@ -4,11 +4,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from grader.delivery.canvas import transport
-from grader.delivery.canvas.link import Link
 from grader.errors import GraderError
-from tests.delivery.canvas_server import TOKEN, FakeCanvas, serving, utc
+from grader.lms.systems.canvas import transport
+from grader.lms.systems.canvas.link import Link
 from tests.lms import school
+from tests.lms.delivery.canvas_server import TOKEN, FakeCanvas, serving, utc
 from tests.lms.office import POLICY, Office
 from tests.lms.school import ABSENT, ACCENTED, LATE, NAMESAKE, RESUBMITTER, Work
 

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader.delivery.differences import Common
 from grader.gradebook.groups import set_group
+from grader.lms.delivery.differences import Common
 from tests.lms import school
 from tests.lms.office import Office
 from tests.lms.school import ABSENT, ACCENTED, CLASS, LATE, NAMESAKE, RESUBMITTER

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from grader.course.folder import Course
-from grader.gradescope import autograde as on_gradescope
+from grader.lms.systems.gradescope import autograde as on_gradescope
 from tests.authors import enrol, read
 from tests.conftest import make_course, run_cli
 

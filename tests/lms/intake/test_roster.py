@@ -4,11 +4,11 @@ import io
 import pytest
 
 from grader.errors import GraderError
+from grader.formats.workbooks import xlsx_bytes
 from grader.gradebook.book import Gradebook
 from grader.gradebook.students import list_students
-from grader.intake.roster import import_roster
+from grader.lms.intake.roster import import_roster
 from grader.lms.recognise import read_class_list
-from grader.lms.workbooks import xlsx_bytes
 from tests.lms import school
 from tests.lms.office import Office
 from tests.lms.school import ABSENT, ACCENTED, CLASS, EXPORTS, LATE, table

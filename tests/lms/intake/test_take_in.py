@@ -4,10 +4,10 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from grader.errors import GraderError
+from grader.formats.archives import REFUSED_NOTE
 from grader.gradebook.groups import set_group
-from grader.intake import held
-from grader.intake.take_in import take_in
-from grader.submissions.archives import REFUSED_NOTE
+from grader.lms.intake import held
+from grader.lms.intake.take_in import take_in
 from tests.lms import school
 from tests.lms.office import Office
 from tests.lms.school import ABSENT, ACCENTED, CLASS, LATE, NAMESAKE, RESUBMITTER, TIMES, Work

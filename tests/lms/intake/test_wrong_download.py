@@ -8,12 +8,12 @@ from pathlib import Path
 import pytest
 
 from grader.errors import GraderError
-from grader.intake import held, take_in
-from grader.intake.arrivals import return_addresses
+from grader.lms.intake import held, take_in
+from grader.lms.intake.arrivals import return_addresses
 from tests.lms import school
 from tests.lms.office import Office
 from tests.lms.school import ABSENT, ACCENTED, LATE, NAMESAKE, TIMES, Work
-from tests.term.work import Tutor
+from tests.tutor.work import Tutor
 
 
 def script(assignment, pupil):
@@ -172,7 +172,7 @@ def test_withdrawn_work_is_still_exported_and_erased(course_dir):
     office.run("student", "export", LATE.id, "-o", "theirs.zip")
     assert {b"withdrawn", b"kept"} <= set(school.read_zip(office.root / "theirs.zip").values())
     office.run("student", "erase", LATE.id, "--yes")
-    assert not list(office.root.glob(".grader/files/*/*"))
+    assert not list(office.root.glob(".grader/formats/files/*/*"))
     assert LATE.id.encode() not in (office.root / ".grader/gradebook.sqlite").read_bytes()
 
 

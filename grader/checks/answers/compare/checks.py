@@ -5,9 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from grader.answers.compare.reading import as_items, as_number, hashable, is_frame, kind_of, scalar
+from grader.checks.answers.compare.reading import (
+    as_items,
+    as_number,
+    hashable,
+    is_frame,
+    kind_of,
+    scalar,
+)
+from grader.checks.questions.answer_type import Verdict
 from grader.errors import AuthorError
-from grader.questions.answer_type import Verdict
 
 Ruling = bool | np.bool_ | str | tuple[float, str]
 """Right or wrong; the reason that it is wrong; or a partial credit with its reason."""

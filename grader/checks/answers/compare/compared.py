@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from grader.answers.compare.rules import Difference
-from grader.answers.compare.showing import show
+from grader.checks.answers.compare.rules import Difference
+from grader.checks.answers.compare.showing import show
+from grader.checks.probes.observation import Observation
+from grader.checks.questions.answer_type import Case, Verdict
 from grader.errors import AuthorError
-from grader.probes.observation import Observation
-from grader.questions.answer_type import Case, Verdict
 
 
 def verdict_of(found: Difference | None, seen: Observation, case: Case) -> Verdict:

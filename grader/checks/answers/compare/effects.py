@@ -4,19 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from grader.answers.compare.outcomes import CORRECT, judge_returned
-from grader.answers.compare.plots import plots_difference
-from grader.answers.compare.reading import is_frame, is_series
-from grader.answers.compare.rules import Difference, Rules
-from grader.answers.compare.showing import show
-from grader.answers.compare.texts import files_difference, text_difference
-from grader.answers.compare.values import difference
+from grader.checks.answers.compare.outcomes import CORRECT, judge_returned
+from grader.checks.answers.compare.plots import plots_difference
+from grader.checks.answers.compare.reading import is_frame, is_series
+from grader.checks.answers.compare.rules import Difference, Rules
+from grader.checks.answers.compare.showing import show
+from grader.checks.answers.compare.texts import files_difference, text_difference
+from grader.checks.answers.compare.values import difference
+from grader.checks.probes.effects import CHANNELS, Channel, Effects
+from grader.checks.probes.observation import Outcome
+from grader.checks.probes.spec import Call
+from grader.checks.probes.values import Opaque
+from grader.checks.questions.answer_type import Verdict
 from grader.errors import AuthorError
-from grader.probes.effects import CHANNELS, Channel, Effects
-from grader.probes.observation import Outcome
-from grader.probes.spec import Call
-from grader.probes.values import Opaque
-from grader.questions.answer_type import Verdict
 
 Arguments = Literal["unchanged", "compared", "ignored"]
 

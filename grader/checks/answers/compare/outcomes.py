@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from grader.answers.compare.rules import Rules
-from grader.answers.compare.showing import show_outcome
-from grader.answers.compare.values import difference
+from grader.checks.answers.compare.rules import Rules
+from grader.checks.answers.compare.showing import show_outcome
+from grader.checks.answers.compare.values import difference
+from grader.checks.probes.observation import Failure, Outcome
+from grader.checks.probes.spec import Call
+from grader.checks.questions.answer_type import Form, Verdict
 from grader.errors import AuthorError
-from grader.probes.observation import Failure, Outcome
-from grader.probes.spec import Call
-from grader.questions.answer_type import Form, Verdict
 
 if TYPE_CHECKING:
     from numpy.random import Generator

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from grader.answers.compare.pairing import TooHard, can_pair
-from grader.answers.compare.rules import UNDECIDED, Difference
-from grader.answers.compare.tolerance import Tolerance
-from grader.probes.figures import Kind, Mark, Plot
+from grader.checks.answers.compare.pairing import TooHard, can_pair
+from grader.checks.answers.compare.rules import UNDECIDED, Difference
+from grader.checks.answers.compare.tolerance import Tolerance
+from grader.checks.probes.figures import Kind, Mark, Plot
 
 _WORDS: dict[Kind, str] = {
     "bars": "bars",

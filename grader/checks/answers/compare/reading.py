@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from grader.answers.compare.expressions import BadFormula, parse
-from grader.probes.values import Opaque, Symbolic
+from grader.checks.answers.compare.expressions import BadFormula, parse
+from grader.checks.probes.values import Opaque, Symbolic
 
 
 def is_frame(value: Any) -> bool:

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field, replace
 
-from grader.answers.compare.tolerance import Tolerance
-from grader.questions.answer_type import Status
+from grader.checks.answers.compare.tolerance import Tolerance
+from grader.checks.questions.answer_type import Status
 
 
 @dataclass(frozen=True)

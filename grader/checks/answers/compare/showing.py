@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from grader.answers.compare.reading import is_frame, is_series, scalar
-from grader.probes.observation import Outcome
-from grader.probes.spec import Call, Lookup, Rng
+from grader.checks.answers.compare.reading import is_frame, is_series, scalar
+from grader.checks.probes.observation import Outcome
+from grader.checks.probes.spec import Call, Lookup, Rng
 
 _ITEMS = 12
 _DEPTH = 3

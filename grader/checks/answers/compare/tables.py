@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from grader.answers.compare.pairing import TooHard, can_pair
-from grader.answers.compare.reading import (
+from grader.checks.answers.compare.pairing import TooHard, can_pair
+from grader.checks.answers.compare.reading import (
     as_float,
     as_items,
     as_number,
@@ -15,9 +15,9 @@ from grader.answers.compare.reading import (
     hashable,
     kind_of,
 )
-from grader.answers.compare.rules import UNDECIDED, Difference, Rules
-from grader.answers.compare.showing import show
-from grader.answers.compare.tolerance import Tolerance
+from grader.checks.answers.compare.rules import UNDECIDED, Difference, Rules
+from grader.checks.answers.compare.showing import show
+from grader.checks.answers.compare.tolerance import Tolerance
 from grader.errors import AuthorError
 
 _MAX_CELLS_SEARCHED = 200_000_000

@@ -4,10 +4,10 @@ import json
 import re
 from collections.abc import Mapping
 
-from grader.answers.compare.reading import folded
-from grader.answers.compare.rules import Difference, Rules
-from grader.answers.compare.values import difference
-from grader.probes.effects import Written
+from grader.checks.answers.compare.reading import folded
+from grader.checks.answers.compare.rules import Difference, Rules
+from grader.checks.answers.compare.values import difference
+from grader.checks.probes.effects import Written
 
 _LONG_DECIMAL = re.compile(r"(?<![\d.])\d{1,20}\.\d{12,20}(?![\d.]*\d)")
 _PICTURES = (".png", ".jpg", ".jpeg", ".svg", ".pdf", ".eps", ".gif", ".webp", ".tif", ".tiff")

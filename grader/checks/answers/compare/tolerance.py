@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.answers.compare.reading import as_float
+from grader.checks.answers.compare.reading import as_float
 from grader.errors import AuthorError
 
 DEFAULT = 1e-6

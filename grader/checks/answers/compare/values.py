@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from grader.answers.compare.pairing import TooHard, can_pair
-from grader.answers.compare.reading import (
+from grader.checks.answers.compare.pairing import TooHard, can_pair
+from grader.checks.answers.compare.reading import (
     as_float,
     as_floats,
     as_items,
@@ -24,10 +24,10 @@ from grader.answers.compare.reading import (
     kind_of,
     scalar,
 )
-from grader.answers.compare.rules import UNDECIDED, WRONG_VALUE, Difference, Rules
-from grader.answers.compare.showing import show
+from grader.checks.answers.compare.rules import UNDECIDED, WRONG_VALUE, Difference, Rules
+from grader.checks.answers.compare.showing import show
+from grader.checks.probes.values import Opaque
 from grader.errors import AuthorError
-from grader.probes.values import Opaque
 
 _MAX_COMPARISONS = 250_000
 
@@ -40,7 +40,7 @@ def difference(got: Any, want: Any, rules: Rules) -> Difference | None:
             "containers, arrays or DataFrames."
         )
     if is_frame(want):
-        from grader.answers.compare.tables import table_difference
+        from grader.checks.answers.compare.tables import table_difference
 
         return table_difference(got, want, rules)
     if is_series(want):

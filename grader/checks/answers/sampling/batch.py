@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from grader.answers.compare.reading import as_floats, scalar
-from grader.answers.compare.showing import show
-from grader.answers.sampling.laws import FEW, Frozen, Named, Sampled, Table
+from grader.checks.answers.compare.reading import as_floats, scalar
+from grader.checks.answers.compare.showing import show
+from grader.checks.answers.sampling.laws import FEW, Frozen, Named, Sampled, Table
 
 RARE = 10
 """Values seen or expected fewer times than this are counted together."""

@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from grader.answers.compare.showing import show
-from grader.answers.sampling.batch import VAST, Batch, is_constant
-from grader.answers.sampling.bounds import count_surprise
-from grader.answers.sampling.fit import (
+from grader.checks.answers.compare.showing import show
+from grader.checks.answers.sampling.batch import VAST, Batch, is_constant
+from grader.checks.answers.sampling.bounds import count_surprise
+from grader.checks.answers.sampling.fit import (
     by_counts,
     coordinates_move_together,
     count_misfit,
     surprises,
 )
-from grader.answers.sampling.laws import Named, Sampled, category
+from grader.checks.answers.sampling.laws import Named, Sampled, category
 
 # Surprises from which a fault is worth naming. A shape is judged after fitting centre and width
 # to the same draws, which adds error of its own.

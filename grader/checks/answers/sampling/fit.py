@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from grader.answers.sampling.batch import Batch
-from grader.answers.sampling.bounds import (
+from grader.checks.answers.sampling.batch import Batch
+from grader.checks.answers.sampling.bounds import (
     FIT_BUDGET,
     count_surprise,
     limit,
@@ -14,7 +14,7 @@ from grader.answers.sampling.bounds import (
     relative_entropy,
     summed_surprise_chance,
 )
-from grader.answers.sampling.laws import Sampled
+from grader.checks.answers.sampling.laws import Sampled
 
 _TAILS = np.array([1e-12, 1e-4, 1e-3, 0.005, 0.02, *np.arange(1, 10) / 20])
 _CUTS = np.concatenate([_TAILS, [0.5], 1 - _TAILS[::-1]])

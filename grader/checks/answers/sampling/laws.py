@@ -9,8 +9,8 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from grader.answers.compare.reading import as_floats, as_number, folded, hashable
-from grader.answers.compare.showing import show
+from grader.checks.answers.compare.reading import as_floats, as_number, folded, hashable
+from grader.checks.answers.compare.showing import show
 from grader.errors import AuthorError
 
 FEW = 8

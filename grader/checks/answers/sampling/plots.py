@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.answers.sampling.batch import Batch
+from grader.checks.answers.sampling.batch import Batch
 
 _BINS = 31
 _BARS = 30

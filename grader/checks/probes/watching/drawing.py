@@ -5,8 +5,15 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from grader.probes.figures import Plot, artists_of, axes_of, plot_from_data, plot_to_data, read_axes
-from grader.probes.values import Allowance
+from grader.checks.probes.figures import (
+    Plot,
+    artists_of,
+    axes_of,
+    plot_from_data,
+    plot_to_data,
+    read_axes,
+)
+from grader.checks.probes.values import Allowance
 
 MAX_NUMBERS = 500_000
 MAX_FIGURES = 30

@@ -5,7 +5,7 @@ from os import getcwd, scandir
 from os.path import lexists
 from time import sleep, time_ns
 
-from grader.probes.effects import Written
+from grader.checks.probes.effects import Written
 
 MAX_BYTES = 1_000_000
 MAX_ENTRIES = 500

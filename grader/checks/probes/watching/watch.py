@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from grader.probes.effects import CHANNELS, NO_EFFECTS, Effects
-from grader.probes.values import Allowance, Opaque
-from grader.probes.watching.arguments import is_unchanged
-from grader.probes.watching.drawing import Drawing, watched_drawing
-from grader.probes.watching.files import Folder
-from grader.probes.watching.output import Output
+from grader.checks.probes.effects import CHANNELS, NO_EFFECTS, Effects
+from grader.checks.probes.values import Allowance, Opaque
+from grader.checks.probes.watching.arguments import is_unchanged
+from grader.checks.probes.watching.drawing import Drawing, watched_drawing
+from grader.checks.probes.watching.files import Folder
+from grader.checks.probes.watching.output import Output
 
 MAX_ARGUMENT_ITEMS = 200_000
 

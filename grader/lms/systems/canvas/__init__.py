@@ -1,1 +1,1 @@
-"""Canvas over its REST API."""
+"""Canvas, by its files and over its REST API."""

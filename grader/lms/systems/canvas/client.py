@@ -17,12 +17,12 @@ from canvasapi.course import Course
 from canvasapi.requester import Requester
 from canvasapi.submission import Submission
 
-from grader.delivery.canvas.link import Link
-from grader.delivery.canvas.transport import make_patient
 from grader.errors import GraderError
-from grader.lms.canvas import canvas_person
+from grader.formats.archives import MAX_FILE_BYTES
 from grader.lms.model import Person
-from grader.submissions.archives import MAX_FILE_BYTES
+from grader.lms.systems.canvas.files import canvas_person
+from grader.lms.systems.canvas.link import Link
+from grader.lms.systems.canvas.transport import make_patient
 
 _AGAIN = "Run the command again: it repeats nothing that was done."
 

@@ -6,6 +6,9 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 
+from grader.formats.archives import Entry
+from grader.formats.tables import Cell, Row, Table, Verbatim, column_key, csv_bytes
+from grader.formats.zips import zip_bytes
 from grader.lms.directory import ID, Directory
 from grader.lms.model import (
     ClassList,
@@ -19,9 +22,6 @@ from grader.lms.model import (
     one_line,
     points_in,
 )
-from grader.lms.tables import Cell, Row, Table, Verbatim, column_key, csv_bytes
-from grader.lms.zips import zip_bytes
-from grader.submissions.archives import Entry
 
 _COLUMN = re.compile(r"(.+?)\s*[(（](\d+)[)）]")
 _TAIL = r"(?:(?P<attachment>\d{1,18})_(?P<file>[^/]+)|(?P<typed>(?:text|link)\.html))"

@@ -7,21 +7,21 @@ from functools import partial
 
 from grader.course.assignment import Assignment
 from grader.course.folder import Course
-from grader.delivery.canvas.client import CanvasClient, RemoteAttempt, RemoteSubmission
 from grader.errors import GraderError
+from grader.formats.archives import MAX_FILE_BYTES, MB, Entry
+from grader.formats.progress import Progress, silent
+from grader.formats.wording import count, some
 from grader.gradebook.book import Gradebook
-from grader.intake.arrivals import Arrival, read_upload, stored_stamps
-from grader.intake.class_lists import load_directory
-from grader.intake.due_times import set_lms_due_times
-from grader.intake.roster import RosterReport, apply_class_list
-from grader.intake.take_in import IntakeReport, admit
-from grader.intake.wording import count, some
-from grader.lms.canvas import Canvas, restore_names
+from grader.gradebook.marks.changes import catch_up
 from grader.lms.directory import Directory
+from grader.lms.intake.arrivals import Arrival, read_upload, stored_stamps
+from grader.lms.intake.class_lists import load_directory
+from grader.lms.intake.due_times import set_lms_due_times
+from grader.lms.intake.roster import RosterReport, apply_class_list
+from grader.lms.intake.take_in import IntakeReport, admit
 from grader.lms.model import ClassList, Upload
-from grader.marks.changes import catch_up
-from grader.progress import Progress, silent
-from grader.submissions.archives import MAX_FILE_BYTES, MB, Entry
+from grader.lms.systems.canvas.client import CanvasClient, RemoteAttempt, RemoteSubmission
+from grader.lms.systems.canvas.files import Canvas, restore_names
 
 SOURCE = "Canvas API"
 _MAX_FAILURES_IN_A_ROW = 5

@@ -6,21 +6,21 @@ from dataclasses import dataclass, field
 
 from grader.course.assignment import Assignment
 from grader.course.folder import Course
-from grader.delivery.canvas.client import CanvasClient, RemoteAssignment, RemoteSubmission
-from grader.delivery.canvas.pull import SOURCE, students_by_user
-from grader.delivery.final_marks import FinalMark, Selection, final_marks
-from grader.delivery.handouts import each_handout, enrolled_ids, files_digest
-from grader.delivery.parcels import feedback_for
 from grader.errors import GraderError
+from grader.formats.progress import Progress, silent
+from grader.formats.tables import number_text
+from grader.formats.wording import some
 from grader.gradebook.attempts import attempts_of
 from grader.gradebook.book import Gradebook
 from grader.gradebook.exports import record_export
-from grader.intake.arrivals import stored_stamps
-from grader.intake.class_lists import load_directory
-from grader.intake.wording import some
-from grader.lms.canvas import Canvas
-from grader.lms.tables import number_text
-from grader.progress import Progress, silent
+from grader.lms.delivery.feedback_zips import feedback_for
+from grader.lms.delivery.final_marks import FinalMark, Selection, final_marks
+from grader.lms.delivery.handouts import each_handout, enrolled_ids, files_digest
+from grader.lms.intake.arrivals import stored_stamps
+from grader.lms.intake.class_lists import load_directory
+from grader.lms.systems.canvas.client import CanvasClient, RemoteAssignment, RemoteSubmission
+from grader.lms.systems.canvas.files import Canvas
+from grader.lms.systems.canvas.pull import SOURCE, students_by_user
 
 
 @dataclass

@@ -1,1 +1,1 @@
-"""One Gradescope autograder for a whole class: making it, and what it runs."""
+"""Gradescope's files, and one autograder for a whole class."""

@@ -1,4 +1,4 @@
-"""What `run_autograder` runs on Gradescope: python -m grader.gradescope.autograde ROOT"""
+"""What `run_autograder` runs on Gradescope, with the root folder as its argument."""
 
 import json
 import shutil
@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from grader.course.folder import Course
+from grader.course.variants.paper import Drawn, Paper
 from grader.errors import GraderError
-from grader.files import write_atomically
+from grader.formats.archives import open_download, read_entries
+from grader.formats.files import write_atomically
+from grader.gradebook.result import Result
 from grader.grading.stages import grade_files
-from grader.questions.results import Result
-from grader.runner.local import LocalRunner
-from grader.submissions.archives import open_download, read_entries
-from grader.variants.paper import Drawn, Paper
+from grader.sandbox.local import LocalRunner
 
 FORMAT = 1
 CLASS = "class"

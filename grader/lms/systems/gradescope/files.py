@@ -6,12 +6,12 @@ from dataclasses import replace
 from typing import Any
 
 from grader.errors import GraderError
+from grader.formats.archives import Entry
+from grader.formats.tables import Table
+from grader.formats.times import parse_time
 from grader.lms.directory import EMAIL, ID, Directory
 from grader.lms.model import Upload
-from grader.lms.plain import Plain
-from grader.lms.tables import Table
-from grader.lms.times import parse_time
-from grader.submissions.archives import Entry
+from grader.lms.systems.plain import Plain
 
 MAX_NESTING = 100
 _METADATA = "submission_metadata.yml"

@@ -11,10 +11,10 @@ from grader.errors import GraderError
 from grader.gradebook.book import Gradebook
 from grader.gradebook.decisions import accepted_answers
 from grader.gradebook.groups import is_group, members, owners_by_student
+from grader.gradebook.papers import drawn_paper
 from grader.gradebook.students import all_aliases, list_students
-from grader.gradescope.autograde import CLASS, FORMAT
-from grader.handouts.autograder import zip_bytes
-from grader.variants.issue import drawn_paper
+from grader.grading.otter.autograder_zip import zip_bytes
+from grader.lms.systems.gradescope.autograde import CLASS, FORMAT
 
 _SCRIPTS = ("setup.sh", "run_autograder")
 _TEMPLATES = ("handout", "otter")

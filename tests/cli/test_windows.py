@@ -12,7 +12,7 @@ import pytest
 from grader.cli.main import cli
 from grader.errors import GraderError
 from grader.gradebook.book import Gradebook
-from tests.term.work import Tutor
+from tests.tutor.work import Tutor
 
 WHY = "--reason agreed"
 WORKS = f"""

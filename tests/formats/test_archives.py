@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader.submissions import archives
-from grader.submissions.archives import ArchiveError, open_download, read_entries, unpack
-from tests.submissions.drafts import zipped
+from grader.formats import archives
+from grader.formats.archives import ArchiveError, open_download, read_entries, unpack
+from tests.grading.submissions.drafts import zipped
 
 
 def link(name):

@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grader.errors import GraderError
-from grader.lms import tables
-from grader.lms.tables import csv_bytes, parse_number, parse_table
-from grader.lms.times import parse_time
-from grader.lms.workbooks import xlsx_bytes
+from grader.formats import tables
+from grader.formats.tables import csv_bytes, parse_number, parse_table
+from grader.formats.times import parse_time
+from grader.formats.workbooks import xlsx_bytes
 
 QUICK = settings(derandomize=True, deadline=None, max_examples=60, database=None)
 CLEAN = 'id,name\n007,"Peña, Inés"\n008,Zoë\n'

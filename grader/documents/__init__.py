@@ -1,0 +1,1 @@
+"""What people read: handouts, feedback, print and the report."""

@@ -1,0 +1,1 @@
+"""Marking written answers: sharing them out, packs, and merging what comes back."""

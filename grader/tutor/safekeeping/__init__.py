@@ -1,0 +1,1 @@
+"""Backups, restoring, next year's course, and a student's own data."""
