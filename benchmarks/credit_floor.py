@@ -22,7 +22,7 @@ for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
 
 from benchmarks.harness import floor_seconds  # noqa: E402
 from grader.course.folder import Course  # noqa: E402
-from grader.course.worksheet import make_sheet  # noqa: E402
+from grader.course.worksheet import make_worksheet  # noqa: E402
 from grader.documents.handouts.notebook import notebook_text  # noqa: E402
 from grader.gradebook.book import Gradebook  # noqa: E402
 from grader.gradebook.papers import issue_paper, stored_paper  # noqa: E402
@@ -46,9 +46,9 @@ def main() -> int:
             owner, started = f"student-{number}", time.perf_counter()
             paper = issue_paper(course, book, assignment, owner)
             builds.append(time.perf_counter() - started)
-            sheet = make_sheet(course, paper)
-            files = {"credit-audit.ipynb": notebook_text(sheet, solved=True).encode()}
-            floors.append(floor_seconds(paper, sheet, whole=True))
+            worksheet = make_worksheet(course, paper)
+            files = {"credit-audit.ipynb": notebook_text(worksheet, solved=True).encode()}
+            floors.append(floor_seconds(paper, worksheet, whole=True))
 
             started = time.perf_counter()
             result = grade_files(course, stored_paper(book, assignment, owner), files, runner)

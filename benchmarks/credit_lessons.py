@@ -21,7 +21,7 @@ import pandas as pd  # noqa: E402
 from grader.course.folder import Course, course_at  # noqa: E402
 from grader.course.variants.drawing import draw_paper, original_paper  # noqa: E402
 from grader.course.variants.paper import Paper  # noqa: E402
-from grader.course.worksheet import make_sheet  # noqa: E402
+from grader.course.worksheet import make_worksheet  # noqa: E402
 from grader.formats.parallel import map_in_order  # noqa: E402
 from grader.grading.runners import course_runner  # noqa: E402
 from grader.grading.stages import grade_files  # noqa: E402
@@ -66,7 +66,7 @@ def second_solution_failures(course: Course, count: int) -> list[str]:
     with course_runner(course, course.assignment(NAME).config.libraries, jobs=1) as runner:
         for number in range(count):
             paper = variant(course.root, number)
-            files = with_answers(make_sheet(course, paper), second_solution())
+            files = with_answers(make_worksheet(course, paper), second_solution())
             result = grade_files(course, paper, files, runner)
             if lost := lost_marks(result):
                 failures.append(

@@ -18,10 +18,10 @@ import psutil
 from grader.authoring.demo.classroom import roster_text, student_ids
 from grader.authoring.demo.simulate import simulated_work
 from grader.checks.probes.observe import observe
-from grader.course.cells import Sheet
+from grader.course.cells import Worksheet
 from grader.course.folder import Course
 from grader.course.variants.paper import Paper
-from grader.course.worksheet import make_sheet
+from grader.course.worksheet import make_worksheet
 from grader.documents.handouts.notebook import notebook_text
 from grader.gradebook.book import Gradebook
 from grader.gradebook.papers import stored_paper
@@ -88,27 +88,31 @@ class SimulatedClass:
         grader(root, "roster", "roster.csv")
         return cls(root, name, ids)
 
-    def papers(self, ids: Sequence[str] | None = None) -> Iterator[tuple[Paper, Sheet]]:
+    def papers(self, ids: Sequence[str] | None = None) -> Iterator[tuple[Paper, Worksheet]]:
         course = Course(self.root)
         assignment = course.assignment(self.name)
         with Gradebook.open(course.state) as book:
             for student in ids or self.ids:
                 paper = stored_paper(book, assignment, student)
                 assert paper is not None
-                yield paper, make_sheet(course, paper)
+                yield paper, make_worksheet(course, paper)
 
     def submit(
         self,
         folder: str = "work",
         slips: float = 0.25,
         gaps: float = 0.03,
-        rewrite: Callable[[Sheet], Sheet] | None = None,
+        rewrite: Callable[[Worksheet], Worksheet] | None = None,
     ) -> list[float]:
         """Write everyone's notebook. Returns the floor of the first 30, in seconds."""
         (self.root / folder).mkdir()
         rng, floors = Random(1), []
-        for paper, sheet in self.papers():
-            work = rewrite(sheet) if rewrite else simulated_work(sheet, paper, rng, slips, gaps)
+        for paper, worksheet in self.papers():
+            work = (
+                rewrite(worksheet)
+                if rewrite
+                else simulated_work(worksheet, paper, rng, slips, gaps)
+            )
             path = self.root / folder / f"{paper.owner}.ipynb"
             path.write_text(notebook_text(work, solved=True), encoding="utf-8")
             if len(floors) < 31:
@@ -130,7 +134,7 @@ class SimulatedClass:
         return Timed(timed.seconds, timed.peak_mb, marks)
 
 
-def floor_seconds(paper: Paper, work: Sheet, whole: bool = False) -> float:
+def floor_seconds(paper: Paper, work: Worksheet, whole: bool = False) -> float:
     """The time for the same code and probes, run directly in this warm process.
 
     `whole` work has no gaps, so every cell must run and every probe must find its answer.

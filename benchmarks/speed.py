@@ -18,7 +18,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.harness import SMALL, Goals, SimulatedClass, grader
-from grader.course.cells import Sheet
+from grader.course.cells import Worksheet
 from tests.authoring.content.dp_work import PANDAS_MECHANISMS
 
 WORKSHOP = "dp-workshop"
@@ -82,14 +82,14 @@ def built(scratch: Path, name: str, size: int) -> SimulatedClass:
     return group
 
 
-def in_pandas(sheet: Sheet) -> Sheet:
+def in_pandas(worksheet: Worksheet) -> Worksheet:
     """The solved worksheet, with each mechanism written again in pandas."""
     again = {name: f"\nimport pandas as pd\n{code}" for name, code in PANDAS_MECHANISMS.items()}
     cells = (
         replace(cell, solved=cell.solved + again.get(cell.question, "")) if cell.tests else cell
-        for cell in sheet.cells
+        for cell in worksheet.cells
     )
-    return replace(sheet, cells=tuple(cells))
+    return replace(worksheet, cells=tuple(cells))
 
 
 def small(scratch: Path, goals: Goals, students: int | None) -> None:

@@ -12,7 +12,7 @@ from grader.course.assignment import Assignment
 from grader.course.folder import Course
 from grader.course.solution_cells import read_cells
 from grader.course.solution_template import SolutionTemplate
-from grader.course.worksheet import make_sheet
+from grader.course.worksheet import make_worksheet
 from grader.documents.handouts.notebook import cell_json, notebook_json
 from grader.errors import GraderError
 from grader.formats.digests import digest
@@ -36,15 +36,15 @@ def open_as_notebook(course: Course, assignment: Assignment, variant: int, force
             "them with --force."
         )
     paper = sample_paper(assignment, variant)
-    sheet = make_sheet(course, paper)
+    worksheet = make_worksheet(course, paper)
     text, spans = render_with_spans(question.template, paper.key(question.id).params, paper.owner)
-    context = [cell.source for cell in sheet.cells if cell.role == "setup"]
+    context = [cell.source for cell in worksheet.cells if cell.role == "setup"]
     context += [code.source for used in question.uses for code in paper.key(used.id).code()]
     hidden = {_CONTEXT: True, "jupyter": {"source_hidden": True}}
     heading = "# What the question builds on. Run this cell; it is not saved to the template."
     cells = [cell_json("code", "context", "\n".join([heading, *context]), hidden), *to_cells(text)]
     base = {"format": FORMAT, "variant": variant, "text": text, "spans": list(map(astuple, spans))}
-    for name, content in sheet.files.items():
+    for name, content in worksheet.files.items():
         write_atomically(path.parent / name, content)
     write_atomically(path, notebook_json(cells, {"grader_edit": base}))
     _remember(path, question.template.source, text)

@@ -17,7 +17,7 @@ from grader.course.folder import Course
 from grader.course.sandboxed import in_sandbox
 from grader.course.variants.checks import Fault, faults
 from grader.course.variants.paper import Paper
-from grader.course.worksheet import make_sheet
+from grader.course.worksheet import make_worksheet
 from grader.documents.pages.worksheet import cells_html, whole_page
 from grader.formats.markup.render import code_html
 from grader.grading.otter.test_files import test_file_source
@@ -48,7 +48,7 @@ def _variant(course: Course, paper: Paper) -> dict[str, Any]:
     question = paper.assignment.questions[-1]
     key = paper.key(question.id)
     found, mistakes = in_sandbox(paper.assignment, _try_out, paper)
-    cells = [cell for cell in make_sheet(course, paper).cells if cell.question == question.id]
+    cells = [cell for cell in make_worksheet(course, paper).cells if cell.question == question.id]
     return {
         "label": paper.owner,
         "params": {name: _SHORT.repr(value) for name, value in key.params.items()},

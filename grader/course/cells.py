@@ -31,7 +31,7 @@ def written_label(part: str) -> str:
 
 
 @dataclass(frozen=True)
-class SheetCell:
+class WorksheetCell:
     id: str
     """Also the notebook's cell id. The same for every student."""
     kind: Literal["code", "markdown"]
@@ -48,7 +48,7 @@ class SheetCell:
 
 
 @dataclass(frozen=True)
-class Sheet:
+class Worksheet:
     """One owner's worksheet. An owner is a student, a group, or `original`."""
 
     assignment: str
@@ -56,7 +56,7 @@ class Sheet:
     owner: str
     revision: str
     """A digest of the assignment's text, the same for every owner."""
-    cells: tuple[SheetCell, ...]
+    cells: tuple[WorksheetCell, ...]
     parts: Mapping[str, tuple[str, ...]]
     """Part names by question id, both in order, written parts included."""
     files: Mapping[str, bytes] = field(default_factory=dict)

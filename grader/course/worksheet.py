@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from grader.checks.questions.model import Part
 from grader.course.bank import BankQuestion
-from grader.course.cells import Role, Sheet, SheetCell
+from grader.course.cells import Role, Worksheet, WorksheetCell
 from grader.course.folder import Course
 from grader.course.variants.paper import Paper
 
@@ -22,10 +22,10 @@ def points_text(points: float) -> str:
     return f"{points:g} point{'' if points == 1 else 's'}"
 
 
-def make_sheet(course: Course, paper: Paper) -> Sheet:
+def make_worksheet(course: Course, paper: Paper) -> Worksheet:
     assignment, files = paper.assignment, paper.files
     embedded = _embedded(files)
-    sheet = Sheet(
+    worksheet = Worksheet(
         assignment=assignment.name,
         title=assignment.title,
         owner=paper.owner,
@@ -43,32 +43,32 @@ def make_sheet(course: Course, paper: Paper) -> Sheet:
     title = course.render(
         "handout/title.md.j2",
         assignment=assignment,
-        sheet=sheet,
+        sheet=worksheet,
         total=points_text(assignment.points),
         has_written=any(cell.role == "written" for cell in questions),
     )
     setup = course.render(
         "handout/setup.py.j2",
-        sheet=sheet,
+        sheet=worksheet,
         checks={question.id: _self_checks(paper, question) for question in assignment.questions},
         has_labs=any(cell.role == "lab" for cell in questions),
     )
     opening = [_cell("title", "title", title), _cell("setup", "setup", setup)]
     if files:
-        data = course.render("handout/data.py.j2", embedded=embedded, beside=sheet.beside)
+        data = course.render("handout/data.py.j2", embedded=embedded, beside=worksheet.beside)
         opening.append(_cell("data", "data", data))
-    return replace(sheet, cells=(*opening, *questions))
+    return replace(worksheet, cells=(*opening, *questions))
 
 
-def _cell(cell_id: str, role: Role, text: str, question: str = "") -> SheetCell:
+def _cell(cell_id: str, role: Role, text: str, question: str = "") -> WorksheetCell:
     text = text.strip("\n")
     markdown = role in _MARKDOWN_ROLES
-    return SheetCell(cell_id, "markdown" if markdown else "code", role, text, text, question)
+    return WorksheetCell(cell_id, "markdown" if markdown else "code", role, text, text, question)
 
 
 def _question_cells(
     course: Course, paper: Paper, question: BankQuestion, number: int
-) -> Iterator[SheetCell]:
+) -> Iterator[WorksheetCell]:
     heading = course.render(
         "handout/heading.md.j2", question=question, number=number, points_text=points_text
     )

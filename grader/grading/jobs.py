@@ -29,7 +29,7 @@ class Runs:
 def make_job(paper: Paper, work: Work, steps: Iterable[Cell | Check]) -> tuple[Job, list[str]]:
     """The job, and the student's own files that could not go with it."""
     limits = paper.assignment.config.limits
-    files, left_out = dict(work.handout.sheet.files), []
+    files, left_out = dict(work.handout.worksheet.files), []
     # Compared without case, as on a Mac's disk. Our files were there first, and win.
     taken, folders = {name.lower() for name in files}, set[str]()
     room = limits.disk_mb * MB // 2

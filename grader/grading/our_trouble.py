@@ -91,7 +91,7 @@ def _is_ours(failure: Failure, handout: Handout) -> bool:
         return False
     if trouble.library or _is_needed(trouble, handout):
         return True
-    given = (line.strip() for cell in handout.sheet.cells for line in cell.source.split("\n"))
+    given = (line.strip() for cell in handout.worksheet.cells for line in cell.source.split("\n"))
     return trouble.kind == "refused" and bool(failure.code) and failure.code in given
 
 
@@ -99,12 +99,14 @@ def _is_needed(trouble: Trouble, handout: Handout) -> bool:
     """Whether it is a module that the given code, the solution or a given file imports."""
     if trouble.kind != "absent":
         return False
-    sheet = handout.sheet
-    sources = [c.solved for c in sheet.cells if c.kind == "code" and c.role not in NOT_RUN]
+    worksheet = handout.worksheet
+    sources = [c.solved for c in worksheet.cells if c.kind == "code" and c.role not in NOT_RUN]
     sources += [
         b.source for cell in handout.code.values() for b in cell if b.statement.kind == "import"
     ]
-    sources += [data.decode(errors="replace") for n, data in sheet.files.items() if n[-3:] == ".py"]
+    sources += [
+        data.decode(errors="replace") for n, data in worksheet.files.items() if n[-3:] == ".py"
+    ]
     found = (each for source in sources for each in _IMPORT.findall(source))
     imported = (name.strip() for one, many in found for name in (one or many).split(","))
     names = {re.split(r"[. ]", name)[0] for name in imported}

@@ -27,7 +27,7 @@ from grader.sandbox.job import Report
 _MAX_VALUE_CHARACTERS = 2_000
 
 
-class Marker:
+class PartScorer:
     """Marks one report's parts. They go in order, since a doubt about one can reach later ones."""
 
     def __init__(

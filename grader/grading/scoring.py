@@ -11,7 +11,7 @@ from grader.grading.jobs import Runs
 from grader.grading.judging import Verdicts
 from grader.grading.our_trouble import absent_modules
 from grader.grading.outcomes import FAULT, fault_causes, fault_finding, faulty_part, written_result
-from grader.grading.part_results import Marker
+from grader.grading.part_results import PartScorer
 from grader.grading.submissions.work import Work
 from grader.sandbox.job import Report
 
@@ -51,7 +51,7 @@ def _result(
 ) -> Result:
     assignment, plan, reading = paper.assignment, runs.plans[run], work.reading
     assert reading
-    marker = Marker(course, paper, reading, work.handout, plan, report, verdicts)
+    scorer = PartScorer(course, paper, reading, work.handout, plan, report, verdicts)
     parts: list[PartResult] = []
     for name, part in assignment.parts.items():
         if part.type.marked_by_hand:
@@ -59,7 +59,7 @@ def _result(
         elif name in runs.faults:
             parts.append(faulty_part(assignment, part, runs.faults[name]))
         else:
-            parts.append(marker.mark(part))
+            parts.append(scorer.mark(part))
     faults = fault_causes(parts)
     if report.fault and _any_lost(parts) and not faults:  # the end may not have been reached
         faults.append(fault_finding(report.fault))
@@ -70,7 +70,7 @@ def _result(
         flags.append(Finding("files-left-out", files=runs.left_out[:5]))
     if any(part.status == "error" for part in parts) and (absent := absent_modules(report)):
         flags.append(Finding("absent-module", modules=absent[:5]))
-    review = [*work.problems, *marker.review, *faults]
+    review = [*work.problems, *scorer.review, *faults]
     return Result(tuple(parts), tuple(flags), tuple(review), report.seconds)
 
 

@@ -8,7 +8,7 @@ from grader.checks.probes.observation import Observation
 from grader.checks.probes.spec import Calls, call, probe_to_json
 from grader.course.folder import Course
 from grader.course.variants.paper import Paper
-from grader.course.worksheet import make_sheet
+from grader.course.worksheet import make_worksheet
 from grader.gradebook.findings import Finding
 from grader.grading.failed_lines import place_of
 from grader.grading.jobs import make_job
@@ -48,14 +48,16 @@ def run_self_checks(
     runner: Runner,
     partners: Sequence[str] = (),
 ) -> SelfChecks:
-    work = read_work(files, make_sheet(course, paper), partners)
+    work = read_work(files, make_worksheet(course, paper), partners)
     problems = [_for_student(problem) for problem in work.problems]
     if (reading := work.reading) is None:
         return SelfChecks(problems=tuple(problems))
     plan = plan_run(reading, work.handout)
     report = runner.run(make_job(paper, work, _steps(work, plan))[0])
     rows = tuple(
-        row for question in work.handout.sheet.parts for row in _rows(question, work, plan, report)
+        row
+        for question in work.handout.worksheet.parts
+        for row in _rows(question, work, plan, report)
     )
     if not reading.effort and not reading.answered:
         problems.append(f"{work.file} has no answers in it. Did you save before you uploaded it?")
@@ -72,7 +74,7 @@ def _for_student(problem: Finding) -> str:
 
 
 def _steps(work: Work, plan: Plan) -> Iterator[Cell | Check]:
-    set_up = "\n".join(cell.source for cell in work.handout.sheet.cells if cell.role == "setup")
+    set_up = "\n".join(cell.source for cell in work.handout.worksheet.cells if cell.role == "setup")
     yield Cell("handout", f"{set_up}\n{_CHECKER} = self_check_results\n")
     coded = work.handout.coded
     last = {coded[step]: step for step in plan.steps if isinstance(step, str)}
@@ -86,7 +88,7 @@ def _steps(work: Work, plan: Plan) -> Iterator[Cell | Check]:
 def _rows(question: str, work: Work, plan: Plan, report: Report) -> Iterator[CheckRow]:
     seen = report.in_place.get(question)
     first, last = _results(seen), _results(report.at_end.get(question))
-    for part in work.handout.sheet.parts[question]:
+    for part in work.handout.worksheet.parts[question]:
         if part in work.written:
             done = bool(work.written[part])
             message = "written; a tutor reads it" if done else "not answered yet"

@@ -17,7 +17,7 @@ from dataclasses import dataclass
 from grader.course.folder import Course
 from grader.course.sandboxed import in_sandbox
 from grader.course.variants.paper import Paper
-from grader.course.worksheet import make_sheet
+from grader.course.worksheet import make_worksheet
 from grader.errors import GraderError
 from grader.gradebook.result import Result
 from grader.grading.engine import Submission
@@ -80,7 +80,9 @@ def judge_and_score(course: Course, planned: Planned, reports: Sequence[Report])
 
 
 def read(course: Course, submission: Submission) -> Work:
-    return read_work(submission.files, make_sheet(course, submission.paper), submission.partners)
+    return read_work(
+        submission.files, make_worksheet(course, submission.paper), submission.partners
+    )
 
 
 def plan(paper: Paper, work: Work) -> Runs:

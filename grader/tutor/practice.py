@@ -15,7 +15,7 @@ from grader.course.folder import Course
 from grader.course.sandboxed import in_sandbox
 from grader.course.variants.drawing import sound_paper
 from grader.course.variants.paper import Paper, as_draws, draw_name, sources_of
-from grader.course.worksheet import make_sheet
+from grader.course.worksheet import make_worksheet
 from grader.documents.pages.feedback import result_body
 from grader.errors import GraderError
 from grader.gradebook import practice as store
@@ -129,7 +129,7 @@ def mark_practice(
 ) -> dict[str, Any]:
     """What the practice page shows. Nothing else is stored."""
     paper = practice_paper(book, assignment, practice)
-    if problems := read_work(files, make_sheet(course, paper)).problems:
+    if problems := read_work(files, make_worksheet(course, paper)).problems:
         causes = [problem.what for problem in problems]
         return {"html": "", "problems": causes, "withheld": [], "unjudged": []}
     now = availability(book, assignment, practice.student)

@@ -299,14 +299,14 @@ def with_module(draft, form):
 
 
 def as_stub(draft, form):
-    return {f"handout-{n}": c for n, c in type(draft)(draft.sheet, False).files(form).items()}
+    return {f"handout-{n}": c for n, c in type(draft)(draft.worksheet, False).files(form).items()}
 
 
 def restamped(old, new):
     def files(draft, form):
         draft.json["metadata"] = {}
         name, content = one(draft, form)
-        text = content.decode().replace(old.format(draft.sheet.owner), new)
+        text = content.decode().replace(old.format(draft.worksheet.owner), new)
         return {name: text.encode()}
 
     return files

@@ -1,7 +1,7 @@
 """A course with a class, for tests that grade it."""
 
 from grader.course.folder import Course
-from grader.course.worksheet import make_sheet
+from grader.course.worksheet import make_worksheet
 from grader.documents.handouts.build import hand_out
 from grader.gradebook.attempts import add_attempt
 from grader.gradebook.book import Gradebook
@@ -31,7 +31,7 @@ class Class:
     def draft(self, student, solved=True):
         self.enrol(student)
         paper = hand_out(self.course, self.book, self.assignment, student)
-        return Draft(make_sheet(self.course, paper), solved)
+        return Draft(make_worksheet(self.course, paper), solved)
 
     def hand_in(self, student, files):
         return add_attempt(self.book, "tiny", student, files)

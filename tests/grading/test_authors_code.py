@@ -9,7 +9,7 @@ import pytest
 from grader.checks.judge import hosts
 from grader.course.folder import Course
 from grader.course.variants.drawing import original_paper, sound_paper
-from grader.course.worksheet import make_sheet
+from grader.course.worksheet import make_worksheet
 from grader.documents.handouts.script import script_text
 from grader.documents.report.collect import Reader
 from grader.errors import AuthorError
@@ -156,7 +156,7 @@ def test_a_follow_through_that_works_still_counts(course_dir, runner):
 def test_odd_values_are_no_fault_in_the_bundled_worksheet(tmp_path, runner, means):
     course = Course.create(tmp_path / "bundled")
     paper = original_paper(course.assignment("data-cleaning"))
-    solved = script_text(make_sheet(course, paper), solved=True)
+    solved = script_text(make_worksheet(course, paper), solved=True)
     head, _, tail = solved.partition("\nwarmest = ")
     work = f"{head}\nmeans = {means}\nwarmest = 'nowhere'\n_ = {tail}"
     result = grade_files(course, paper, {"work.py": work.encode()}, runner)

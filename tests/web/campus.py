@@ -9,8 +9,8 @@ from datetime import UTC, datetime, timedelta
 from jinja2 import BytecodeCache
 
 from grader.course.folder import Course
-from grader.course.worksheet import make_sheet
-from grader.documents.handouts.build import hand_out, sheet_files
+from grader.course.worksheet import make_worksheet
+from grader.documents.handouts.build import hand_out, worksheet_files
 from grader.gradebook import accounts
 from grader.gradebook.book import Gradebook
 from grader.gradebook.marks.derive import student_mark
@@ -175,7 +175,9 @@ class _Lent:
 
 def solved_notebook(course, paper, why="A square has the least edge.", swap=None):
     """The handout with right answers, but for the pair of texts in `swap`."""
-    notebook = json.loads(sheet_files(make_sheet(course, paper), solved=True)["solution.ipynb"])
+    notebook = json.loads(
+        worksheet_files(make_worksheet(course, paper), solved=True)["solution.ipynb"]
+    )
     for cell in notebook["cells"]:
         source = "".join(cell["source"])
         if cell["metadata"]["grader"]["role"] == "written":

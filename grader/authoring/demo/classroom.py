@@ -6,7 +6,7 @@ from random import Random
 from grader.authoring.demo.simulate import simulated_work, with_endless_loop
 from grader.course.assignment import Assignment
 from grader.course.folder import Course
-from grader.course.worksheet import make_sheet
+from grader.course.worksheet import make_worksheet
 from grader.documents.handouts.build import hand_out
 from grader.documents.handouts.notebook import notebook_text
 from grader.documents.handouts.script import script_text
@@ -47,9 +47,9 @@ def write_submissions(
     rng = Random(0)
     for done, student in enumerate(ids, 1):
         paper = hand_out(course, book, assignment, "s01" if student == "s03" else student)
-        sheet = make_sheet(course, paper)
+        worksheet = make_worksheet(course, paper)
         weakness = 0 if student in STORIES else rng.uniform(0.15, 0.95)
-        work = simulated_work(sheet, paper, rng, slips=weakness, gaps=weakness**2 / 4)
+        work = simulated_work(worksheet, paper, rng, slips=weakness, gaps=weakness**2 / 4)
         work = with_endless_loop(work) if student == "s04" else work
         suffix, as_text = ("py", script_text) if done % 6 == 0 else ("ipynb", notebook_text)
         if student != "s05":

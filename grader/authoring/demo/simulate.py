@@ -9,7 +9,7 @@ from grader.checks.judge.answer_key import AnswerKey
 from grader.checks.judge.solution import Code, parse_cell
 from grader.checks.judge.verdicts import applies, mistaken_answer
 from grader.checks.probes.spec import Read
-from grader.course.cells import Sheet, SheetCell
+from grader.course.cells import Worksheet, WorksheetCell
 from grader.course.filters import py
 from grader.course.sandboxed import in_sandbox
 from grader.course.variants.paper import Paper
@@ -18,19 +18,21 @@ from grader.errors import AuthorError
 _TRIES = 5
 
 
-def simulated_work(sheet: Sheet, paper: Paper, rng: Random, slips: float, gaps: float = 0) -> Sheet:
-    """`sheet` as a student hands it in; write it out with `solved=True`.
+def simulated_work(
+    worksheet: Worksheet, paper: Paper, rng: Random, slips: float, gaps: float = 0
+) -> Worksheet:
+    """`worksheet` as a student hands it in; write it out with `solved=True`.
 
     Each question is left blank with the chance `gaps`, or else has a slip with the chance `slips`.
     """
     seed = rng.getrandbits(64)
-    solved = in_sandbox(paper.assignment, _filled_in, sheet.cells, paper, seed, slips, gaps)
-    return replace(sheet, cells=solved)
+    solved = in_sandbox(paper.assignment, _filled_in, worksheet.cells, paper, seed, slips, gaps)
+    return replace(worksheet, cells=solved)
 
 
 def _filled_in(
-    handed_out: tuple[SheetCell, ...], paper: Paper, seed: int, slips: float, gaps: float
-) -> tuple[SheetCell, ...]:
+    handed_out: tuple[WorksheetCell, ...], paper: Paper, seed: int, slips: float, gaps: float
+) -> tuple[WorksheetCell, ...]:
     cells, rng = [cell for cell in handed_out if cell.role != "worked"], Random(seed)
     skipped: set[str] = set()
     slipped: dict[str, list[Code]] = {}
@@ -49,11 +51,11 @@ def _filled_in(
     return tuple(cells)
 
 
-def with_endless_loop(sheet: Sheet) -> Sheet:
+def with_endless_loop(worksheet: Worksheet) -> Worksheet:
     """The first function that the student writes never returns. With none, a cell never ends."""
-    answers = [cell for cell in sheet.cells if cell.role == "answer"]
+    answers = [cell for cell in worksheet.cells if cell.role == "answer"]
     victim, source = answers[-1], f"{answers[-1].solved}\nwhile True:\n    pass"
-    names = {name for parts in sheet.parts.values() for name in parts}
+    names = {name for parts in worksheet.parts.values() for name in parts}
     for cell in reversed(answers):
         tree = parse_cell(cell.solved)
         graded = [n for n in tree.body if isinstance(n, ast.FunctionDef) and n.name in names]
@@ -61,8 +63,8 @@ def with_endless_loop(sheet: Sheet) -> Sheet:
             graded[0].body = ast.parse("while True:\n    pass").body
             victim, source = cell, ast.unparse(tree)
             break
-    cells = (replace(cell, solved=source) if cell is victim else cell for cell in sheet.cells)
-    return replace(sheet, cells=tuple(cells))
+    cells = (replace(cell, solved=source) if cell is victim else cell for cell in worksheet.cells)
+    return replace(worksheet, cells=tuple(cells))
 
 
 def _with_slip(

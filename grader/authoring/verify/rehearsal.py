@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from grader.checks.probes.spec import Read, probe_to_json
-from grader.course.cells import Sheet
+from grader.course.cells import Worksheet
 from grader.course.folder import Course
 from grader.course.variants.checks import Fault
 from grader.course.variants.leaks import find_leaks
 from grader.course.variants.paper import Paper
 from grader.course.variants.shown import Shown
-from grader.course.worksheet import make_sheet
+from grader.course.worksheet import make_worksheet
 from grader.documents.handouts.notebook import notebook_text
 from grader.gradebook.result import Result
 from grader.grading.self_checks import run_self_checks
@@ -48,8 +48,10 @@ def show_lab(plot, needs=(), **controls):
 
 
 def rehearse(course: Course, paper: Paper, runner: Runner, labs: bool) -> Iterator[Fault]:
-    sheet = make_sheet(course, paper)
-    solved, untouched = ({"work.ipynb": notebook_text(sheet, s).encode()} for s in (True, False))
+    worksheet = make_worksheet(course, paper)
+    solved, untouched = (
+        {"work.ipynb": notebook_text(worksheet, s).encode()} for s in (True, False)
+    )
     yield from _solved_faults(grade_files(course, paper, solved, runner))
     for part in grade_files(course, paper, untouched, runner).parts:
         if part.score != 0:
@@ -60,9 +62,9 @@ def rehearse(course: Course, paper: Paper, runner: Runner, labs: bool) -> Iterat
         if not row.ok:
             text = f"With the solution filled in, its self-check says: {row.message}"
             yield Fault("self-check", row.question, row.part, text)
-    yield from _opening_leaks(paper, sheet)
-    if labs and any(cell.role == "lab" for cell in sheet.cells):
-        yield from _lab_faults(paper, sheet, runner)
+    yield from _opening_leaks(paper, worksheet)
+    if labs and any(cell.role == "lab" for cell in worksheet.cells):
+        yield from _lab_faults(paper, worksheet, runner)
 
 
 def _solved_faults(result: Result) -> Iterator[Fault]:
@@ -77,10 +79,10 @@ def _solved_faults(result: Result) -> Iterator[Fault]:
         yield Fault("engine", "", "", f"The solved handout needs review: {cause}", cause.text)
 
 
-def _opening_leaks(paper: Paper, sheet: Sheet) -> Iterator[Fault]:
+def _opening_leaks(paper: Paper, worksheet: Worksheet) -> Iterator[Fault]:
     """The introduction and the headings, which belong to no question's template."""
-    text = "\n".join(cell.source for cell in sheet.cells if cell.role in ("title", "heading"))
-    for question_id in sheet.parts:
+    text = "\n".join(cell.source for cell in worksheet.cells if cell.role in ("title", "heading"))
+    for question_id in worksheet.parts:
         yield from _leaks(paper, question_id, Shown("the introduction", text, "aside"))
 
 
@@ -90,15 +92,15 @@ def _leaks(paper: Paper, question_id: str, shown: Shown) -> Iterator[Fault]:
         yield Fault("leak", home, leak.part, leak.message, leak.place)
 
 
-def _lab_faults(paper: Paper, sheet: Sheet, runner: Runner) -> Iterator[Fault]:
+def _lab_faults(paper: Paper, worksheet: Worksheet, runner: Runner) -> Iterator[Fault]:
     """Every lab must work on the solution, and show no answer before any work is done."""
-    homes = {cell.id: cell.question for cell in sheet.cells if cell.role == "lab"}
-    report = runner.run(_lab_job(paper, sheet, solved=True))
+    homes = {cell.id: cell.question for cell in worksheet.cells if cell.role == "lab"}
+    report = runner.run(_lab_job(paper, worksheet, solved=True))
     for skipped in report.skipped:
         if question_id := homes.get(skipped.failure.cell):
             text = f"Its lab fails on the solution: {skipped.failure} ({skipped.failure.code})"
             yield Fault("lab", question_id, "", text, skipped.failure.cell)
-    untouched = runner.run(_lab_job(paper, sheet, solved=False))
+    untouched = runner.run(_lab_job(paper, worksheet, solved=False))
     if fault := report.fault or untouched.fault:
         yield Fault("lab", "", "", f"The labs could not be run: {fault}")
         return
@@ -106,9 +108,9 @@ def _lab_faults(paper: Paper, sheet: Sheet, runner: Runner) -> Iterator[Fault]:
         yield from _leaks(paper, question_id, Shown("a lab's output", "\n".join(words), "aside"))
 
 
-def _lab_job(paper: Paper, sheet: Sheet, solved: bool) -> Job:
+def _lab_job(paper: Paper, worksheet: Worksheet, solved: bool) -> Job:
     steps: list[Cell | Check] = [Cell("listener", f"_solved = {solved}\n{_LAB_LISTENER}")]
-    for cell in sheet.cells:
+    for cell in worksheet.cells:
         if cell.role in ("given", "answer", "lab"):
             source = cell.solved if solved else cell.source
             steps.append(Cell(cell.id, f"_question = {cell.question!r}\n{source}"))
@@ -116,4 +118,4 @@ def _lab_job(paper: Paper, sheet: Sheet, solved: bool) -> Job:
     limits = paper.assignment.config.limits
     # A lab is never graded, so the limits on students' work do not bind it.
     seconds = max(limits.statement_seconds, _LAB_SECONDS)
-    return Job(tuple(steps), sheet.files, replace(limits, statement_seconds=seconds))
+    return Job(tuple(steps), worksheet.files, replace(limits, statement_seconds=seconds))

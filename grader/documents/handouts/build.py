@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from grader.course.assignment import Assignment
-from grader.course.cells import Sheet
+from grader.course.cells import Worksheet
 from grader.course.folder import Course
 from grader.course.variants.drawing import ORIGINAL, original_paper, sound_paper
 from grader.course.variants.paper import Paper
-from grader.course.worksheet import make_sheet
+from grader.course.worksheet import make_worksheet
 from grader.documents.handouts.key import key_text
 from grader.documents.handouts.notebook import notebook_text
 from grader.documents.handouts.script import script_text
@@ -29,13 +29,13 @@ def build_folder(course: Course, assignment: Assignment) -> Path:
     return course.root / "build" / assignment.name
 
 
-def sheet_files(sheet: Sheet, solved: bool = False) -> dict[str, bytes]:
+def worksheet_files(worksheet: Worksheet, solved: bool = False) -> dict[str, bytes]:
     """The notebook, the script, and any data too large to be inside them."""
-    stem = "solution" if solved else sheet.assignment
+    stem = "solution" if solved else worksheet.assignment
     return {
-        f"{stem}.ipynb": notebook_text(sheet, solved).encode(),
-        f"{stem}.py": script_text(sheet, solved).encode(),
-        **{name: sheet.files[name] for name in sheet.beside},
+        f"{stem}.ipynb": notebook_text(worksheet, solved).encode(),
+        f"{stem}.py": script_text(worksheet, solved).encode(),
+        **{name: worksheet.files[name] for name in worksheet.beside},
     }
 
 
@@ -63,7 +63,7 @@ def handout_files(
     course: Course, book: Gradebook, assignment: Assignment, student_id: str
 ) -> dict[str, bytes]:
     """What one student is given, drawn first if need be."""
-    return sheet_files(make_sheet(course, hand_out(course, book, assignment, student_id)))
+    return worksheet_files(make_worksheet(course, hand_out(course, book, assignment, student_id)))
 
 
 def build_handouts(
@@ -86,8 +86,12 @@ def build_original(course: Course, assignment: Assignment, staff: bool = False) 
 
 def original_stub(course: Course, assignment: Assignment) -> dict[str, bytes]:
     """What `assignments/<name>/original/` holds."""
-    sheet = make_sheet(course, original_paper(assignment))
-    return {name: data for name, data in sheet_files(sheet).items() if name not in sheet.beside}
+    worksheet = make_worksheet(course, original_paper(assignment))
+    return {
+        name: data
+        for name, data in worksheet_files(worksheet).items()
+        if name not in worksheet.beside
+    }
 
 
 def discard_variants(book: Gradebook, assignment: Assignment, student_ids: Sequence[str]) -> None:
@@ -108,11 +112,11 @@ def _owners(book: Gradebook, assignment: Assignment, student_ids: Sequence[str])
 
 
 def _write(course: Course, paper: Paper, name: str, staff: bool, accepted: Accepted) -> None:
-    sheet, folder = make_sheet(course, paper), build_folder(course, paper.assignment)
-    _write_folder(folder / "students" / name, sheet_files(sheet))
+    worksheet, folder = make_worksheet(course, paper), build_folder(course, paper.assignment)
+    _write_folder(folder / "students" / name, worksheet_files(worksheet))
     # Staff copies that exist are kept current: a stale key would mislead whoever opened it.
     if staff or (folder / "staff" / name).exists():
-        files = sheet_files(sheet, solved=True)
+        files = worksheet_files(worksheet, solved=True)
         files["key.json"] = key_text(paper).encode()
         files["autograder.zip"] = autograder_zip(course, paper, accepted)
         _write_folder(folder / "staff" / name, files)

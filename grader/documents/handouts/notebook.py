@@ -3,23 +3,27 @@
 import json
 from typing import Any
 
-from grader.course.cells import Sheet, SheetCell
+from grader.course.cells import Worksheet, WorksheetCell
 
 FORMAT = 1
 UNGRADED_ROLES = ("data", "lab", "check")
 
 
-def visible_cells(sheet: Sheet, solved: bool) -> list[tuple[SheetCell, str]]:
+def visible_cells(worksheet: Worksheet, solved: bool) -> list[tuple[WorksheetCell, str]]:
     """The cells of a student's or a solved copy, each with its text."""
     if solved:
         label = {"worked": "**Worked solution**\n\n"}
-        return [(cell, label.get(cell.role, "") + cell.solved) for cell in sheet.cells]
-    return [(cell, cell.source) for cell in sheet.cells if cell.role != "worked"]
+        return [(cell, label.get(cell.role, "") + cell.solved) for cell in worksheet.cells]
+    return [(cell, cell.source) for cell in worksheet.cells if cell.role != "worked"]
 
 
-def notebook_text(sheet: Sheet, solved: bool = False) -> str:
-    stamp = {"assignment": sheet.assignment, "owner": sheet.owner, "revision": sheet.revision}
-    cells = [_cell(cell, text) for cell, text in visible_cells(sheet, solved)]
+def notebook_text(worksheet: Worksheet, solved: bool = False) -> str:
+    stamp = {
+        "assignment": worksheet.assignment,
+        "owner": worksheet.owner,
+        "revision": worksheet.revision,
+    }
+    cells = [_cell(cell, text) for cell, text in visible_cells(worksheet, solved)]
     return notebook_json(cells, {"grader": {"format": FORMAT, **stamp}})
 
 
@@ -38,7 +42,7 @@ def cell_json(kind: str, cell_id: str, text: str, metadata: dict[str, Any]) -> d
     return cell | {"execution_count": None, "outputs": []} if kind == "code" else cell
 
 
-def _cell(cell: SheetCell, text: str) -> dict[str, Any]:
+def _cell(cell: WorksheetCell, text: str) -> dict[str, Any]:
     metadata: dict[str, Any] = {
         "grader": {"id": cell.id, "role": cell.role, "question": cell.question}
     }

@@ -2,19 +2,19 @@
 
 import json
 
-from grader.course.cells import Sheet, SheetCell
+from grader.course.cells import Worksheet, WorksheetCell
 from grader.documents.handouts.notebook import UNGRADED_ROLES, visible_cells
 
 
-def script_text(sheet: Sheet, solved: bool = False) -> str:
-    return "\n\n".join(_cell(cell, text) for cell, text in visible_cells(sheet, solved)) + "\n"
+def script_text(worksheet: Worksheet, solved: bool = False) -> str:
+    return "\n\n".join(_cell(cell, text) for cell, text in visible_cells(worksheet, solved)) + "\n"
 
 
 def commented(markdown: str) -> str:
     return "\n".join(f"# {line}" if line else "#" for line in markdown.split("\n"))
 
 
-def _cell(cell: SheetCell, text: str) -> str:
+def _cell(cell: WorksheetCell, text: str) -> str:
     if cell.kind == "markdown":
         return f"# %% [markdown]\n{commented(text)}"
     header = "# %%"

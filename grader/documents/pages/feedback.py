@@ -12,10 +12,10 @@ from typing import Any
 from markupsafe import Markup
 
 from grader.course.assignment import Assignment
-from grader.course.cells import Sheet
+from grader.course.cells import Worksheet
 from grader.course.folder import Course
 from grader.course.variants.paper import Paper
-from grader.course.worksheet import make_sheet
+from grader.course.worksheet import make_worksheet
 from grader.documents.handouts.build import build_folder
 from grader.documents.pages.draws_plot import draws_plot
 from grader.documents.pages.worksheet import cells_html, whole_page
@@ -54,7 +54,7 @@ _WORDS = {
 class _Shown:
     """What one page may draw on."""
 
-    sheet: Sheet
+    worksheet: Worksheet
     marks: Mapping[str, PartMark | PartResult]
     results: Mapping[str, PartResult]
     solutions: bool
@@ -76,7 +76,7 @@ def feedback_body(
 def result_body(course: Course, paper: Paper, result: Result, solutions: bool = False) -> Markup:
     """Feedback on a practice variant. Expected values come with `solutions` only."""
     parts = {part.name: part for part in result.parts if not part.manual}
-    shown = _Shown(make_sheet(course, paper), parts, parts, solutions)
+    shown = _Shown(make_worksheet(course, paper), parts, parts, solutions)
     questions = _questions(course, paper.assignment, shown)
     return _render(course, paper.assignment, None, questions, solutions)
 
@@ -110,17 +110,17 @@ def _body(course: Course, book: Gradebook, assignment: Assignment, mark: Student
     paper = drawn_paper(book, assignment, mark.owner)
     if paper is None or mark.status == "missing":
         return _render(course, assignment, mark, [], released)
-    sheet = make_sheet(course, paper)
+    worksheet = make_worksheet(course, paper)
     result = latest_result(book, mark.attempt) if mark.attempt else None
     written = [name for name, part in assignment.parts.items() if part.type.marked_by_hand]
     # Without its files, a page still has the marks, and the answers as the result keeps them.
     files, lost = intact_files(book, mark.attempt) if mark.attempt else ({}, [])
     shown = _Shown(
-        sheet,
+        worksheet,
         mark.parts,
         results={part.name: part for part in result.parts} if result else {},
         solutions=released,
-        work=read_work(files, sheet) if mark.attempt and not lost else None,
+        work=read_work(files, worksheet) if mark.attempt and not lost else None,
         rubrics={name: rubric_of(book, assignment, name) for name in written},
     )
     return _render(course, assignment, mark, _questions(course, assignment, shown), released)
@@ -142,8 +142,8 @@ def _render(
 def _questions(course: Course, assignment: Assignment, shown: _Shown) -> list[dict[str, Any]]:
     questions = []
     for question in assignment.questions:
-        marks = [shown.marks[n] for n in shown.sheet.parts[question.id] if n in shown.marks]
-        cells = [cell for cell in shown.sheet.cells if cell.question == question.id]
+        marks = [shown.marks[n] for n in shown.worksheet.parts[question.id] if n in shown.marks]
+        cells = [cell for cell in shown.worksheet.cells if cell.question == question.id]
         asked = [cell for cell in cells if cell.role in ("text", "given", "lab")]
         solved = [cell for cell in cells if cell.role in ("answer", "written", "worked")]
         own = shown.work.cells(question.id) if shown.work else []

@@ -3,7 +3,7 @@
 import functools
 from typing import Any
 
-from grader.course.cells import Sheet, written_label
+from grader.course.cells import Worksheet, written_label
 from grader.course.folder import Course
 from grader.documents.pages.worksheet import readable_cells
 from grader.errors import GraderError
@@ -11,16 +11,16 @@ from grader.formats.markup.typst_maths import quoted
 from grader.formats.markup.typst_text import to_typst
 
 
-def worksheet_pdf(course: Course, sheet: Sheet, solved: bool = False) -> bytes:
+def worksheet_pdf(course: Course, worksheet: Worksheet, solved: bool = False) -> bytes:
     blocks = []
-    for cell, text in readable_cells(sheet.cells, solved):
+    for cell, text in readable_cells(worksheet.cells, solved):
         if cell.role == "written" and not solved:
             text = written_label(cell.part)
         blocks.append((cell.role, quoted(text) if cell.kind == "code" else to_typst(text)))
     source = course.render(
         "pages/worksheet.typ.j2",
-        title=quoted(sheet.title),
-        owner=quoted(sheet.owner),
+        title=quoted(worksheet.title),
+        owner=quoted(worksheet.owner),
         blocks=blocks,
         solved=solved,
     )
@@ -28,7 +28,7 @@ def worksheet_pdf(course: Course, sheet: Sheet, solved: bool = False) -> bytes:
         return _compiler().compile(input=source.encode())
     except RuntimeError as error:
         raise GraderError(
-            f"The PDF for {sheet.owner} could not be set: {error}. Simplify that formula or "
+            f"The PDF for {worksheet.owner} could not be set: {error}. Simplify that formula or "
             "figure, or print the HTML copy (--format html) from a browser."
         ) from error
 

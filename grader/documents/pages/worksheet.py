@@ -6,7 +6,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from grader.course.cells import Sheet, SheetCell
+from grader.course.cells import Worksheet, WorksheetCell
 from grader.course.folder import Course
 from grader.formats.markup.render import code_html, to_html
 
@@ -14,8 +14,8 @@ from grader.formats.markup.render import code_html, to_html
 _READABLE = ("title", "heading", "text", "given", "answer", "written", "worked")
 
 
-def readable_cells(cells: Iterable[SheetCell], solved: bool) -> list[tuple[SheetCell, str]]:
-    shown: list[tuple[SheetCell, str]] = []
+def readable_cells(cells: Iterable[WorksheetCell], solved: bool) -> list[tuple[WorksheetCell, str]]:
+    shown: list[tuple[WorksheetCell, str]] = []
     for cell in cells:
         if cell.role == "lab" and not (shown and shown[-1][0].role == "lab"):
             shown.append((replace(cell, kind="markdown"), "*This lab runs in the notebook.*"))
@@ -24,7 +24,7 @@ def readable_cells(cells: Iterable[SheetCell], solved: bool) -> list[tuple[Sheet
     return shown
 
 
-def cells_html(course: Course, cells: Iterable[SheetCell], solved: bool = False) -> Markup:
+def cells_html(course: Course, cells: Iterable[WorksheetCell], solved: bool = False) -> Markup:
     blocks = [
         (cell.role, code_html(text) if cell.kind == "code" else to_html(text))
         for cell, text in readable_cells(cells, solved)
@@ -32,15 +32,15 @@ def cells_html(course: Course, cells: Iterable[SheetCell], solved: bool = False)
     return Markup(course.render("pages/cells.html.j2", blocks=blocks, solved=solved))
 
 
-def worksheet_body(course: Course, sheet: Sheet, solved: bool = False) -> Markup:
+def worksheet_body(course: Course, worksheet: Worksheet, solved: bool = False) -> Markup:
     """With no inline style or script; `pages/worksheet.css` styles it."""
     return Markup('<article class="worksheet">{}</article>').format(
-        cells_html(course, sheet.cells, solved)
+        cells_html(course, worksheet.cells, solved)
     )
 
 
-def worksheet_html(course: Course, sheet: Sheet, solved: bool = False) -> str:
-    return whole_page(course, sheet.title, worksheet_body(course, sheet, solved))
+def worksheet_html(course: Course, worksheet: Worksheet, solved: bool = False) -> str:
+    return whole_page(course, worksheet.title, worksheet_body(course, worksheet, solved))
 
 
 def whole_page(course: Course, title: str, body: Markup, **context: Any) -> str:

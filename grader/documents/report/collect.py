@@ -14,7 +14,7 @@ from grader.course.folder import Course
 from grader.course.sandboxed import in_sandbox
 from grader.course.variants.drawing import draw_paper, original_paper
 from grader.course.variants.paper import Paper, as_draws, draw_name, sources_of
-from grader.course.worksheet import make_sheet
+from grader.course.worksheet import make_worksheet
 from grader.documents.report.parameters import datum_of, features_of, literal, literals_of
 from grader.documents.report.records import Cohort, Datum, Entry, Item, Numbers, Topic
 from grader.documents.report.slips import slip_of
@@ -67,7 +67,9 @@ class Reader:
             for name in key.parts
             if key.probe_json(name)["kind"] == "Read"
         ]
-        code = (cell.solved for cell in make_sheet(course, original).cells if cell.kind == "code")
+        code = (
+            cell.solved for cell in make_worksheet(course, original).cells if cell.kind == "code"
+        )
         self._public = set(literals_in("\n".join(code)))
 
     def numbers(self, paper: Paper) -> Numbers:

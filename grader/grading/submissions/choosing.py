@@ -29,7 +29,7 @@ class Choice:
 
 
 def choose(files: Mapping[str, bytes], handout: Handout) -> Choice:
-    choice, assignment = Choice(), handout.sheet.assignment
+    choice, assignment = Choice(), handout.worksheet.assignment
     readings, unusable = _read_candidates(files, handout, choice)
     code = {reading.name: _code(reading, handout) for reading in readings if len(files) > 1}
     modules = [r for r in readings if is_loaded(r.name, code)]
@@ -58,7 +58,7 @@ def choose(files: Mapping[str, bytes], handout: Handout) -> Choice:
         others = [r.name for r in readings if r not in ours and r not in modules and r.own_code]
         others += [name for name in files if name not in unusable and kind_of(files[name])]
         if others := [
-            name for name in others if posixpath.basename(name) not in handout.sheet.files
+            name for name in others if posixpath.basename(name) not in handout.worksheet.files
         ]:
             choice.problems.append(Finding("work-elsewhere", file=chosen.name, others=others[:5]))
     return choice

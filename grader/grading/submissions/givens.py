@@ -23,7 +23,7 @@ class Givens:
 def restore_givens(layout: Layout, handout: Handout) -> Givens:
     givens = Givens()
     edited, absent = givens.edited, []
-    for question in handout.sheet.parts:
+    for question in handout.worksheet.parts:
         outcomes = _restore(question, layout, handout, givens)
         if "edited" in outcomes:
             edited.append(question)
@@ -47,7 +47,7 @@ def _restore(question: str, layout: Layout, handout: Handout, givens: Givens) ->
     position = inside[0] if inside else _start_of_next(question, layout, handout)
     outcomes: set[str] = set()
     answer_names: set[str] = set()
-    for cell in handout.sheet.cells:
+    for cell in handout.worksheet.cells:
         if cell.question == question and cell.role == "answer":
             answer_names.update(*(block.statement.binds for block in handout.code[cell.id]))
         if cell.question != question or cell.role != "given":
@@ -92,6 +92,6 @@ def _sets(block: Block, names: set[str]) -> bool:
 
 def _start_of_next(question: str, layout: Layout, handout: Handout) -> int:
     """Where a question that was deleted whole would be: later ones may use its givens."""
-    questions = list(handout.sheet.parts)
+    questions = list(handout.worksheet.parts)
     later = (layout.stretches.get(each) for each in questions[questions.index(question) :])
     return next((runs[0].start for runs in later if runs), len(layout.blocks))

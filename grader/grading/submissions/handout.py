@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from functools import lru_cache
 
-from grader.course.cells import PLACEHOLDER, Role, Sheet, SheetCell
+from grader.course.cells import PLACEHOLDER, Role, Worksheet, WorksheetCell
 from grader.grading.submissions.blocks import Block, code_blocks
 
 HELPERS = frozenset({"self_check", "self_check_results", "show_lab"})
@@ -31,35 +31,37 @@ def gist(line: str) -> str:
 
 
 class Handout:
-    def __init__(self, sheet: Sheet) -> None:
-        self.sheet = sheet
-        self.cells = {cell.id: cell for cell in sheet.cells}
-        self.written = {cell.part: cell.question for cell in sheet.cells if cell.role == "written"}
+    def __init__(self, worksheet: Worksheet) -> None:
+        self.worksheet = worksheet
+        self.cells = {cell.id: cell for cell in worksheet.cells}
+        self.written = {
+            cell.part: cell.question for cell in worksheet.cells if cell.role == "written"
+        }
         self.coded = {
             name: question
-            for question, names in sheet.parts.items()
+            for question, names in worksheet.parts.items()
             for name in names
             if name not in self.written
         }
         """The question of each autograded part."""
         self.code: dict[str, list[Block]] = {}
         """The statements of each code cell, by its id."""
-        self._holders: dict[str, list[SheetCell]] = defaultdict(list)
+        self._holders: dict[str, list[WorksheetCell]] = defaultdict(list)
         self._lines: dict[str, set[str]] = {}
-        self._quoted: dict[str, list[SheetCell]] = defaultdict(list)
+        self._quoted: dict[str, list[WorksheetCell]] = defaultdict(list)
         self._titles: dict[str, str] = {}
-        for cell in sheet.cells:
+        for cell in worksheet.cells:
             self._index(cell)
         self._private = {
             name
-            for cell in sheet.cells
+            for cell in worksheet.cells
             if cell.role in ("setup", "data")
             for block in self.code[cell.id]
             for name in block.statement.binds
             if name.startswith("_") and name.strip("_")
         }
 
-    def _index(self, cell: SheetCell) -> None:
+    def _index(self, cell: WorksheetCell) -> None:
         text = cell.source
         if cell.kind == "code":
             blocks = list(code_blocks(cell.source, 0, 0, cell.id))
@@ -100,7 +102,7 @@ class Handout:
     def question_of(self, block: Block) -> str:
         """The one question to which a block shows that it belongs, or nothing."""
         statement = block.statement
-        if statement.calls == "self_check" and statement.argument in self.sheet.parts:
+        if statement.calls == "self_check" and statement.argument in self.worksheet.parts:
             return statement.argument
         if block.kind != "code":
             lines = block.source.split("\n")
@@ -123,7 +125,7 @@ class Handout:
         ):
             return "", False
         number, title = int(found[1] or 0), gist(found[2])
-        questions = list(self.sheet.parts)
+        questions = list(self.worksheet.parts)
         numbered = questions[number - 1] if 0 < number <= len(questions) else ""
         if marked or (number and is_comment):
             titled = [question for question, each in self._titles.items() if each == title]
@@ -153,12 +155,12 @@ class Handout:
         )
         return "\n".join(kept).strip()
 
-    def answer_cell_quoted(self, lines: list[str]) -> SheetCell | None:
+    def answer_cell_quoted(self, lines: list[str]) -> WorksheetCell | None:
         """The answer cell whose `def` or `class` line is among these lines of text."""
         heads = [line for line in lines if line.startswith(("def ", "class "))]
         return next((cell for cell in self._cells_quoted(heads) if cell.role == "answer"), None)
 
-    def _cells_quoted(self, lines: list[str]) -> list[SheetCell]:
+    def _cells_quoted(self, lines: list[str]) -> list[WorksheetCell]:
         return [cell for line in lines for cell in self._quoted.get(gist(line), ())]
 
 

@@ -97,7 +97,7 @@ def _at_headings(block: Block, handout: Handout) -> Iterator[tuple[Block, str, b
 
 def _clues(blocks: tuple[Block, ...], headed: set[str], handout: Handout) -> list[str]:
     """For each block, the question to which it seems to belong."""
-    if headed.issuperset(handout.sheet.parts):
+    if headed.issuperset(handout.worksheet.parts):
         return [""] * len(blocks)
     clues = [handout.question_of(block) for block in blocks]
     unset = dict(handout.coded)

@@ -54,7 +54,7 @@ def plan_run(reading: Reading, handout: Handout) -> Plan:
         order += [
             b for b in layout.blocks[at : at + 1] if b.kind == "code" and b.cell not in repeats
         ]
-    set_up = [b for c in handout.sheet.cells if c.role == "setup" for b in handout.code[c.id]]
+    set_up = [b for c in handout.worksheet.cells if c.role == "setup" for b in handout.code[c.id]]
     order = _without_unused([*set_up, *_without_leftovers(order, handout)], handout)
     homes = dict(zip(map(id, layout.blocks), layout.questions, strict=True))
     questions = [_question_of(step, homes, handout) for step in order]

@@ -39,8 +39,12 @@ class Reading:
 
 
 def read_against(document: Document, handout: Handout) -> Reading:
-    sheet, layout = handout.sheet, lay_out(document, handout)
-    as_issued = {"assignment": sheet.assignment, "owner": sheet.owner, "revision": sheet.revision}
+    worksheet, layout = handout.worksheet, lay_out(document, handout)
+    as_issued = {
+        "assignment": worksheet.assignment,
+        "owner": worksheet.owner,
+        "revision": worksheet.revision,
+    }
     other_text = any(stamp != as_issued for stamp in document.stamps)
     written = written_answers(layout, handout, other_text)
     own = [b for b in layout.blocks if handout.is_own(b) and not handout.is_gap(b)]
@@ -55,13 +59,13 @@ def read_against(document: Document, handout: Handout) -> Reading:
         frozenset(block.statement.key for block in own),
         frozenset(answered),
         assignments,
-        sheet.assignment in assignments or named or bool(layout.titled),
+        worksheet.assignment in assignments or named or bool(layout.titled),
     )
 
 
 def seems_cut_short(reading: Reading, handout: Handout, content: bytes) -> bool:
     """Whether the worksheet stops before its end. Unlike JSON, half a script still parses."""
-    layout, last = reading.layout, list(handout.sheet.parts)[-1]
+    layout, last = reading.layout, list(handout.worksheet.parts)[-1]
     if not layout.stretches:
         return not reading.answered
     if not reading.document.is_script or not (layout.titled or reading.assignments):

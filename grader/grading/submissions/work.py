@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Literal
 
-from grader.course.cells import Sheet
+from grader.course.cells import Worksheet
 from grader.formats.archives import REFUSED_NOTE, unpack
 from grader.gradebook.findings import Finding
 from grader.grading.submissions.blocks import Block, Image
@@ -63,7 +63,7 @@ class Work:
     @property
     def documents(self) -> list[str]:
         """Files beside the work that may hold a written answer, such as a photo or a PDF."""
-        ours = self.handout.sheet.files
+        ours = self.handout.worksheet.files
         return [name for name in self.support if _DOCUMENT.search(name) and name not in ours]
 
     def cells(self, question: str) -> list[WorkCell]:
@@ -106,9 +106,11 @@ class Work:
         return WorkCell(number, "markdown" if is_text else "code", "\n".join(shown), images)
 
 
-def read_work(files: Mapping[str, bytes], sheet: Sheet, partners: Collection[str] = ()) -> Work:
+def read_work(
+    files: Mapping[str, bytes], worksheet: Worksheet, partners: Collection[str] = ()
+) -> Work:
     """`partners` are the other ids that may stand in the stamp: the members of a group."""
-    handout = Handout(sheet)
+    handout = Handout(worksheet)
     files, refusals = unpack(files)
     problems = [Finding("refused-zip", detail=refusal) for refusal in refusals]
     if REFUSED_NOTE in files:
@@ -119,21 +121,21 @@ def read_work(files: Mapping[str, bytes], sheet: Sheet, partners: Collection[str
     if (reading := choice.chosen) is None:
         return Work(handout, None, tuple(problems or [Finding("no-files")]))
     flags = choice.flags
-    if reading.assignments and sheet.assignment not in reading.assignments:
-        problems.append(other_assignment(reading, sheet.assignment))
+    if reading.assignments and worksheet.assignment not in reading.assignments:
+        problems.append(other_assignment(reading, worksheet.assignment))
     if seems_cut_short(reading, handout, files[reading.name]):
         problems.append(Finding("cut-short", file=reading.name))
-    stamps = [s for s in reading.document.stamps if s["assignment"] == sheet.assignment]
-    if strangers := sorted({stamp["owner"] for stamp in stamps} - {sheet.owner, *partners}):
+    stamps = [s for s in reading.document.stamps if s["assignment"] == worksheet.assignment]
+    if strangers := sorted({stamp["owner"] for stamp in stamps} - {worksheet.owner, *partners}):
         owners = strangers[:20]
         flags.append(Finding("borrowed", owners=owners))
         problems.append(
-            Finding("other-student", file=reading.name, owners=owners, owner=sheet.owner)
+            Finding("other-student", file=reading.name, owners=owners, owner=worksheet.owner)
         )
-    elif members := sorted({stamp["owner"] for stamp in stamps} - {sheet.owner}):
+    elif members := sorted({stamp["owner"] for stamp in stamps} - {worksheet.owner}):
         # The marks hold this back only if that member's numbers are not the group's.
         flags.append(Finding("own-numbers", member=members[0]))
-    if any(stamp["revision"] != sheet.revision for stamp in stamps):
+    if any(stamp["revision"] != worksheet.revision for stamp in stamps):
         flags.append(Finding("earlier-revision"))
     support = supporting_files(files, reading.name, choice.loaded)
     return Work(handout, reading, tuple(problems), tuple(flags), support, files[reading.name])

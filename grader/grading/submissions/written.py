@@ -120,7 +120,7 @@ def _without_rewording(text: str, block: Block, handout: Handout) -> str:
     claimed = handout.cells.get(block.origin)
     if not text or (claimed and claimed.role == "written"):
         return text
-    cells = [claimed] if claimed else handout.sheet.cells
+    cells = [claimed] if claimed else handout.worksheet.cells
     handed = [line for c in cells if c.role in ("text", "heading") for line in c.source.split("\n")]
     kept = (line for line in text.split("\n") if not get_close_matches(line, handed, 1, 0.75))
     return "\n".join(kept).strip()
@@ -130,7 +130,7 @@ def _elsewhere(
     part: str, stray: dict[str, _Draft], under: dict[str, _Draft], handout: Handout
 ) -> Writing:
     """Text that may answer a part with nothing under its label. In doubt, a marker looks."""
-    question, questions = handout.written[part], list(handout.sheet.parts)
+    question, questions = handout.written[part], list(handout.worksheet.parts)
     if in_question := stray[question].done():
         return in_question
     number = questions.index(question) + 1

@@ -9,8 +9,8 @@ from collections.abc import Mapping
 from grader.course.assignment import Assignment
 from grader.course.folder import Course
 from grader.course.variants.drawing import original_paper
-from grader.course.worksheet import make_sheet
-from grader.documents.handouts.build import sheet_files
+from grader.course.worksheet import make_worksheet
+from grader.documents.handouts.build import worksheet_files
 from grader.errors import GraderError
 from grader.formats.progress import Progress, silent
 from grader.gradebook.book import Gradebook
@@ -61,11 +61,11 @@ def class_page(
 
 def _common(course: Course, assignment: Assignment, example: Mapping[str, bytes]) -> Common:
     """From the printed numbers, so that what everyone can read is nobody's own handout."""
-    sheet = make_sheet(course, original_paper(assignment))
+    worksheet = make_worksheet(course, original_paper(assignment))
     files = {
         name: content
-        for name, content in sheet_files(sheet).items()
-        if name not in sheet.beside or example.get(name) == content
+        for name, content in worksheet_files(worksheet).items()
+        if name not in worksheet.beside or example.get(name) == content
     }
     return Common(files, example)
 

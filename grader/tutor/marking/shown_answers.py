@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from markupsafe import Markup
 
 from grader.course.assignment import Assignment
-from grader.course.cells import Sheet, SheetCell, written_label
+from grader.course.cells import Worksheet, WorksheetCell, written_label
 from grader.course.folder import Course
-from grader.course.worksheet import make_sheet
+from grader.course.worksheet import make_worksheet
 from grader.formats.markup.render import DATA_IMAGE, code_html, to_html
 from grader.gradebook.attempts import Attempt, intact_files
 from grader.gradebook.book import Gradebook
@@ -51,13 +51,13 @@ def exhibits(
     """One for each part, from one reading of the files."""
     paper = drawn_paper(book, assignment, attempt.owner)
     paper = paper or issue_paper(course, book, assignment, attempt.owner)
-    sheet = make_sheet(course, paper)
+    worksheet = make_worksheet(course, paper)
     partners = members(book, assignment.name, attempt.owner)
     files, lost = intact_files(book, attempt)
-    work = read_work(files, sheet, partners)
+    work = read_work(files, worksheet, partners)
     for part in parts:
         question = paper.question(assignment.question_of(part))
-        cells = _cells(sheet, question.id)
+        cells = _cells(worksheet, question.id)
         at = next(index for index, cell in enumerate(cells) if cell.part == part)
         writing = work.written[part]
         model = cells[at].solved.removeprefix(written_label(part))
@@ -65,7 +65,7 @@ def exhibits(
             part=part,
             title=question.title,
             question=_asked(cells[:at]),
-            background=_joined(_asked(_cells(sheet, used.id)) for used in question.uses),
+            background=_joined(_asked(_cells(worksheet, used.id)) for used in question.uses),
             model=to_html(model),
             answer=_LOST if lost else _text_with_images(writing.text, writing.images),
             work=_joined(map(_work_cell, _other_work(work, question.id, part))),
@@ -75,11 +75,11 @@ def exhibits(
         )
 
 
-def _cells(sheet: Sheet, question: str) -> list[SheetCell]:
-    return [cell for cell in sheet.cells if cell.question == question]
+def _cells(worksheet: Worksheet, question: str) -> list[WorksheetCell]:
+    return [cell for cell in worksheet.cells if cell.question == question]
 
 
-def _asked(cells: Iterable[SheetCell]) -> Markup:
+def _asked(cells: Iterable[WorksheetCell]) -> Markup:
     return _joined(
         to_html(cell.source) if cell.role == "text" else code_html(cell.source)
         for cell in cells

@@ -35,7 +35,7 @@ def show(assignment: Assignment, practice: Practice) -> Response:
     body, usable = Markup(), practice.drawn
     try:
         if usable and not job.pending:
-            body = site().backstage.call(views.practice_sheet, assignment, practice)
+            body = site().backstage.call(views.practice_worksheet, assignment, practice)
     except GraderError:
         usable = False
     return page(

@@ -7,7 +7,7 @@ from typing import Any
 from markupsafe import Markup
 
 from grader.course.assignment import Assignment
-from grader.course.cells import Sheet
+from grader.course.cells import Worksheet
 from grader.course.folder import Course
 from grader.gradebook.attempts import Attempt, attempt_files
 from grader.gradebook.book import Gradebook
@@ -33,30 +33,30 @@ def worksheet(
 ) -> Markup:
     from grader.documents.pages.worksheet import worksheet_body
 
-    return worksheet_body(course, _own_sheet(course, book, assignment, student), solved)
+    return worksheet_body(course, _own_worksheet(course, book, assignment, student), solved)
 
 
 def handout(
     course: Course, book: Gradebook, assignment: Assignment, student: str, form: str
 ) -> tuple[str, bytes]:
-    sheet = _own_sheet(course, book, assignment, student)
-    return _as_download(sheet, form, assignment.name)
+    worksheet = _own_worksheet(course, book, assignment, student)
+    return _as_download(worksheet, form, assignment.name)
 
 
-def practice_sheet(
+def practice_worksheet(
     course: Course, book: Gradebook, assignment: Assignment, practice: Practice
 ) -> Markup:
     from grader.documents.pages.worksheet import cells_html
 
-    cells = _practice_sheet(course, book, assignment, practice).cells
+    cells = _practice_worksheet(course, book, assignment, practice).cells
     return cells_html(course, [cell for cell in cells if cell.role != "title"])
 
 
 def practice_handout(
     course: Course, book: Gradebook, assignment: Assignment, practice: Practice, form: str
 ) -> tuple[str, bytes]:
-    sheet = _practice_sheet(course, book, assignment, practice)
-    return _as_download(sheet, form, f"{assignment.name}-practice-{practice.id}")
+    worksheet = _practice_worksheet(course, book, assignment, practice)
+    return _as_download(worksheet, form, f"{assignment.name}-practice-{practice.id}")
 
 
 def feedback(course: Course, book: Gradebook, assignment: Assignment, student: str) -> Markup:
@@ -104,16 +104,18 @@ def notebook(
     course: Course, book: Gradebook, assignment: Assignment, attempt: Attempt, hide_names: bool
 ) -> list[ShownCell]:
     """Every cell as it was saved. Nothing is run."""
-    from grader.course.worksheet import make_sheet
+    from grader.course.worksheet import make_worksheet
     from grader.formats.markup.render import code_html, to_html
     from grader.gradebook.papers import drawn_paper, issue_paper
     from grader.grading.submissions.work import read_work
 
     paper = drawn_paper(book, assignment, attempt.owner)
-    sheet = make_sheet(course, paper or issue_paper(course, book, assignment, attempt.owner))
-    handed_out = {cell.source for cell in sheet.cells if cell.role in ("setup", "data", "lab")}
+    worksheet = make_worksheet(
+        course, paper or issue_paper(course, book, assignment, attempt.owner)
+    )
+    handed_out = {cell.source for cell in worksheet.cells if cell.role in ("setup", "data", "lab")}
     shown = []
-    for cell in read_work(attempt_files(book, attempt), sheet).whole_file():
+    for cell in read_work(attempt_files(book, attempt), worksheet).whole_file():
         source, output = _clipped(cell.source), _clipped(cell.output)
         if hide_names:
             source, output = (_NAMES_OWNER.sub("", text) for text in (source, output))
@@ -131,30 +133,32 @@ def _clipped(text: str) -> str:
     return f"{text[:MAX_SHOWN_TEXT]}\n[cut short here: download the file for the rest]"
 
 
-def _own_sheet(course: Course, book: Gradebook, assignment: Assignment, student: str) -> Sheet:
-    from grader.course.worksheet import make_sheet
+def _own_worksheet(
+    course: Course, book: Gradebook, assignment: Assignment, student: str
+) -> Worksheet:
+    from grader.course.worksheet import make_worksheet
     from grader.documents.handouts.build import hand_out
 
-    return make_sheet(course, hand_out(course, book, assignment, student))
+    return make_worksheet(course, hand_out(course, book, assignment, student))
 
 
-def _practice_sheet(
+def _practice_worksheet(
     course: Course, book: Gradebook, assignment: Assignment, practice: Practice
-) -> Sheet:
-    from grader.course.worksheet import make_sheet
+) -> Worksheet:
+    from grader.course.worksheet import make_worksheet
     from grader.tutor.practice import practice_paper
 
-    return make_sheet(course, practice_paper(book, assignment, practice))
+    return make_worksheet(course, practice_paper(book, assignment, practice))
 
 
-def _as_download(sheet: Sheet, form: str, stem: str) -> tuple[str, bytes]:
+def _as_download(worksheet: Worksheet, form: str, stem: str) -> tuple[str, bytes]:
     """One file; or, where data must travel beside it, a zip."""
-    from grader.documents.handouts.build import sheet_files
+    from grader.documents.handouts.build import worksheet_files
     from grader.formats.zips import zip_bytes
 
-    files, suffix = sheet_files(sheet), ".ipynb" if form == "notebook" else ".py"
-    content = files[sheet.assignment + suffix]
-    if not sheet.beside:
+    files, suffix = worksheet_files(worksheet), ".ipynb" if form == "notebook" else ".py"
+    content = files[worksheet.assignment + suffix]
+    if not worksheet.beside:
         return stem + suffix, content
-    beside = {name: files[name] for name in sheet.beside}
+    beside = {name: files[name] for name in worksheet.beside}
     return f"{stem}.zip", zip_bytes({stem + suffix: content, **beside})

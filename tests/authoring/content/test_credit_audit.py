@@ -12,7 +12,7 @@ from grader.checks.probes.observe import observe
 from grader.checks.probes.values import plain
 from grader.course.folder import Course
 from grader.course.variants.drawing import draw_paper
-from grader.course.worksheet import make_sheet
+from grader.course.worksheet import make_worksheet
 from grader.documents.handouts.script import script_text
 from grader.grading.runners import course_runner
 from grader.grading.stages import grade_files
@@ -37,8 +37,8 @@ def paper(course):
 
 
 @pytest.fixture(scope="module")
-def sheet(course, paper):
-    return make_sheet(course, paper)
+def worksheet(course, paper):
+    return make_worksheet(course, paper)
 
 
 @pytest.fixture(scope="module")
@@ -53,24 +53,24 @@ def judge(paper, name, value, **earlier):
     return judge_part(key, key.parts[name], Observation("ok", plain(value)), seen)
 
 
-def test_a_second_solution_by_other_methods_earns_every_mark(grade, sheet):
-    result = grade(with_answers(sheet, second_solution()))
+def test_a_second_solution_by_other_methods_earns_every_mark(grade, worksheet):
+    result = grade(with_answers(worksheet, second_solution()))
     assert not lost_marks(result)
     assert not result.review
     assert sum(part.possible for part in result.parts) == 100
 
 
-def test_the_untouched_handout_earns_nothing(grade, sheet):
-    assert {part.status for part in grade(handed_in(sheet)).parts} == {"blank"}
+def test_the_untouched_handout_earns_nothing(grade, worksheet):
+    assert {part.status for part in grade(handed_in(worksheet)).parts} == {"blank"}
 
 
-def test_a_slip_is_named_and_the_card_follows_the_students_own_results(grade, sheet):
+def test_a_slip_is_named_and_the_card_follows_the_students_own_results(grade, worksheet):
     slips = {
         "table.duplicated(columns, keep=False)": "table.duplicated(columns)",
         "(INCOME_HIGH - INCOME_LOW) / len": "INCOME_HIGH / len",
         "np.log((a - 1) / a) - (np.log(delta) + np.log(a))": "-np.log(delta)",
     }
-    lost = lost_marks(grade(with_edits(sheet, slips)))
+    lost = lost_marks(grade(with_edits(worksheet, slips)))
     assert {name: part.mistake for name, part in lost.items()} == {
         "unique_share": "distinct combinations",
         "unique_on_birth": "distinct combinations",
@@ -162,15 +162,15 @@ def test_the_handouts_loss_is_the_loss_that_is_marked(paper):
     assert f"loses {v.information_loss(release):.3f}," in judge(paper, "release", release).feedback
 
 
-def test_each_task_states_its_points(paper, sheet):
-    text = "\n".join(cell.source for cell in sheet.cells)
+def test_each_task_states_its_points(paper, worksheet):
+    text = "\n".join(cell.source for cell in worksheet.cells)
     stated = re.findall(r"\*\*Task: `(\w+)` \(([\d.]+) points?\)", text)
     parts = paper.assignment.parts.values()
     assert [(name, float(n)) for name, n in stated] == [(p.name, p.points) for p in parts]
 
 
-def test_the_opendp_text_runs_and_agrees_with_the_solution(paper, sheet):
-    (text,) = (cell.source for cell in sheet.cells if "import opendp" in cell.source)
+def test_the_opendp_text_runs_and_agrees_with_the_solution(paper, worksheet):
+    (text,) = (cell.source for cell in worksheet.cells if "import opendp" in cell.source)
     names = dict(paper.key("query-budget").namespace())
     exec(re.search(r"```python\n(.*?)```", text, re.DOTALL)[1], names)
     spent = names["noisy_count"].map(2) + names["noisy_mean"].map(2)
@@ -179,21 +179,21 @@ def test_the_opendp_text_runs_and_agrees_with_the_solution(paper, sheet):
     assert names["mean"].map(2) == pytest.approx(names["income_sensitivity"])
 
 
-def run_script(sheet, solved, folder, monkeypatch):
+def run_script(worksheet, solved, folder, monkeypatch):
     monkeypatch.chdir(folder)
     names = {"__name__": "__main__"}
-    exec(script_text(sheet, solved), names)
+    exec(script_text(worksheet, solved), names)
     figures = [plt.figure(number) for number in plt.get_fignums()]
     plt.close("all")
     return names, figures
 
 
 def test_the_solved_handout_passes_its_examples_and_draws_labelled_labs(
-    sheet, tmp_path, monkeypatch
+    worksheet, tmp_path, monkeypatch
 ):
-    assert not sheet.beside
-    names, figures = run_script(sheet, True, tmp_path, monkeypatch)
-    rows = [row for question in sheet.parts for row in names["self_check_results"](question)]
+    assert not worksheet.beside
+    names, figures = run_script(worksheet, True, tmp_path, monkeypatch)
+    rows = [row for question in worksheet.parts for row in names["self_check_results"](question)]
     assert rows and [row for row in rows if not row[1]] == []
     assert len(figures) == 6
     for figure in figures:
@@ -201,8 +201,8 @@ def test_the_solved_handout_passes_its_examples_and_draws_labelled_labs(
         assert figure.axes[0].get_ylabel()
 
 
-def test_labs_show_nothing_until_the_student_has_answered(sheet, tmp_path, monkeypatch, capsys):
-    unchecked = replace(sheet, cells=tuple(c for c in sheet.cells if c.role != "check"))
+def test_labs_show_nothing_until_the_student_has_answered(worksheet, tmp_path, monkeypatch, capsys):
+    unchecked = replace(worksheet, cells=tuple(c for c in worksheet.cells if c.role != "check"))
     _, figures = run_script(unchecked, False, tmp_path, monkeypatch)
     assert not figures
     assert capsys.readouterr().out.count("Finish that") == 6

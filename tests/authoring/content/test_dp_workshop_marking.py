@@ -13,7 +13,7 @@ from grader.checks.judge.verdicts import judge_part
 from grader.checks.probes.observe import observe
 from grader.course.folder import Course
 from grader.course.variants.drawing import draw_paper, original_paper
-from grader.course.worksheet import make_sheet
+from grader.course.worksheet import make_worksheet
 from grader.documents.handouts.script import script_text
 from grader.grading.runners import course_runner
 from grader.grading.stages import grade_files
@@ -39,8 +39,8 @@ def paper(course):
 
 
 @pytest.fixture(scope="module")
-def sheet(course, paper):
-    return make_sheet(course, paper)
+def worksheet(course, paper):
+    return make_worksheet(course, paper)
 
 
 @pytest.fixture(scope="module")
@@ -62,8 +62,8 @@ def judge(paper, name, answer, **earlier):
 @pytest.mark.parametrize("owner", ["original", "s1", "s2"])
 def test_a_second_solution_by_other_methods_earns_every_mark(course, grade, owner):
     paper = draw_paper(course.assignment(NAME), b"marking", owner)
-    sheet = make_sheet(course, paper)
-    result = grade(paper, with_answers(sheet, second_solution(paper, sheet)))
+    worksheet = make_worksheet(course, paper)
+    result = grade(paper, with_answers(worksheet, second_solution(paper, worksheet)))
     assert not lost_marks(result)
     assert not result.review
     assert sum(part.score for part in result.parts if not part.manual) == 94
@@ -76,13 +76,13 @@ def test_mechanisms_written_with_pandas_earn_every_mark(paper):
         assert judge(paper, name, namespace[name]).status == "correct"
 
 
-def test_the_untouched_handout_earns_nothing(grade, paper, sheet):
-    assert {part.status for part in grade(paper, handed_in(sheet)).parts} == {"blank"}
+def test_the_untouched_handout_earns_nothing(grade, paper, worksheet):
+    assert {part.status for part in grade(paper, handed_in(worksheet)).parts} == {"blank"}
 
 
-def test_the_other_convention_is_named_and_followed_through(grade, paper, sheet):
+def test_the_other_convention_is_named_and_followed_through(grade, paper, worksheet):
     replacing = "sum_scale = (h - l) / epsilon\nmean_scale = sum_scale / n"
-    lost = lost_marks(grade(paper, with_additions(sheet, {"laplace-noise": replacing})))
+    lost = lost_marks(grade(paper, with_additions(worksheet, {"laplace-noise": replacing})))
     assert {name: (p.mistake, p.score) for name, p in lost.items()} == {
         "sum_scale": ("h - l", 1),
         "mean_scale": ("h - l", 1),
@@ -220,29 +220,29 @@ def test_a_survey_with_a_fair_coin_or_another_p_is_wrong(paper):
         assert judge(paper, "respond", respond).status == "wrong"
 
 
-def run_as_a_script(sheet, solved):
+def run_as_a_script(worksheet, solved):
     namespace = {"__name__": "__main__"}
-    exec(compile(script_text(sheet, solved), NAME, "exec"), namespace)
+    exec(compile(script_text(worksheet, solved), NAME, "exec"), namespace)
     return namespace
 
 
-def test_the_solved_handout_passes_its_self_checks_and_draws_every_lab(sheet, capsys):
+def test_the_solved_handout_passes_its_self_checks_and_draws_every_lab(worksheet, capsys):
     plt.close("all")
-    namespace = run_as_a_script(sheet, solved=True)
+    namespace = run_as_a_script(worksheet, solved=True)
     figures = [plt.figure(number) for number in plt.get_fignums()]
     plt.close("all")
     assert "This lab" not in capsys.readouterr().out
-    assert all(ok for q in sheet.parts for _, ok, _ in namespace["self_check_results"](q))
+    assert all(ok for q in worksheet.parts for _, ok, _ in namespace["self_check_results"](q))
     assert len(figures) == 9
     assert all(axes.get_xlabel() and axes.get_ylabel() for f in figures for axes in f.axes)
 
 
-def test_the_untouched_handout_runs_and_its_labs_wait(sheet, capsys):
+def test_the_untouched_handout_runs_and_its_labs_wait(worksheet, capsys):
     plt.close("all")
-    namespace = run_as_a_script(sheet, solved=False)
+    namespace = run_as_a_script(worksheet, solved=False)
     assert capsys.readouterr().out.count("Finish that") == 9
     assert not plt.get_fignums()
-    assert not any(ok for q in sheet.parts for _, ok, _ in namespace["self_check_results"](q))
+    assert not any(ok for q in worksheet.parts for _, ok, _ in namespace["self_check_results"](q))
 
 
 def test_no_question_rebinds_a_name_that_an_earlier_one_gives(paper):
@@ -258,7 +258,7 @@ def test_no_question_rebinds_a_name_that_an_earlier_one_gives(paper):
     assert [name for name, count in counts.items() if count > 1] == []
 
 
-def test_a_generalise_that_changes_its_table_is_wrong(grade, paper, sheet):
+def test_a_generalise_that_changes_its_table_is_wrong(grade, paper, worksheet):
     in_place = """
 def generalise(table, levels):
     for c, level in levels.items():
@@ -267,6 +267,6 @@ def generalise(table, levels):
     return table
 
 """
-    lost = lost_marks(grade(paper, with_additions(sheet, {"k-anonymity": in_place})))
+    lost = lost_marks(grade(paper, with_additions(worksheet, {"k-anonymity": in_place})))
     assert lost["generalise"].score == 0
     assert "changes its first argument" in lost["generalise"].feedback

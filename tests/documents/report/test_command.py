@@ -28,7 +28,7 @@ def test_a_graded_class(cli, tmp_path, monkeypatch):
         room.enrol(partner)
     set_group(room.book, "tiny", ["p1", "p2"], "group-1")
     drafts = {each: room.draft(each) for each in ("p1", "a", "b", "c", "d", "copier", "absent")}
-    files = {each: notebook_text(draft.sheet, solved=True) for each, draft in drafts.items()}
+    files = {each: notebook_text(draft.worksheet, solved=True) for each, draft in drafts.items()}
     for each in "abc":
         files[each] = files[each].replace("area = width * height", "area = width * height / 2")
         files[each] = files[each].replace("max(values) - min(values)", "max(values) - least")

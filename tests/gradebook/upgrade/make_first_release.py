@@ -14,15 +14,16 @@ import sys
 import tempfile
 from pathlib import Path
 
+from grader.handouts.build import hand_out
+from grader.marks.rubrics import rubric_of
+from grader.term.written import mark_written
+from grader.variants.sheet import make_sheet
+from tests.submissions.drafts import Draft, zipped
+
 from grader.course.folder import Course
-from grader.course.worksheet import make_sheet
-from grader.documents.handouts.build import hand_out
 from grader.gradebook.book import Gradebook
-from grader.gradebook.marks.rubrics import rubric_of
-from grader.tutor.marking.written import mark_written
 from tests.conftest import make_course, run_cli
 from tests.grading.accidents import FENCE, FIELD
-from tests.grading.submissions.drafts import Draft, zipped
 
 STUDENTS = ["ann", "bob", "cy", "dee", "eve", "fay", "gus", "hal", "ivy", "jo", "kim", "lee", "max"]
 

@@ -22,9 +22,9 @@ def zipped(files):
 class Draft:
     """Cells are named by their ids. Every edit returns the draft."""
 
-    def __init__(self, sheet, solved=True):
-        self.sheet = sheet
-        self.json = json.loads(notebook_text(sheet, solved))
+    def __init__(self, worksheet, solved=True):
+        self.worksheet = worksheet
+        self.json = json.loads(notebook_text(worksheet, solved))
         self.cells = self.json["cells"]
         for cell in self.cells:
             cell["source"] = "".join(cell["source"])
@@ -53,7 +53,7 @@ class Draft:
         return self.put(cell_id, self.text(cell_id).replace(old, new))
 
     def stub(self, cell_id):
-        return self.put(cell_id, next(c.source for c in self.sheet.cells if c.id == cell_id))
+        return self.put(cell_id, next(c.source for c in self.worksheet.cells if c.id == cell_id))
 
     def after(self, cell_id, source, kind="code", **more):
         cell = {"cell_type": kind, "id": f"new{len(self.cells)}", "metadata": {}, "source": source}

@@ -17,13 +17,13 @@ FENCE = "fence-answer-1"
 seeded = settings(derandomize=True, deadline=None, max_examples=100)
 
 
-def read(sheet, **files):
+def read(worksheet, **files):
     named = {name.replace("_", "."): text for name, text in files.items()}
-    return read_work({name: text.encode() for name, text in named.items()}, sheet)
+    return read_work({name: text.encode() for name, text in named.items()}, worksheet)
 
 
 def steps(draft, form):
-    work = read_work(draft.files(form), draft.sheet)
+    work = read_work(draft.files(form), draft.worksheet)
     plan = plan_run(work.reading, work.handout)
     lines = (f"<{s}>" if isinstance(s, str) else s.source for s in plan.steps)
     return [line for line in "\n".join(lines).split("\n") if line.strip()]
@@ -31,8 +31,8 @@ def steps(draft, form):
 
 @pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize("lost", [(), ("heading",), ("heading", "check", "given-1", "setup")])
-def test_every_form_gives_the_same_run(sheet, form, lost):
-    assert steps(Draft(sheet).delete(*lost), form) == [
+def test_every_form_gives_the_same_run(worksheet, form, lost):
+    assert steps(Draft(worksheet).delete(*lost), form) == [
         "width, height = 30, 70",
         "area = width * height",
         "perimeter = 2 * (width + height)",
@@ -50,34 +50,36 @@ def test_every_form_gives_the_same_run(sheet, form, lost):
     ]
 
 
-def test_an_answer_built_up_in_bare_code_is_read_when_it_is_whole(sheet):
+def test_an_answer_built_up_in_bare_code_is_read_when_it_is_whole(worksheet):
     built = "cost = 0\nfor _ in range(price):\n    cost += perimeter"
-    run = steps(Draft(sheet).put(FENCE, built).keep("answer"), "unmarked")
+    run = steps(Draft(worksheet).put(FENCE, built).keep("answer"), "unmarked")
     assert run[run.index("<cost>") - 1] == "    cost += perimeter"
 
 
-def test_a_labs_function_runs_only_if_the_work_uses_it(sheet):
-    assert "def plot_spread(count):" in steps(Draft(sheet).last("plot_spread(3)"), "notebook")
+def test_a_labs_function_runs_only_if_the_work_uses_it(worksheet):
+    assert "def plot_spread(count):" in steps(Draft(worksheet).last("plot_spread(3)"), "notebook")
 
 
-def test_the_newer_of_a_notebook_and_its_export_counts(sheet):
-    done, half = Draft(sheet), Draft(sheet).stub(FENCE)
+def test_the_newer_of_a_notebook_and_its_export_counts(worksheet):
+    done, half = Draft(worksheet), Draft(worksheet).stub(FENCE)
     for notebook, script, chosen in [(done, half, "a.ipynb"), (half, done, "a.py")]:
-        work = read(sheet, a_ipynb=notebook.notebook(), a_py=script.jupyter_export())
+        work = read(worksheet, a_ipynb=notebook.notebook(), a_py=script.jupyter_export())
         assert (work.file, work.problems) == (chosen, ())
-    work = read(sheet, a_ipynb=done.notebook(), a_py=half.put(FENCE, "cost = 2").percent())
+    work = read(worksheet, a_ipynb=done.notebook(), a_py=half.put(FENCE, "cost = 2").percent())
     assert "different candidates" in work.problems[0].what
 
 
-def test_copies_that_differ_only_in_writing_are_two_candidates(sheet):
-    other = Draft(sheet).swap("fence-written-1", "A square", "A circle")
-    work = read(sheet, a_ipynb=Draft(sheet).notebook(), b_ipynb=other.notebook())
+def test_copies_that_differ_only_in_writing_are_two_candidates(worksheet):
+    other = Draft(worksheet).swap("fence-written-1", "A square", "A circle")
+    work = read(worksheet, a_ipynb=Draft(worksheet).notebook(), b_ipynb=other.notebook())
     assert "different candidates" in work.problems[0].what
 
 
-def test_other_work_beside_the_worksheet_is_no_rival(sheet):
-    last_week = Draft(sheet).put(FENCE, "cost = 2").percent().replace("=tiny", "=week1")
-    work = read(sheet, z_py=Draft(sheet).percent(), old_py=last_week, tools_py="import os\nx = 1")
+def test_other_work_beside_the_worksheet_is_no_rival(worksheet):
+    last_week = Draft(worksheet).put(FENCE, "cost = 2").percent().replace("=tiny", "=week1")
+    work = read(
+        worksheet, z_py=Draft(worksheet).percent(), old_py=last_week, tools_py="import os\nx = 1"
+    )
     assert (work.file, work.problems, sorted(work.support)) == ("z.py", (), ["old.py", "tools.py"])
 
 
@@ -90,25 +92,27 @@ def test_other_work_beside_the_worksheet_is_no_rival(sheet):
         (REFUSED_NOTE, b"real.ipynb is over the limit", "Not taken in: real.ipynb"),
     ],
 )
-def test_a_stub_beside_unreadable_work_is_not_a_silent_zero(sheet, name, content, cause):
-    work = read_work({**Draft(sheet, solved=False).files("notebook"), name: content}, sheet)
+def test_a_stub_beside_unreadable_work_is_not_a_silent_zero(worksheet, name, content, cause):
+    work = read_work({**Draft(worksheet, solved=False).files("notebook"), name: content}, worksheet)
     assert cause in work.problems[0].what
 
 
 @pytest.mark.parametrize("form", FORMS)
-def test_a_file_cut_anywhere_before_its_last_answer_ends_needs_review(sheet, form):
-    ((name, content),) = Draft(sheet).files(form).items()
+def test_a_file_cut_anywhere_before_its_last_answer_ends_needs_review(worksheet, form):
+    ((name, content),) = Draft(worksheet).files(form).items()
     end = content.index(b"for value in values)")
     every_byte_from = content.index(b"Question 1") if name.endswith(".py") else end - 300
     for length in (*range(0, every_byte_from, 211), *range(every_byte_from, end)):
-        assert read_work({name: content[:length]}, sheet).problems, length
+        assert read_work({name: content[:length]}, worksheet).problems, length
 
 
-def test_the_stamp_outlives_the_set_up_cell(sheet):
-    draft = Draft(sheet).delete("setup")
+def test_the_stamp_outlives_the_set_up_cell(worksheet):
+    draft = Draft(worksheet).delete("setup")
     draft.json["metadata"]["grader"]["owner"] = "bob"
-    assert read_work(draft.files("notebook"), sheet).flags == (Finding("borrowed", owners=["bob"]),)
-    assert read_work(draft.files("notebook"), sheet, ["bob"]).problems == ()
+    assert read_work(draft.files("notebook"), worksheet).flags == (
+        Finding("borrowed", owners=["bob"]),
+    )
+    assert read_work(draft.files("notebook"), worksheet, ["bob"]).problems == ()
 
 
 @pytest.mark.parametrize(
@@ -174,8 +178,8 @@ PIECES = st.sampled_from(
 )
 
 
-def planned(files, sheet):
-    work = read_work(files, sheet)
+def planned(files, worksheet):
+    work = read_work(files, worksheet)
     if work.reading is None:
         assert work.problems
         return
@@ -187,11 +191,13 @@ def planned(files, sheet):
 
 @seeded
 @given(cells=st.lists(st.dictionaries(KEYS, JSON) | JSON, max_size=4))
-def test_any_notebook_is_planned_or_has_a_cause(sheet, cells):
-    planned({"w.ipynb": json.dumps({"cells": [{"source": "cost = 1"}, *cells]}).encode()}, sheet)
+def test_any_notebook_is_planned_or_has_a_cause(worksheet, cells):
+    planned(
+        {"w.ipynb": json.dumps({"cells": [{"source": "cost = 1"}, *cells]}).encode()}, worksheet
+    )
 
 
 @seeded
 @given(pieces=st.lists(PIECES, max_size=40))
-def test_any_script_is_planned_or_has_a_cause(sheet, pieces):
-    planned({"w.py": "".join(pieces).encode()}, sheet)
+def test_any_script_is_planned_or_has_a_cause(worksheet, pieces):
+    planned({"w.py": "".join(pieces).encode()}, worksheet)

@@ -28,41 +28,41 @@ PLACES = {
 
 
 def why(draft, form="notebook"):
-    return read_work(draft.files(form), draft.sheet).written["why"]
+    return read_work(draft.files(form), draft.worksheet).written["why"]
 
 
 @pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize("place", PLACES)
-def test_an_answer_is_found_wherever_it_was_put(sheet, place, form):
-    assert why(PLACES[place](Draft(sheet, solved=False)), form).text == ANSWER
+def test_an_answer_is_found_wherever_it_was_put(worksheet, place, form):
+    assert why(PLACES[place](Draft(worksheet, solved=False)), form).text == ANSWER
 
 
 @pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize("left", [PLACEHOLDER, ""])
-def test_an_untouched_or_emptied_placeholder_is_blank(sheet, form, left):
-    draft = Draft(sheet, solved=False).swap(WHY, PLACEHOLDER, left)
+def test_an_untouched_or_emptied_placeholder_is_blank(worksheet, form, left):
+    draft = Draft(worksheet, solved=False).swap(WHY, PLACEHOLDER, left)
     draft.put("fence-answer-1", "cost = 5").after("fence-check", "print(cost)")
     assert not why(draft, form)
 
 
 @pytest.mark.parametrize("answer", ["?", "≥", "Yes", "正方形", "=1+1", "<b>square</b>"])
-def test_the_shortest_answers_count(sheet, answer):
-    assert why(Draft(sheet, solved=False).swap(WHY, PLACEHOLDER, answer)).text == answer
+def test_the_shortest_answers_count(worksheet, answer):
+    assert why(Draft(worksheet, solved=False).swap(WHY, PLACEHOLDER, answer)).text == answer
 
 
-def test_a_short_note_elsewhere_counts_only_if_it_names_the_question(sheet):
-    assert why(Draft(sheet, solved=False).last("Q2: square", "markdown")).text == "Q2: square"
-    assert not why(Draft(sheet, solved=False).last("Thanks!", "markdown"))
+def test_a_short_note_elsewhere_counts_only_if_it_names_the_question(worksheet):
+    assert why(Draft(worksheet, solved=False).last("Q2: square", "markdown")).text == "Q2: square"
+    assert not why(Draft(worksheet, solved=False).last("Thanks!", "markdown"))
 
 
-def test_an_answer_given_to_a_variable_counts(sheet):
-    draft = Draft(sheet, solved=False).append("fence-answer-1", 'why = "A square"')
+def test_an_answer_given_to_a_variable_counts(worksheet):
+    draft = Draft(worksheet, solved=False).append("fence-answer-1", 'why = "A square"')
     assert 'why = "A square"' in why(draft).text
 
 
-def test_pasted_images_keep_apart_and_saved_plots_come_too(sheet):
+def test_pasted_images_keep_apart_and_saved_plots_come_too(worksheet):
     pasted = {"attachments": {"image.png": {"image/png": PIXEL}}}
-    draft = Draft(sheet, solved=False).after(WHY, "plot(sides)", outputs=[PLOT])
+    draft = Draft(worksheet, solved=False).after(WHY, "plot(sides)", outputs=[PLOT])
     for _ in range(2):
         draft.after(WHY, "![](attachment:image.png)", "markdown", **pasted)
     writing = why(draft)
@@ -75,25 +75,25 @@ def test_pasted_images_keep_apart_and_saved_plots_come_too(sheet):
 
 
 @pytest.mark.parametrize("above", ["", "See below."])
-def test_an_image_pasted_over_the_placeholder_is_there_once(sheet, above):
-    draft = Draft(sheet, solved=False).swap(WHY, PLACEHOLDER, "![](attachment:image.png)")
+def test_an_image_pasted_over_the_placeholder_is_there_once(worksheet, above):
+    draft = Draft(worksheet, solved=False).swap(WHY, PLACEHOLDER, "![](attachment:image.png)")
     draft.prepend(WHY, above).cell(WHY)["attachments"] = {"image.png": {"image/png": PIXEL}}
     writing = why(draft)
     assert [image.name for image in writing.images] == ["image.png"]
     assert writing.text.endswith("![](attachment:image.png)")
 
 
-def test_an_earlier_revisions_text_is_not_an_answer(sheet):
-    draft = Draft(sheet, solved=False).swap("fence-text-2", "cheapest", "cheepest")
-    draft.swap("setup", sheet.revision, "0ld")
+def test_an_earlier_revisions_text_is_not_an_answer(worksheet):
+    draft = Draft(worksheet, solved=False).swap("fence-text-2", "cheapest", "cheepest")
+    draft.swap("setup", worksheet.revision, "0ld")
     assert not why(draft)
-    assert Finding("earlier-revision") in read_work(draft.files("percent"), sheet).flags
+    assert Finding("earlier-revision") in read_work(draft.files("percent"), worksheet).flags
 
 
-def test_a_questions_cells_are_the_students_own(sheet):
-    draft = Draft(sheet).after("spread-answer-1", "I used max.", "markdown")
+def test_a_questions_cells_are_the_students_own(worksheet):
+    draft = Draft(worksheet).after("spread-answer-1", "I used max.", "markdown")
     draft.cell("spread-lab-1")["outputs"] = [PLOT, {"output_type": "stream", "text": ["drawn\n"]}]
-    work = read_work(draft.files("notebook"), sheet)
+    work = read_work(draft.files("notebook"), worksheet)
     code, text, lab = work.cells("spread")
     assert (code.source.count("def "), text.source, lab.source) == (2, "I used max.", "")
     assert lab.images[0].data == PIXEL
