@@ -147,6 +147,10 @@ def attempts_by_owner(book: Gradebook, assignment: str) -> dict[str, list[Attemp
     return {owner: _in_order(attempts) for owner, attempts in found.items()}
 
 
+def assignments_with_work(book: Gradebook) -> list[str]:
+    return [row[0] for row in book.query("SELECT DISTINCT assignment FROM attempts")]
+
+
 def _in_order(attempts: list[Attempt], zone: tzinfo = UTC) -> list[Attempt]:
     """By time; an attempt with no time keeps its place in the order of arrival."""
     attempts.sort(key=lambda a: (a.repairs or a.id, a.id))
@@ -187,6 +191,12 @@ def correct_time(book: Gradebook, attempt: Attempt, submitted_at: datetime) -> N
     """Give an attempt the time that a tutor knows. The time that came with it is kept too."""
     sql = "UPDATE attempts SET corrected_at = ? WHERE id = ?"
     book.execute(sql, (to_text(submitted_at), attempt.repairs or attempt.id))
+
+
+def pass_attempts_on(book: Gradebook, assignment: str, student: str, partner: str) -> None:
+    """Keep a group's work under a partner's name, with no trace of who handed it in."""
+    sql = "UPDATE attempts SET student = ?, source = '' WHERE assignment = ? AND student = ?"
+    book.execute(sql, (partner, assignment, student))
 
 
 def _attempt(row: sqlite3.Row) -> Attempt:

@@ -116,6 +116,10 @@ class Gradebook:
     def query(self, sql: str, params: Parameters = ()) -> list[sqlite3.Row]:
         return self.execute(sql, params).fetchall()
 
+    def stop_waiting_for_disk(self) -> None:
+        """A power cut may then undo this thread's last transactions, though each only whole."""
+        self.execute("PRAGMA synchronous = NORMAL")
+
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """All or nothing, with no other writer meanwhile. An inner one can fail alone."""

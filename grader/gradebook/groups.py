@@ -39,6 +39,12 @@ def members(book: Gradebook, assignment: str, owner: str) -> list[str]:
     return [row[0] for row in book.query(sql, (assignment, owner))]
 
 
+def groups_of(book: Gradebook, student: str) -> dict[str, str]:
+    """By assignment, the group that the student is in."""
+    sql = "SELECT assignment, group_id FROM group_members WHERE student = ?"
+    return {row["assignment"]: row["group_id"] for row in book.query(sql, (student,))}
+
+
 def list_groups(book: Gradebook, assignment: str) -> dict[str, list[str]]:
     """The members of each group."""
     groups: dict[str, list[str]] = {}

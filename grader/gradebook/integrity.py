@@ -25,9 +25,14 @@ def damage(connection: sqlite3.Connection, path: Path) -> str:
     return "" if verdict == "ok" else " ".join(verdict.split())
 
 
+def open_copy(path: Path) -> closing[sqlite3.Connection]:
+    """A gradebook's copy, such as a backup's, as it is: with no lock and no migration."""
+    return closing(sqlite3.connect(path))
+
+
 def copy_gradebook(book: Gradebook, target: Path) -> None:
     """One moment of the gradebook as a single file, while other commands write."""
-    with closing(sqlite3.connect(target)) as copy:
+    with open_copy(target) as copy:
         book.connection.backup(copy)
         copy.execute("PRAGMA journal_mode = DELETE")
 

@@ -90,10 +90,15 @@ def use_result(
     rows = book.query(f"SELECT current, accepted, graded_for FROM results {where}", key)
     if rows and tuple(rows[0]) != (1, accepted, attempt.owner):
         with book.transaction():
-            book.execute("UPDATE results SET current = 0 WHERE attempt = ? AND current", key[:1])
+            retire_result(book, attempt)
             sql = f"UPDATE results SET current = 1, accepted = ?, graded_for = ? {where}"
             book.execute(sql, (accepted, attempt.owner, *key))
     return bool(rows)
+
+
+def retire_result(book: Gradebook, attempt: Attempt) -> None:
+    """Leave the attempt with no current result. The stored ones are kept."""
+    book.execute("UPDATE results SET current = 0 WHERE attempt = ? AND current", (attempt.id,))
 
 
 def result_keys(book: Gradebook, attempt: Attempt) -> list[str]:

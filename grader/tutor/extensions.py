@@ -6,7 +6,7 @@ from grader.course.assignment import Assignment
 from grader.course.folder import Course
 from grader.course.policy import Span, read_moment_or_span
 from grader.errors import GraderError
-from grader.gradebook.attempts import Attempt, attempts_of, correct_time
+from grader.gradebook.attempts import Attempt, assignments_with_work, attempts_of, correct_time
 from grader.gradebook.book import Gradebook
 from grader.gradebook.decisions import Kind, decide
 from grader.gradebook.history import Change
@@ -123,7 +123,7 @@ def accommodate(
         value = None if extra is None else str(Span.parse(extra))
     except ValueError as error:
         raise GraderError(f"Cannot use that accommodation: {error}.") from None
-    worked = {row[0] for row in book.query("SELECT DISTINCT assignment FROM attempts")}
+    worked = set(assignments_with_work(book))
     moved = {}
     with book.transaction(), ExitStack() as stack:
         for name in sorted(worked.intersection(course.assignment_names())):

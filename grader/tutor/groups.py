@@ -13,6 +13,7 @@ from grader.gradebook.attempts import attempts_of
 from grader.gradebook.book import Gradebook
 from grader.gradebook.decisions import decide, decision_log, standing
 from grader.gradebook.marks.changes import changing
+from grader.gradebook.results import retire_result
 from grader.gradebook.students import GROUP_PREFIX
 from grader.tutor.refusals import checked_owner, some
 
@@ -136,5 +137,5 @@ def use_numbers_of(
         if not _copy_numbers(book, assignment, student, owner, who):
             raise GraderError(f"{student} never had a handout of their own.")
         for attempt in attempts_of(book, assignment.name, owner):
-            book.execute("UPDATE results SET current = 0 WHERE attempt = ?", (attempt.id,))
+            retire_result(book, attempt)
     return owner

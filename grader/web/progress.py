@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from statistics import fmean
 
 from grader.gradebook.marks.model import StudentMark
-from grader.tutor.marking.shares import Share
+from grader.gradebook.shares import Share
 
 STAGES = {
     "done": "Marked",

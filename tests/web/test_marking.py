@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from grader.tutor.marking.shares import shares
+from grader.gradebook.shares import shares
 from tests.web.campus import STAFF, words
 
 PART = f"{STAFF}/marking/parts/why"

@@ -38,8 +38,9 @@ def command(
     """
     from grader.gradebook.blobs import MEND
     from grader.gradebook.marks.changes import current_user
+    from grader.gradebook.shares import shares
     from grader.tutor.marking.packs import write_packs
-    from grader.tutor.marking.shares import deal, shares
+    from grader.tutor.marking.shares import deal
 
     wishes: dict[str, list[str]] = {}
     for marker, _, lots in (each.partition("=") for each in markers):

@@ -19,7 +19,8 @@ from grader.gradebook.book import Gradebook
 from grader.gradebook.marks.decided import Decided
 from grader.gradebook.marks.model import StudentMark, points
 from grader.gradebook.marks.rubrics import current_rubric
-from grader.tutor.marking.shares import Share, owners_marks
+from grader.gradebook.shares import Share
+from grader.tutor.marking.shares import owners_marks
 from grader.tutor.marking.sheet import HEADER, Ref, anonymous_label, lettered, rubric_stamp
 from grader.tutor.marking.shown_answers import Exhibit, exhibits
 

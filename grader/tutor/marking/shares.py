@@ -10,17 +10,10 @@ from grader.errors import GraderError
 from grader.gradebook.book import Gradebook
 from grader.gradebook.marks.derive import each_mark
 from grader.gradebook.marks.model import StudentMark
+from grader.gradebook.shares import Share, save_shares, shares
 from grader.tutor.refusals import some
 
 By = Literal["evenly", "section", "question"]
-Share = tuple[str, str]
-"""An owner and a written part."""
-
-
-def shares(book: Gradebook, assignment: str) -> dict[Share, str]:
-    """The marker of each answer that was dealt."""
-    sql = "SELECT owner, part, marker FROM marking_shares WHERE assignment = ? ORDER BY 1, 2"
-    return {(owner, part): marker for owner, part, marker in book.query(sql, (assignment,))}
 
 
 def owners_marks(book: Gradebook, assignment: Assignment) -> dict[str, StudentMark]:
@@ -78,9 +71,7 @@ def deal(
             for share in waiting.intersection(lots[lot]):
                 dealt[share] = marker if lot in wished else held.get(share, marker)
                 load[dealt[share]] += share not in held
-        for (owner, name), marker in dealt.items():
-            row = (assignment.name, owner, name, marker)
-            book.execute("INSERT OR REPLACE INTO marking_shares VALUES (?, ?, ?, ?)", row)
+        save_shares(book, assignment.name, dealt)
     return dict(sorted(dealt.items()))
 
 

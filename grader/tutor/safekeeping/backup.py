@@ -5,7 +5,7 @@ import os
 import sqlite3
 import zipfile
 from collections.abc import Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import count
@@ -54,7 +54,8 @@ def back_up(course: Course, book: Gradebook, target: Path) -> list[str]:
     with writing(target), draft_folder(target.parent) as scratch:
         copy, draft = scratch / FILE_NAME, scratch / "backup.zip"
         with naming_trouble(book.path), ExitStack() as stack:
-            snapshot = stack.enter_context(closing(_snapshot(book, copy, target)))
+            _copy_gradebook(book, copy, target)
+            snapshot = stack.enter_context(integrity.open_copy(copy))
             content = list(_content(course.root, target))
             earlier = _earlier(course, snapshot, content, target, scratch, stack)
             with open(draft, "wb") as file:
@@ -77,7 +78,7 @@ def back_up(course: Course, book: Gradebook, target: Path) -> list[str]:
     return warnings
 
 
-def _snapshot(book: Gradebook, copy: Path, target: Path) -> sqlite3.Connection:
+def _copy_gradebook(book: Gradebook, copy: Path, target: Path) -> None:
     if found := integrity.damage(book.connection, book.path):
         raise LostGradebook(book.path, f"is damaged ({found}), so no backup was written")
     try:
@@ -86,7 +87,6 @@ def _snapshot(book: Gradebook, copy: Path, target: Path) -> sqlite3.Connection:
         raise GraderError(
             f"Cannot write {target}: {error}. Free some space there and run the command again."
         ) from error
-    return sqlite3.connect(copy)
 
 
 def _earlier(

@@ -6,13 +6,13 @@ import sqlite3
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
 from grader.course.folder import STATE, read_secret
 from grader.errors import GraderError
 from grader.gradebook.blobs import blob_name, is_intact
-from grader.gradebook.integrity import damage
+from grader.gradebook.integrity import damage, open_copy
 from grader.gradebook.presence import FILE_NAME
 
 FORMAT = 1
@@ -94,7 +94,7 @@ class Backup:
         if GRADEBOOK in self.names:
             self.check_room(folder, self._archive.getinfo(GRADEBOOK).file_size)
         self.extract([GRADEBOOK], folder)
-        with closing(sqlite3.connect(folder / GRADEBOOK)) as connection:
+        with open_copy(folder / GRADEBOOK) as connection:
             if found := damage(connection, self.path):
                 raise DamagedBackup(self.path, f"has a damaged gradebook: {found}")
             yield connection

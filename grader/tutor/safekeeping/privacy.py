@@ -12,7 +12,12 @@ from typing import Any
 
 from grader.course.folder import Course
 from grader.gradebook import groups, intakes, personal
-from grader.gradebook.attempts import attempts_of, intact_files
+from grader.gradebook.attempts import (
+    assignments_with_work,
+    attempts_of,
+    intact_files,
+    pass_attempts_on,
+)
 from grader.gradebook.book import Gradebook
 from grader.gradebook.decisions import is_released
 from grader.gradebook.marks.derive import student_mark
@@ -34,7 +39,7 @@ def export_student(course: Course, book: Gradebook, student: str) -> bytes:
     output = io.BytesIO()
     with book.snapshot(), zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED) as archive:
         records = personal.rows_about(book, student)
-        for assignment, group in _groups_of(book, student).items():
+        for assignment, group in groups.groups_of(book, student).items():
             for table, rows in personal.rows_about(book, group, assignment).items():
                 records.setdefault(table, []).extend(rows)
         for draw in records.get("draws", ()):
@@ -45,7 +50,7 @@ def export_student(course: Course, book: Gradebook, student: str) -> bytes:
             t: list(map(_readable, rows)) for t, rows in records.items() if t not in _NOT_THEIRS
         }
         archive.writestr("records.json", _json({"format": 1, "student": student, **shown}))
-        for (name,) in book.query("SELECT DISTINCT assignment FROM attempts"):
+        for name in assignments_with_work(book):
             released = is_released(book, name, "solutions")
             owner = groups.owner_of(book, name, student)
             for attempt in attempts_of(book, name, owner, withdrawn=True):
@@ -86,11 +91,6 @@ def _json(value: Any) -> str:
     return json.dumps(value, indent=1, default=str) + "\n"
 
 
-def _groups_of(book: Gradebook, student: str) -> dict[str, str]:
-    sql = "SELECT assignment, group_id FROM group_members WHERE student = ?"
-    return {row["assignment"]: row["group_id"] for row in book.query(sql, (student,))}
-
-
 def erase_student(course: Course, book: Gradebook, student: str) -> list[str]:
     """Remove them for good, from a gradebook that was opened `alone`. Returns a note on each
     place where something of theirs may remain."""
@@ -98,15 +98,12 @@ def erase_student(course: Course, book: Gradebook, student: str) -> list[str]:
     notes = []
     with book.transaction():
         intakes.forget_student(book, student)
-        for assignment, group in _groups_of(book, student).items():
+        for assignment, group in groups.groups_of(book, student).items():
             partners = [one for one in groups.members(book, assignment, group) if one != student]
             if not partners:
                 personal.delete_rows_about(book, group, assignment)
                 continue
-            sql = (
-                "UPDATE attempts SET student = ?, source = '' WHERE assignment = ? AND student = ?"
-            )
-            book.execute(sql, (partners[0], assignment, student))
+            pass_attempts_on(book, assignment, student, partners[0])
             notes.append(f"The work of {group} for {assignment} is kept for {', '.join(partners)}.")
         personal.delete_rows_about(book, student)
     notes += [f"Not cleared: {path}, left by a killed command" for path in clear_leftovers(course)]

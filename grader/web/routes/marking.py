@@ -12,6 +12,7 @@ from grader.gradebook.attempts import Attempt
 from grader.gradebook.marks.derive import each_mark
 from grader.gradebook.marks.model import StudentMark
 from grader.gradebook.marks.rubrics import rubric_of, rubric_score
+from grader.gradebook.shares import shares
 from grader.tutor.marking import shares as dealing
 from grader.tutor.marking.written import mark_written
 from grader.web import forms, progress
@@ -33,7 +34,7 @@ class _Answer:
 def parts(assignment: Assignment) -> Response:
     book = site().book
     marks = site().marks.to_mark(assignment).values()
-    rows = progress.marking_by(marks, dealing.shares(book, assignment.name))
+    rows = progress.marking_by(marks, shares(book, assignment.name))
     written = [part for part in assignment.parts.values() if part.type.marked_by_hand]
     titles = {question.id: question.title for question in assignment.questions}
     return page(
@@ -160,9 +161,9 @@ def _go_on(
 
 def _answers(assignment: Assignment, part: Part) -> list[_Answer]:
     """Those that need a marker or had one, in order of arrival, which gives no name away."""
-    shares = dealing.shares(site().book, assignment.name)
+    dealt = shares(site().book, assignment.name)
     found = [
-        _Answer(mark.attempt.id, given.status == "unmarked", shares.get((owner, part.name), ""))
+        _Answer(mark.attempt.id, given.status == "unmarked", dealt.get((owner, part.name), ""))
         for owner, mark in site().marks.to_mark(assignment).items()
         if mark.attempt and ((given := mark.parts[part.name]).status == "unmarked" or given.marker)
     ]

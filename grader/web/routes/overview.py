@@ -8,10 +8,10 @@ from grader.gradebook import accounts, jobs
 from grader.gradebook.attempts import attempts_by_owner
 from grader.gradebook.decisions import is_released
 from grader.gradebook.marks.changes import catch_up
+from grader.gradebook.shares import shares
 from grader.gradebook.students import list_students
 from grader.lms.intake import held
 from grader.tutor.availability import is_published
-from grader.tutor.marking.shares import shares
 from grader.tutor.timeline import timeline
 from grader.web import forms, progress
 from grader.web.guard.headers import STANDALONE_POLICY

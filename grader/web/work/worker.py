@@ -40,7 +40,7 @@ def work_forever(root: Path, max_rank: int, unsafe: bool) -> None:
     with Gradebook.open(course.state) as book:
         # Uploads wait while we hold the write lock, so we do not wait for the disk with it. A power
         # cut can then undo a job only together with the note that it was done.
-        book.execute("PRAGMA synchronous = NORMAL")
+        book.stop_waiting_for_disk()
         worker = Worker(course, book, partial(course_runner, course, jobs=1, unsafe=unsafe))
         try:
             while True:
