@@ -16,7 +16,7 @@ from grader.errors import AuthorError
 CELL_START = re.compile(r"# ?%%(?:\s+(.*))?$")
 _OPTION = re.compile(r"(\w+)=")
 _MARKDOWN = re.compile(r"\[(markdown|md)\]")
-_MARKER_IN_TEXT = re.compile(r"(BEGIN|END) SOLUTION")
+_SOLUTION_COMMENT = re.compile(r"(BEGIN|END) SOLUTION")
 
 
 @dataclass(frozen=True)
@@ -95,10 +95,10 @@ def _text_cell(options: dict[str, Any], start: int, body: list[Line]) -> Solutio
     if "tags" in options:
         return SolutionCell("worked", "", text, start)
     for line in body:
-        if _MARKER_IN_TEXT.search(line.text):
+        if _SOLUTION_COMMENT.search(line.text):
             raise AuthorError(
-                "Markers hide nothing in Markdown. Put a model answer in a cell of its own: "
-                '# %% [markdown] answer="name".',
+                "Solution comments hide nothing in Markdown. Put a model answer in a cell of its "
+                'own: # %% [markdown] answer="name".',
                 line=line.number,
             )
     return SolutionCell("text", text, text, start)
@@ -111,7 +111,7 @@ def _code_cell(lab: bool, start: int, body: list[Line], file: Path) -> SolutionC
         raise AuthorError(error.problem, line=body[(error.line or 1) - 1].number) from error
     has_gaps = split.stub != split.solved
     if lab and has_gaps:
-        raise AuthorError("A lab is not graded, so it cannot hold solution markers.")
+        raise AuthorError("A lab is not graded, so it cannot hold solution comments.")
     if lab:
         return SolutionCell("lab", split.stub, split.solved, start)
     numbers = tuple(body[origin - 1].number for origin in split.origins) or (start,)

@@ -1,4 +1,4 @@
-"""Otter's solution markers: one code cell as a stub and as a solution."""
+"""Otter's solution comments: one code cell as a stub and as a solution."""
 
 import ast
 import functools
@@ -11,7 +11,7 @@ from grader.errors import AuthorError
 _BLOCK = re.compile(r"(\s*)#+\s*(BEGIN|END)\s+SOLUTION(\s+NO\s+PROMPT)?\s*$", re.IGNORECASE)
 _INLINE = re.compile(r"(?<=\S)\s*#+\s*SOLUTION(\s+NO\s+PROMPT)?\s*$", re.IGNORECASE)
 _PROMPT = re.compile(r"""\s*(?:"{3}|'{3});?\s*#+\s*(BEGIN|END)\s+PROMPT\s*$""", re.IGNORECASE)
-# A marker with a slip in it would otherwise hand the solution to the class.
+# A solution comment with a slip in it would otherwise hand the solution to the class.
 _NEAR_MISS = re.compile(r"#\s*((BEGIN|END|START)[\s_-]*SOL|SOLU?TI?O|(BEGIN|END)\s+(PROMPT|TESTS))")
 
 
@@ -78,8 +78,8 @@ def _read_rows(source: str) -> list[_Row]:
             rows.append(_Row(number, line[: inline.start()], None, inline))
         elif _NEAR_MISS.search(line):
             raise AuthorError(
-                "This looks like a marker but is none. Write `# SOLUTION` at the end of a "
-                "statement, or `# BEGIN SOLUTION` and `# END SOLUTION` on lines of their own.",
+                "This looks like a solution comment but is none. Write `# SOLUTION` at the end of "
+                "a statement, or `# BEGIN SOLUTION` and `# END SOLUTION` on lines of their own.",
                 line=number,
             )
         else:

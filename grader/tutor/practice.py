@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from grader.checks.answers.choice import Choice
-from grader.checks.answers.choices import Choices
 from grader.checks.judge.verdicts import judge_part
 from grader.checks.probes.spec import Read
 from grader.checks.questions.model import Part, Shared
@@ -93,7 +91,7 @@ def _avoidable(paper: Paper, assessed: Paper) -> set[str]:
 def _has_few_answers(paper: Paper, question: BankQuestion, part: Part) -> bool:
     """Among a few options, an answer known to differ from the assessed one gives that away."""
     answer = paper.key(question.id).answers.get(part.name)
-    return isinstance(part.type, Choice | Choices) or isinstance(answer, bool)
+    return part.type.has_few_answers or isinstance(answer, bool)
 
 
 def _same_answer(paper: Paper, assessed: Paper, question: BankQuestion, part: Part) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Unpack
+from typing import Any, ClassVar, Unpack
 
 from grader.checks.answers.compare.compared import unfit, verdict_of
 from grader.checks.answers.compare.reading import as_items, folded, hashable, scalar
@@ -64,6 +64,11 @@ def _meaning(value: Any) -> str:
 @dataclass(frozen=True)
 class Choice(AnswerType):
     among: Among
+
+    has_few_answers: ClassVar[bool] = True
+
+    def option_position(self, value: Any, variant: Variant) -> int | None:
+        return Options(self.among, variant).find(value) if callable(self.among) else None
 
     def form(self, variant: Variant) -> Form:
         options = Options(self.among, variant)

@@ -1,7 +1,7 @@
 """Any number of options from a list."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Unpack
+from typing import Any, ClassVar, Unpack
 
 from grader.checks.answers.choice import LOOSELY, Among, Options
 from grader.checks.answers.compare.compared import unfit, verdict_of
@@ -19,6 +19,8 @@ NEAR_MISS = 0.5
 class Choices(AnswerType):
     among: Among
     partial_credits: tuple[float, ...] = ()
+
+    has_few_answers: ClassVar[bool] = True
 
     def form(self, variant: Variant) -> Form:
         options = Options(self.among, variant)

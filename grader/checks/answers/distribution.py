@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Unpack
+from typing import Any, ClassVar, Unpack
 
 import numpy as np
 
@@ -53,6 +53,8 @@ class Distribution(AnswerType):
     draws: int | None = None
     statistic: Callable[[Any, Call, Variant], Any] | None = None
     audit: Audit | None = None
+
+    is_sampled: ClassVar[bool] = True
 
     def probe(self, name: str, variant: Variant, rng: np.random.Generator) -> Sample:
         calls = checked_calls(name, self.calls(variant, rng))

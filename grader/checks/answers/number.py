@@ -30,6 +30,11 @@ class Number(AnswerType):
             " and not type(x).__name__.startswith('bool') and x == x",
         )
 
+    def number_tolerance(self) -> tuple[float, float]:
+        by_figures = 5 * 10.0**-self.figures if self.figures else 0
+        by_decimals = 0 if self.decimals is None else 10.0**-self.decimals / 2
+        return max(self.tolerance.relative, by_figures), max(self.tolerance.absolute, by_decimals)
+
     def in_range(self, value: Any, variant: Variant) -> float | None:
         got = _read(value)
         if got is None or math.isnan(as_float(got)):

@@ -17,7 +17,7 @@ _STOPPED = ("Timeout", "MemoryError", "DiskFull", "TooManyProcesses", "Crash")
 
 @dataclass(frozen=True)
 class Code:
-    """One code cell of a solution, with its gaps filled and its markers removed."""
+    """One code cell of a solution, with its gaps filled and its solution comments removed."""
 
     file: str
     source: str

@@ -92,6 +92,10 @@ class AnswerType(ABC):
     """Every credit between 0 and 1 that `verdict` can give."""
 
     marked_by_hand: ClassVar[bool] = False
+    has_few_answers: ClassVar[bool] = False
+    """Whether ruling one answer out gives much away, as among a few options."""
+    is_sampled: ClassVar[bool] = False
+    """Whether its probe is a `Sample` of which a smaller one can screen the named mistakes."""
 
     def probe(self, name: str, variant: Variant, rng: "Generator") -> Probe:
         """What to observe. Inputs come from `rng` and must not give away any answer."""
@@ -114,6 +118,14 @@ class AnswerType(ABC):
 
     def in_range(self, value: Any, variant: Variant) -> Any:
         """`value` as the solution can use it for follow-through, or None where it cannot."""
+        return None
+
+    def number_tolerance(self) -> tuple[float, float] | None:
+        """For an answer that is one number, the relative and absolute error that may pass."""
+        return None
+
+    def option_position(self, value: Any, variant: Variant) -> int | None:
+        """Which option `value` is, from 0, where each student has options of their own."""
         return None
 
     @abstractmethod

@@ -6,7 +6,6 @@ from typing import Any
 
 from grader.checks.answers.compare.rules import Rules
 from grader.checks.answers.compare.values import difference
-from grader.checks.answers.distribution import Distribution
 from grader.checks.judge.answer_key import AnswerKey
 from grader.checks.judge.verdicts import applies, judge_part, mistaken_answer, observe_mistake
 from grader.checks.probes.observation import Observation
@@ -61,14 +60,14 @@ def all_faults(paper: Paper, question_id: str, thorough: bool = False) -> Iterat
     for name, part in key.parts.items():
         verdict = judge_part(key, part, key.observe(key.probe(name), stub.workspace), {})
         if verdict.credit:
-            text = f"The untouched stub earns {verdict.credit:.0%}. Is a solution marker missing?"
+            text = f"The untouched stub earns {verdict.credit:.0%}. Is a solution comment missing?"
             yield Fault("stub", question_id, name, text)
     if thorough:
         yield from _idle_faults(key)
     for leak in find_leaks(paper, question_id, shown_by(paper, question_id, stub.printed)):
         yield Fault("leak", question_id, leak.part, leak.message, leak.place, leak.by_chance)
     for part in key.parts.values():
-        screened = not thorough and isinstance(part.type, Distribution)
+        screened = not thorough and part.type.is_sampled
         for mistake in _in_doubt(key, part) if screened else part.mistakes:
             yield from _mistake_faults(key, part, mistake)
 

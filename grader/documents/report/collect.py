@@ -6,7 +6,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 
-from grader.checks.answers.number import Number
 from grader.checks.judge.answer_key import Facts
 from grader.checks.questions.model import Part, Shared
 from grader.course.assignment import Assignment
@@ -83,7 +82,7 @@ class Reader:
         for name in self.values:
             key = paper.key(self.assignment.question_of(name))
             with suppress(AuthorError):  # Grading has already reported it.
-                is_number = isinstance(key.parts[name].type, Number)
+                is_number = key.parts[name].type.number_tolerance() is not None
                 if (datum := datum_of(key.expected(name).value, is_number)) is not None:
                     right[name] = datum
         return Numbers(paper.owner, features, literals, right)
@@ -224,11 +223,6 @@ def _why_left_out(mark: StudentMark) -> str:
 
 
 def _item(assignment: Assignment, part: Part) -> Item:
-    relative, absolute, kind = 1e-3, 0.0, part.type
-    if isinstance(kind, Number):
-        relative = max(kind.tolerance.relative, 5 * 10.0**-kind.figures if kind.figures else 0)
-        absolute = kind.tolerance.absolute
-        if kind.decimals is not None:
-            absolute = max(absolute, 10.0**-kind.decimals / 2)
+    relative, absolute = part.type.number_tolerance() or (1e-3, 0.0)
     question = assignment.question_of(part.name)
-    return Item(part.name, question, part.points, kind.marked_by_hand, relative, absolute)
+    return Item(part.name, question, part.points, part.type.marked_by_hand, relative, absolute)

@@ -6,9 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from grader.checks.answers.choice import Choice, Options
 from grader.checks.answers.compare.reading import as_items, hashable
-from grader.checks.answers.number import Number
 from grader.checks.judge.answer_key import AnswerKey
 from grader.checks.probes.values import decode
 from grader.checks.questions.variant import Variant
@@ -37,7 +35,7 @@ def slip_of(key: AnswerKey, result: PartResult) -> Slip | None:
             signs += _signs(key, result, value)
     return Slip(
         result.status,
-        datum_of(value, isinstance(key.parts[result.name].type, Number)),
+        datum_of(value, key.parts[result.name].type.number_tolerance() is not None),
         _short(result.answer),
         _short(result.expected),
         result.mistake,
@@ -62,15 +60,14 @@ def _signs(key: AnswerKey, result: PartResult, value: Any) -> Iterator[str]:
         yield from _signs_of_call(result)
     elif result.status == "unreadable":
         yield f"is of the wrong form: {_DIGITS.sub('…', result.feedback)}"
-    elif value is not None and not isinstance(kind, Number):
+    elif value is not None and kind.number_tolerance() is None:
         yield f"is {result.answer}"
-        if isinstance(kind, Choice) and callable(kind.among):
-            position = None
-            with suppress(AttributeError, KeyError):  # They depend on more of the solution.
-                known = Variant({**key.answers, **key.params}, None, key.folder)
-                position = Options(kind.among, known).find(value)
-            if position is not None:
-                yield f"is option {position + 1} of their own list"
+        position = None
+        with suppress(AttributeError, KeyError):  # The options depend on more of the solution.
+            known = Variant(key.params, lambda name: key.answers[name], key.folder)
+            position = kind.option_position(value, known)
+        if position is not None:
+            yield f"is option {position + 1} of their own list"
         else:
             yield from _signs_of_members(value, key.expected(result.name).value)
 

@@ -19,7 +19,12 @@ class Output(io.RawIOBase):
         self._replaced, self._room = replaced, MAX_PRINTED
         self._kept: list[bytes] = []
         self._is_cut = False
-        self.stream = io.TextIOWrapper(self, "utf-8", errors="replace", newline="\n")
+        self.stream = self._new_stream()
+
+    def _new_stream(self) -> io.TextIOWrapper:
+        # Typeshed asks more of a buffer than writing needs, and its versions differ in how much.
+        buffer: Any = self
+        return io.TextIOWrapper(buffer, "utf-8", errors="replace", newline="\n")
 
     def writable(self) -> bool:
         return True
@@ -42,7 +47,7 @@ class Output(io.RawIOBase):
         try:
             self.stream.flush()
         except ValueError:  # detached, to be wrapped in a stream of the student's own
-            self.stream = io.TextIOWrapper(self, "utf-8", errors="replace", newline="\n")
+            self.stream = self._new_stream()
         sys.stdout = self.stream
         taken = b"".join(self._kept).decode(errors="replace"), self._is_cut
         self._kept, self._is_cut = [], False
