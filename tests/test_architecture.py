@@ -69,6 +69,13 @@ def test_one_box_imports_otter():
     assert users == {PACKAGE / "grading" / "otter"}
 
 
+def test_all_sql_is_in_the_gradebook():
+    statement = r"\b(SELECT .* FROM|INSERT (OR \w+ )?INTO|UPDATE \w+ SET|DELETE FROM|PRAGMA) "
+    sql = re.compile(rf"{statement}|book\.(query|execute)\(|connection\.execute")
+    users = {box_of(file) for file in FILES if sql.search(file.read_text(encoding="utf-8"))}
+    assert users == {"gradebook"}
+
+
 def test_the_sandbox_knows_no_answer():
     files = [file for file in FILES if box_of(file) == "sandbox"]
     used = {name for f in files for name in imports_of(f) if name.startswith("grader.checks")}

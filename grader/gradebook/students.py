@@ -87,3 +87,9 @@ def all_aliases(book: Gradebook) -> dict[str, dict[str, str]]:
 
 def _student(row: sqlite3.Row) -> Student:
     return Student(row["id"], row["name"], row["email"], row["section"], bool(row["active"]))
+
+
+def drop_alias(book: Gradebook, student_id: str, system: str, alias: str) -> bool:
+    """Returns whether they had it."""
+    sql = "DELETE FROM aliases WHERE student = ? AND system = ? AND alias = ?"
+    return book.execute(sql, (student_id, system, alias)).rowcount > 0

@@ -5,8 +5,10 @@ from dataclasses import replace
 from grader.course.assignment import Assignment
 from grader.errors import GraderError
 from grader.formats.tables import column_key
+from grader.gradebook import lms_lists
 from grader.gradebook.book import Gradebook
 from grader.gradebook.delivery import save_setting, setting
+from grader.gradebook.uploads import assignments_in_an_lms
 from grader.lms.intake import class_lists
 from grader.lms.intake.arrivals import upload_keys
 from grader.lms.intake.class_lists import MatchedList
@@ -30,7 +32,7 @@ def given_list(book: Gradebook, assignment: str, lms: Lms, data: bytes, source: 
         raise GraderError(f"Nobody in {source} is in this class. Is it from another course?")
     keys = upload_keys(book, assignment, lms.name)
     is_other = sheet.per_assignment and keys.isdisjoint(person.key for person in people)
-    if is_other and class_lists.list_with_keys(book, lms.name, keys) is not None:
+    if is_other and lms_lists.list_with_keys(book, lms.name, keys) is not None:
         raise GraderError(
             f"{source} is the worksheet of another {lms.title} assignment than the one that "
             f"the work of {assignment} came from. Download that assignment's worksheet."
@@ -42,7 +44,7 @@ def stored_list(book: Gradebook, assignment: str, lms: Lms) -> MatchedList:
     """What `grader roster` kept: the assignment's own worksheet, or else the gradebook."""
     found = _own_worksheet(book, assignment, lms)
     if found is None:
-        found = next(iter(class_lists.list_ids(book, lms.name, per_assignment=False)), None)
+        found = next(iter(lms_lists.list_ids(book, lms.name, per_assignment=False)), None)
     if found is None:
         found = _unclaimed_worksheet(book, lms)
     if found is None:
@@ -70,17 +72,16 @@ def claim_worksheet(book: Gradebook, assignment: str, matched: MatchedList) -> N
 
 
 def _own_worksheet(book: Gradebook, assignment: str, lms: Lms) -> int | None:
-    by_work = class_lists.list_with_keys(book, lms.name, upload_keys(book, assignment, lms.name))
+    by_work = lms_lists.list_with_keys(book, lms.name, upload_keys(book, assignment, lms.name))
     claimed = int(setting(book, assignment, f"{lms.name}.worksheet") or 0)
-    stored = class_lists.list_ids(book, lms.name, per_assignment=True)
+    stored = lms_lists.list_ids(book, lms.name, per_assignment=True)
     return by_work or (claimed if claimed in stored else None)
 
 
 def _unclaimed_worksheet(book: Gradebook, lms: Lms) -> int | None:
     """The one stored worksheet that belongs to no assignment yet."""
-    rows = book.query("SELECT assignment FROM uploads UNION SELECT assignment FROM lms_settings")
-    claimed = {_own_worksheet(book, row[0], lms) for row in rows}
-    free = set(class_lists.list_ids(book, lms.name, per_assignment=True)) - claimed
+    claimed = {_own_worksheet(book, name, lms) for name in assignments_in_an_lms(book)}
+    free = set(lms_lists.list_ids(book, lms.name, per_assignment=True)) - claimed
     return free.pop() if len(free) == 1 else None
 
 

@@ -7,6 +7,7 @@ from functools import cached_property, partial
 
 from grader.course.assignment import Assignment
 from grader.formats.archives import REFUSED_NOTE, read_entries
+from grader.gradebook import uploads
 from grader.gradebook.attempts import Attempt, add_attempt, get_attempt
 from grader.gradebook.book import Gradebook
 from grader.gradebook.intakes import recording
@@ -30,6 +31,9 @@ class Arrival:
     @property
     def stamp(self) -> str:
         return self.upload.submitted_at.isoformat() if self.upload.submitted_at else ""
+
+    def origin(self, assignment: str) -> uploads.Origin:
+        return assignment, self.lms, self.upload.key, self.digest
 
 
 def read_upload(lms: str, source: str, upload: Upload) -> Arrival:
@@ -59,12 +63,9 @@ def _store(book: Gradebook, assignment: Assignment, student: str, arrival: Arriv
             upload.late,
             arrival.source,
         )
-        book.execute(
-            "INSERT INTO uploads VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT DO UPDATE "
-            "SET stamp = max(stamp, ?7), return_address = iif(?8 = '', return_address, ?8)",
-            (attempt.id, assignment.name, student, arrival.lms, upload.key)
-            + (arrival.digest, arrival.stamp, upload.return_address),
-        )
+        origin = arrival.origin(assignment.name)
+        address = upload.return_address
+        uploads.record_upload(book, attempt.id, student, origin, arrival.stamp, address)
     return attempt
 
 
@@ -72,39 +73,33 @@ def has_outdated_time(book: Gradebook, assignment: str, arrival: Arrival) -> boo
     """Whether a class list gives these files the time that it already gave to other files."""
     if not (arrival.upload.time_is_from_list and arrival.stamp):
         return False
-    sql = "SELECT digest FROM uploads WHERE assignment = ? AND lms = ? AND key = ? AND stamp = ?"
-    rows = book.query(sql, (assignment, arrival.lms, arrival.upload.key, arrival.stamp))
-    return bool(rows) and all(row[0] != arrival.digest for row in rows)
+    stored = uploads.uploads_by(book, assignment, arrival.lms, arrival.upload.key)
+    digests = {row["digest"] for row in stored if row["stamp"] == arrival.stamp}
+    return bool(digests) and arrival.digest not in digests
 
 
 def is_superseded(book: Gradebook, assignment: str, arrival: Arrival) -> bool:
     """Whether new files with no time were uploaded before others that are already stored."""
     if arrival.stamp:
         return False
-    sql = "SELECT digest, return_address FROM uploads WHERE assignment = ? AND lms = ? AND key = ?"
-    stored = book.query(sql, (assignment, arrival.lms, arrival.upload.key))
+    stored = uploads.uploads_by(book, assignment, arrival.lms, arrival.upload.key)
     lms, address = SYSTEMS[arrival.lms], arrival.upload.return_address
-    is_new = all(digest != arrival.digest for digest, _ in stored)
-    return is_new and any(lms.is_older(address, other) for _, other in stored)
+    is_new = all(row["digest"] != arrival.digest for row in stored)
+    return is_new and any(lms.is_older(address, row["return_address"]) for row in stored)
 
 
 def stored_stamps(book: Gradebook, assignment: str, lms: str) -> dict[tuple[str, str], Attempt]:
     """The attempts that came from this LMS, by their author's key there and their time."""
-    sql = "SELECT key, stamp, attempt FROM uploads WHERE assignment = ? AND lms = ?"
-    rows = book.query(sql, (assignment, lms))
-    return {(key, stamp): get_attempt(book, attempt) for key, stamp, attempt in rows}
+    rows = uploads.uploads_from(book, assignment, lms)
+    return {(row["key"], row["stamp"]): get_attempt(book, row["attempt"]) for row in rows}
 
 
 def upload_keys(book: Gradebook, assignment: str, lms: str) -> set[str]:
-    sql = "SELECT key FROM uploads WHERE assignment = ? AND lms = ?"
-    return {row[0] for row in book.query(sql, (assignment, lms))}
+    return {row["key"] for row in uploads.uploads_from(book, assignment, lms)}
 
 
 def return_addresses(book: Gradebook, assignment: str, lms: str) -> dict[str, str]:
     """By student, the name that their latest upload had in this LMS's download."""
-    rows = book.query(
-        "SELECT student, return_address FROM uploads WHERE assignment = ? AND lms = ? "
-        "ORDER BY stamp, attempt",
-        (assignment, lms),
-    )
-    return {student: address for student, address in dict(map(tuple, rows)).items() if address}
+    rows = uploads.uploads_from(book, assignment, lms)
+    latest = {row["student"]: row["return_address"] for row in rows}
+    return {student: address for student, address in latest.items() if address}

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 
+from grader.gradebook import lms_lists
 from grader.gradebook.book import Gradebook
 from grader.gradebook.groups import list_groups
 from grader.gradebook.students import all_aliases, list_students
@@ -28,47 +29,24 @@ def save_list(book: Gradebook, matched: MatchedList, *, merge: bool = False) -> 
         columns = sheet.columns or (load_list(book, earlier).sheet.columns if earlier else ())
         described = (sheet.source, json.dumps([asdict(column) for column in columns]))
         if earlier is None:
-            sql = "INSERT INTO lms_lists VALUES (NULL, ?, ?, ?, ?) RETURNING id"
-            list_id = book.query(sql, (sheet.lms, sheet.per_assignment, *described))[0][0]
+            list_id = lms_lists.add_list(book, sheet.lms, sheet.per_assignment, *described)
         else:
             list_id = earlier
-            sql = "UPDATE lms_lists SET source = ?, columns = ? WHERE id = ?"
-            book.execute(sql, (*described, list_id))
-            if not merge and not sheet.per_assignment:
-                book.execute("DELETE FROM lms_rows WHERE list = ?", (list_id,))
+            empty = not merge and not sheet.per_assignment
+            lms_lists.update_list(book, list_id, *described, empty=empty)
         for student, person in matched.people.items():
-            row = (list_id, student, person.key, json.dumps(asdict(person)))
-            book.execute("INSERT OR REPLACE INTO lms_rows VALUES (?, ?, ?, ?)", row)
+            lms_lists.save_person(book, list_id, student, person.key, json.dumps(asdict(person)))
     return list_id
 
 
 def _earlier_copy(book: Gradebook, sheet: ClassList) -> int | None:
     if sheet.per_assignment:
-        return list_with_keys(book, sheet.lms, {person.key for person in sheet.people})
-    return next(iter(list_ids(book, sheet.lms, per_assignment=False)), None)
-
-
-def list_ids(book: Gradebook, lms: str, *, per_assignment: bool) -> list[int]:
-    """Newest first."""
-    sql = (
-        "SELECT id FROM lms_lists WHERE lms = ? AND per_assignment = ? "
-        "AND id IN (SELECT list FROM lms_rows) ORDER BY id DESC"
-    )
-    return [row[0] for row in book.query(sql, (lms, per_assignment))]
-
-
-def list_with_keys(book: Gradebook, lms: str, keys: set[str]) -> int | None:
-    """The per-assignment list that these participants are on."""
-    for list_id in list_ids(book, lms, per_assignment=True):
-        rows = book.query("SELECT key FROM lms_rows WHERE list = ?", (list_id,))
-        if not keys.isdisjoint(row[0] for row in rows):
-            return list_id
-    return None
+        return lms_lists.list_with_keys(book, sheet.lms, {person.key for person in sheet.people})
+    return next(iter(lms_lists.list_ids(book, sheet.lms, per_assignment=False)), None)
 
 
 def load_list(book: Gradebook, list_id: int) -> MatchedList:
-    stored = book.query("SELECT * FROM lms_lists WHERE id = ?", (list_id,))[0]
-    rows = book.query("SELECT student, person FROM lms_rows WHERE list = ?", (list_id,))
+    stored, rows = lms_lists.get_list(book, list_id)
     people = {student: Person(**json.loads(person)) for student, person in rows}
     columns = [GradeColumn(**column) for column in json.loads(stored["columns"])]
     per_assignment = bool(stored["per_assignment"])
@@ -84,8 +62,7 @@ def load_directory(book: Gradebook, assignment: str | None = None) -> Directory:
     for student_id, aliases in all_aliases(book).items():
         for system, alias in aliases.items():
             directory.add(student_id, system, alias)
-    sql = "SELECT lms, student, key, person FROM lms_rows JOIN lms_lists ON id = list"
-    for lms, student_id, key, stored in book.query(sql):
+    for lms, student_id, key, stored in lms_lists.everyone_listed(book):
         person = json.loads(stored)
         directory.add(student_id, lms, key)
         directory.add_name(student_id, person["name"])

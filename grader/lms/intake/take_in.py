@@ -16,6 +16,7 @@ from grader.gradebook import intakes
 from grader.gradebook.attempts import Attempt, attempts_by_owner
 from grader.gradebook.book import Gradebook
 from grader.gradebook.groups import owner_of, owners_by_student
+from grader.gradebook.uploads import release, settled_on
 from grader.lms.intake import held
 from grader.lms.intake.arrivals import (
     Arrival,
@@ -166,7 +167,8 @@ def _admit_one(
             f"was uploaded before the work of {upload.students[0]} that is already stored. "
             "Assigning it makes it their latest attempt"
         )
-    student = held.earlier_decision(book, name, arrival) if problem else upload.students[0]
+    origin = arrival.origin(name)
+    student = settled_on(book, origin) if problem else upload.students[0]
     if student is None:
         # A decision is remembered for later uploads only if the doubt was about the author.
         doubted = replace(
@@ -180,7 +182,7 @@ def _admit_one(
                 f"The files of {student} changed after the worksheet was downloaded, so their "
                 "time is unknown. Run `grader roster` on a new worksheet and grade again."
             )
-        held.release(book, name, arrival)
+        release(book, origin)
         attempt = store_arrival(book, assignment, student, arrival, intake)
         (report.added if attempt.new else report.unchanged).append(attempt)
         if upload.submitted_at and not upload.submitted_at.tzinfo:
