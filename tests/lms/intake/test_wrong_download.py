@@ -177,7 +177,7 @@ def test_withdrawn_work_is_still_exported_and_erased(course_dir):
 
 
 def test_what_the_first_release_took_in_can_be_undone_too(tmp_path):
-    shutil.unpack_archive(Path(__file__).parents[1] / "fixtures/first-release/course.zip", tmp_path)
+    shutil.unpack_archive(Path(__file__).parents[2] / "fixtures/first-release/course.zip", tmp_path)
     office = Office(tmp_path)
     with office.opened() as (_, book, _):
         sql = "SELECT source, count(*) FROM attempts JOIN uploads ON id = attempt GROUP BY source"
