@@ -156,7 +156,7 @@ def replay(exercise: Exercise, code: str, runner: Runner) -> list[str]:
 def cause(label: str, mark: dict[str, Any], endings: list[str]) -> str:
     """Why the mark is not what the label says, from the course's tests run in the course's way."""
     ending = next((each for each in endings if each != "same"), None)
-    is_blank = all(part["status"] == "blank" for part in mark["parts"].values())
+    is_blank = not any(part["score"] for part in mark["parts"].values())
     if mark["status"] == "needs-review" and is_blank and ending == "stops with NameError":
         return "it defines no function of the name asked for, and is held for a tutor"
     if mark["status"] != "graded":

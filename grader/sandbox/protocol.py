@@ -11,6 +11,7 @@
     fatal    the same, when the process is no longer fit to go on
     piece    some of a task's result, in base 64
     broke    why the runner's own code failed
+    staying  a task is done, and its process can take another
     done
 
 A unit is a piece of work with its own time limit, such as a statement or a check. Its name is the

@@ -45,7 +45,6 @@ class Supervisor:
         self._orders, self._retried, self._budget = orders, retried, budget
         self._limits = orders.job.limits
         self.transcript = Transcript(orders.job)
-        self._listener: int | None = None
         self._has_company = False
         self._watchdog: Watchdog | None = None
         self._timed = ("", 0.0, 0.0)
@@ -56,18 +55,25 @@ class Supervisor:
 
     def run(self, warm: WarmProcess) -> Ending | None:
         """None when the job ran to its end."""
-        task = self._orders.job.task
-        child = warm.start_child(task.welcome) if task else warm.start_child()
+        job, transcript = self._orders.job, self.transcript
+        kind = (job.task.welcome, job.limits) if job.task else None
+        child = warm.waiting_child(kind)
+        if child is None:
+            child = warm.start_child(job.task.welcome) if job.task else warm.start_child()
+        status: int | None = None
         try:
             child.channel.settimeout(_START_SECONDS)
+            transcript.greeting = child.greeting
             with suppress(OSError):
                 child.channel.sendall(pickle.dumps(self._orders))
                 self._await_greeting(child)
-            ending = self._follow(child) if self.transcript.greeting else None
+            ending = self._follow(child) if transcript.greeting else None
         finally:
-            status = child.close()
-            if self._listener is not None:
-                os.close(self._listener)
+            if transcript.stays and not self._has_company:
+                child.greeting = transcript.greeting
+                warm.keep_waiting(kind, child)
+            else:
+                status = child.close()
         if self.transcript.done:
             return None
         if self.transcript.greeting is None or status is None:
@@ -87,8 +93,8 @@ class Supervisor:
         while self.transcript.greeting is None and not self.transcript.is_over:
             data, descriptors, _, _ = socket.recv_fds(child.channel, 2**16, 1)
             if descriptors:
-                self._listener = descriptors[0]
-                os.set_inheritable(self._listener, False)
+                child.listener = descriptors[0]
+                os.set_inheritable(child.listener, False)
             if not data:
                 return
             self.transcript.feed(data)
@@ -96,7 +102,7 @@ class Supervisor:
     def _follow(self, child: Child) -> Ending | None:
         transcript, greeting = self.transcript, self.transcript.greeting
         assert greeting
-        self._has_company = self._listener is None
+        self._has_company = child.listener is None
         watchdog = self._watchdog = Watchdog(
             lambda: process_group(child.pid) if self._has_company else [child.pid],
             self._limits,
@@ -108,17 +114,18 @@ class Supervisor:
         # socket wakes us, and lines are read in batches.
         poller = select.poll()
         poller.register(child.channel, select.POLLHUP)
-        if self._listener is not None:
-            poller.register(self._listener, select.POLLIN)
+        if child.listener is not None:
+            poller.register(child.listener, select.POLLIN)
         child.channel.setblocking(False)
         next_look = time.monotonic() + TICK
         is_dead, heard = False, 0
         while True:
-            poller.modify(child.channel, select.POLLIN if heard > _LONG_READ else select.POLLHUP)
+            eager = heard > _LONG_READ or self._orders.job.task  # A task's socket may stay open.
+            poller.modify(child.channel, select.POLLIN if eager else select.POLLHUP)
             for descriptor, event in poller.poll(_BATCH_MILLISECONDS):
-                if descriptor == self._listener and event & select.POLLIN:
+                if descriptor == child.listener and event & select.POLLIN:
                     seccomp.answer(descriptor, lambda *ask: self._allows(child, watchdog, *ask))
-                elif descriptor == self._listener:
+                elif descriptor == child.listener:
                     poller.unregister(descriptor)
             heard = self._hear(child)
             # A process that the job started may hold the socket open after the job has died.

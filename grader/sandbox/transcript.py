@@ -36,6 +36,7 @@ class Transcript:
     fatal: Loss | None = None
     broke: str | None = None
     done: bool = False
+    stays: bool = False
     result: bytearray = field(default_factory=bytearray)
 
     def __post_init__(self) -> None:
@@ -82,6 +83,8 @@ class Transcript:
                 self.greeting = Greeting(memory, layers, missing)
             case ["piece", str(text)] if self.job.task:
                 self.result += base64.b64decode(text)
+            case ["staying"] if self.job.task:
+                self.done = self.stays = True
             case ["broke", str(text)]:
                 self.broke = text[:500]
             case ["done"] if self.seen["in_place"].keys() == self.keys:

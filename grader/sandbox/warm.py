@@ -8,15 +8,18 @@ import socket
 import subprocess
 import tempfile
 import time
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from grader.sandbox import launch
 from grader.sandbox.confinement import scratch
+from grader.sandbox.transcript import Greeting
 
 _START_SECONDS = 600
 _REPLY_SECONDS = 120
+_MOST_WAITING = 4
 
 
 class RunnerFailure(Exception):
@@ -31,6 +34,9 @@ class Child:
         leash.settimeout(_REPLY_SECONDS)
         self._replies = leash.makefile("rb")
         self.pid, self.folder = 0, ""
+        self.listener: int | None = None
+        """Where its requests to start or signal a process arrive."""
+        self.greeting: Greeting | None = None
 
     def await_start(self, may_come: Callable[[], bool]) -> None:
         """We still hold the far end, so the socket cannot tell that the warm process has died."""
@@ -53,6 +59,8 @@ class Child:
             return None
         finally:
             self.let_go()
+            if self.listener is not None:
+                os.close(self.listener)
             if self.folder:
                 scratch.remove(self.folder)
 
@@ -76,6 +84,8 @@ class WarmProcess:
         self._control, theirs = socket.socketpair()
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         self._owner, self._spawn = os.getpid(), spawn
+        self._waiting: dict[int, deque[tuple[object, Child]]] = defaultdict(deque)
+        """By the process that kept them, as a forked worker must not use its parent's."""
         setup = launch.Setup(
             self.root, theirs.fileno(), list(hidden), list(layers), list(preload), spawn, trusted
         )
@@ -89,10 +99,8 @@ class WarmProcess:
         return self._process.pid
 
     def is_alive(self) -> bool:
-        poller = select.poll()
-        poller.register(self._control, select.POLLHUP)
         # A server may keep this process for weeks, and the system may tidy its folder away.
-        return not poller.poll(0) and os.path.isdir(self.root)
+        return _is_open(self._control) and os.path.isdir(self.root)
 
     def start_child(self, welcome: bytes = b"") -> Child:
         try:
@@ -104,6 +112,24 @@ class WarmProcess:
                     self._process.wait(2)
             raise RunnerFailure(f"the warm process stopped: {self.last_words() or error}") from None
         return child
+
+    def keep_waiting(self, kind: object, child: Child) -> None:
+        """Keep a task's process for the next task of its `kind`."""
+        waiting = self._waiting[os.getpid()]
+        waiting.append((kind, child))
+        with suppress(IndexError):
+            if len(waiting) > _MOST_WAITING:
+                waiting.popleft()[1].close()
+
+    def waiting_child(self, kind: object) -> Child | None:
+        waiting = self._waiting[os.getpid()]
+        for entry in [each for each in list(waiting) if each[0] == kind]:
+            with suppress(ValueError):  # another thread was quicker
+                waiting.remove(entry)
+                if _is_open(entry[1].channel):
+                    return entry[1]
+                entry[1].close()
+        return None
 
     def foretell(self, welcome: bytes) -> None:
         """Have it load what a task will need. Nothing is waited for."""
@@ -131,6 +157,8 @@ class WarmProcess:
         return launch.last_line(self._log)
 
     def close(self) -> None:
+        for _, child in self._waiting.pop(os.getpid(), ()):
+            child.close()
         if self._owner != os.getpid():
             return
         is_ready = False
@@ -148,6 +176,12 @@ class WarmProcess:
         self._control.close()
         self._log.close()
         scratch.remove(self.root)
+
+
+def _is_open(connection: socket.socket) -> bool:
+    poller = select.poll()
+    poller.register(connection, select.POLLHUP)
+    return not poller.poll(0)
 
 
 def _font_cache() -> str:

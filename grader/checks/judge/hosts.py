@@ -61,7 +61,7 @@ _sandbox: list[Host] = []
 
 def enter_sandbox(host: Host) -> None:
     """Say that this process is the sandbox, for the rest of its life."""
-    _sandbox.append(host)
+    _sandbox[:] = [host]
 
 
 def is_sandboxed() -> bool:

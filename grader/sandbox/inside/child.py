@@ -39,8 +39,7 @@ class Template:
         channel = socket.socket(fileno=descriptor)
         reporter = Reporter(descriptor)
         try:
-            with channel.makefile("rb") as stream:
-                orders: Orders = pickle.load(stream)
+            orders = _next_orders(channel)
             job = orders.job
             work = self._confinement.furnish(folder, job.files, job.limits)
             os.dup2(1, 2)  # the log of the warm process is not the job's to write
@@ -51,7 +50,9 @@ class Template:
             tempfile.tempdir = None
             gc.enable()
             if job.task:
-                run_task(orders, self._shell, self._seeds, reporter, work)
+                while run_task(orders, self._shell, self._seeds, reporter, work):
+                    reporter.send("staying")
+                    orders = _next_orders(channel)
             else:
                 Session(orders, self._shell, self._seeds, reporter, work).run()
             reporter.send("done")
@@ -68,6 +69,11 @@ class Template:
         else:
             socket.send_fds(channel, [greeting], [listener])
             os.close(listener)
+
+
+def _next_orders(channel: socket.socket) -> Orders:
+    with channel.makefile("rb") as stream:
+        return pickle.load(stream)
 
 
 def main(settings: dict[str, Any]) -> None:

@@ -20,7 +20,7 @@ class Units:
     """The coordinator keeps the time, and sends a signal when it is up."""
 
     def __init__(self, orders: Orders, reporter: Reporter, hygiene: Hygiene, work: str) -> None:
-        self._lost, self._meter = dict(orders.lost), Meter(orders.job, work)
+        self.lost, self._meter = dict(orders.lost), Meter(orders.job, work)
         self._reporter, self._hygiene = reporter, hygiene
         self._deadline: float | None = None
         self._expired = False
@@ -31,8 +31,8 @@ class Units:
     def run(self, unit: str, seconds: float, action: Callable[[], Any]) -> Any:
         """What `action` returned, the exception that it raised, or the `Loss` that stopped it."""
         unit = f"{self.prefix}{unit}"[:MAX_NAME]
-        if unit in self._lost:
-            return self._lost[unit]
+        if unit in self.lost:
+            return self.lost[unit]
         self._running.append((unit, seconds))
         try:
             return self._timed(unit, seconds, action)
@@ -66,7 +66,7 @@ class Units:
             self._reporter.send("fatal", *astuple(loss))
             _exit(0)
         if self._expired:
-            result = self._lost[unit] = protocol.out_of_time(seconds)
+            result = self.lost[unit] = protocol.out_of_time(seconds)
             self._reporter.send("lost", *astuple(result))
         return result
 

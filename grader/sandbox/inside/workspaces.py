@@ -6,6 +6,7 @@ This is the sandbox's side of the `Host` and `Workspace` that the judge describe
 import base64
 import copy
 import hashlib
+import itertools
 import os
 import pickle
 import shutil
@@ -32,12 +33,19 @@ from grader.sandbox.protocol import Loss, Orders
 
 T = TypeVar("T")
 _PIECE = 3 * 2**18
+_MOST_TASKS = 200
+_served, _folders = itertools.count(1), itertools.count(1)
 _LEAST_SECONDS = Limits().part_seconds
 """A tight limit on students' code must not stop an author's check that loads a library."""
 
 
-def run_task(orders: Orders, shell: Shell, seeds: Seeds, reporter: Reporter, work: str) -> None:
-    """Call the task's function with a host, and send back what it returned or raised."""
+def run_task(orders: Orders, shell: Shell, seeds: Seeds, reporter: Reporter, work: str) -> bool:
+    """Call the task's function with a host, and send back what it returned or raised.
+
+    True if the process may take another task: starting one costs more than most judging does.
+    It may not once it has run a solution, which can change anything about Python.
+    """
+    path = list(sys.path)
     job, hygiene = orders.job, Hygiene(work, ())
     assert job.task
     units = Units(orders, reporter, hygiene, work)
@@ -52,11 +60,13 @@ def run_task(orders: Orders, shell: Shell, seeds: Seeds, reporter: Reporter, wor
     data = pickle.dumps(result)
     for start in range(0, len(data), _PIECE):
         reporter.send("piece", base64.b64encode(data[start : start + _PIECE]).decode())
+    sys.path[:] = path
+    return host.is_clean and not units.lost and next(_served) < _MOST_TASKS
 
 
 class SandboxHost:
     def __init__(self, process: Process, root: str) -> None:
-        self.process, self.root, self.made = process, root, 0
+        self.process, self.root, self.is_clean = process, root, True
         self.blank = dict(process.shell.user_ns)
         self.active = SandboxWorkspace(self, "")
 
@@ -70,8 +80,7 @@ class SandboxWorkspace:
     def __init__(self, host: SandboxHost, name: str) -> None:
         self._host, self._process = host, host.process
         self._prefix = hashlib.sha256(name.encode(errors="replace")).hexdigest()[:16]
-        host.made += 1
-        self._folder = self._directory = f"{host.root}/{host.made}"
+        self._folder = self._directory = f"{host.root}/{next(_folders)}"
         os.mkdir(self._folder)
         weakref.finalize(self, shutil.rmtree, self._folder, True)
         self._main = ModuleType("__main__")
@@ -99,6 +108,7 @@ class SandboxWorkspace:
         self, cells: Sequence[tuple[str, str]], answers: Mapping[str, Any], seed: int
     ) -> Failure | None:
         failures: list[Failure | None] = []
+        self._host.is_clean = False
 
         def tell(kind: str, *message: Any) -> None:
             failures.append(failure_from_json(message[2]))
