@@ -16,6 +16,7 @@ from grader.sandbox.platforms import has_sandbox
 
 T = TypeVar("T")
 _IMPORT = re.compile(r"^[ \t]*(?:import|from)[ \t]+([A-Za-z_][\w.]*)", re.MULTILINE)
+_LAB = re.compile(r'^# ?%%.*"lab".*\n(?:(?!# ?%%).*\n?)*', re.MULTILINE)
 _OWN_MB = 512
 
 
@@ -60,12 +61,12 @@ def _hosted(function: Callable[..., T], args: tuple[Any, ...], host: hosts.Host)
 
 
 def _load(assignment: Assignment, module: str) -> None:
-    """In the warm process, so that no task waits for a library."""
+    """In the warm process, so that no task waits for a library that a solution imports."""
     from grader.sandbox.inside import libraries
 
     importlib.import_module(module)
-    imported = (_IMPORT.findall(question.template.source) for question in assignment.questions)
-    names = {name for found in imported for name in found} | {*assignment.config.libraries}
+    sources = (_LAB.sub("", question.template.source) for question in assignment.questions)
+    names = {name for source in sources for name in _IMPORT.findall(source)}
     libraries.load(n for n in sorted(names) if n.partition(".")[0] not in sys.stdlib_module_names)
     if "pandas" in sys.modules:
         importlib.import_module("grader.checks.answers.compare.tables")
