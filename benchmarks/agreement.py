@@ -1,4 +1,5 @@
-"""Both engines on the same simulated submissions, and `grader otter` beside `otter run`.
+"""Both engines on the same simulated submissions, every answer type's examples under otter, and
+`grader otter` beside `otter run`.
 
 python -m benchmarks.agreement [--students 200] [--assignment dp-workshop]
 """
@@ -10,6 +11,8 @@ from collections import Counter
 from pathlib import Path
 
 from benchmarks.harness import Goals, SimulatedClass, grader
+from tests.checks.answers.examples import misgraded
+from tests.conftest import make_course
 from tests.grading.otter.masters import SOLUTIONS, answered, assign, stock_score
 
 HABITS = [
@@ -63,12 +66,19 @@ def existing_assignments(scratch: Path, goals: Goals) -> None:
         )
 
 
+def answer_types(scratch: Path, goals: Goals) -> None:
+    faults = misgraded(make_course(scratch / "examples"), "otter")
+    print(*faults, sep="\n")
+    goals.at_most("answer types' examples that get another status under otter", len(faults), 0)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--students", type=int, default=200)
     parser.add_argument("--assignment", default="dp-workshop")
     options, goals = parser.parse_args(), Goals()
     with tempfile.TemporaryDirectory() as scratch:
+        answer_types(Path(scratch), goals)
         existing_assignments(Path(scratch), goals)
         engines(Path(scratch), options.assignment, options.students, goals)
     goals.exit()

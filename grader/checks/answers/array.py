@@ -12,6 +12,7 @@ from grader.checks.answers.compare.tolerance import DEFAULT, Tolerance
 from grader.checks.answers.compare.values import array_difference, difference, has_labels
 from grader.checks.probes.observation import Observation
 from grader.checks.questions.answer_type import AnswerType, Case, Form, Verdict
+from grader.checks.questions.example import Example
 from grader.checks.questions.model import Part, PartOptions
 from grader.checks.questions.variant import Variant
 
@@ -50,3 +51,12 @@ def array(
 ) -> Part:
     """An array, or nested lists, with every number within the tolerance."""
     return Part(name, Array(name, Rules(Tolerance(tolerance, absolute))), **options)
+
+
+EXAMPLE = Example(
+    "array('weights', absolute=0.005)",
+    "weights = [17 / 58, 41 / 58]",
+    right=["weights = (0.29, 0.71)"],
+    wrong=["weights = [0.71, 0.29]", "weights = [0.29]"],
+    unreadable=["weights = [[0.29], [0.71, 0]]"],
+)

@@ -10,6 +10,7 @@ from grader.checks.answers.compare.rules import Difference
 from grader.checks.answers.compare.showing import show
 from grader.checks.probes.observation import Observation
 from grader.checks.questions.answer_type import AnswerType, Case, Form, Verdict
+from grader.checks.questions.example import Example
 from grader.checks.questions.model import Part, PartOptions
 from grader.checks.questions.variant import Variant
 from grader.errors import AuthorError
@@ -104,3 +105,12 @@ def choice(name: str, *, among: Among, **options: Unpack[PartOptions]) -> Part:
     if not callable(among):
         Options(among)
     return Part(name, Choice(among), **options)
+
+
+EXAMPLE = Example(
+    "choice('trend', among=['rises', 'falls', 'stays level'])",
+    "trend = 'falls'",
+    right=["trend = 'Falls'"],
+    wrong=["trend = 'stays_level'"],
+    unreadable=["trend = 'down'"],
+)

@@ -9,6 +9,7 @@ from grader.checks.answers.compare.reading import as_items
 from grader.checks.answers.compare.rules import Difference
 from grader.checks.probes.observation import Observation
 from grader.checks.questions.answer_type import AnswerType, Case, Form, Verdict
+from grader.checks.questions.example import Example
 from grader.checks.questions.model import Part, PartOptions
 from grader.checks.questions.variant import Variant
 
@@ -77,3 +78,13 @@ def choices(
     if not callable(among):
         Options(among)
     return Part(name, Choices(among, (NEAR_MISS,) if partial else ()), **options)
+
+
+EXAMPLE = Example(
+    "choices('primes', among=[23, 27, 29, 31, 33], partial=True)",
+    "primes = [23, 29, 31]",
+    right=["primes = {31, 29, 23}"],
+    partial=["primes = [29, 31]"],
+    wrong=["primes = [27]", "primes = [23, 27, 29, 31, 33]"],
+    unreadable=["primes = [24]"],
+)

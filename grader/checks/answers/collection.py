@@ -12,6 +12,7 @@ from grader.checks.answers.compare.tolerance import DEFAULT, Tolerance
 from grader.checks.answers.compare.values import difference
 from grader.checks.probes.observation import Observation
 from grader.checks.questions.answer_type import AnswerType, Case, Form, Verdict
+from grader.checks.questions.example import Example
 from grader.checks.questions.model import Part, PartOptions
 from grader.checks.questions.variant import Variant
 from grader.errors import AuthorError
@@ -67,3 +68,12 @@ def collection(
     near = Tolerance(tolerance, absolute)
     rules = Rules(near, any_order=not ordered, ignore_case=ignore_case, ordered=ordered)
     return Part(name, Collection(name, rules), **options)
+
+
+EXAMPLE = Example(
+    "collection('corners')",
+    "corners = {(17, 41), (41, 17)}",
+    right=["corners = [[41, 17], [17, 41]]"],
+    wrong=["corners = [(17, 40), (40, 17)]"],
+    unreadable=["corners = 'top left'"],
+)

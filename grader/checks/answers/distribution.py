@@ -26,6 +26,7 @@ from grader.checks.answers.sampling.plots import counted_plot, density_plot
 from grader.checks.probes.observation import Observation, Outcome
 from grader.checks.probes.spec import Call, Probe, Sample
 from grader.checks.questions.answer_type import AnswerType, Case, Form, Verdict
+from grader.checks.questions.example import Example
 from grader.checks.questions.model import Part, PartOptions
 from grader.checks.questions.variant import Variant
 from grader.errors import AuthorError
@@ -263,3 +264,12 @@ def distribution(
     if draws is not None and draws not in range(MIN_DRAWS_PER_CALL, MAX_DRAWS + 1):
         raise AuthorError(f"{name}: draws is from {MIN_DRAWS_PER_CALL} to {MAX_DRAWS:,}.")
     return Part(name, Distribution(calls, law, draws, statistic, audit), **options)
+
+
+EXAMPLE = Example(
+    "distribution('noise', calls=lambda v, rng: [call(RNG)], draws=200)",
+    "def noise(rng): return rng.laplace(17)",
+    right=["def noise(rng): return 17 + rng.exponential() - rng.exponential()"],
+    wrong=["def noise(rng): return rng.laplace(17, 9)", "def noise(rng): return 16"],
+    unreadable=["def noise(rng): return 'loud'"],
+)

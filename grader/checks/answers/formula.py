@@ -21,6 +21,7 @@ from grader.checks.answers.compare.rules import Difference
 from grader.checks.probes.observation import Observation
 from grader.checks.probes.values import Symbolic
 from grader.checks.questions.answer_type import AnswerType, Case, Form, Verdict
+from grader.checks.questions.example import Example
 from grader.checks.questions.model import Part, PartOptions
 from grader.checks.questions.variant import Variant
 from grader.errors import AuthorError
@@ -123,3 +124,12 @@ def formula(
         if not (isinstance(span, tuple | list) and len(span) == 2 and span[0] < span[1]):
             raise AuthorError(f"{name}: the range of {symbol} is (low, high), not {span!r}.")
     return Part(name, Formula(ranges), **options)
+
+
+EXAMPLE = Example(
+    "formula('scale', symbols=['h', 'n'])",
+    "scale = 'h / (17 * n)'",
+    right=["scale = '(h/n) * 17^-1'"],
+    wrong=["scale = 'h / 17 * n'"],
+    unreadable=["scale = 'h / (n n)'"],
+)

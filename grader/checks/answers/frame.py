@@ -11,6 +11,7 @@ from grader.checks.answers.compare.tolerance import DEFAULT, Tolerance
 from grader.checks.answers.compare.values import difference
 from grader.checks.probes.observation import Observation
 from grader.checks.questions.answer_type import AnswerType, Case, Form, Verdict
+from grader.checks.questions.example import Example
 from grader.checks.questions.model import Part, PartOptions
 from grader.checks.questions.variant import Variant
 
@@ -54,3 +55,13 @@ def frame(
         index=index,
     )
     return Part(name, Frame(name, rules), **options)
+
+
+EXAMPLE = Example(
+    "frame('sales', any_row_order=True)",
+    "sales = pd.DataFrame({'units': [17, 41]})",
+    right=["sales = pd.DataFrame({'units': [41, 17]})"],
+    wrong=["sales = pd.DataFrame({'units': [17, 40]})"],
+    unreadable=["sales = [17, 41]"],
+    given="import pandas as pd",
+)

@@ -32,6 +32,7 @@ from grader.checks.probes.effects import Channel
 from grader.checks.probes.observation import Observation, Outcome
 from grader.checks.probes.spec import Call, Calls, Probe
 from grader.checks.questions.answer_type import AnswerType, Case, Form, Verdict
+from grader.checks.questions.example import Example
 from grader.checks.questions.model import Part, PartOptions
 from grader.checks.questions.variant import Variant
 from grader.errors import AuthorError
@@ -163,3 +164,12 @@ def function(
         returns_none,
     )
     return Part(name, kind, **options)
+
+
+EXAMPLE = Example(
+    "function('spread', calls=lambda v, rng: [call([58, 17]), call([-4, 90, 3])])",
+    "def spread(xs): return max(xs) - min(xs)",
+    right=["def spread(xs): return sorted(xs)[-1] - sorted(xs)[0]"],
+    wrong=["def spread(xs): return max(xs)"],
+    unreadable=["def spread(xs): return 'wide'"],
+)

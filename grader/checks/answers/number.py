@@ -10,6 +10,7 @@ from grader.checks.answers.compare.showing import show
 from grader.checks.answers.compare.tolerance import DEFAULT, Tolerance
 from grader.checks.probes.observation import Observation
 from grader.checks.questions.answer_type import AnswerType, Case, Form, Status, Verdict
+from grader.checks.questions.example import Example
 from grader.checks.questions.model import Part, PartOptions
 from grader.checks.questions.variant import Variant
 from grader.errors import AuthorError
@@ -118,3 +119,12 @@ def number(
     return Part(
         name, Number(name, Tolerance(tolerance, absolute), figures, decimals, valid), **options
     )
+
+
+EXAMPLE = Example(
+    "number('mean', figures=3)",
+    "mean = 230 / 3",
+    right=["mean = 76.7", "mean = sum([42, 88, 100]) / 3"],
+    wrong=["mean = 76.6", "mean = -230 / 3"],
+    unreadable=["mean = True", "mean = 'high'"],
+)

@@ -29,6 +29,7 @@ from grader.checks.probes.effects import Channel
 from grader.checks.probes.observation import Observation, Outcome
 from grader.checks.probes.spec import Call, Probe, Sequences
 from grader.checks.questions.answer_type import AnswerType, Case, Form, Verdict
+from grader.checks.questions.example import Example
 from grader.checks.questions.model import Part, PartOptions
 from grader.checks.questions.variant import Variant
 from grader.errors import AuthorError
@@ -156,3 +157,12 @@ def stateful(
         None if returns_none is None else tuple(returns_none),
     )
     return Part(name, kind, **options)
+
+
+EXAMPLE = Example(
+    "stateful('Pile', scripts=lambda v, rng: [[call([17, 41]), method('sum')]])",
+    "class Pile(list):\n    def sum(self): return sum(self)",
+    right=["from numpy import array as Pile"],
+    wrong=["class Pile(list):\n    def sum(self): return self[-1]"],
+    unreadable=["class Pile(list):\n    def sum(self): return 'a lot'"],
+)

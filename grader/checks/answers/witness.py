@@ -12,6 +12,7 @@ from grader.checks.answers.compare.values import difference
 from grader.checks.probes.observation import Observation
 from grader.checks.probes.values import plain
 from grader.checks.questions.answer_type import AnswerType, Case, Form, Verdict
+from grader.checks.questions.example import Example
 from grader.checks.questions.model import Part, PartOptions
 from grader.checks.questions.variant import Variant
 from grader.errors import AuthorError
@@ -60,3 +61,12 @@ def witness(
         raise AuthorError(f"{name}: write check=lambda answer, v: ...")
     credits = declared_credits(name, partial_credits)
     return Part(name, Witness(name, check, looks_like, credits), **options)
+
+
+EXAMPLE = Example(
+    "witness('factors', check=lambda x, v: min(x) > 1 and float(x[0]) * float(x[1]) == 697)",
+    "factors = (17, 41)",
+    right=["factors = [41, 17]"],
+    wrong=["factors = (1, 697)"],
+    unreadable=["factors = 697"],
+)

@@ -7,6 +7,7 @@ from typing import ClassVar, Unpack
 
 from grader.checks.probes.observation import Observation
 from grader.checks.questions.answer_type import AnswerType, Case, Verdict
+from grader.checks.questions.example import Example
 from grader.checks.questions.model import Part, PartOptions
 from grader.errors import AuthorError
 
@@ -48,3 +49,11 @@ def written(name: str, *, rubric: Sequence[Rubric] = (), **options: Unpack[PartO
                 f"{name}: its rubric can earn only {earnable:g} of {points:g} points."
             )
     return Part(name, Written(tuple(rubric)), **options)
+
+
+EXAMPLE = Example(
+    "written('why', rubric=[Rubric('Names the bound', 1)])",
+    "Each term is at most 17.",
+    right=["No term is above 17."],
+    wrong=["It is obvious."],
+)

@@ -1,6 +1,5 @@
 """Every example in docs/answer-types.md is a sound question, and marks as its table says."""
 
-import ast
 import re
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from grader.checks.judge.verdicts import judge_part
 from grader.checks.probes.observe import observe
 from grader.course.variants.checks import all_faults
 from tests.authors import original_of, write_question
+from tests.checks.answers.examples import question_file
 
 PAGE = (Path(__file__).parents[3] / "docs" / "answer-types.md").read_text(encoding="utf-8")
 CODE = r"```python\n((?:(?!```).*\n)+)```\n"
@@ -23,17 +23,12 @@ import pandas as pd
 """
 
 
-def question_file(declaration):
-    *helpers, part = map(ast.unparse, ast.parse(declaration).body)
-    return "\n".join(
-        ["from grader import *", IMPORTS, *helpers, f"question = Question(parts=[{part}])"]
-    )
-
-
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda each: re.findall(r"\w+", each[1])[0])
 def test_an_example(course_dir, example):
     declaration, solution, table = example
-    write_question(course_dir, "q", f"# %%{IMPORTS}\n# %%\n{solution}", question_file(declaration))
+    write_question(
+        course_dir, "q", f"# %%{IMPORTS}\n# %%\n{solution}", question_file(IMPORTS + declaration)
+    )
     paper = original_of(course_dir, "q")
     assert not list(all_faults(paper, "q", thorough=True))
     key = paper.key("q")
