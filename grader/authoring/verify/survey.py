@@ -150,7 +150,7 @@ def _check(paper: Paper, number: int, survey: Survey) -> set[str]:
 
 def _unsteady_draws(paper: Paper, again: Paper) -> Iterator[Fault]:
     """Files and test inputs are made again when work is graded, so they must come out the same."""
-    mend = "Use only the parameters and the `rng` that is passed in."
+    advice = "Use only the parameters and the `rng` that is passed in."
     for question in paper.assignment.questions:
         names = [*map(draw_name, question.shared), draw_name(question)]
         if any(paper.draws[name] != again.draws[name] for name in names):
@@ -164,7 +164,7 @@ def _unsteady_draws(paper: Paper, again: Paper) -> Iterator[Fault]:
                 yield Fault("unrepeatable", question.id, "", text, "files")
             for name in key.parts:
                 if probe_to_json(key.probe(name)) != probe_to_json(other.probe(name)):
-                    text = f"Its test inputs differ each time they are made. {mend}"
+                    text = f"Its test inputs differ each time they are made. {advice}"
                     yield Fault("unrepeatable", question.id, name, text, "inputs")
         except AuthorError:
             continue  # The checks of this question meet it too, and report it.

@@ -245,7 +245,7 @@ def _described(law: Named | Frozen | Table | Sampled) -> str:
 def distribution(
     name: str,
     *,
-    calls: Callable[[Variant, np.random.Generator], Sequence[Call]],
+    calls: MakeCalls,
     law: Callable[[Call, Variant], Any] | None = None,
     draws: int | None = None,
     statistic: Callable[[Any, Call, Variant], Any] | None = None,

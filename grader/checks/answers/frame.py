@@ -58,9 +58,9 @@ def frame(
 
 
 EXAMPLE = Example(
-    "frame('sales', any_row_order=True)",
-    "sales = pd.DataFrame({'units': [17, 41]})",
-    right=["sales = pd.DataFrame({'units': [41, 17]})"],
+    "Question(parts=[frame('sales')], files=lambda v: {'sales.csv': 'units\\n17\\n41'})",
+    "sales = pd.read_csv('sales.csv')",
+    right=["sales = pd.DataFrame({'units': [17, 41]})"],
     wrong=["sales = pd.DataFrame({'units': [17, 40]})"],
     unreadable=["sales = [17, 41]"],
     given="import pandas as pd",

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any, Unpack
+
+from numpy.random import Generator
 
 from grader.checks.answers.compare.checks import Ruling, declared_credits, run_check
 from grader.checks.answers.compare.effects import (
@@ -37,10 +39,7 @@ from grader.checks.questions.model import Part, PartOptions
 from grader.checks.questions.variant import Variant
 from grader.errors import AuthorError
 
-if TYPE_CHECKING:
-    from numpy.random import Generator
-
-MakeCalls = Callable[[Variant, "Generator"], Sequence[Call]]
+MakeCalls = Callable[[Variant, Generator], Sequence[Call]]
 Check = Callable[[Call, Outcome, Outcome, Variant], Ruling]
 
 
@@ -54,7 +53,7 @@ class Function(AnswerType):
     effects: EffectOptions = field(default_factory=EffectOptions)
     returns_none: bool = False
 
-    def probe(self, name: str, variant: Variant, rng: "Generator") -> Calls:
+    def probe(self, name: str, variant: Variant, rng: Generator) -> Calls:
         return Calls(name, checked_calls(name, self.calls(variant, rng)), new_seed(rng))
 
     def form(self, variant: Variant) -> Form:
@@ -66,7 +65,7 @@ class Function(AnswerType):
     def side_effect(self, name: str, seen: Observation) -> str:
         is_changed = any(each.effects.arguments for each in seen.outcomes)
         if is_changed and self.effects.arguments == "unchanged":
-            return f"Your {name} changes what it is given, which may be the cause. Mend that first."
+            return f"Your {name} changes what it is given, which may be the cause. Fix that first."
         return ""
 
     def verdict(self, seen: Observation, case: Case) -> Verdict:

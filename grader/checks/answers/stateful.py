@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any, Unpack
+
+from numpy.random import Generator
 
 from grader.checks.answers.compare.effects import (
     Arguments,
@@ -34,10 +36,7 @@ from grader.checks.questions.model import Part, PartOptions
 from grader.checks.questions.variant import Variant
 from grader.errors import AuthorError
 
-if TYPE_CHECKING:
-    from numpy.random import Generator
-
-MakeScripts = Callable[[Variant, "Generator"], Sequence[Sequence[Call]]]
+MakeScripts = Callable[[Variant, Generator], Sequence[Sequence[Call]]]
 
 _STEPS_SHOWN = 8
 
@@ -51,7 +50,7 @@ class Stateful(AnswerType):
     returns_none: tuple[str, ...] | None = None
     """The methods whose None counts. By default, those that also return something else."""
 
-    def probe(self, name: str, variant: Variant, rng: "Generator") -> Sequences:
+    def probe(self, name: str, variant: Variant, rng: Generator) -> Sequences:
         scripts = tuple(checked_calls(name, each) for each in self.scripts(variant, rng))
         if not scripts or any(s[0].method or not all(c.method for c in s[1:]) for s in scripts):
             raise AuthorError(f'{name}: each script is [call(...), method("name", ...), ...].')

@@ -64,7 +64,7 @@ def witness(
 
 
 EXAMPLE = Example(
-    "witness('factors', check=lambda x, v: min(x) > 1 and float(x[0]) * float(x[1]) == 697)",
+    "witness('factors', check=lambda x, v: float(x[0]) * float(x[1]) == 697 and 1 not in x)",
     "factors = (17, 41)",
     right=["factors = [41, 17]"],
     wrong=["factors = (1, 697)"],

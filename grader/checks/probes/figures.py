@@ -59,11 +59,6 @@ class Plot:
     legend: tuple[str, ...] = ()
 
 
-def read_figure(figure: Any) -> list[Plot]:
-    """A plot for each Axes that shows anything."""
-    return [plot for plot in map(read_axes, axes_of(figure)) if plot.marks]
-
-
 def axes_of(figure: Any) -> list[Any]:
     return [axes for axes in figure.axes if not hasattr(axes, "_colorbar")]
 

@@ -9,7 +9,7 @@ class Example:
     """A question of one part and students' answers to it, all as source text."""
 
     part: str
-    """Code for `question.py` whose last statement is the part. The public names are imported."""
+    """Code for `question.py` that ends with the part, or with a `Question` that holds it."""
     solution: str
     """One cell with no solution comments. Like each answer, it is code unless marked by hand."""
     right: Sequence[str] = ()

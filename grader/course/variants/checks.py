@@ -39,7 +39,7 @@ class Fault:
 
 
 def faults(paper: Paper, question_id: str) -> list[Fault]:
-    """Raises `AuthorError` for what no other draw would mend. Later questions may be undrawn."""
+    """Raises `AuthorError` for what no other draw would fix. Later questions may be undrawn."""
     for fault in all_faults(paper, question_id):
         if fault.kind == "unrepeatable":  # Another draw could only pass by luck.
             folder = paper.question(question_id).folder

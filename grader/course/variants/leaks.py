@@ -106,11 +106,11 @@ class _Chance:
         return set(numbers_in(self._key.params))
 
     @functools.cached_property
-    def _givens(self) -> Shown:
+    def _given_code(self) -> Shown:
         """The visible code that the solution works from. An answer may rightly be in it."""
         outlines = [_outline(cell) for key in (*self._key.uses, self._key) for cell in key.code()]
         read = {name for outline in outlines for name in outline.read}
-        code = [text for outline in outlines for names, text in outline.givens if names & read]
+        code = [text for outline in outlines for names, text in outline.given_code if names & read]
         # The `py` filter writes a Fraction as (1 / 3).
         ratios = [f"{a}/{b}" for text in code for a, b in re.findall(r"(-?\d+) / (\d+)", text)]
         return Shown("", "\n".join(code + ratios))
@@ -118,7 +118,7 @@ class _Chance:
     @functools.cached_property
     def _inputs(self) -> set[float]:
         listed = [value for value in self._key.params.values() if as_number(value) is None]
-        return {*map(value_of, self._givens.numbers), *numbers_in(listed)}
+        return {*map(value_of, self._given_code.numbers), *numbers_in(listed)}
 
     def is_telling(self, token: str, shown: Shown) -> bool:
         value, figures = value_of(token), figures_of(token)
@@ -138,7 +138,7 @@ class _Chance:
         """Whether a run of values is part of the data, as a row that is asked for would be."""
         tables = [value for value in self._key.params.values() if is_frame(value)]
         rows = (Shown("", table.head(1000).to_csv(index=False, header=False)) for table in tables)
-        return any(atoms in each.atoms for each in (self._givens, *rows))
+        return any(atoms in each.atoms for each in (self._given_code, *rows))
 
 
 @functools.lru_cache(maxsize=64)
@@ -221,7 +221,7 @@ def _code_leak(key: AnswerKey, name: str, shown: Shown) -> Leak | None:
 @dataclass(frozen=True)
 class _Outline:
     read: frozenset[str]
-    givens: list[tuple[set[str], str]]
+    given_code: list[tuple[set[str], str]]
     """For each statement, the names that it sets and what students see of it."""
     hidden: dict[str, list[str]]
     """The lines that students must write, by the name that their statement sets."""
@@ -231,7 +231,7 @@ class _Outline:
 def _outline(cell: Code) -> _Outline:
     tree, lines = parse_cell(cell.source), cell.source.split("\n")
     names = [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
-    givens: list[tuple[set[str], str]] = []
+    given_code: list[tuple[set[str], str]] = []
     hidden: dict[str, list[str]] = {}
     for statement in tree.body:
         if isinstance(statement, ast.FunctionDef | ast.ClassDef):
@@ -241,9 +241,11 @@ def _outline(cell: Code) -> _Outline:
             bound = {node.id for node in stored if isinstance(node.ctx, ast.Store)}
         span = range(statement.lineno, (statement.end_lineno or 0) + 1)
         code = {at: re.sub(r"(^|\s)#.*", "", lines[at - 1]).strip() for at in span}
-        givens.append((bound, "\n".join(code[at] for at in span if at not in cell.hidden)))
+        given_code.append((bound, "\n".join(code[at] for at in span if at not in cell.hidden)))
         for name in bound:
             hidden.setdefault(name, []).extend(
                 code[at] for at in span if at in cell.hidden and code[at]
             )
-    return _Outline(frozenset(n.id for n in names if isinstance(n.ctx, ast.Load)), givens, hidden)
+    return _Outline(
+        frozenset(n.id for n in names if isinstance(n.ctx, ast.Load)), given_code, hidden
+    )

@@ -19,10 +19,8 @@ def literal_families(variants: Sequence[Numbers], families: Mapping[str, str]) -
     variants = variants[:_MOST_VARIANTS]
     columns: dict[str, dict[Key, list[float]]] = {family: {} for family in families.values()}
     for key in dict.fromkeys(key for each in variants for key in each.literals):
-        values, family = (
-            [each.literals.get(key, -1.0) for each in variants],
-            columns[families[key[0]]],
-        )
+        values = [each.literals.get(key, -1.0) for each in variants]
+        family = columns[families[key[0]]]
         if len(set(values)) > 1 and len(family) < _MOST_IN_A_FAMILY:
             family[key] = values
     found: dict[Key, str] = {}

@@ -36,7 +36,8 @@ EXAMPLES = {
 
 def question_file(declaration):
     *helpers, part = map(ast.unparse, ast.parse(declaration).body)
-    return "\n".join(["from grader import *", *helpers, f"question = Question(parts=[{part}])"])
+    question = part if part.startswith("Question(") else f"Question(parts=[{part}])"
+    return "\n".join(["from grader import *", *helpers, f"question = {question}"])
 
 
 def part_of(example):

@@ -1,25 +1,19 @@
 """Values that no answer type should stumble over, or reward."""
 
+import functools
 import json
 from decimal import Decimal
 
 import numpy as np
 import pandas as pd
-from hypothesis import HealthCheck, Phase, settings
+from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from grader.checks.probes.values import Opaque, Symbolic
+from grader.checks.probes.values import Opaque, Symbolic, plain
 
 TABLE = pd.DataFrame({"a": [17, 41], "b": [0.173, 0.911], "c": ["kw", "zq"]})
 
-steady = settings(
-    derandomize=True,
-    deadline=None,
-    max_examples=40,
-    suppress_health_check=list(HealthCheck),
-    phases=[Phase.generate],
-)
 formulas = st.lists(
     st.sampled_from([*"+-*/^(),|.=ε²9 h0", "**", "exp(", "max(", "log(", "inf", "1e308", "1j"]),
     max_size=14,
@@ -80,6 +74,26 @@ AWKWARD = [
     "9" * 400,
     "\ud800\x00",
 ]
+
+
+@functools.cache
+def drawn_pairs():
+    """The same 40 pairs in every run. Drawing them costs more than judging them."""
+    pairs = []
+
+    @settings(
+        derandomize=True,
+        deadline=None,
+        max_examples=40,
+        suppress_health_check=list(HealthCheck),
+        phases=[Phase.generate],
+    )
+    @given(values, values)
+    def collect(value, other):
+        pairs.append((plain(value), plain(other)))
+
+    collect()
+    return pairs
 
 
 def check_earns_nothing(verdict):

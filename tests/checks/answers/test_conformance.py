@@ -8,7 +8,6 @@ import re
 from importlib import import_module
 
 import pytest
-from hypothesis import given
 
 from grader.checks import answers
 from grader.checks.judge.solution import Code
@@ -35,6 +34,7 @@ from tests.checks.answers.examples import (
     write_example,
 )
 from tests.conftest import make_course
+from tests.test_architecture import FILES, imports_of
 
 AUTOGRADED = [name for name, each in EXAMPLES.items() if not part_of(each).type.marked_by_hand]
 NUMBER_OR_QUOTED = re.compile(r"\d+(?:\.\d+)?|'[^']+'")
@@ -53,6 +53,13 @@ def test_every_type_has_right_wrong_and_unreadable_examples(name):
         needed = ["right", "wrong"] if kind.marked_by_hand else ["right", "wrong", "unreadable"]
         lacking = [field for field in needed if not any(getattr(each, field) for each in own)]
         assert not lacking, f"Give {kind.__name__} an Example with such answers, in its own file."
+
+
+def test_no_other_code_knows_a_type_by_its_class():
+    classes = {f"{c.__module__}.{c.__name__}" for each in TYPES.values() for c in types_in(each)}
+    users = [file for file in FILES if "checks.answers" in file.read_text(encoding="utf-8")]
+    others = [file for file in users if file.parent.name != "answers"]
+    assert [file for file in others if classes.intersection(imports_of(file))] == []
 
 
 def test_the_examples_can_share_a_worksheet():
@@ -144,23 +151,11 @@ def test_the_probe_and_observations_survive_json(trial):
         assert trial.judge(back) == trial.judge(seen), source
 
 
-@pytest.fixture(scope="module")
-def hostile_values():
-    found = list(hostile.AWKWARD)
-
-    @hostile.steady
-    @given(hostile.values)
-    def collect(value):
-        found.append(value)
-
-    collect()
-    return [plain(value) for value in found]
-
-
-def test_hostile_values_earn_nothing(trial, hostile_values):
+def test_hostile_values_earn_nothing(trial):
     kind, case = trial.part.type, trial.case
     draws, count = getattr(case.probe, "draws", 0), len(case.expected.outcomes)
-    for value in hostile_values:
+    drawn = [value for value, _ in hostile.drawn_pairs()]
+    for value in (*map(plain, hostile.AWKWARD), *drawn):
         kind.in_range(value, case.variant)
         for result in (value, [value] * draws) if draws else (value,):
             seen = Observation("ok", value, (Outcome(result),) * count)

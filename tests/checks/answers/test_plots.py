@@ -12,7 +12,7 @@ from matplotlib import pyplot as plt
 from matplotlib.figure import Figure
 
 from grader import call, function
-from grader.checks.probes.figures import read_figure
+from grader.checks.probes.figures import axes_of, read_axes
 from grader.checks.probes.observation import observation_from_json, observation_to_json
 from grader.checks.probes.observe import observe
 from tests.checks.answers.judging import case_for
@@ -143,7 +143,7 @@ def test_labels_legend_and_scales_are_in_the_data():
     axes.bar(["a"], [2], bottom=1, label="sold")
     axes.set(title="Sales", xlabel="shop", ylabel="units", yscale="log")
     axes.legend()
-    (plot,) = read_figure(axes.figure)
+    (plot,) = map(read_axes, axes_of(axes.figure))
     assert (plot.title, plot.x_label, plot.y_label) == ("Sales", "shop", "units")
     assert (plot.x_scale, plot.y_scale, plot.legend) == ("linear", "log", ("sold",))
     assert (plot.marks[0].label, plot.marks[0].names, *plot.marks[0].bases) == ("sold", ("a",), 1)

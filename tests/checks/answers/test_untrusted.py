@@ -1,5 +1,6 @@
 """No shape of student data may make a verdict raise, hang, or award marks by accident."""
 
+import functools
 from dataclasses import replace
 
 import numpy as np
@@ -16,9 +17,8 @@ from tests.checks.answers.hostile import (
     AWKWARD,
     TABLE,
     check_earns_nothing,
+    drawn_pairs,
     formulas,
-    steady,
-    values,
 )
 from tests.checks.answers.judging import case_for
 
@@ -65,11 +65,13 @@ PARTS = [
     (sampled(), lambda rng: rng.choice(["kw", "zq"])),
     (sampled(law=lambda each, v: {(17, 41): 0.5, "zq": 0.5}), lambda rng: "zq"),
 ]
-CASES = [
-    (part, case_for(part, solution, is_mistake=is_mistake))
-    for part, solution in PARTS
-    for is_mistake in (False, True)
-]
+
+
+@functools.cache
+def cases(position):
+    """Made on first use, so that collecting the suite draws no samples."""
+    part, solution = PARTS[position]
+    return [case_for(part, solution, is_mistake=is_mistake) for is_mistake in (False, True)]
 
 
 def observations(value, other, probe):
@@ -77,22 +79,24 @@ def observations(value, other, probe):
         return [Observation("ok", value)]
     results = [(value, other), (value,)]
     if hasattr(probe, "draws"):
-        results = [(value, value), ([value] * 50,) * 2, ([value, other] * 25, [other] * 50)]
+        results = [(value, value), ([value] * 50,) * 2]
+        if other is not value:
+            results.append(([value, other] * 25, [other] * 50))
     seen = [Observation("ok", outcomes=tuple(map(Outcome, each))) for each in results]
     return [*seen, replace(seen[0], outcomes=(Outcome(value, Failure("Odd", "")),) * 2)]
 
 
 def check_everything(value, other):
-    for part, case in CASES:
-        part.type.in_range(value, case.variant)
-        for seen in observations(value, other, case.probe):
-            check_earns_nothing(part.type.verdict(seen, case))
+    for position, (part, _) in enumerate(PARTS):
+        part.type.in_range(value, cases(position)[0].variant)
+        for case in cases(position):
+            for seen in observations(value, other, case.probe):
+                check_earns_nothing(part.type.verdict(seen, case))
 
 
-@steady
-@given(values, values)
-def test_any_value_gets_a_verdict_and_no_marks(value, other):
-    check_everything(plain(value), plain(other))
+def test_any_value_gets_a_verdict_and_no_marks():
+    for value, other in drawn_pairs():
+        check_everything(value, other)
 
 
 @pytest.mark.parametrize("position", range(len(AWKWARD)))
@@ -104,5 +108,6 @@ def test_awkward_values_get_a_verdict_and_no_marks(position):
 @settings(derandomize=True, deadline=None, max_examples=400)
 @given(formulas | st.text(max_size=12))
 def test_any_text_gets_a_verdict_as_a_formula(text):
-    part, case = next(each for each in CASES if hasattr(each[0].type, "symbols"))
+    position = next(at for at, (part, _) in enumerate(PARTS) if hasattr(part.type, "symbols"))
+    part, case = PARTS[position][0], cases(position)[0]
     assert part.type.verdict(Observation("ok", text), case).status in ("wrong", "unreadable")

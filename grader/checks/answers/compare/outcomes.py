@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from numpy.random import Generator
 
 from grader.checks.answers.compare.rules import Rules
 from grader.checks.answers.compare.showing import show_outcome
@@ -11,9 +13,6 @@ from grader.checks.probes.observation import Failure, Outcome
 from grader.checks.probes.spec import Call
 from grader.checks.questions.answer_type import Form, Verdict
 from grader.errors import AuthorError
-
-if TYPE_CHECKING:
-    from numpy.random import Generator
 
 CALLABLE = Form("a function", "callable(x)")
 CORRECT = Verdict("correct", 1.0)
@@ -30,7 +29,7 @@ def checked_calls(name: str, calls: Any) -> tuple[Call, ...]:
     return listed
 
 
-def new_seed(rng: "Generator") -> int:
+def new_seed(rng: Generator) -> int:
     return int(rng.integers(2**62))
 
 

@@ -7,17 +7,11 @@ import numpy as np
 import pandas as pd
 
 from grader.checks.answers.compare.pairing import TooHard, can_pair
-from grader.checks.answers.compare.reading import (
-    as_float,
-    as_items,
-    as_number,
-    folded,
-    hashable,
-    kind_of,
-)
+from grader.checks.answers.compare.reading import as_float, as_items, as_number, folded, hashable
 from grader.checks.answers.compare.rules import UNDECIDED, Difference, Rules
 from grader.checks.answers.compare.showing import show
 from grader.checks.answers.compare.tolerance import Tolerance
+from grader.checks.answers.compare.values import misshapen
 from grader.errors import AuthorError
 
 _MAX_CELLS_SEARCHED = 200_000_000
@@ -33,7 +27,7 @@ def table_difference(got: Any, want: pd.DataFrame, rules: Rules) -> Difference |
         raise AuthorError("The solution's DataFrame has two columns of one name; rename one.")
     table = as_table(got)
     if table is None:
-        return Difference(f"should be a DataFrame, and is {kind_of(got)}", "unreadable")
+        return misshapen(got, "a DataFrame")
     if rules.index and table.index.nlevels != want.index.nlevels:
         return Difference("does not have the right index")
     mine, right = _columns(table), _columns(want)

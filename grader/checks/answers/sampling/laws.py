@@ -1,11 +1,14 @@
-"""The laws that draws are held against: stated by the author, or another function's draws."""
+"""The laws that draws are held against: stated by the author, or another function's draws.
+
+A law's `uniforms` says where each draw falls in it: uniform on (0, 1) if the draws follow it.
+"""
 
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import NormalDist
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
@@ -28,17 +31,6 @@ _FAMILIES: dict[str, tuple[Callable[[Any], Any], Callable[[float], float]]] = {
     "uniform": (lambda z: np.clip(z, 0, 1), lambda q: q),
     "exponential": (lambda z: -np.expm1(-np.maximum(z, 0)), lambda q: -math.log1p(-q)),
 }
-
-
-class Law(Protocol):
-    """A law on the real line."""
-
-    def cdf(self, x: Any) -> Any: ...
-
-    def quantile(self, share: float) -> float: ...
-
-    def uniforms(self, x: Any, rng: np.random.Generator) -> Any:
-        """Where each draw falls in the law: uniform on (0, 1) if the draws follow it."""
 
 
 @dataclass(frozen=True)
