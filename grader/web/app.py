@@ -18,15 +18,15 @@ from grader.web.routes import (
     release,
     requests,
     rubric,
+    sign_in,
     student,
 )
-from grader.web.routes import sign_in as door
 from grader.web.settings import MAX_FORM_BYTES, MB
 from grader.web.site import Site, site
 
 log = logging.getLogger("grader.web")
 
-_FOR_STUDENTS = (door, student, feedback, practice)
+_FOR_STUDENTS = (sign_in, student, feedback, practice)
 _FOR_STAFF = (overview, record, marking, rubric, requests, release, people)
 _TITLES = {
     400: "That did not work",
@@ -62,7 +62,7 @@ def create_app(shared: Site) -> Flask:
 
 def _guard() -> None:
     headers.check_host()
-    if request.endpoint == "door.static":
+    if request.endpoint == "sign_in.static":
         return
     sessions.identify()
     if request.endpoint is None:
@@ -83,7 +83,7 @@ def _refusal(error: HTTPException) -> Response:
     status = error.code or 500
     if status == 401:
         lost = "You are signed out, so nothing was saved or handed in. Sign in and send it again."
-        return door.sign_in_page(lost if request.method == "POST" else "", status)
+        return sign_in.sign_in_page(lost if request.method == "POST" else "", status)
     text = "" if error.description == type(error).description else error.description
     if isinstance(error, RequestEntityTooLarge):
         text = (

@@ -7,7 +7,7 @@ from grader.course.folder import Course
 from grader.errors import GraderError
 
 
-class Shelf:
+class AssignmentCache:
     def __init__(self, course: Course) -> None:
         self._course = course
         self._last_good: dict[str, Assignment] = {}

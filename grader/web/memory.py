@@ -9,7 +9,7 @@ from grader.lms.delivery.export import Export
 OPEN_SECONDS = 300
 
 
-class Desk:
+class Memory:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._notices: dict[str, str] = {}

@@ -25,7 +25,7 @@ def page(template: str, /, status: int = 200, **context: Any) -> Response:
         "assignment": g.get("assignment"),
         "available": g.get("availability"),
         "endpoint": request.endpoint or "",
-        "notice": "" if "X-Poll" in request.headers else site().desk.take_notice(g.get("token")),
+        "notice": "" if "X-Poll" in request.headers else site().memory.take_notice(g.get("token")),
         "problem": g.get("problem", ""),
         "form_token": form_token,
         "url": url,
@@ -44,18 +44,19 @@ def page(template: str, /, status: int = 200, **context: Any) -> Response:
 
 def url(endpoint: str, **values: Any) -> str:
     """As `url_for`, within the assignment on show unless another is named."""
+    endpoint = endpoint.replace("door.", "sign_in.")  # A course's own templates may still say so.
     if "assignment" in g and not endpoint.startswith(_OUTSIDE):
         values.setdefault("assignment", g.assignment.name)
     return url_for(endpoint, **values)
 
 
-_OUTSIDE = ("door.", "people.", "student.assignments", "overview.assignments")
+_OUTSIDE = ("sign_in.", "people.", "student.assignments", "overview.assignments")
 
 
 def done(notice: str, endpoint: str, **values: Any) -> Response:
     """Go to a page that says what was done, and that is safe to reload."""
     if notice:
-        site().desk.leave_notice(g.token, notice)
+        site().memory.leave_notice(g.token, notice)
     return redirect(url(endpoint, **values), 303, Response)  # type: ignore[return-value]
 
 

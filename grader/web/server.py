@@ -22,12 +22,13 @@ from grader.errors import GraderError
 from grader.gradebook.accounts import remember_url
 from grader.gradebook.book import Gradebook
 from grader.tutor.availability import is_shown
+from grader.tutor.server_address import checked_url
 from grader.web.app import create_app
-from grader.web.settings import LOOPBACK, MB, Settings, checked_url
+from grader.web.settings import LOOPBACK, MB, Settings
 from grader.web.site import Site
 from grader.web.uploads import ARRIVED
-from grader.web.work.queue_workers import Crew
-from grader.web.work.renderers import WAITING_ROOM, Backstage
+from grader.web.work.queue_workers import QueueWorkers
+from grader.web.work.renderers import WAITING_ROOM, Renderers
 
 THREADS = WAITING_ROOM + 16
 CONNECTIONS = 2000
@@ -75,15 +76,15 @@ def serve(
         local = f"http://{f'[{host}]' if ':' in host else host}:{port}"
         settings = Settings(url or local, upload_mb, unsafe)
         remember_url(book, settings.url)
-        backstage = Backstage(course, book, min(2, graders))
-        stack.callback(backstage.close)
-        site = Site(course, book, settings, backstage)
+        renderers = Renderers(course, book, min(2, graders))
+        stack.callback(renderers.close)
+        site = Site(course, book, settings, renderers)
         _load_ahead(site)
         server = make_server(site, listener)
-        crew = Crew(course.root, book, graders, unsafe)
-        crew.start()
-        stack.callback(crew.stop)
-        backstage.warm_up()
+        workers = QueueWorkers(course.root, book, graders, unsafe)
+        workers.start()
+        stack.callback(workers.stop)
+        renderers.warm_up()
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
         # An upload gives up the GIL often, and waits this long for it behind a tutor's big page.
         sys.setswitchinterval(0.001)
@@ -96,7 +97,7 @@ def _load_ahead(site: Site) -> None:
     for name in site.course.assignment_names():
         with suppress(GraderError):
             if is_shown(site.book, name):
-                site.shelf.current(name)
+                site.assignments.current(name)
     for name in ("base", "parts", "student/receipt"):
         with suppress(TemplateError):
             site.course.templates.get_template(f"web/{name}.html.j2")

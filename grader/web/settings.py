@@ -1,20 +1,15 @@
 """Where the server is reached, and its stated limits."""
 
-import re
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from grader.errors import GraderError
+from grader.tutor.server_address import DEFAULT_URL
 
 MB = 1024 * 1024
-DEFAULT_PORT = 8000
-DEFAULT_URL = f"http://127.0.0.1:{DEFAULT_PORT}"
 DEFAULT_UPLOAD_MB = 30
 MAX_UPLOAD_FILES = 20
 MAX_FORM_BYTES = 256 * 1024
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
-
-_URL = re.compile(r"https?://([a-z0-9.-]+|\[[0-9a-f:]+\])(:\d{1,5})?(/[\w.~-]+)*", re.I | re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -46,12 +41,3 @@ class Settings:
     @property
     def upload_bytes(self) -> int:
         return self.upload_mb * MB
-
-
-def checked_url(url: str) -> str:
-    if not _URL.fullmatch(url := url.strip().rstrip("/")):
-        raise GraderError(
-            f"{url!r} is not an address such as https://grader.example.edu or {DEFAULT_URL}."
-        )
-    parts = urlsplit(url)
-    return f"{parts.scheme}://{parts.netloc.lower()}{parts.path}"

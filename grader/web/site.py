@@ -8,12 +8,12 @@ from flask import current_app, g
 from grader.course.folder import Course
 from grader.gradebook.accounts import Person
 from grader.gradebook.book import Gradebook
-from grader.web.assignment_cache import Shelf
-from grader.web.class_marks import ClassMarks
+from grader.tutor.mark_cache import MarkCache
+from grader.web.assignment_cache import AssignmentCache
 from grader.web.guard.rates import Limiter
-from grader.web.memory import Desk
+from grader.web.memory import Memory
 from grader.web.settings import Settings
-from grader.web.work.renderers import Backstage
+from grader.web.work.renderers import Renderers
 
 
 @dataclass(frozen=True)
@@ -21,17 +21,17 @@ class Site:
     course: Course
     book: Gradebook
     settings: Settings
-    backstage: Backstage
+    renderers: Renderers
     limiter: Limiter = field(default_factory=Limiter)
-    desk: Desk = field(default_factory=Desk)
+    memory: Memory = field(default_factory=Memory)
 
     @cached_property
-    def shelf(self) -> Shelf:
-        return Shelf(self.course)
+    def assignments(self) -> AssignmentCache:
+        return AssignmentCache(self.course)
 
     @cached_property
-    def marks(self) -> ClassMarks:
-        return ClassMarks(self.book)
+    def marks(self) -> MarkCache:
+        return MarkCache(self.book)
 
 
 def site() -> Site:

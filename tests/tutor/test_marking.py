@@ -10,7 +10,7 @@ from grader.gradebook.attempts import add_attempt
 from grader.gradebook.decisions import Conflict
 from grader.gradebook.papers import drawn_paper
 from grader.gradebook.students import Student, save_students
-from grader.tutor.marking.shares import deal
+from grader.tutor.marking.shares import share_out
 from grader.tutor.marking.written import mark_written
 from tests.gradebook.marks.staged import UNMARKED
 from tests.tutor.work import fill_sheet
@@ -79,13 +79,15 @@ def test_dealing_is_even_and_a_latecomer_reshuffles_nothing(term):
     for student in students:
         term.hand_in(student.id, why=UNMARKED)
     markers = {"tia": [], "uli": []}
-    by_section = deal(*term.facts, markers, "section")
+    by_section = share_out(*term.facts, markers, "section")
     assert list(by_section.values()) == ["tia"] * 4 + ["uli"] * 4
-    assert set(deal(*term.facts, {"tia": [], "uli": ["fence"]}, "question").values()) == {"uli"}
-    first = deal(*term.facts, {**markers, "val": []}, afresh=True)
+    assert set(share_out(*term.facts, {"tia": [], "uli": ["fence"]}, "question").values()) == {
+        "uli"
+    }
+    first = share_out(*term.facts, {**markers, "val": []}, afresh=True)
     assert Counter(first.values()) == {"tia": 3, "uli": 3, "val": 2}
     term.hand_in("ann", why=UNMARKED)
-    assert deal(*term.facts, {**markers, "val": []}) == {**first, ("ann", "why"): "val"}
+    assert share_out(*term.facts, {**markers, "val": []}) == {**first, ("ann", "why"): "val"}
     assert "No section 'Z'" in term.run("packs", "tiny", "tia=Z", "--by", "section", code=1)
 
 

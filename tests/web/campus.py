@@ -20,7 +20,7 @@ from grader.tutor.availability import set_published
 from grader.web.app import create_app
 from grader.web.settings import Settings
 from grader.web.site import Site
-from grader.web.work.renderers import Backstage
+from grader.web.work.renderers import Renderers
 from grader.web.work.worker import Worker
 from tests.conftest import make_course
 
@@ -89,8 +89,8 @@ class Campus:
         accounts.add_tutor(self.book, "Hana Head", head=True)
         accounts.add_tutor(self.book, "Tom Tutor")
         set_published(self.book, self.assignment, True, who="Hana Head")
-        backstage = Backstage(self.course, self.book, 0)
-        self.site = Site(self.course, self.book, settings or Settings(), backstage)
+        renderers = Renderers(self.course, self.book, 0)
+        self.site = Site(self.course, self.book, settings or Settings(), renderers)
         self.app = create_app(self.site)
         self.worker = Worker(self.course, self.book, lambda libraries: _Lent(runner))
         self._visitors = {}

@@ -10,8 +10,7 @@ from grader.gradebook import jobs
 from grader.gradebook.attempts import attempts_of
 from grader.web import uploads
 from grader.web.server import listen, make_server
-from grader.web.work import renderers as backstage
-from grader.web.work import worker
+from grader.web.work import renderers, worker
 from tests.web.campus import STAFF, TINY, words
 
 
@@ -65,8 +64,8 @@ def test_uploads_go_through_while_slow_pages_fill_the_waiting_room(campus):
         entered.release()
         leave.wait(60)
 
-    call = (campus.site.backstage.call, slow_page, campus.assignment)
-    for _ in range(backstage.WAITING_ROOM):
+    call = (campus.site.renderers.call, slow_page, campus.assignment)
+    for _ in range(renderers.WAITING_ROOM):
         threading.Thread(target=call[0], args=call[1:]).start()
         entered.acquire()
     try:

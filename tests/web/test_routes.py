@@ -21,8 +21,8 @@ HEAD = {"head"}
 WHO = {
     endpoint: allowed
     for allowed, endpoints in [
-        (EVERYONE, "door.static door.home door.sign_in_page door.sign_in"),
-        (STUDENTS | STAFF, "door.sign_out"),
+        (EVERYONE, "sign_in.static sign_in.home sign_in.sign_in_page sign_in.sign_in"),
+        (STUDENTS | STAFF, "sign_in.sign_out"),
         (STUDENTS, "student.assignments student.assignment student.worksheet student.handout"),
         (STUDENTS, "student.upload practice.start"),
         (STUDENTS, "feedback.show feedback.download feedback.ask feedback.solutions"),
@@ -79,7 +79,7 @@ def visit(campus, who, endpoint, method, path):
     if method == "GET":
         return visitor.get(path)
     visitor.get("/sign-in")
-    fields = {"link": campus.link("cyd")} if endpoint == "door.sign_in" else {}
+    fields = {"link": campus.link("cyd")} if endpoint == "sign_in.sign_in" else {}
     if endpoint.endswith(("upload", "repair")):
         fields["work"] = (io.BytesIO(b"area = 1"), "work.py")
     if endpoint == "student.upload":
@@ -89,7 +89,7 @@ def visit(campus, who, endpoint, method, path):
     if endpoint == "student.upload":
         campus.release("marks")
         campus.release("solutions")
-    if endpoint in ("door.sign_in", "door.sign_out") and who != "stranger":
+    if endpoint in ("sign_in.sign_in", "sign_in.sign_out") and who != "stranger":
         campus.forget(NAMES[who])
     return response
 

@@ -29,7 +29,7 @@ def export(output: Path, students: tuple[str, ...], renew: bool, url: str | None
     from grader.formats.files import write_atomically
     from grader.formats.tables import csv_bytes
     from grader.formats.workbooks import xlsx_bytes
-    from grader.web.links import HEADER, course_url, issue_links
+    from grader.tutor.links import HEADER, course_url, issue_links
 
     if output.exists():
         raise GraderError(

@@ -40,7 +40,7 @@ def command(
     from grader.gradebook.marks.changes import current_user
     from grader.gradebook.shares import shares
     from grader.tutor.marking.packs import write_packs
-    from grader.tutor.marking.shares import deal
+    from grader.tutor.marking.shares import share_out
 
     wishes: dict[str, list[str]] = {}
     for marker, _, lots in (each.partition("=") for each in markers):
@@ -52,8 +52,8 @@ def command(
         assignment = course.assignment(name)
         usual = sorted(set(shares(book, assignment.name).values())) or [current_user()]
         wishes = wishes or {marker: [] for marker in usual}
-        dealt = deal(course, book, assignment, wishes, by, afresh=afresh)
-        if not dealt:
+        allotted = share_out(course, book, assignment, wishes, by, afresh=afresh)
+        if not allotted:
             say("No written answer is waiting for a marker.")
             return
         with progress_bar("Writing packs") as progress:
@@ -61,13 +61,13 @@ def command(
                 course,
                 book,
                 assignment,
-                dealt,
+                allotted,
                 anonymous=anonymous,
                 sheet_format=kind,
                 progress=progress,
                 left_out=lost.__setitem__,
             )
-    packed = Counter(marker for (owner, _), marker in dealt.items() if owner not in lost)
+    packed = Counter(marker for (owner, _), marker in allotted.items() if owner not in lost)
     print_table(("marker", "answers"), sorted(packed.items()))
     say(f"\nSend each marker their folder of {shown_path(folder)}/.")
     say(f"When the sheets come back, run `grader merge {name} SHEET...`.")

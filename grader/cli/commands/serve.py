@@ -7,7 +7,8 @@ import click
 
 from grader.cli.support import note, open_book, say
 from grader.sandbox.platforms import require_sandbox
-from grader.web.settings import DEFAULT_PORT, DEFAULT_UPLOAD_MB, LOOPBACK, Settings
+from grader.tutor.server_address import DEFAULT_PORT
+from grader.web.settings import DEFAULT_UPLOAD_MB, LOOPBACK, Settings
 
 if TYPE_CHECKING:
     from grader.course.folder import Course

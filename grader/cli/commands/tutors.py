@@ -19,7 +19,7 @@ def command() -> None:
 def add(name: str, head: bool, url: str | None) -> None:
     """Add a tutor, and print their sign-in link."""
     from grader.gradebook.accounts import add_tutor, issue_tutor_link
-    from grader.web.links import course_url, link_for
+    from grader.tutor.links import course_url, link_for
 
     with open_book() as (_, book), book.transaction():
         tutor = add_tutor(book, name, head=head)
@@ -34,7 +34,7 @@ def add(name: str, head: bool, url: str | None) -> None:
 def link(name: str, url: str | None) -> None:
     """Print a new sign-in link for a tutor, and end the old one."""
     from grader.gradebook.accounts import issue_tutor_link
-    from grader.web.links import course_url, link_for
+    from grader.tutor.links import course_url, link_for
 
     with open_book() as (_, book):
         made = link_for(course_url(book, url), issue_tutor_link(book, name))

@@ -22,7 +22,7 @@ from grader.gradebook.marks.rubrics import current_rubric
 from grader.gradebook.shares import Share
 from grader.tutor.marking.shares import owners_marks
 from grader.tutor.marking.sheet import HEADER, Ref, anonymous_label, lettered, rubric_stamp
-from grader.tutor.marking.shown_answers import Exhibit, exhibits
+from grader.tutor.marking.shown_answers import ShownAnswer, shown_answers
 
 
 @dataclass
@@ -37,7 +37,7 @@ def write_packs(
     course: Course,
     book: Gradebook,
     assignment: Assignment,
-    dealt: Mapping[Share, str],
+    allotted: Mapping[Share, str],
     *,
     anonymous: bool = False,
     sheet_format: str = "xlsx",
@@ -50,9 +50,9 @@ def write_packs(
     with draft_folder(parent) as draft:
         writer = _Writer(course, book, assignment, anonymous)
         done = 0
-        for marker, name in _folder_names(set(dealt.values())).items():
+        for marker, name in _folder_names(set(allotted.values())).items():
             pack = _Pack()
-            theirs = sorted(share for share in dealt if dealt[share] == marker)
+            theirs = sorted(share for share in allotted if allotted[share] == marker)
             if anonymous:  # The roster's order would give the names away.
                 theirs.sort(key=lambda share: digest(writer.secret.hex(), share[0]))
             for owner, shares in groupby(theirs, lambda share: share[0]):
@@ -60,7 +60,7 @@ def write_packs(
                 if lost := writer.add(pack, draft / name, marker, writer.marks[owner], parts):
                     left_out(owner, lost)
                 done += len(parts)
-                progress(done, len(dealt))
+                progress(done, len(allotted))
             writer.write(pack, draft / name, marker, sheet_format)
         (draft / ".gitignore").unlink()
         rounds = [int(n) for f in parent.glob("round-*") if (n := f.name[6:]).isdecimal()]
@@ -96,7 +96,7 @@ class _Writer:
         attempt = mark.attempt
         assert attempt is not None
         label = anonymous_label(attempt.id) if self.anonymous else mark.owner
-        for shown in exhibits(self.course, self.book, self.assignment, attempt, parts):
+        for shown in shown_answers(self.course, self.book, self.assignment, attempt, parts):
             if shown.lost:
                 return shown.lost
             part = shown.part
@@ -132,7 +132,7 @@ class _Writer:
             pack.entries.setdefault(part, []).append(Markup(entry))
         return ()
 
-    def _save_documents(self, folder: Path, attempt: int, shown: Exhibit) -> dict[str, str]:
+    def _save_documents(self, folder: Path, attempt: int, shown: ShownAnswer) -> dict[str, str]:
         """Their links and labels. A student's own file name never becomes a path."""
         links = {}
         for number, (name, content) in enumerate(shown.documents.items(), 1):

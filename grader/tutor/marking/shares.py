@@ -1,4 +1,4 @@
-"""Dealing the written answers among markers."""
+"""Sharing out the written answers among markers."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -32,7 +32,7 @@ def by_owner(marks: Iterable[StudentMark]) -> dict[str, StudentMark]:
     return found
 
 
-def deal(
+def share_out(
     course: Course,
     book: Gradebook,
     assignment: Assignment,
@@ -41,7 +41,7 @@ def deal(
     *,
     afresh: bool = False,
 ) -> dict[Share, str]:
-    """Deal the unmarked answers, and return them with their markers. `markers` gives each the
+    """Share out the unmarked answers, and return their markers. `markers` gives each the
     sections or questions that must be theirs, if any. What one of them already holds stays
     theirs, so that a late submission reshuffles nothing, unless `afresh`."""
     _check_names(markers)
@@ -59,7 +59,7 @@ def deal(
         held = {share: marker for share, marker in held.items() if marker in markers}
         waiting = {(owner, part) for owner, mark in marks.items() for part in mark.unmarked}
         load = Counter(dict.fromkeys(markers, 0) | Counter(held.values()))
-        dealt: dict[Share, str] = {}
+        allotted: dict[Share, str] = {}
 
         def turn(lot: str) -> tuple[bool, int, str]:
             return lot not in wished, -len(waiting.intersection(lots[lot])), lot
@@ -69,10 +69,10 @@ def deal(
             usual = max(holders, key=holders.__getitem__) if holders else None
             marker = wished.get(lot) or usual or min(markers, key=load.__getitem__)
             for share in waiting.intersection(lots[lot]):
-                dealt[share] = marker if lot in wished else held.get(share, marker)
-                load[dealt[share]] += share not in held
-        save_shares(book, assignment.name, dealt)
-    return dict(sorted(dealt.items()))
+                allotted[share] = marker if lot in wished else held.get(share, marker)
+                load[allotted[share]] += share not in held
+        save_shares(book, assignment.name, allotted)
+    return dict(sorted(allotted.items()))
 
 
 def _check_names(markers: Mapping[str, Sequence[str]]) -> None:

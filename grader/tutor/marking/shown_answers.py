@@ -21,7 +21,7 @@ _LOST = Markup("<p><em>Our copy of this work is damaged. Do not mark it yet.</em
 
 
 @dataclass(frozen=True)
-class Exhibit:
+class ShownAnswer:
     part: str
     title: str
     question: Markup
@@ -39,15 +39,15 @@ class Exhibit:
     """About each of its files that is lost or damaged. The answer may be in one."""
 
 
-def exhibit(
+def shown_answer(
     course: Course, book: Gradebook, assignment: Assignment, attempt: Attempt, part: str
-) -> Exhibit:
-    return next(exhibits(course, book, assignment, attempt, [part]))
+) -> ShownAnswer:
+    return next(shown_answers(course, book, assignment, attempt, [part]))
 
 
-def exhibits(
+def shown_answers(
     course: Course, book: Gradebook, assignment: Assignment, attempt: Attempt, parts: Sequence[str]
-) -> Iterator[Exhibit]:
+) -> Iterator[ShownAnswer]:
     """One for each part, from one reading of the files."""
     paper = drawn_paper(book, assignment, attempt.owner)
     paper = paper or issue_paper(course, book, assignment, attempt.owner)
@@ -61,7 +61,7 @@ def exhibits(
         at = next(index for index, cell in enumerate(cells) if cell.part == part)
         writing = work.written[part]
         model = cells[at].solved.removeprefix(written_label(part))
-        yield Exhibit(
+        yield ShownAnswer(
             part=part,
             title=question.title,
             question=_asked(cells[:at]),

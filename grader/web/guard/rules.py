@@ -40,11 +40,11 @@ TUTOR = Rule(("tutor", "head"))
 HEAD = Rule(("head",))
 
 RULES = {
-    "door.static": ANYONE,
-    "door.sign_in_page": ANYONE,
-    "door.sign_in": ANYONE,
-    "door.home": ANYONE,
-    "door.sign_out": SIGNED_IN,
+    "sign_in.static": ANYONE,
+    "sign_in.sign_in_page": ANYONE,
+    "sign_in.sign_in": ANYONE,
+    "sign_in.home": ANYONE,
+    "sign_in.sign_out": SIGNED_IN,
     "student.assignments": STUDENT,
     "student.assignment": STUDENT,
     "student.worksheet": STUDENT,
@@ -137,9 +137,9 @@ def _assignment(rule: Rule, person: Person, name: str) -> Assignment:
     course, book = site().course, site().book
     _require(name in course.assignment_names())
     if person.role != "student":
-        return site().shelf.current(name)
+        return site().assignments.current(name)
     _require(is_shown(book, name))
-    assignment = site().shelf.for_students(name)
+    assignment = site().assignments.for_students(name)
     now = g.availability = availability(book, assignment, person.id, arrival_time())
     _require(now.visible)
     if not (assignment.config.practice if rule.needs == "practice" else getattr(now, rule.needs)):

@@ -17,7 +17,7 @@ routes = Blueprint("feedback", __name__, url_prefix="/assignments/<assignment>")
 def show(assignment: Assignment) -> Response:
     return page(
         "student/feedback",
-        body=site().backstage.call(views.feedback, assignment, me().id),
+        body=site().renderers.call(views.feedback, assignment, me().id),
         appeals=appeals.appeals_in(site().book, assignment.name, me().id),
         max_length=appeals.MAX_LENGTH,
     )
@@ -25,7 +25,7 @@ def show(assignment: Assignment) -> Response:
 
 @routes.get("/feedback/file")
 def download(assignment: Assignment) -> Response:
-    html = site().backstage.call(views.feedback_file, assignment, me().id)
+    html = site().renderers.call(views.feedback_file, assignment, me().id)
     return pages.download(f"{assignment.name}-feedback.html", html.encode("utf-8", "replace"))
 
 
@@ -40,5 +40,5 @@ def ask(assignment: Assignment) -> Response:
 
 @routes.get("/solutions")
 def solutions(assignment: Assignment) -> Response:
-    body = site().backstage.call(views.worksheet, assignment, me().id, solved=True)
+    body = site().renderers.call(views.worksheet, assignment, me().id, solved=True)
     return page("student/worksheet", body=body, solved=True)

@@ -13,9 +13,10 @@ from grader.gradebook.marks.derive import each_mark
 from grader.gradebook.marks.model import StudentMark
 from grader.gradebook.marks.rubrics import rubric_of, rubric_score
 from grader.gradebook.shares import shares
-from grader.tutor.marking import shares as dealing
+from grader.tutor import progress
+from grader.tutor.marking.shares import By, share_out, shares
 from grader.tutor.marking.written import mark_written
-from grader.web import forms, progress
+from grader.web import forms
 from grader.web.pages import again, done, page, plural
 from grader.web.site import me, site
 from grader.web.work import views
@@ -55,15 +56,15 @@ def parts(assignment: Assignment) -> Response:
 @routes.post("/deal")
 def deal(assignment: Assignment) -> Response:
     book = site().book
-    ways: dict[str, dealing.By] = {"section": "section", "question": "question"}
+    ways: dict[str, By] = {"section": "section", "question": "question"}
     try:
         names = [accounts.get_tutor(book, name).name for name in request.form.getlist("marker")]
         by, afresh = ways.get(forms.text("by"), "evenly"), forms.ticked("afresh")
         markers = dict.fromkeys(names, ())
-        dealt = dealing.deal(site().course, book, assignment, markers, by, afresh=afresh)
+        allotted = share_out(site().course, book, assignment, markers, by, afresh=afresh)
     except GraderError as error:
         return again(error, parts, assignment)
-    return done(f"Dealt {plural(len(dealt), 'answer')}.", "marking.parts")
+    return done(f"Dealt {plural(len(allotted), 'answer')}.", "marking.parts")
 
 
 @routes.post("/names")
@@ -90,7 +91,7 @@ def answer(assignment: Assignment, part: Part, attempt: Attempt) -> Response:
     mark = _mark_of(assignment, attempt)
     if not (mark.attempt and mark.attempt.id == attempt.id):
         return page("staff/replaced", status=409 if g.get("problem") else 200, part=part, mark=mark)
-    site().desk.open(me().id, key)
+    site().memory.open(me().id, key)
     given, rubric = mark.parts[part.name], rubric_of(book, assignment, part.name)
     summed = rubric_score((item for item in rubric if item.key in given.items), part.points)
     return page(
@@ -102,13 +103,13 @@ def answer(assignment: Assignment, part: Part, attempt: Attempt) -> Response:
         rubric=rubric,
         by_hand=given.source == "marker" and (not rubric or given.score != summed),
         ticks=request.form.getlist("item") if g.get("problem") else given.items,
-        exhibit=site().backstage.call(views.exhibit, assignment, attempt, part.name),
+        exhibit=site().renderers.call(views.shown_answer, assignment, attempt, part.name),
         total=len(answers),
         waiting=sum(each.waiting for each in answers),
         earlier=max((a.attempt for a in answers if a.attempt < attempt.id), default=None),
         later=min((a.attempt for a in answers if a.attempt > attempt.id), default=None),
         dealt_to=next((a.dealt_to for a in answers if a.attempt == attempt.id), ""),
-        also_open=site().desk.open_by_others(me().id).get(key),
+        also_open=site().memory.open_by_others(me().id).get(key),
     )
 
 
@@ -144,7 +145,7 @@ def _go_on(
     assignment: Assignment, part: Part, answers: list[_Answer], after: int, *, helping: bool
 ) -> Response:
     """To the next unmarked answer: one's own share first, then those dealt to nobody."""
-    taken = site().desk.open_by_others(me().id)
+    taken = site().memory.open_by_others(me().id)
     waiting = [a for a in answers if a.waiting and (helping or a.dealt_to in ("", me().id))]
 
     def turn(answer: _Answer) -> tuple[bool, bool, bool, int]:
@@ -161,7 +162,7 @@ def _go_on(
 
 def _answers(assignment: Assignment, part: Part) -> list[_Answer]:
     """Those that need a marker or had one, in order of arrival, which gives no name away."""
-    dealt = shares(site().book, assignment.name)
+    allotted = shares(site().book, assignment.name)
     found = [
         _Answer(mark.attempt.id, given.status == "unmarked", dealt.get((owner, part.name), ""))
         for owner, mark in site().marks.to_mark(assignment).items()

@@ -11,9 +11,10 @@ from grader.gradebook.marks.changes import catch_up
 from grader.gradebook.shares import shares
 from grader.gradebook.students import list_students
 from grader.lms.intake import held
+from grader.tutor import progress
 from grader.tutor.availability import is_published
 from grader.tutor.timeline import timeline
-from grader.web import forms, progress
+from grader.web import forms
 from grader.web.guard.headers import STANDALONE_POLICY
 from grader.web.pages import done, page, plural
 from grader.web.site import site
@@ -31,7 +32,11 @@ def assignments() -> Response:
     for name in course.assignment_names():
         try:
             rows.append(
-                (site().shelf.current(name), state_of(name), len(attempts_by_owner(book, name)))
+                (
+                    site().assignments.current(name),
+                    state_of(name),
+                    len(attempts_by_owner(book, name)),
+                )
             )
         except GraderError as error:
             broken[name] = str(error)
@@ -120,5 +125,5 @@ def history(assignment: Assignment) -> Response:
 
 @routes.get("/assignments/<assignment>/report")
 def report(assignment: Assignment) -> Response:
-    html = site().backstage.call(views.report, assignment)
+    html = site().renderers.call(views.report, assignment)
     return Response(html, headers={"Content-Security-Policy": STANDALONE_POLICY})

@@ -6,8 +6,8 @@ from grader.errors import GraderError
 from grader.formats.tables import csv_bytes
 from grader.gradebook import accounts
 from grader.gradebook.students import Student, list_students
+from grader.tutor.links import HEADER, issue_links, link_for
 from grader.web import forms
-from grader.web.links import HEADER, issue_links, link_for
 from grader.web.pages import again, done, download, page
 from grader.web.site import me, site
 

@@ -35,7 +35,7 @@ def show(assignment: Assignment, practice: Practice) -> Response:
     body, usable = Markup(), practice.drawn
     try:
         if usable and not job.pending:
-            body = site().backstage.call(views.practice_worksheet, assignment, practice)
+            body = site().renderers.call(views.practice_worksheet, assignment, practice)
     except GraderError:
         usable = False
     return page(
@@ -51,7 +51,7 @@ def show(assignment: Assignment, practice: Practice) -> Response:
 @routes.get("/<int:practice>/handout/<any(notebook, script):form>")
 def handout(assignment: Assignment, practice: Practice, form: str) -> Response:
     _require_numbers(practice)
-    return download(*site().backstage.call(views.practice_handout, assignment, practice, form))
+    return download(*site().renderers.call(views.practice_handout, assignment, practice, form))
 
 
 @routes.post("/<int:practice>/uploads")

@@ -16,9 +16,9 @@ from grader.gradebook.marks.decided import Decided
 from grader.gradebook.marks.derive import student_mark
 from grader.gradebook.results import latest_result
 from grader.gradebook.students import Student, get_student
-from grader.tutor import appeals, corrections, extensions
+from grader.tutor import appeals, corrections, extensions, progress
 from grader.tutor.timeline import timeline
-from grader.web import forms, progress, uploads
+from grader.web import forms, uploads
 from grader.web.pages import again, done, page
 from grader.web.routes.student import stored_file
 from grader.web.site import me, site
@@ -118,7 +118,7 @@ def _act(assignment: Assignment, student: str, action: str) -> list[Change]:
 def repair(assignment: Assignment, attempt: Attempt) -> Response:
     files, reason = uploads.uploaded_files(), forms.text("reason")
     try:
-        site().backstage.call(
+        site().renderers.call(
             views.repair, assignment, attempt, files, reason, me().id, site().settings.unsafe
         )
     except GraderError as error:
@@ -134,7 +134,7 @@ def notebook(assignment: Assignment, attempt: Attempt) -> Response:
         attempt=attempt,
         student=get_student(site().book, attempt.student),
         files=list_files(site().book, attempt),
-        cells=site().backstage.call(views.notebook, assignment, attempt, me().hide_names),
+        cells=site().renderers.call(views.notebook, assignment, attempt, me().hide_names),
     )
 
 

@@ -8,9 +8,9 @@ from grader.formats.digests import digest
 from grader.gradebook import jobs
 from grader.gradebook.decisions import decide
 from grader.lms.delivery.export import FORMATS, ExportOptions, export_marks
-from grader.tutor import release
+from grader.tutor import progress, release
 from grader.tutor.availability import set_published
-from grader.web import forms, pages, progress
+from grader.web import forms, pages
 from grader.web.pages import again, done, page
 from grader.web.routes.overview import state_of
 from grader.web.site import me, site
@@ -25,7 +25,7 @@ _SWITCHES = ("partial", "auto_only", "missing_as_zero", "changed", "comments", "
 def show(assignment: Assignment) -> Response:
     course, book = site().course, site().book
     queued = jobs.being_graded(book, assignment.name)
-    export = site().desk.held_export(me().id, assignment.name) if "made" in request.args else None
+    export = site().memory.held_export(me().id, assignment.name) if "made" in request.args else None
     return page(
         "staff/release",
         state=state_of(assignment.name),
@@ -66,16 +66,16 @@ def export(assignment: Assignment) -> Response:
             out_of=forms.number("out_of"),
             **{name: forms.ticked(name) for name in _SWITCHES},
         )
-        made = site().backstage.call(export_marks, assignment, forms.text("lms"), options)
+        made = site().renderers.call(export_marks, assignment, forms.text("lms"), options)
     except GraderError as error:
         return again(error, show, assignment)
-    site().desk.hold_export(me().id, made)
+    site().memory.hold_export(me().id, made)
     return done("", "release.show", made=1, _anchor="made")
 
 
 @routes.post("/export/file")
 def download(assignment: Assignment) -> Response:
-    book, made = site().book, site().desk.held_export(me().id, assignment.name)
+    book, made = site().book, site().memory.held_export(me().id, assignment.name)
     if made is None or digest(made.data) != forms.text("checksum"):
         return again(GraderError("That file is no longer held. Make it again."), show, assignment)
     with book.transaction():

@@ -9,7 +9,7 @@ from grader.web.guard import rates, sessions
 from grader.web.pages import done, page
 from grader.web.site import site
 
-routes = Blueprint("door", __name__)
+routes = Blueprint("sign_in", __name__)
 
 _STATIC = {
     "app.css": ("web/static/app.css", "text/css"),
@@ -33,7 +33,7 @@ def static(name: str) -> Response:
 @routes.get("/")
 def home() -> Response:
     if g.person is None:
-        return done("", "door.sign_in_page")
+        return done("", "sign_in.sign_in_page")
     return done("", "student.assignments" if g.person.role == "student" else "overview.assignments")
 
 
@@ -58,11 +58,11 @@ def sign_in() -> Response:
     if g.person:
         accounts.end_session(site().book, g.token)
     sessions.replace_cookie(*session)
-    return done("", "door.home")
+    return done("", "sign_in.home")
 
 
 @routes.post("/sign-out")
 def sign_out() -> Response:
     accounts.end_session(site().book, g.token)
     sessions.replace_cookie(accounts.new_token())
-    return done("You are signed out. Your link will sign you in again.", "door.sign_in_page")
+    return done("You are signed out. Your link will sign you in again.", "sign_in.sign_in_page")

@@ -31,7 +31,7 @@ def assignments() -> Response:
         if not is_shown(book, name):
             continue
         try:
-            each = site().shelf.for_students(name)
+            each = site().assignments.for_students(name)
         except GraderError:
             broken.append(name)
             continue
@@ -58,13 +58,13 @@ def assignment(assignment: Assignment) -> Response:
 
 @routes.get("/<assignment>/worksheet")
 def worksheet(assignment: Assignment) -> Response:
-    body = site().backstage.call(views.worksheet, assignment, me().id)
+    body = site().renderers.call(views.worksheet, assignment, me().id)
     return page("student/worksheet", body=body, solved=False)
 
 
 @routes.get("/<assignment>/handout/<any(notebook, script):form>")
 def handout(assignment: Assignment, form: str) -> Response:
-    return download(*site().backstage.call(views.handout, assignment, me().id, form))
+    return download(*site().renderers.call(views.handout, assignment, me().id, form))
 
 
 @routes.post("/<assignment>/uploads")

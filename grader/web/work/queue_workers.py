@@ -17,7 +17,7 @@ _STOPPED = "The process that was doing this stopped, perhaps for lack of memory.
 log = logging.getLogger("grader.web")
 
 
-class Crew:
+class QueueWorkers:
     """`graders` workers take any job. One more takes only those that a student is waiting for,
     so that slow submissions cannot hold up everybody's checks."""
 

@@ -26,7 +26,7 @@ WAIT_SECONDS = 120
 _BUSY = "The server is busy making other pages. Try again in a few seconds; uploads still work."
 
 
-class Backstage:
+class Renderers:
     def __init__(self, course: Course, book: Gradebook, processes: int) -> None:
         """With no processes, the work is done in the thread that asks."""
         self._course, self._book, self._processes = course, book, processes

@@ -1,4 +1,4 @@
-"""What `Backstage` makes. Each function takes the course, the gradebook and the assignment."""
+"""What `Renderers` makes. Each function takes the course, the gradebook and the assignment."""
 
 import re
 from dataclasses import dataclass
@@ -77,12 +77,12 @@ def report(course: Course, book: Gradebook, assignment: Assignment) -> str:
     return report_html(course, book, assignment)
 
 
-def exhibit(
+def shown_answer(
     course: Course, book: Gradebook, assignment: Assignment, attempt: Attempt, part: str
 ) -> Any:
-    from grader.tutor.marking import shown_answers as exhibits
+    from grader.tutor.marking import shown_answers
 
-    return exhibits.exhibit(course, book, assignment, attempt, part)
+    return shown_answers.shown_answer(course, book, assignment, attempt, part)
 
 
 def repair(

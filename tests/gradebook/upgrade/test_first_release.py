@@ -14,7 +14,7 @@ from grader.gradebook.finding_words import WORDS, Review
 from grader.web.app import create_app
 from grader.web.settings import DEFAULT_URL, Settings
 from grader.web.site import Site
-from grader.web.work.renderers import Backstage
+from grader.web.work.renderers import Renderers
 from tests.conftest import run_cli
 from tests.web.campus import STAFF, TINY, Visitor
 
@@ -107,7 +107,7 @@ def test_its_backup_restores(old, tmp_path, over_the_course):
 def test_its_links_sign_in_and_its_pages_show(old):
     course = Course.open(old)
     with Gradebook.open(course.state) as book:
-        app = create_app(Site(course, book, Settings(), Backstage(course, book, 0)))
+        app = create_app(Site(course, book, Settings(), Renderers(course, book, 0)))
         student, tutor = Visitor(app, DEFAULT_URL), Visitor(app, DEFAULT_URL)
         assert "Ann Example" in student.sign_in(SAID["student"]).text
         assert student.get(f"/staff{TINY}").status_code in (403, 404)

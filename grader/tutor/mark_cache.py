@@ -24,7 +24,7 @@ class _Known:
     marks: dict[str, StudentMark] = field(default_factory=dict)
 
 
-class ClassMarks:
+class MarkCache:
     def __init__(self, book: Gradebook) -> None:
         self._book = book
         self._known: dict[str, _Known] = {}

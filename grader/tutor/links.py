@@ -6,7 +6,7 @@ from grader.errors import GraderError
 from grader.gradebook import accounts
 from grader.gradebook.book import Gradebook
 from grader.gradebook.students import get_student, list_students
-from grader.web.settings import DEFAULT_URL, checked_url
+from grader.tutor.server_address import DEFAULT_URL, checked_url
 
 HEADER = ("id", "name", "email", "section", "link")
 
