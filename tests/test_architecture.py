@@ -121,3 +121,31 @@ def test_help_loads_no_heavy_library():
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, cwd=Path.home())
     assert b"regrade" in done.stdout and done.stderr.strip() == b""
+
+
+def test_the_commands_use_the_web_package_only_to_start_the_server():
+    users = {f.name for f in FILES if box_of(f) == "cli" and "web" in boxes_imported_by(f)}
+    assert users == {"serve.py"}
+
+
+def test_commands_and_routes_act_on_a_course_through_the_facade():
+    """They name no operation's function, and record no decision of their own."""
+    operations = {"decide", "changing", "enqueue"} | {
+        node.name
+        for file in FILES
+        if box_of(file) not in ("web", "cli")
+        for node in ast.parse(file.read_text(encoding="utf-8")).body
+        if isinstance(node, ast.FunctionDef)
+        and [arg.arg for arg in node.args.args[:2]] == ["course", "book"]
+    }
+    inner = re.compile(r"\.(decide|changing|enqueue)\(|Gradebook\.open|OpenAssignment\(")
+    fronts = [f for f in FILES if box_of(f) == "cli" or f.parent == PACKAGE / "web" / "routes"]
+    bypasses = [
+        f"{file.relative_to(PACKAGE)}: {name}"
+        for file in fronts
+        for name in (
+            *operations.intersection(each.rpartition(".")[2] for each in imports_of(file)),
+            *(found[0] for found in inner.finditer(file.read_text(encoding="utf-8"))),
+        )
+    ]
+    assert fronts and bypasses == []

@@ -10,12 +10,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from grader.errors import GraderError
 from grader.formats.progress import Progress
 
 if TYPE_CHECKING:
     from grader.course.folder import Course
-    from grader.gradebook.book import Gradebook
+    from grader.tutor.facade import OpenAssignment, OpenCourse
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _LOG_EVERY_SECONDS = 5
@@ -26,39 +25,30 @@ def printable(text: str) -> str:
     return _CONTROL.sub("?", text)
 
 
-def open_course() -> "Course":
+def find_course() -> "Course":
     from grader.course.folder import DRAFT_NOTES, STATE, Course
     from grader.formats.files import tracking_drafts
+    from grader.tutor.facade import course_warning
 
     course = Course.open(Path.cwd())
     state, build = course.root / STATE, course.root / "build"
     if context := click.get_current_context(silent=True):
         context.with_resource(tracking_drafts(course.root / DRAFT_NOTES, (state, build)))
-    if not state.is_dir() and any(build.glob("*/students/*")):
-        note(
-            f"{state} is missing, though build/ has handouts. A new one has no marks, and gives "
-            "students other numbers. If it was lost, run `grader restore FILE --replace`."
-        )
+    if warning := course_warning(course):
+        note(warning)
     return course
 
 
+def open_course(who: str | None = None, *, alone: bool = False) -> "OpenCourse":
+    from grader.tutor.facade import OpenCourse
+
+    return OpenCourse.of(find_course(), who, alone=alone)
+
+
 @contextmanager
-def open_book() -> Iterator[tuple["Course", "Gradebook"]]:
-    from grader.gradebook.book import Gradebook
-
-    course = open_course()
-    with Gradebook.open(course.state) as book:
-        yield course, book
-
-
-def chosen_students(book: "Gradebook", named: Sequence[str]) -> list[str]:
-    """The ids given with --student, or else the whole class."""
-    from grader.gradebook.students import get_student, list_students
-
-    students = [get_student(book, each) for each in named] or list_students(book)
-    if not students:
-        raise GraderError("The class is empty. Import it with `grader roster FILE`.")
-    return list(dict.fromkeys(student.id for student in students))
+def open_assignment(name: str, who: str | None = None) -> Iterator["OpenAssignment"]:
+    with open_course(who) as course:
+        yield course.assignment(name)
 
 
 def say(text: str = "") -> None:

@@ -1,1 +1,1 @@
-"""What a term asks of a tutor: extensions, marking, corrections, appeals and next year."""
+"""What a tutor does. Start at `facade.py`, which names every operation."""

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from grader.course.assignment import Assignment
 from grader.gradebook import jobs
 from grader.gradebook.book import Gradebook
-from grader.gradebook.decisions import decide, is_released, last_decision
+from grader.gradebook.decisions import is_released, last_decision
 from grader.gradebook.marks.deadlines import Deadline, deadline_of
 from grader.gradebook.students import list_students
+from grader.tutor.facade import OpenAssignment
 
 
 @dataclass(frozen=True)
@@ -30,13 +30,13 @@ def is_published(book: Gradebook, name: str) -> bool:
     return bool(last and last.value)
 
 
-def set_published(book: Gradebook, assignment: Assignment, published: bool, *, who: str) -> None:
-    with book.transaction():
-        if is_published(book, assignment.name) != published:
-            decide(book, assignment.name, "published", published or None, who=who)
+def set_published(self: OpenAssignment, published: bool) -> None:
+    with self.book.transaction():
+        if is_published(self.book, self.name) != published:
+            self.decide("published", published or None)
             # Drawn ahead, so that a class that arrives together does not wait for its numbers.
-            for student in list_students(book) if published else ():
-                jobs.enqueue(book, "draw", assignment.name, student.id)
+            for student in list_students(self.book) if published else ():
+                jobs.enqueue(self.book, "draw", self.name, student.id)
 
 
 def is_shown(book: Gradebook, name: str) -> bool:
@@ -45,19 +45,17 @@ def is_shown(book: Gradebook, name: str) -> bool:
     return released or is_published(book, name)
 
 
-def availability(
-    book: Gradebook, assignment: Assignment, student: str, now: datetime | None = None
-) -> Availability:
+def availability(self: OpenAssignment, student: str, now: datetime | None = None) -> Availability:
     """Nobody can both see results and hand in: a release closes uploads, except for those whose
     own time is still running, who wait for their results instead."""
-    policy, deadline = assignment.config.policy, deadline_of(book, assignment, student)
-    marks = is_released(book, assignment.name, "marks")
-    solutions = is_released(book, assignment.name, "solutions")
+    policy, deadline = self.policy, deadline_of(self.book, self.spec, student)
+    marks = self.is_released("marks")
+    solutions = self.is_released("solutions")
     due, now = deadline.due, now or datetime.now(UTC)
     working = bool(due and due != policy.due_at and now <= policy.grace.after(due, policy.zone))
     return Availability(
         deadline,
-        uploads=is_published(book, assignment.name) and (working or not (marks or solutions)),
+        uploads=is_published(self.book, self.name) and (working or not (marks or solutions)),
         marks=marks and not working,
         solutions=solutions and not working,
         held_back=working and (marks or solutions),

@@ -1,39 +1,31 @@
 """A tutor's word on one student's mark."""
 
-from grader.course.assignment import Assignment
-from grader.course.folder import Course
 from grader.errors import GraderError
 from grader.gradebook.attempts import attempts_of
-from grader.gradebook.book import Gradebook
-from grader.gradebook.decisions import decide
 from grader.gradebook.history import Change
-from grader.gradebook.marks.changes import changing
 from grader.gradebook.marks.decided import Decided
-from grader.gradebook.marks.derive import student_mark
 from grader.gradebook.marks.model import StudentMark
-from grader.tutor.refusals import checked_owner, checked_part, checked_reason, checked_score
+from grader.tutor.facade import OpenAssignment
+from grader.tutor.refusals import checked_part, checked_reason, checked_score
 
 
 def override(
-    course: Course,
-    book: Gradebook,
-    assignment: Assignment,
+    self: OpenAssignment,
     student: str,
     part: str,
     score: float | None,
     *,
     reason: str,
-    who: str,
     alone: bool = False,
     seen: int | None = None,
 ) -> list[Change]:
     """Set one part's score on the attempt that counts; None takes the override back. It holds
     for the student's whole group, unless `alone`. `seen` is the `PartMark.seen` on show."""
-    spec, reason = checked_part(assignment, part), checked_reason(reason)
-    owner = checked_owner(book, assignment, student)
+    spec, reason = checked_part(self.spec, part), checked_reason(reason)
+    owner = self.checked_owner(student)
     whose = student if alone else owner
-    with changing(course, book, assignment, who, f"override: {reason}", [owner]) as moved:
-        decided = Decided.load(book, assignment.name, [owner, student])
+    with self.changing(f"override: {reason}", [owner]) as moved:
+        decided = Decided.load(self.book, self.name, [owner, student])
         exceptions = (
             [] if whose == student else [*decided.on_any_attempt(student, "override", part)]
         )
@@ -43,72 +35,45 @@ def override(
                 raise GraderError(f"{student} has no override of {part}.")
         else:
             withdrawn = exceptions  # Or the student named would be the one whom it missed.
-            mark = student_mark(course, book, assignment, student)
+            mark = self.student_mark(student)
             if mark.parts[part].source == "dropped":
                 raise GraderError(f"{part} is dropped. `grader amend --undo` brings it back.")
-            decide(
-                *(book, assignment.name, "override", checked_score(spec, score)),
+            self.decide(
+                "override",
+                checked_score(spec, score),
                 owner=whose,
                 subject=part,
                 attempt=mark.attempt.id if mark.attempt else None,
-                who=who,
                 why=reason,
                 seen=None if whose != owner or spec.type.marked_by_hand else seen,
             )
         for old in withdrawn:
-            decide(
-                *(book, assignment.name, "override", None),
-                owner=old.owner,
-                subject=part,
-                attempt=old.attempt,
-                who=who,
-                why=reason,
+            self.decide(
+                "override", None, owner=old.owner, subject=part, attempt=old.attempt, why=reason
             )
     return moved
 
 
-def resolve(
-    course: Course,
-    book: Gradebook,
-    assignment: Assignment,
-    student: str,
-    *,
-    reason: str,
-    who: str,
-    zero: bool = False,
-) -> list[Change]:
+def resolve(self: OpenAssignment, student: str, *, reason: str, zero: bool = False) -> list[Change]:
     """Let the provisional mark stand. `zero` gives 0 to the parts that have no score, unless
     the fault is the grader's. A new attempt or a new cause brings the review back."""
-    owner, reason = checked_owner(book, assignment, student), checked_reason(reason)
-    with changing(course, book, assignment, who, f"reviewed: {reason}", [owner]) as moved:
-        mark = student_mark(course, book, assignment, student)
+    owner, reason = self.checked_owner(student), checked_reason(reason)
+    with self.changing(f"reviewed: {reason}", [owner]) as moved:
+        mark = self.student_mark(student)
         if mark.status != "needs-review":
             raise GraderError(f"{student} does not need review: their status is {mark.status}.")
         attempt = mark.attempt.id if mark.attempt else None
         for name in _zeroable(mark) if zero else ():
-            decide(
-                *(book, assignment.name, "override", 0.0),
-                owner=owner,
-                subject=name,
-                attempt=attempt,
-                who=who,
-                why=reason,
-            )
-        mark = student_mark(course, book, assignment, student)
+            self.decide("override", 0.0, owner=owner, subject=name, attempt=attempt, why=reason)
+        mark = self.student_mark(student)
         if stuck := [cause.text for cause in mark.causes if not cause.clearable]:
             hint = " With --zero, parts that have no score get 0." if _zeroable(mark) else ""
             raise GraderError(f"{student} has no mark that could stand. {' '.join(stuck)}{hint}")
         if mark.causes:
-            decided = Decided.load(book, assignment.name, [owner])
+            decided = Decided.load(self.book, self.name, [owner])
             earlier = decided.value(owner, "resolved", attempt=attempt) or ()
             cleared = [*earlier, *(cause.finding.as_data() for cause in mark.causes)]
-            decide(
-                *(book, assignment.name, "resolved", cleared),
-                owner=owner,
-                attempt=attempt,
-                who=who,
-                why=reason,
-            )
+            self.decide("resolved", cleared, owner=owner, attempt=attempt, why=reason)
     return moved
 
 
@@ -119,21 +84,14 @@ def _zeroable(mark: StudentMark) -> list[str]:
 
 
 def choose_attempt(
-    course: Course,
-    book: Gradebook,
-    assignment: Assignment,
-    student: str,
-    attempt: int | None,
-    *,
-    reason: str,
-    who: str,
+    self: OpenAssignment, student: str, attempt: int | None, *, reason: str
 ) -> list[Change]:
     """Make one attempt count, whatever the policy says; None hands the choice back to it."""
-    owner, reason = checked_owner(book, assignment, student), checked_reason(reason)
-    with changing(course, book, assignment, who, f"choice of attempt: {reason}", [owner]) as moved:
-        theirs = [each.id for each in attempts_of(book, assignment.name, owner)]
+    owner, reason = self.checked_owner(student), checked_reason(reason)
+    with self.changing(f"choice of attempt: {reason}", [owner]) as moved:
+        theirs = [each.id for each in attempts_of(self.book, self.name, owner)]
         if attempt is not None and attempt not in theirs:
             listed = ", ".join(map(str, theirs)) or "none"
             raise GraderError(f"{student} has no attempt {attempt}. Their attempts: {listed}.")
-        decide(book, assignment.name, "counts", attempt, owner=owner, who=who, why=reason)
+        self.decide("counts", attempt, owner=owner, why=reason)
     return moved

@@ -4,36 +4,33 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
-from grader.course.assignment import Assignment
-from grader.course.folder import Course
 from grader.course.policy import Policy
 from grader.gradebook.attempts import Attempt, attempts_of, list_files
 from grader.gradebook.book import Gradebook
 from grader.gradebook.groups import members
 from grader.gradebook.marks.deadlines import deadline_of
-from grader.gradebook.marks.derive import student_mark
 from grader.gradebook.marks.model import PartMark, StudentMark, points
 from grader.gradebook.papers import drawn_paper
 from grader.gradebook.result import PartResult
 from grader.gradebook.results import latest_result, outline_of
 from grader.gradebook.variants import revisions_of
-from grader.tutor.timeline import timeline
+from grader.tutor.facade import OpenAssignment
 
 _LONGEST_VALUE = 200
 
 
-def explain(course: Course, book: Gradebook, assignment: Assignment, student: str) -> list[str]:
+def explain(self: OpenAssignment, student: str) -> list[str]:
     """Lines of plain text. They hold expected answers, so they are for staff."""
-    with book.snapshot():
-        mark = student_mark(course, book, assignment, student)
+    with self.book.snapshot():
+        mark = self.student_mark(student)
         sections = {
-            "Mark": _summary(book, assignment, mark),
-            "Variant": _variant(book, assignment, mark),
-            "Attempts": _attempts(book, assignment, mark),
-            "Results": _results(book, mark),
-            "History": _history(book, assignment, student),
+            "Mark": _summary(self, mark),
+            "Variant": _variant(self, mark),
+            "Attempts": _attempts(self, mark),
+            "Results": _results(self.book, mark),
+            "History": _history(self, student),
         }
-        lines = [f"{assignment.name}: {student} {mark.name}".rstrip()]
+        lines = [f"{self.name}: {student} {mark.name}".rstrip()]
         for title, section in sections.items():
             lines += ["", title, *(_indented(text) for text in list(section) or ["None."])]
     return lines
@@ -44,15 +41,15 @@ def _indented(text: str) -> str:
     return "  " + "\n          ".join(text.splitlines())
 
 
-def _summary(book: Gradebook, assignment: Assignment, mark: StudentMark) -> Iterator[str]:
-    policy = assignment.config.policy
+def _summary(self: OpenAssignment, mark: StudentMark) -> Iterator[str]:
+    policy = self.policy
     yield (
         f"{mark.status}; autograded {points(mark.auto)} of {points(mark.auto_possible)}; "
         f"penalty {points(mark.penalty)}; total {points(mark.total)} of {points(mark.possible)}"
     )
     if mark.owner != mark.student:
-        yield f"In {mark.owner}: {', '.join(members(book, assignment.name, mark.owner))}"
-    deadline = deadline_of(book, assignment, mark.student)
+        yield f"In {mark.owner}: {', '.join(members(self.book, self.name, mark.owner))}"
+    deadline = deadline_of(self.book, self.spec, mark.student)
     if deadline.due:
         grace = f", with {policy.grace} of grace" if policy.grace else ""
         cutoff = f"; cut-off {policy.show(deadline.cutoff)}" if deadline.cutoff else ""
@@ -61,15 +58,15 @@ def _summary(book: Gradebook, assignment: Assignment, mark: StudentMark) -> Iter
     yield from (f"Flag: {flag}" for flag in mark.flags)
 
 
-def _variant(book: Gradebook, assignment: Assignment, mark: StudentMark) -> Iterator[str]:
-    paper = drawn_paper(book, assignment, mark.owner)
+def _variant(self: OpenAssignment, mark: StudentMark) -> Iterator[str]:
+    paper = drawn_paper(self.book, self.spec, mark.owner)
     for name, drawn in paper.draws.items() if paper else ():
         if drawn.params:
             values = ", ".join(f"{key} = {_brief(value)}" for key, value in drawn.params.items())
             yield f"{name.partition(':')[2]}: {values}"
-    for revision, at in revisions_of(book, assignment.name, mark.owner):
-        age = "current" if revision == assignment.revision else "since changed"
-        made = assignment.config.policy.show(datetime.fromisoformat(at))
+    for revision, at in revisions_of(self.book, self.name, mark.owner):
+        age = "current" if revision == self.spec.revision else "since changed"
+        made = self.policy.show(datetime.fromisoformat(at))
         yield f"Handout of revision {revision} ({age}), made {made}"
 
 
@@ -80,14 +77,14 @@ def _brief(value: Any) -> str:
     return text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}..."
 
 
-def _attempts(book: Gradebook, assignment: Assignment, mark: StudentMark) -> Iterator[str]:
-    policy = assignment.config.policy
-    for attempt in attempts_of(book, assignment.name, mark.owner, policy.zone):
+def _attempts(self: OpenAssignment, mark: StudentMark) -> Iterator[str]:
+    policy = self.policy
+    for attempt in attempts_of(self.book, self.name, mark.owner, policy.zone):
         counts = " (counts)" if attempt == mark.attempt else ""
         yield f"Attempt {attempt.id}{counts}: {_origin(attempt, policy)}"
-        for file in list_files(book, attempt):
+        for file in list_files(self.book, attempt):
             yield f"    {file.name}, {file.size:,} bytes, SHA-256 {file.digest[:16]}"
-        if outline := outline_of(book, attempt):
+        if outline := outline_of(self.book, attempt):
             scores = [part.score for part in outline.parts.values() if part.score is not None]
             earned = points(sum(scores)) if scores else "no score"
             yield f"    Graded {policy.show(outline.graded_at)}: the tests gave {earned}"
@@ -131,7 +128,7 @@ def _evidence(part: PartMark, found: PartResult | None) -> dict[str, str]:
     return evidence
 
 
-def _history(book: Gradebook, assignment: Assignment, student: str) -> Iterator[str]:
-    for event in timeline(book, assignment, student):
+def _history(self: OpenAssignment, student: str) -> Iterator[str]:
+    for event in self.timeline(student):
         why = f" [{event.why}]" if event.why else ""
-        yield f"{assignment.config.policy.show(event.at)}  {event.who}: {event.what}{why}"
+        yield f"{self.policy.show(event.at)}  {event.who}: {event.what}{why}"

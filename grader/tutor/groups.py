@@ -5,17 +5,15 @@ import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from grader.course.assignment import Assignment
-from grader.course.folder import Course
 from grader.errors import GraderError
 from grader.gradebook import groups, variants
 from grader.gradebook.attempts import attempts_of
 from grader.gradebook.book import Gradebook
 from grader.gradebook.decisions import decide, decision_log, standing
-from grader.gradebook.marks.changes import changing
 from grader.gradebook.results import retire_result
 from grader.gradebook.students import GROUP_PREFIX
-from grader.tutor.refusals import checked_owner, some
+from grader.tutor.facade import OpenAssignment
+from grader.tutor.refusals import some
 
 
 @dataclass
@@ -37,41 +35,35 @@ def group_id(label: str) -> str:
 
 
 def form_groups(
-    course: Course,
-    book: Gradebook,
-    assignment: Assignment,
-    labels: Mapping[str, str],
-    *,
-    who: str,
-    force: bool = False,
+    self: OpenAssignment, labels: Mapping[str, str], *, force: bool = False
 ) -> Regrouping:
     """Put each student in the group of that name; with an empty name, they work alone."""
-    name, report = assignment.name, Regrouping()
+    name, report = self.name, Regrouping()
     wanted = {student: group_id(label) if label else student for student, label in labels.items()}
     _refuse_lookalikes(labels)
-    with changing(course, book, assignment, who, "the groups changed"):
-        before = {student: checked_owner(book, assignment, student) for student in wanted}
+    with self.changing("the groups changed"):
+        before = {student: self.checked_owner(student) for student in wanted}
         report.moved = [student for student in wanted if wanted[student] != before[student]]
         leavers = [student for student in report.moved if groups.is_group(before[student])]
-        if not force and (bound := [s for s in leavers if attempts_of(book, name, before[s])]):
+        if not force and (bound := [s for s in leavers if attempts_of(self.book, name, before[s])]):
             raise GraderError(
                 f"{some(bound)} would leave a group that has handed work in. Each attempt would go "
                 "with the student who sent it, and the others might be left with none. Use "
                 "--force if that is right; `grader override --alone` makes a single exception."
             )
         for student in report.moved:
-            _carry_decisions(book, name, student, before[student], wanted[student])
+            _carry_decisions(self.book, name, student, before[student], wanted[student])
             group = wanted[student] if groups.is_group(wanted[student]) else None
-            groups.set_group(book, name, [student], group)
-            decide(book, name, "group", group, owner=student, who=who)
+            groups.set_group(self.book, name, [student], group)
+            self.decide("group", group, owner=student)
         for owner in sorted({wanted[student] for student in report.moved}):
-            if not variants.load_draws(book, name, owner):
-                _inherit_numbers(book, assignment, owner, before, who)
-            if attempts_of(book, name, owner):
+            if not variants.load_draws(self.book, name, owner):
+                _inherit_numbers(self, owner, before)
+            if attempts_of(self.book, name, owner):
                 report.to_regrade.append(owner)
         for student in report.moved:
-            held = variants.load_draws(book, name, before[student])
-            if held and held != variants.load_draws(book, name, wanted[student]):
+            held = variants.load_draws(self.book, name, before[student])
+            if held and held != variants.load_draws(self.book, name, wanted[student]):
                 report.to_rebuild.append(student)
     return report
 
@@ -103,39 +95,35 @@ def _refuse_lookalikes(labels: Mapping[str, str]) -> None:
             )
 
 
-def _inherit_numbers(
-    book: Gradebook, assignment: Assignment, owner: str, before: Mapping[str, str], who: str
-) -> None:
+def _inherit_numbers(self: OpenAssignment, owner: str, before: Mapping[str, str]) -> None:
     """Work that has begun stays valid: take the numbers of whoever handed in last, or else
     those of the first member who has a handout of their own."""
-    senders = [a.student for a in reversed(attempts_of(book, assignment.name, owner))]
+    senders = [a.student for a in reversed(attempts_of(self.book, self.name, owner))]
     donors = [before.get(student, owner) for student in senders]
-    for donor in (*donors, *groups.members(book, assignment.name, owner)):
-        if _copy_numbers(book, assignment, donor, owner, who):
+    for donor in (*donors, *groups.members(self.book, self.name, owner)):
+        if _copy_numbers(self, donor, owner):
             return
 
 
-def _copy_numbers(book: Gradebook, assignment: Assignment, donor: str, to: str, who: str) -> bool:
-    draws = variants.load_draws(book, assignment.name, donor)
+def _copy_numbers(self: OpenAssignment, donor: str, to: str) -> bool:
+    draws = variants.load_draws(self.book, self.name, donor)
     if draws and donor != to:
-        variants.forget_draws(book, assignment.name, to)
-        variants.add_draws(book, assignment.name, to, draws)
-        for revision, _ in variants.revisions_of(book, assignment.name, donor)[-1:]:
-            variants.record_handout(book, assignment.name, to, revision)
-        decide(book, assignment.name, "numbers", donor, owner=to, who=who)
+        variants.forget_draws(self.book, self.name, to)
+        variants.add_draws(self.book, self.name, to, draws)
+        for revision, _ in variants.revisions_of(self.book, self.name, donor)[-1:]:
+            variants.record_handout(self.book, self.name, to, revision)
+        self.decide("numbers", donor, owner=to)
     return bool(draws)
 
 
-def use_numbers_of(
-    course: Course, book: Gradebook, assignment: Assignment, student: str, *, who: str
-) -> str:
+def use_numbers_of(self: OpenAssignment, student: str) -> str:
     """Grade a group on the handout that one member got alone. Returns the group, to regrade."""
-    owner = checked_owner(book, assignment, student)
+    owner = self.checked_owner(student)
     if not groups.is_group(owner):
-        raise GraderError(f"{student} is in no group for {assignment.name}.")
-    with changing(course, book, assignment, who, f"the numbers of {student} count", [owner]):
-        if not _copy_numbers(book, assignment, student, owner, who):
+        raise GraderError(f"{student} is in no group for {self.name}.")
+    with self.changing(f"the numbers of {student} count", [owner]):
+        if not _copy_numbers(self, student, owner):
             raise GraderError(f"{student} never had a handout of their own.")
-        for attempt in attempts_of(book, assignment.name, owner):
-            retire_result(book, attempt)
+        for attempt in attempts_of(self.book, self.name, owner):
+            retire_result(self.book, attempt)
     return owner

@@ -7,9 +7,7 @@ from typing import Any
 from grader.checks.judge.verdicts import judge_part
 from grader.checks.probes.spec import Read
 from grader.checks.questions.model import Part, Shared
-from grader.course.assignment import Assignment
 from grader.course.bank import BankQuestion
-from grader.course.folder import Course
 from grader.course.sandboxed import in_sandbox
 from grader.course.variants.drawing import sound_paper
 from grader.course.variants.paper import Paper, as_draws, draw_name, sources_of
@@ -17,13 +15,11 @@ from grader.course.worksheet import make_worksheet
 from grader.documents.pages.feedback import result_body
 from grader.errors import GraderError
 from grader.gradebook import practice as store
-from grader.gradebook.book import Gradebook
 from grader.gradebook.groups import owner_of
-from grader.gradebook.papers import issue_paper
 from grader.grading.stages import grade_files
 from grader.grading.submissions.work import read_work
 from grader.sandbox.job import Runner
-from grader.tutor.availability import availability
+from grader.tutor.facade import OpenAssignment
 
 REDRAWS = 8
 CONSTANT_AFTER = 3
@@ -103,49 +99,42 @@ def _same_answer(paper: Paper, assessed: Paper, question: BankQuestion, part: Pa
     return all(paper.draws[name].text == assessed.draws[name].text for name in names)
 
 
-def draw_practice(
-    course: Course, book: Gradebook, assignment: Assignment, practice: store.Practice
-) -> None:
-    paper = draw_apart(_assessed(course, book, assignment, practice), course.secret, practice.label)
-    store.save_draws(book, practice.id, paper.stored_draws)
+def draw_practice(self: OpenAssignment, practice: store.Practice) -> None:
+    paper = draw_apart(_assessed(self, practice), self.course.secret, practice.label)
+    store.save_draws(self.book, practice.id, paper.stored_draws)
 
 
-def practice_paper(book: Gradebook, assignment: Assignment, practice: store.Practice) -> Paper:
-    draws = as_draws(store.load_draws(book, practice.id))
-    if any(draw_name(s) not in draws for q in assignment.questions for s in sources_of(q)):
+def practice_paper(self: OpenAssignment, practice: store.Practice) -> Paper:
+    draws = as_draws(store.load_draws(self.book, practice.id))
+    if any(draw_name(s) not in draws for q in self.spec.questions for s in sources_of(q)):
         raise GraderError("The questions have changed since this practice variant was drawn.")
-    return Paper(assignment, practice.label, draws)
+    return Paper(self.spec, practice.label, draws)
 
 
 def mark_practice(
-    course: Course,
-    book: Gradebook,
-    assignment: Assignment,
-    practice: store.Practice,
-    files: Mapping[str, bytes],
-    runner: Runner,
+    self: OpenAssignment, practice: store.Practice, files: Mapping[str, bytes], runner: Runner
 ) -> dict[str, Any]:
     """What the practice page shows. Nothing else is stored."""
-    paper = practice_paper(book, assignment, practice)
-    if problems := read_work(files, make_worksheet(course, paper)).problems:
+    paper = self.practice_paper(practice)
+    if problems := read_work(files, make_worksheet(self.course, paper)).problems:
         causes = [problem.what for problem in problems]
         return {"html": "", "problems": causes, "withheld": [], "unjudged": []}
-    now = availability(book, assignment, practice.student)
+    now = self.availability(practice.student)
     held: set[str] = set()
     if not (now.marks or now.solutions):
-        held = withheld(paper, _assessed(course, book, assignment, practice))
-    result = grade_files(course, paper, files, runner)
+        held = withheld(paper, _assessed(self, practice))
+    result = grade_files(self.course, paper, files, runner)
     open_parts = [part for part in result.parts if not part.manual and part.name not in held]
     judged = [part for part in open_parts if part.status not in ("needs-review", "grader-fault")]
     return {
-        "html": result_body(course, paper, replace(result, parts=tuple(judged)), now.solutions),
+        "html": result_body(
+            self.course, paper, replace(result, parts=tuple(judged)), now.solutions
+        ),
         "problems": [],
-        "withheld": [name for name in assignment.parts if name in held],
+        "withheld": [name for name in self.parts if name in held],
         "unjudged": [part.name for part in open_parts if part not in judged],
     }
 
 
-def _assessed(
-    course: Course, book: Gradebook, assignment: Assignment, practice: store.Practice
-) -> Paper:
-    return issue_paper(course, book, assignment, owner_of(book, assignment.name, practice.student))
+def _assessed(self: OpenAssignment, practice: store.Practice) -> Paper:
+    return self.issue_paper(owner_of(self.book, self.name, practice.student))

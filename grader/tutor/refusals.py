@@ -1,18 +1,27 @@
 """Refusals that every decision shares."""
 
 import difflib
+from collections.abc import Sequence
 
 from grader.checks.questions.model import Part
 from grader.course.assignment import Assignment
 from grader.errors import GraderError
-from grader.gradebook.book import Gradebook
 from grader.gradebook.groups import owner_of
 from grader.gradebook.marks.model import points
-from grader.gradebook.students import get_student
+from grader.gradebook.students import get_student, list_students
+from grader.tutor.facade import OpenAssignment
 
 
-def checked_owner(book: Gradebook, assignment: Assignment, student_id: str) -> str:
-    return owner_of(book, assignment.name, get_student(book, student_id).id)
+def checked_owner(self: OpenAssignment, student_id: str) -> str:
+    return owner_of(self.book, self.name, get_student(self.book, student_id).id)
+
+
+def chosen_students(self: OpenAssignment, named: Sequence[str]) -> list[str]:
+    """The ids named, or else the whole class."""
+    students = [get_student(self.book, each) for each in named] or list_students(self.book)
+    if not students:
+        raise GraderError("The class is empty. Import it with `grader roster FILE`.")
+    return list(dict.fromkeys(student.id for student in students))
 
 
 def checked_part(assignment: Assignment, name: str, *, written: bool = False) -> Part:

@@ -5,19 +5,15 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TypedDict, Unpack
 
-from grader.course.assignment import Assignment
-from grader.course.folder import Course
 from grader.formats.progress import Progress
 from grader.gradebook.attempts import Attempt, get_attempt
 from grader.gradebook.book import Gradebook
-from grader.gradebook.decisions import decide, last_acceptance, last_decision
+from grader.gradebook.decisions import last_acceptance, last_decision
 from grader.gradebook.history import Change
-from grader.gradebook.marks.changes import catch_up, record_changes
-from grader.gradebook.marks.derive import student_mark
 from grader.gradebook.marks.model import points
 from grader.gradebook.results import outline_of, use_result
-from grader.grading.batch import grade_class
 from grader.sandbox.job import Runner
+from grader.tutor.facade import OpenAssignment
 
 
 class RunOptions(TypedDict, total=False):
@@ -50,11 +46,8 @@ class _OnlyLooking(Exception):
 
 
 def regrade(
-    course: Course,
-    book: Gradebook,
-    assignment: Assignment,
+    self: OpenAssignment,
     *,
-    who: str,
     why: str = "regrade",
     preview: bool = False,
     raise_only: bool = False,
@@ -63,17 +56,12 @@ def regrade(
 ) -> Regrade:
     """Runs again whatever other tests, or an earlier grader, judged. A preview keeps its results
     in the cache, so the regrade after it runs nothing twice."""
-    catch_up(course, book, assignment, owners)
-    return grade_and_adopt(
-        course, book, assignment, who, why, owners, preview, raise_only, rejudge=True, **run
-    )
+    self.catch_up(owners)
+    return self.grade_and_adopt(why, owners, preview, raise_only, rejudge=True, **run)
 
 
 def grade_and_adopt(
-    course: Course,
-    book: Gradebook,
-    assignment: Assignment,
-    who: str,
+    self: OpenAssignment,
     why: str,
     owners: Sequence[str] | None = None,
     preview: bool = False,
@@ -82,23 +70,21 @@ def grade_and_adopt(
     **run: Unpack[RunOptions],
 ) -> Regrade:
     """Grade on the side, then put every result to use in one step."""
-    acceptance = last_acceptance(book, assignment.name)
-    batch = grade_class(
-        course, book, assignment, owners=owners, commit=False, rejudge=rejudge, **run
-    )
+    acceptance = last_acceptance(self.book, self.name)
+    batch = self.grade_class(owners=owners, commit=False, rejudge=rejudge, **run)
     report = Regrade(len(batch.digests))
-    with suppress(_OnlyLooking), book.transaction():
+    with suppress(_OnlyLooking), self.book.transaction():
         for attempt_id, digest in batch.digests.items():
-            attempt = get_attempt(book, attempt_id)
-            shifts = _shifts(book, attempt, digest)
+            attempt = get_attempt(self.book, attempt_id)
+            shifts = _shifts(self.book, attempt, digest)
             for part, (old, new) in shifts.items() if raise_only else ():
                 if new is None or new < old:
-                    _keep(book, attempt, part, old, who, why)
-            use_result(book, attempt, digest, acceptance)
+                    _keep(self, attempt, part, old, why)
+            use_result(self.book, attempt, digest, acceptance)
             if shifts:
-                report.held += _held(course, book, assignment, attempt, shifts)
-        for change in record_changes(course, book, assignment, who, why, owners):
-            report.moves.append(Move(change, _reasons(course, book, assignment, change)))
+                report.held += _held(self, attempt, shifts)
+        for change in self.record_changes(self.who, why, owners):
+            report.moves.append(Move(change, _reasons(self, change)))
         if preview:
             raise _OnlyLooking
     return report
@@ -123,24 +109,16 @@ def _shifts(book: Gradebook, attempt: Attempt, digest: str) -> Shifts:
     return shifts
 
 
-def _keep(book: Gradebook, attempt: Attempt, part: str, score: float, who: str, why: str) -> None:
-    name, owner = attempt.assignment, attempt.owner
-    floor = last_decision(book, name, "floor", owner=owner, subject=part, attempt=attempt.id)
+def _keep(self: OpenAssignment, attempt: Attempt, part: str, score: float, why: str) -> None:
+    floor = last_decision(
+        self.book, self.name, "floor", owner=attempt.owner, subject=part, attempt=attempt.id
+    )
     if score > (floor.value if floor else 0):
-        decide(
-            *(book, name, "floor", score),
-            owner=owner,
-            subject=part,
-            attempt=attempt.id,
-            who=who,
-            why=why,
-        )
+        self.decide("floor", score, owner=attempt.owner, subject=part, attempt=attempt.id, why=why)
 
 
-def _held(
-    course: Course, book: Gradebook, assignment: Assignment, attempt: Attempt, shifts: Shifts
-) -> list[str]:
-    mark = student_mark(course, book, assignment, attempt.student)
+def _held(self: OpenAssignment, attempt: Attempt, shifts: Shifts) -> list[str]:
+    mark = self.student_mark(attempt.student)
     causes = {"override": "an override", "kept": "raise-only", "credited": "credit for everyone"}
     return [
         f"{attempt.owner}: {name} stays {points(mark.parts[name].score)} by {causes[source]}; "
@@ -150,10 +128,8 @@ def _held(
     ]
 
 
-def _reasons(
-    course: Course, book: Gradebook, assignment: Assignment, change: Change
-) -> tuple[str, ...]:
-    mark = student_mark(course, book, assignment, change.student)
+def _reasons(self: OpenAssignment, change: Change) -> tuple[str, ...]:
+    mark = self.student_mark(change.student)
     before, after = change.before.parts, change.after.parts
     said = [
         f"{name} is now {part.status}. {part.feedback}".strip()

@@ -2,32 +2,32 @@
 
 from collections.abc import Callable
 from datetime import UTC, datetime
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from grader.course.assignment import Assignment
-from grader.course.folder import Course
 from grader.errors import GraderError
 from grader.gradebook.attempts import attempts_of
-from grader.gradebook.book import Gradebook
-from grader.gradebook.decisions import decide, is_released, last_decision
 from grader.gradebook.groups import members, owners_by_student
 from grader.gradebook.marks.deadlines import lateness_of, team_deadline
 from grader.gradebook.marks.decided import Decided
 from grader.gradebook.students import list_students
+from grader.tutor.availability import is_published
+from grader.tutor.facade import OpenAssignment
 from grader.tutor.refusals import some
+
+if TYPE_CHECKING:
+    from grader.lms.delivery.export import Export
 
 What = Literal["marks", "solutions"]
 _CLOSES = "Releasing marks closes uploads on the server."
 
 
-def open_extensions(
-    course: Course, book: Gradebook, assignment: Assignment, now: datetime | None = None
-) -> dict[str, datetime]:
+def open_extensions(self: OpenAssignment, now: datetime | None = None) -> dict[str, datetime]:
     """The due time of each student who has longer than the class, and whose time has not come."""
-    policy, decided = assignment.config.policy, Decided.load(book, assignment.name)
+    policy, decided = self.policy, Decided.load(self.book, self.name)
     now = now or datetime.now(UTC)
     found = {}
-    for student in list_students(book):
+    for student in list_students(self.book):
         due = team_deadline(policy, decided, [student.id]).due
         waiting = due and due != policy.due_at and policy.grace.after(due, policy.zone) > now
         if due and waiting and not decided.value(student.id, "excused"):
@@ -35,18 +35,15 @@ def open_extensions(
     return found
 
 
-def release_warnings(
-    course: Course, book: Gradebook, assignment: Assignment, what: What = "solutions"
-) -> list[str]:
+def release_warnings(self: OpenAssignment, what: What = "solutions") -> list[str]:
     """Why it may be too soon to release `what`. Every front end shows these, and asks."""
-    early = _not_due(assignment)
+    early = _not_due(self.spec)
     if what == "solutions":
-        late = [] if early else _late_work(book, assignment)
-        return _on_time_work(course, book, assignment) + late
+        late = [] if early else _late_work(self)
+        return _on_time_work(self) + late
     if early:
         return [*early, _CLOSES]
-    published = last_decision(book, assignment.name, "published")
-    if published and published.value and (late := _late_work(book, assignment)):
+    if is_published(self.book, self.name) and (late := _late_work(self)):
         return [*late, _CLOSES]
     return []
 
@@ -58,28 +55,28 @@ def _not_due(assignment: Assignment) -> list[str]:
     return []
 
 
-def _on_time_work(course: Course, book: Gradebook, assignment: Assignment) -> list[str]:
-    policy, warnings = assignment.config.policy, _not_due(assignment)
-    if still_open := open_extensions(course, book, assignment):
+def _on_time_work(self: OpenAssignment) -> list[str]:
+    policy, warnings = self.policy, _not_due(self.spec)
+    if still_open := self.open_extensions():
         listed = [f"{student} until {policy.show(due)}" for student, due in still_open.items()]
         warnings.append(f"Extensions are still open: {some(listed)}.")
     return warnings
 
 
-def _late_work(book: Gradebook, assignment: Assignment) -> list[str]:
+def _late_work(self: OpenAssignment) -> list[str]:
     """Warnings if somebody who is past their due time would earn marks by handing in now."""
-    policy, decided = assignment.config.policy, Decided.load(book, assignment.name)
+    policy, decided = self.policy, Decided.load(self.book, self.name)
     cutoffs, waived, now = {}, [], datetime.now(UTC)
-    owners = owners_by_student(book, assignment.name)
+    owners = owners_by_student(self.book, self.name)
     for student, owner in owners.items():
         if decided.value(student, "excused"):
             continue
-        deadline = team_deadline(policy, decided, members(book, assignment.name, owner))
+        deadline = team_deadline(policy, decided, members(self.book, self.name, owner))
         lateness = lateness_of(policy, deadline, now, False)
         if (lateness.late or (deadline.cutoff and not deadline.due)) and lateness.percent < 100:
             cutoffs[student] = deadline.cutoff
         elif lateness.late and any(decided.value(each, "waiver") for each in (student, owner)):
-            waived += [] if attempts_of(book, assignment.name, owner) else [student]
+            waived += [] if attempts_of(self.book, self.name, owner) else [student]
     warnings = []
     if cutoffs:
         last = max(filter(None, cutoffs.values()), default=None)
@@ -92,34 +89,44 @@ def _late_work(book: Gradebook, assignment: Assignment) -> list[str]:
 
 
 def release(
-    course: Course,
-    book: Gradebook,
-    assignment: Assignment,
+    self: OpenAssignment,
     what: What,
     *,
-    who: str,
     force: bool = False,
     confirm: Callable[[list[str]], None] = lambda warnings: None,
 ) -> list[str]:
     """Returns the warnings that were passed over. Without `force`, solutions are refused while
     anyone can hand in on time, and any other warnings go to `confirm`, which may raise."""
-    warnings = release_warnings(course, book, assignment, what)
+    warnings = self.release_warnings(what)
     if warnings and not force:
-        if what == "solutions" and _on_time_work(course, book, assignment):
+        if what == "solutions" and _on_time_work(self):
             raise GraderError(
                 f"{' '.join(warnings)} Solutions were not released. Wait, or release with --force."
             )
-        if not is_released(book, assignment.name, what):
+        if not self.is_released(what):
             confirm(warnings)  # Outside the transaction, which would hold up every writer.
-    with book.transaction():
-        if not is_released(book, assignment.name, what):
-            decide(book, assignment.name, "release", True, subject=what, who=who)
+    with self.book.transaction():
+        if not self.is_released(what):
+            self.decide("release", True, subject=what)
     return warnings
 
 
-def withdraw(
-    course: Course, book: Gradebook, assignment: Assignment, what: What, *, who: str
-) -> None:
-    with book.transaction():
-        if is_released(book, assignment.name, what):
-            decide(book, assignment.name, "release", None, subject=what, who=who)
+def withdraw(self: OpenAssignment, what: What) -> None:
+    with self.book.transaction():
+        if self.is_released(what):
+            self.decide("release", None, subject=what)
+
+
+def release_state(self: OpenAssignment) -> dict[str, bool]:
+    return {
+        "published": is_published(self.book, self.name),
+        "marks": self.is_released("marks"),
+        "solutions": self.is_released("solutions"),
+    }
+
+
+def record_export(self: OpenAssignment, export: "Export") -> None:
+    """Note what the LMS was sent, and in the history who fetched the file."""
+    with self.book.transaction():
+        export.record(self.book)
+        self.decide("export", len(export.cells), subject=export.target)

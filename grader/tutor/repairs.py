@@ -4,30 +4,24 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Unpack
 
-from grader.course.assignment import Assignment
-from grader.course.folder import Course
 from grader.errors import GraderError
 from grader.formats.archives import open_download, read_entries
 from grader.formats.files import write_atomically
 from grader.gradebook.attempts import Attempt, add_attempt, attempt_files, attempts_of
 from grader.gradebook.book import Gradebook
-from grader.gradebook.decisions import decide
-from grader.gradebook.marks.changes import catch_up
 from grader.gradebook.marks.decided import Decided
-from grader.gradebook.marks.derive import student_mark
+from grader.tutor.facade import OpenAssignment
 from grader.tutor.refusals import checked_reason
-from grader.tutor.regrading import Regrade, RunOptions, grade_and_adopt
+from grader.tutor.regrading import Regrade, RunOptions
 from grader.tutor.safekeeping.privacy import safely_named
 
 
-def attempt_in_question(
-    course: Course, book: Gradebook, assignment: Assignment, student: str, wanted: int | None = None
-) -> Attempt:
+def attempt_in_question(self: OpenAssignment, student: str, wanted: int | None = None) -> Attempt:
     """One of the student's attempts: by default, the one that counts."""
-    mark = student_mark(course, book, assignment, student)
+    mark = self.student_mark(student)
     if mark.attempt is None:
         raise GraderError(f"{student} has handed nothing in. Take work in with `grader grade`.")
-    for attempt in attempts_of(book, assignment.name, mark.owner):
+    for attempt in attempts_of(self.book, self.name, mark.owner):
         if attempt.id == (mark.attempt.id if wanted is None else wanted):
             return attempt
     raise GraderError(f"{student} has no attempt {wanted}. `grader explain` lists theirs.")
@@ -58,28 +52,25 @@ def read_copy(book: Gradebook, original: Attempt, path: Path) -> dict[str, bytes
 
 
 def repair(
-    course: Course,
-    book: Gradebook,
-    assignment: Assignment,
+    self: OpenAssignment,
     original: Attempt,
     files: Mapping[str, bytes],
     *,
     reason: str,
-    who: str,
     **run: Unpack[RunOptions],
 ) -> Regrade:
     """The copy takes the original's place and time. `choose_attempt` brings the original back."""
-    name, owner, reason = assignment.name, original.owner, checked_reason(reason)
+    name, owner, reason = self.name, original.owner, checked_reason(reason)
     first = original.repairs or original.id
-    if files == attempt_files(book, original):
+    if files == attempt_files(self.book, original):
         raise GraderError(f"These are the files of attempt {original.id}, unchanged.")
-    with book.transaction():
-        catch_up(course, book, assignment, [owner])
-        source = f"repaired by {who}"
-        copy = add_attempt(book, name, original.student, files, source=source, repairs=first)
-        decide(book, name, "repair", first, owner=owner, attempt=copy.id, who=who, why=reason)
+    with self.book.transaction():
+        self.catch_up([owner])
+        source = f"repaired by {self.who}"
+        copy = add_attempt(self.book, name, original.student, files, source=source, repairs=first)
+        self.decide("repair", first, owner=owner, attempt=copy.id, why=reason)
         # Either an earlier choice or a newer copy would otherwise stand in this one's way.
-        if Decided.load(book, name, [owner]).value(owner, "counts") or not copy.new:
-            decide(book, name, "counts", copy.id, owner=owner, who=who, why=reason)
+        if Decided.load(self.book, name, [owner]).value(owner, "counts") or not copy.new:
+            self.decide("counts", copy.id, owner=owner, why=reason)
     why = f"repaired copy: {reason}"
-    return grade_and_adopt(course, book, assignment, who, why, [owner], **run)
+    return self.grade_and_adopt(why, [owner], **run)

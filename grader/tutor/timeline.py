@@ -3,14 +3,13 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from grader.course.assignment import Assignment
 from grader.course.policy import Policy, Span, read_moment_or_span
-from grader.gradebook.book import Gradebook
 from grader.gradebook.decisions import Decision, decision_log
 from grader.gradebook.groups import owner_of
 from grader.gradebook.history import history_of
 from grader.gradebook.marks.changes import describe
 from grader.gradebook.marks.model import points
+from grader.tutor.facade import OpenAssignment
 
 _SAYINGS = {
     "floor": "{subject} kept at {value} by a raise-only regrade",
@@ -68,12 +67,12 @@ def describe_decision(decision: Decision, policy: Policy) -> str:
     return _SAYINGS.get(kind, kind).format(subject=decision.subject, value=value) + where
 
 
-def timeline(book: Gradebook, assignment: Assignment, student: str | None = None) -> list[Event]:
+def timeline(self: OpenAssignment, student: str | None = None) -> list[Event]:
     """Everything that bears on one student's mark, or on anyone's, oldest first."""
-    name, policy = assignment.name, assignment.config.policy
-    owners = None if student is None else ["", student, owner_of(book, name, student)]
-    with book.snapshot():
-        log, moves = decision_log(book, name, owners), history_of(book, name, student)
+    name, policy = self.name, self.policy
+    owners = None if student is None else ["", student, owner_of(self.book, name, student)]
+    with self.book.snapshot():
+        log, moves = decision_log(self.book, name, owners), history_of(self.book, name, student)
     events = [Event(d.at, d.who, d.owner, describe_decision(d, policy), d.why) for d in log]
     events += [Event(c.at, c.who, c.student, f"mark: {describe(c)}", c.why) for c in moves]
     return sorted(events, key=lambda event: event.at)

@@ -76,7 +76,7 @@ def serve(
         local = f"http://{f'[{host}]' if ':' in host else host}:{port}"
         settings = Settings(url or local, upload_mb, unsafe)
         remember_url(book, settings.url)
-        renderers = Renderers(course, book, min(2, graders))
+        renderers = Renderers(course.root, min(2, graders))
         stack.callback(renderers.close)
         site = Site(course, book, settings, renderers)
         _load_ahead(site)
@@ -84,7 +84,6 @@ def serve(
         workers = QueueWorkers(course.root, book, graders, unsafe)
         workers.start()
         stack.callback(workers.stop)
-        renderers.warm_up()
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
         # An upload gives up the GIL often, and waits this long for it behind a tutor's big page.
         sys.setswitchinterval(0.001)

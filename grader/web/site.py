@@ -5,9 +5,11 @@ from functools import cached_property
 
 from flask import current_app, g
 
+from grader.course.assignment import Assignment
 from grader.course.folder import Course
 from grader.gradebook.accounts import Person
 from grader.gradebook.book import Gradebook
+from grader.tutor.facade import OpenAssignment
 from grader.tutor.mark_cache import MarkCache
 from grader.web.assignment_cache import AssignmentCache
 from grader.web.guard.rates import Limiter
@@ -32,6 +34,10 @@ class Site:
     @cached_property
     def marks(self) -> MarkCache:
         return MarkCache(self.book)
+
+    def open(self, assignment: Assignment) -> OpenAssignment:
+        """In the name of whoever is signed in."""
+        return OpenAssignment(self.course, self.book, assignment, me().id)
 
 
 def site() -> Site:

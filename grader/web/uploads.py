@@ -1,22 +1,16 @@
-"""Taking in an upload: on disk and in the queue before its receipt is shown."""
+"""Reading an upload's files, and the time at which it arrived."""
 
 import re
 import unicodedata
-from collections.abc import Mapping
 from datetime import UTC, datetime
 
 from flask import request
 from werkzeug.exceptions import BadRequest, RequestEntityTooLarge
 
-from grader.gradebook import jobs
-from grader.gradebook.attempts import Attempt, add_attempt
-from grader.gradebook.blobs import store_blob
-from grader.gradebook.book import Gradebook
 from grader.web.settings import MAX_UPLOAD_FILES
 from grader.web.site import site
 
 ARRIVED = "grader.arrived"
-SOURCE = "web upload"
 _NAME_LENGTH = 120
 
 
@@ -56,16 +50,3 @@ def plain_name(name: str) -> str:
 def ending(name: str) -> str:
     found = re.search(r"\.[A-Za-z0-9]{1,8}$", name)
     return found[0] if found else ""
-
-
-def hand_in(
-    book: Gradebook, assignment: str, student: str, files: Mapping[str, bytes], arrived: datetime
-) -> Attempt:
-    # The slow writes come first, outside the lock that every other upload waits for.
-    for content in files.values():
-        store_blob(book, content)
-    with book.transaction():
-        attempt = add_attempt(book, assignment, student, files, arrived, source=SOURCE)
-        jobs.enqueue(book, "check", assignment, student, attempt=attempt.id)
-        jobs.enqueue(book, "grade", assignment, student, attempt=attempt.id)
-    return attempt

@@ -19,8 +19,7 @@ from grader.gradebook.results import cached_result
 from grader.grading import batch
 from grader.grading.batch import grade_class
 from grader.sandbox.job import Report
-from grader.tutor.amending import accept
-from grader.tutor.corrections import override
+from grader.tutor.facade import OpenAssignment
 from tests.grading.accidents import FENCE, FIELD
 from tests.grading.classes import Class
 
@@ -218,7 +217,9 @@ def test_an_override_settles_a_doubt_about_its_part(group, runner):
     group.hand_in("ann", draft.files("notebook"))
     grade(group, runner)
     assert (group.marks()["ann"].status, group.marks()["ann"].auto) == ("needs-review", 7)
-    override(group.course, group.book, group.assignment, "ann", "cost", 1, reason="Fine", who="me")
+    OpenAssignment(group.course, group.book, group.assignment, "me").override(
+        "ann", "cost", 1, reason="Fine"
+    )
     assert (group.marks()["ann"].status, group.marks()["ann"].auto) == ("graded", 8)
 
 
@@ -254,8 +255,8 @@ def test_an_accepted_answer_regrades_and_earns_the_marks(group, runner):
     group.hand_in("ann", group.draft("ann").put(FENCE, "cost = area * price").files("notebook"))
     grade(group, runner)
     assert group.marks()["ann"].auto == 7
-    accept(
-        group.course, group.book, group.assignment, "cost", "area * price", reason="Vague", who="me"
+    OpenAssignment(group.course, group.book, group.assignment, "me").accept(
+        "cost", "area * price", reason="Vague"
     )
     grade(group, runner)
     assert group.marks()["ann"].auto == 8

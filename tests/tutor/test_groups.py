@@ -1,7 +1,6 @@
 import pytest
 
 from grader.gradebook.attempts import get_attempt
-from grader.tutor.marking.written import mark_written
 from tests.gradebook.marks.staged import DUE, UNMARKED
 
 WHY = ("--reason", "agreed")
@@ -49,7 +48,7 @@ def test_nobody_leaves_a_group_with_work_unless_forced(pair):
 def test_decisions_go_with_an_attempt_into_its_group(term):
     attempt = term.hand_in("ann", why=UNMARKED)
     term.run("override", "tiny", "ann", "area", 1, *WHY)
-    mark_written(*term.facts, "ann", "why", score=2, who="tia")
+    term.opened("tia").mark_written("ann", "why", score=2)
     term.run("groups", "tiny", term.sheet("student,group\nann,1\nbob,1\n"))
     term.grade(get_attempt(term.book, attempt.id), why=UNMARKED)
     assert totals(term) == [9, 9, None]

@@ -10,8 +10,6 @@ from grader.gradebook.attempts import add_attempt
 from grader.gradebook.decisions import Conflict
 from grader.gradebook.papers import drawn_paper
 from grader.gradebook.students import Student, save_students
-from grader.tutor.marking.shares import share_out
-from grader.tutor.marking.written import mark_written
 from tests.gradebook.marks.staged import UNMARKED
 from tests.tutor.work import fill_sheet
 
@@ -79,15 +77,15 @@ def test_dealing_is_even_and_a_latecomer_reshuffles_nothing(term):
     for student in students:
         term.hand_in(student.id, why=UNMARKED)
     markers = {"tia": [], "uli": []}
-    by_section = share_out(*term.facts, markers, "section")
+    by_section = term.opened().share_out(markers, "section")
     assert list(by_section.values()) == ["tia"] * 4 + ["uli"] * 4
-    assert set(share_out(*term.facts, {"tia": [], "uli": ["fence"]}, "question").values()) == {
+    assert set(term.opened().share_out({"tia": [], "uli": ["fence"]}, "question").values()) == {
         "uli"
     }
-    first = share_out(*term.facts, {**markers, "val": []}, afresh=True)
+    first = term.opened().share_out({**markers, "val": []}, afresh=True)
     assert Counter(first.values()) == {"tia": 3, "uli": 3, "val": 2}
     term.hand_in("ann", why=UNMARKED)
-    assert share_out(*term.facts, {**markers, "val": []}) == {**first, ("ann", "why"): "val"}
+    assert term.opened().share_out({**markers, "val": []}) == {**first, ("ann", "why"): "val"}
     assert "No section 'Z'" in term.run("packs", "tiny", "tia=Z", "--by", "section", code=1)
 
 
@@ -132,9 +130,9 @@ def test_a_third_marker_or_a_change_of_mind_settles_a_conflict(dealt):
 
 def test_a_sheet_does_not_overwrite_a_mark_made_meanwhile(dealt):
     seen = dealt.mark("ann").parts["why"].seen
-    mark_written(*dealt.facts, "ann", "why", score=2, who="uli", seen=seen)
+    dealt.opened("uli").mark_written("ann", "why", score=2, seen=seen)
     with pytest.raises(Conflict, match="uli"):
-        mark_written(*dealt.facts, "ann", "why", score=0, who="val", seen=seen)
+        dealt.opened("val").mark_written("ann", "why", score=0, seen=seen)
     assert "uli gave 2, tia gave 1" in dealt.run(
         "merge", "tiny", sheet(dealt, "t", ann="a"), code=1
     )

@@ -9,7 +9,6 @@ from pathlib import Path
 import pytest
 
 from grader.gradebook.decisions import is_released
-from grader.tutor.release import release_warnings
 
 WHY = ("--reason", "agreed")
 
@@ -37,21 +36,21 @@ def test_solutions_while_late_work_earns_marks(term, policy, warning):
 
 def test_one_students_own_cut_off_or_waiver_counts_unless_they_are_excused(term):
     term.set_policy(due(-4) + 'penalty = 10\ncutoff = "2d"')
-    assert release_warnings(*term.facts) == []
+    assert term.opened().release_warnings() == []
     term.run("extend", "tiny", "bob", "3d", *WHY)
     term.run("waive", "tiny", "cat", *WHY)
-    late, waived = release_warnings(*term.facts)
+    late, waived = term.opened().release_warnings()
     assert "Late work by bob" in late and "for cat" in waived
     term.run("excuse", "tiny", "bob", *WHY)
     term.hand_in("cat")
-    assert release_warnings(*term.facts) == []
+    assert term.opened().release_warnings() == []
 
 
 def test_marks_close_uploads(term):
     term.set_policy(due(-1) + 'cutoff = "2d"')
-    assert release_warnings(*term.facts, "marks") == []
+    assert term.opened().release_warnings("marks") == []
     term.run("publish", "tiny")
-    assert "closes uploads" in release_warnings(*term.facts, "marks")[-1]
+    assert "closes uploads" in term.opened().release_warnings("marks")[-1]
     term.set_policy(due(1))
     said = term.run("release", "tiny", "marks")
     assert "not due until" in said and "closes uploads" in said

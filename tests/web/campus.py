@@ -16,7 +16,7 @@ from grader.gradebook.book import Gradebook
 from grader.gradebook.marks.derive import student_mark
 from grader.gradebook.marks.rubrics import rubric_of
 from grader.gradebook.students import Student, save_students
-from grader.tutor.availability import set_published
+from grader.tutor.facade import OpenAssignment
 from grader.web.app import create_app
 from grader.web.settings import Settings
 from grader.web.site import Site
@@ -88,8 +88,8 @@ class Campus:
         save_students(self.book, STUDENTS)
         accounts.add_tutor(self.book, "Hana Head", head=True)
         accounts.add_tutor(self.book, "Tom Tutor")
-        set_published(self.book, self.assignment, True, who="Hana Head")
-        renderers = Renderers(self.course, self.book, 0)
+        self.opened().set_published(True)
+        renderers = Renderers(self.course.root, 0)
         self.site = Site(self.course, self.book, settings or Settings(), renderers)
         self.app = create_app(self.site)
         self.worker = Worker(self.course, self.book, lambda libraries: _Lent(runner))
@@ -104,6 +104,9 @@ class Campus:
     @property
     def assignment(self):
         return self.course.assignment("tiny")
+
+    def opened(self, who="Hana Head"):
+        return OpenAssignment(self.course, self.book, self.assignment, who)
 
     def configure(self, due_in=None, practice=True, policy=""):
         file = self.course.root / "assignments/tiny/assignment.toml"

@@ -1,28 +1,23 @@
 from grader.gradebook.groups import set_group
-from grader.gradebook.marks.derive import class_marks
 from grader.gradebook.students import Student, save_students
-from grader.tutor import corrections, extensions
-from grader.tutor.marking import written
+from grader.tutor.facade import OpenCourse
 
 
 def test_the_kept_marks_follow_every_kind_of_change(campus):
     course, book = campus.course, campus.book
-    why = {"reason": "a reason", "who": "Hana"}
-
-    def about(*rest):
-        return (course, book, campus.assignment, *rest)
+    why = {"reason": "a reason"}
 
     changes = [
         lambda: campus["ada"].upload(campus.solved("ada")),
         campus.work,
         lambda: campus.give("ada", campus.items[:1]),
-        lambda: written.set_rubric_item(*about("why", campus.items[0]), points=2, who="Hana"),
-        lambda: corrections.override(*about("ada", "area", 0), **why),
+        lambda: campus.opened().set_rubric_item("why", campus.items[0], points=2),
+        lambda: campus.opened().override("ada", "area", 0, **why),
         lambda: campus.configure(due_in=-1, policy="penalty = 10"),
-        lambda: extensions.accommodate(course, book, "ada", "2d", **why),
-        lambda: extensions.set_time(*about("ada", "2100-01-01 09:00"), **why),
+        lambda: OpenCourse(course, book, "Hana").accommodate("ada", "2d", **why),
+        lambda: campus.opened().set_time("ada", "2100-01-01 09:00", **why),
         lambda: set_group(book, "tiny", ["ada", "bob"], "group-1"),
-        lambda: extensions.waive(*about("bob"), **why),
+        lambda: campus.opened().waive("bob", **why),
         lambda: save_students(book, [Student("bob", active=False)]),
         lambda: save_students(book, [Student("bob", "Bob Renamed"), Student("dee")]),
         lambda: set_group(book, "tiny", ["ada", "bob"], None),
@@ -31,7 +26,7 @@ def test_the_kept_marks_follow_every_kind_of_change(campus):
     for change in changes:
         change()
         kept = campus.site.marks.of(campus.assignment)
-        assert kept == class_marks(*about()) != before
+        assert kept == campus.opened().class_marks() != before
         before = kept
 
 

@@ -2,7 +2,7 @@ from grader.course.variants.drawing import sound_paper
 from grader.gradebook.attempts import attempts_of
 from grader.gradebook.history import history_of
 from grader.gradebook.practice import find_practice
-from grader.tutor.practice import draw_apart, practice_paper, withheld
+from grader.tutor.practice import draw_apart, withheld
 from tests.web.campus import TINY, solved_notebook, words
 
 FIRST = f"{TINY}/practice/1"
@@ -12,7 +12,7 @@ def practise(campus, **changes):
     ada = campus["ada"]
     assert "Drawing fresh numbers" in words(ada.post(f"{TINY}/practice"))
     campus.work()
-    paper = practice_paper(campus.book, campus.assignment, find_practice(campus.book, 1))
+    paper = campus.opened().practice_paper(find_practice(campus.book, 1))
     ada.upload(solved_notebook(campus.course, paper, **changes), to=f"{FIRST}/uploads")
     campus.work()
     return paper, words(ada.get(FIRST))

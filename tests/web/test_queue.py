@@ -64,7 +64,7 @@ def test_uploads_go_through_while_slow_pages_fill_the_waiting_room(campus):
         entered.release()
         leave.wait(60)
 
-    call = (campus.site.renderers.call, slow_page, campus.assignment)
+    call = (campus.site.renderers.call, slow_page, campus.opened())
     for _ in range(renderers.WAITING_ROOM):
         threading.Thread(target=call[0], args=call[1:]).start()
         entered.acquire()

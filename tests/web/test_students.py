@@ -12,7 +12,6 @@ from hypothesis import strategies as st
 
 from grader.gradebook.attempts import attempt_files, attempts_of
 from grader.gradebook.groups import set_group
-from grader.tutor.extensions import extend
 from grader.web.settings import MB, Settings
 from grader.web.uploads import plain_name
 from tests.web.campus import STAFF, TINY, Campus, words
@@ -144,7 +143,7 @@ def test_marks_and_solutions_are_released_one_after_the_other(campus):
 
 def test_a_running_extension_keeps_uploads_open_and_results_hidden(campus):
     campus.configure(due_in=-1, policy="penalty = 10")
-    extend(campus.course, campus.book, campus.assignment, "ada", "3d", reason="ill", who="Hana")
+    campus.opened("Hana").extend("ada", "3d", reason="ill")
     assert "late, 10% off" in words(campus["bob"].upload(b"area = 1"))
     campus.release("marks")
     campus.release("solutions")

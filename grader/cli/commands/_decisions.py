@@ -1,13 +1,12 @@
 """What the commands that record a decision have in common."""
 
-import functools
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 import click
 
-from grader.cli.support import note, open_book, say
+from grader.cli.support import note, open_assignment, say
 
 if TYPE_CHECKING:
     from grader.gradebook.book import Gradebook
@@ -19,19 +18,9 @@ Command = Callable[..., Any]
 
 assignment_argument = click.argument("name", metavar="ASSIGNMENT")
 reason_option = click.option("--reason", required=True, help="Why. It enters the history.")
-
-
-def who_option(command: Command) -> Command:
-    @click.option(
-        "--as", "who", metavar="NAME", help="Who decides. [default: $GRADER_USER, or you]"
-    )
-    @functools.wraps(command)
-    def named(*args: Any, who: str | None, **options: Any) -> Any:
-        from grader.gradebook.marks.changes import current_user
-
-        return command(*args, who=who or current_user(), **options)
-
-    return named
+who_option = click.option(
+    "--as", "who", metavar="NAME", help="Who decides. [default: $GRADER_USER, or you]"
+)
 
 
 def run_options(command: Command) -> Command:
@@ -91,21 +80,21 @@ def allowance_command(verb: Literal["excuse", "waive"], summary: str) -> click.C
     @click.option("--remove", is_flag=True, help="Take it back.")
     @who_option
     def command(
-        name: str, student: str | None, sheet: Path | None, reason: str, remove: bool, who: str
+        name: str,
+        student: str | None,
+        sheet: Path | None,
+        reason: str,
+        remove: bool,
+        who: str | None,
     ) -> None:
-        from grader.tutor.extensions import excuse, waive
-
-        allow = excuse if verb == "excuse" else waive
         changes: list[Change] = []
-        with open_book() as (course, book):
-            assignment = course.assignment(name)
+        with open_assignment(name, who) as assignment:
+            allow = assignment.excuse if verb == "excuse" else assignment.waive
 
             def act(student: str, _: str, reason: str) -> None:
-                changes.extend(
-                    allow(course, book, assignment, student, reason=reason, who=who, undo=remove)
-                )
+                changes.extend(allow(student, reason=reason, undo=remove))
 
-            for_one_or_sheet(book, act, student, None, reason, sheet)
+            for_one_or_sheet(assignment.book, act, student, None, reason, sheet)
         print_changes(changes)
 
     return command

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from grader.cli.commands._decisions import for_one_or_sheet, sheet_options, who_option
-from grader.cli.support import open_book, say
+from grader.cli.support import open_course, say
 
 _COLUMN = ("extra", "extra time", "accommodation", "extension")
 
@@ -17,20 +17,24 @@ _COLUMN = ("extra", "extra time", "accommodation", "extension")
 @click.option("--remove", is_flag=True, help="Take the accommodation back.")
 @who_option
 def command(
-    student: str | None, extra: str | None, sheet: Path | None, reason: str, remove: bool, who: str
+    student: str | None,
+    extra: str | None,
+    sheet: Path | None,
+    reason: str,
+    remove: bool,
+    who: str | None,
 ) -> None:
     """Give a student EXTRA time, such as 2d, on every assignment."""
     from grader.gradebook.marks.changes import describe
-    from grader.tutor.extensions import accommodate
 
     lines = []
-    with open_book() as (course, book):
+    with open_course(who) as course:
 
         def act(student: str, extra: str, reason: str) -> None:
-            moved = accommodate(course, book, student, extra or None, reason=reason, who=who)
+            moved = course.accommodate(student, extra or None, reason=reason)
             lines.append(f"{student} has {extra or 'no'} extra time on every assignment.")
             for name, changes in moved.items():
                 lines.extend(f"  {name}, {c.student}: {describe(c)}" for c in changes)
 
-        for_one_or_sheet(book, act, student, extra, reason, sheet, () if remove else _COLUMN)
+        for_one_or_sheet(course.book, act, student, extra, reason, sheet, () if remove else _COLUMN)
     say("\n".join(lines))

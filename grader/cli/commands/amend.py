@@ -10,7 +10,7 @@ from grader.cli.commands._decisions import (
     run_options,
     who_option,
 )
-from grader.cli.support import open_book, progress_bar
+from grader.cli.support import open_assignment, progress_bar
 
 
 @click.command()
@@ -33,7 +33,7 @@ def command(
     reason: str,
     jobs: int | None,
     unsafe: bool,
-    who: str,
+    who: str | None,
 ) -> None:
     """Mend a faulty part for everyone: accept another answer, drop it, or credit it.
 
@@ -41,42 +41,23 @@ def command(
     "width + height", or "lambda values: max(values)" for a function.
     """
     from grader.gradebook.decisions import accepted_answers
-    from grader.tutor.amending import accept, rule
 
     if [expression is not None, drop, credit, undo].count(True) != 1:
         raise click.UsageError("Give one of --accept, --drop, --credit and --undo.")
-    with open_book() as (course, book):
-        assignment = course.assignment(name)
+    with open_assignment(name, who) as assignment:
         if drop or credit:
             print_changes(
-                rule(
-                    course,
-                    book,
-                    assignment,
-                    part,
-                    "dropped" if drop else "credited",
-                    reason=reason,
-                    who=who,
-                )
+                assignment.drop_or_credit(part, "dropped" if drop else "credited", reason=reason)
             )
             return
-        accepted = part in accepted_answers(book, assignment.name)
+        accepted = part in accepted_answers(assignment.book, assignment.name)
         if undo:
-            changes = rule(course, book, assignment, part, None, reason=reason, who=who)
+            changes = assignment.drop_or_credit(part, None, reason=reason)
             if changes or not accepted:
                 print_changes(changes)
         if accepted or not undo:
             with progress_bar("Grading") as progress:
-                report = accept(
-                    course,
-                    book,
-                    assignment,
-                    part,
-                    expression,
-                    reason=reason,
-                    who=who,
-                    jobs=jobs,
-                    unsafe=unsafe,
-                    progress=progress,
+                report = assignment.accept(
+                    part, expression, reason=reason, jobs=jobs, unsafe=unsafe, progress=progress
                 )
             print_regrade(report)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from grader.cli.support import open_book, say
+from grader.cli.support import open_assignment, say
 
 
 @click.command()
@@ -26,44 +26,27 @@ def command(
 ) -> None:
     """Give unmatched work to a student, and grade it. Without LABEL, list what is unmatched."""
     from grader.formats.files import write_atomically
-    from grader.formats.wording import count
     from grader.formats.zips import zip_bytes
-    from grader.gradebook.groups import owner_of
-    from grader.gradebook.marks.changes import catch_up, changing, current_user
-    from grader.gradebook.marks.derive import student_mark
     from grader.gradebook.marks.model import points
-    from grader.gradebook.students import get_student
-    from grader.grading.batch import grade_class
     from grader.lms.intake import held
-    from grader.lms.intake.take_in import unmatched_lines
 
     if bool(student) + ignore + undo + bool(save) != bool(label):
         raise click.UsageError("Give LABEL with one of STUDENT, --ignore, --undo and --save.")
-    with open_book() as (course, book):
-        assignment = course.assignment(name)
+    with open_assignment(name) as assignment:
+        book, name = assignment.book, assignment.name
         if not label:
-            lines = unmatched_lines(assignment.name, held.waiting(book, assignment.name))
-            say("\n".join(lines) or "Nothing is unmatched.")
+            say("\n".join(assignment.unmatched()) or "Nothing is unmatched.")
         elif save:
-            write_atomically(save, zip_bytes(held.held_files(book, assignment.name, label)))
+            write_atomically(save, zip_bytes(held.held_files(book, name, label)))
             say(f"Wrote {save}.")
         elif undo:
-            why = f"the assignment of unmatched work ({label}) was taken back"
-            with changing(course, book, assignment, current_user(), why):
-                held.undo(book, assignment.name, label)
-            say(f"Took back {label}. Run `grader grade {assignment.name}` to see what waits.")
+            assignment.unassign(label)
+            say(f"Took back {label}. Run `grader grade {name}` to see what waits.")
         elif student:
-            who = get_student(book, student)
-            owners = [owner_of(book, assignment.name, student)]
-            catch_up(course, book, assignment, owners)
-            attempts = held.assign(book, assignment, label, student)
-            say(f"Gave {count(len(attempts), 'attempt')} to {who.id} {who.name}".rstrip() + ".")
-            why = f"unmatched work ({label}) was assigned"
-            grade_class(course, book, assignment, owners=owners, jobs=1, unsafe=unsafe, why=why)
-            mark = student_mark(course, book, assignment, student)
+            mark = assignment.assign(label, student, unsafe=unsafe, tell=say)
             say(f"{mark.status}: {points(mark.auto)} / {points(mark.auto_possible)} autograded.")
             for remark in (*mark.review, *mark.flags):
                 say(f"  {remark}")
         else:
-            held.ignore(book, assignment.name, label)
+            held.ignore(book, name, label)
             say(f"Ignored {label}.")

@@ -5,16 +5,15 @@ from pathlib import Path
 import click
 
 from grader.cli.commands._decisions import FILE
-from grader.cli.support import note, open_book, say
+from grader.cli.support import note, open_course, say
 
 
 @click.command()
 @click.argument("file", type=FILE)
 def command(file: Path) -> None:
     """Save the whole course in one zip: marks, work, questions and the secret."""
-    from grader.tutor.safekeeping.backup import back_up
 
-    with open_book() as (course, book):
-        for warning in back_up(course, book, file):
+    with open_course() as course:
+        for warning in course.back_up(file):
             note(warning)
     say(f"Wrote {file}. It holds the secret, the solutions and students' work: keep it private.")

@@ -2,7 +2,7 @@
 
 import click
 
-from grader.cli.support import chosen_students, open_book, progress_bar, say, shown_path
+from grader.cli.support import open_assignment, progress_bar, say, shown_path
 
 
 @click.command()
@@ -24,28 +24,24 @@ def command(
 ) -> None:
     """Make each student's own handout, as a notebook and as a script."""
     from grader.documents.handouts import build
-    from grader.formats.files import write_atomically
 
     if original and (students or redraw):
         raise click.UsageError("--original goes with neither --student nor --redraw.")
     if keep and not original:
         raise click.UsageError("--keep goes with --original.")
-    with open_book() as (course, book):
-        assignment = course.assignment(name)
+    with open_assignment(name) as assignment:
         if original:
             ids = ["original"]
-            build.build_original(course, assignment, staff)
-            for file, content in build.original_stub(course, assignment).items() if keep else ():
-                write_atomically(assignment.folder / "original" / file, content)
+            assignment.build_original(staff, keep)
         else:
-            ids = chosen_students(book, students)
+            ids = assignment.chosen_students(students)
             if redraw:
-                build.discard_variants(book, assignment, ids)
+                build.discard_variants(assignment.book, assignment.spec, ids)
             with progress_bar("Drawing and checking") as progress:
-                build.issue_to(course, book, assignment, ids, progress, jobs)
+                assignment.issue_to(ids, progress, jobs)
             with progress_bar("Writing") as progress:
-                build.build_handouts(course, book, assignment, ids, staff, progress)
-        folder = shown_path(build.build_folder(course, assignment))
+                assignment.build_handouts(ids, staff, progress)
+        folder = shown_path(assignment.build_folder)
     say(f"Built {len(ids)} handout{'' if len(ids) == 1 else 's'} in {folder}/students/")
     if staff:
         say(f"Solutions, keys and autograder zips are in {folder}/staff/. Keep them from students.")

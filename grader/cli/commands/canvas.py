@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from grader.cli import lms_options
-from grader.cli.support import note, open_book, print_table, progress_bar, say
+from grader.cli.support import note, open_assignment, open_course, print_table, progress_bar, say
 from grader.errors import GraderError
 
 if TYPE_CHECKING:
@@ -39,8 +39,8 @@ def roster(url: str | None, add: bool, dry_run: bool) -> None:
     """Import or update the class from a Canvas course."""
     from grader.lms.systems.canvas.pull import pull_roster
 
-    with open_book() as (_, book), _connect(book, "", url) as client:
-        say("\n".join(pull_roster(book, client, add=add, dry_run=dry_run).lines()))
+    with open_course() as course, _connect(course.book, "", url) as client:
+        say("\n".join(pull_roster(course.book, client, add=add, dry_run=dry_run).lines()))
     if dry_run:
         say("This was a dry run: the class was not changed.")
 
@@ -51,14 +51,14 @@ def roster(url: str | None, add: bool, dry_run: bool) -> None:
 @_send
 def hand_out(name: str, url: str | None, send: bool) -> None:
     """Send their own handout, as a comment, to each student who lacks it."""
-    from grader.lms.systems.canvas.push import plan_handouts
 
-    with open_book() as (course, book):
-        assignment = course.assignment(name)
-        with _connect(book, assignment.name, url) as client:
-            with progress_bar("Preparing") as progress:
-                plan = plan_handouts(course, book, assignment, client, progress)
-            _preview_and_send(book, plan, client, send)
+    with (
+        open_assignment(name) as assignment,
+        _connect(assignment.book, assignment.name, url) as client,
+    ):
+        with progress_bar("Preparing") as progress:
+            plan = assignment.plan_handouts(client, progress)
+        _preview_and_send(assignment.book, plan, client, send)
 
 
 @command.command()
@@ -66,14 +66,13 @@ def hand_out(name: str, url: str | None, send: bool) -> None:
 @_url
 def pull(name: str, url: str | None) -> None:
     """Take in new attempts, with their times and each student's due time."""
-    from grader.gradebook.marks.changes import current_user
-    from grader.lms.systems.canvas.pull import pull_work
 
-    with open_book() as (course, book):
-        assignment = course.assignment(name)
-        with _connect(book, assignment.name, url) as client, progress_bar("Pulling") as progress:
-            who = current_user()
-            report = pull_work(course, book, assignment, client, who=who, progress=progress)
+    with (
+        open_assignment(name) as assignment,
+        _connect(assignment.book, assignment.name, url) as client,
+        progress_bar("Pulling") as progress,
+    ):
+        report = assignment.pull_work(client, who=assignment.who, progress=progress)
     say("\n".join(report.lines()))
     if report.failures:
         raise GraderError("\n  ".join(["Some work was not taken in:", *report.failures]))
@@ -92,15 +91,13 @@ def pull(name: str, url: str | None) -> None:
 def push(name: str, url: str | None, send: bool, no_feedback: bool, **selection: bool) -> None:
     """Send the marks and feedback that Canvas does not have yet."""
     from grader.lms.delivery.final_marks import Selection
-    from grader.lms.systems.canvas.push import plan_marks
 
-    with open_book() as (course, book):
-        assignment = course.assignment(name)
-        with _connect(book, assignment.name, url) as client:
-            plan = plan_marks(
-                course, book, assignment, client, Selection(**selection), feedback=not no_feedback
-            )
-            _preview_and_send(book, plan, client, send)
+    with (
+        open_assignment(name) as assignment,
+        _connect(assignment.book, assignment.name, url) as client,
+    ):
+        plan = assignment.plan_marks(client, Selection(**selection), feedback=not no_feedback)
+        _preview_and_send(assignment.book, plan, client, send)
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from grader.cli.support import note, open_book, progress_bar, say
+from grader.cli.support import note, open_course, progress_bar, say
 from grader.errors import GraderError
 from grader.sandbox.platforms import require_sandbox
 
@@ -47,9 +47,9 @@ def command(context: click.Context, folder: Path | None, name: str | None, unsaf
         run("roster", "roster.csv")
         run("build", name)
         note("")
-        with open_book() as (course, book), progress_bar("Simulating their work") as progress:
-            work = course.root / "submissions"
-            classroom.write_submissions(course, book, course.assignment(name), ids, work, progress)
+        with open_course() as course, progress_bar("Simulating their work") as progress:
+            work = course.folder.root / "submissions"
+            course.assignment(name).write_submissions(ids, work, progress)
         run("grade", name, "submissions", *["--unsafe"] * unsafe)
         run("feedback", name)
         run("report", name, "-o", "report.html")

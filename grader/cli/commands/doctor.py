@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from grader.cli.commands._health import report_data
-from grader.cli.support import note, open_course, print_table, say
+from grader.cli.support import find_course, note, print_table, say
 from grader.errors import GraderError
 from grader.sandbox.platforms import NO_SANDBOX, has_sandbox
 
@@ -23,7 +23,7 @@ def command() -> None:
     in the sandbox.
     """
     try:
-        course = open_course()
+        course = find_course()
     except GraderError:
         course = None
     lost = report_data(course) if course else []

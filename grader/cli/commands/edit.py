@@ -2,7 +2,7 @@
 
 import click
 
-from grader.cli.support import note, open_course, say, shown_path
+from grader.cli.support import find_course, note, say, shown_path
 
 
 @click.command()
@@ -17,7 +17,7 @@ def command(question: str, save: bool, variant: int, force: bool) -> None:
     from grader.authoring.notebook_trip import open_as_notebook, save_from_notebook
     from grader.course.assignment import lone_assignment
 
-    course = open_course()
+    course = find_course()
     assignment = lone_assignment(question, course.solutions)
     if not save:
         say(f"Wrote {shown_path(open_as_notebook(course, assignment, variant, force))}")

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from grader.cli import lms_options
-from grader.cli.support import note, open_book, say
+from grader.cli.support import note, open_assignment, say
 
 _FORMATS = ("csv", "xlsx", "canvas", "moodle", "blackboard", "brightspace")
 
@@ -32,15 +32,15 @@ def command(name: str, lms: str, output: Path, into: Path | None, **options: Any
     """
     from grader.formats.files import write_atomically
     from grader.formats.tables import read_bytes
-    from grader.lms.delivery.export import ExportOptions, export_marks
+    from grader.lms.delivery.export import ExportOptions
 
     lms_options.check_distinct(output, into)
     if into:
         options |= {"into": read_bytes(into), "into_name": into.name}
-    with open_book() as (course, book):
-        export = export_marks(course, book, course.assignment(name), lms, ExportOptions(**options))
+    with open_assignment(name) as assignment:
+        export = assignment.export_marks(lms, ExportOptions(**options))
         write_atomically(output, export.data)
-        export.record(book)
+        export.record(assignment.book)
     say(f"Wrote {output}: {export.summary}.")
     for text in export.notes:
         note(text)

@@ -11,7 +11,7 @@ from grader.cli.commands._decisions import (
     sheet_options,
     who_option,
 )
-from grader.cli.support import note, open_book, say
+from grader.cli.support import note, open_assignment, say
 
 _COLUMN = ("extension", "until", "new due", "due", "due date", "extra")
 
@@ -30,31 +30,26 @@ def command(
     sheet: Path | None,
     reason: str,
     remove: bool,
-    who: str,
+    who: str | None,
 ) -> None:
     """Give a student a later due time. Any penalty is worked out again.
 
     WHEN is a time, such as "2026-03-09 17:00", or a length, such as 2d or 36h.
     """
-    from grader.gradebook.decisions import is_released
     from grader.gradebook.history import Change
     from grader.gradebook.marks.deadlines import deadline_of
-    from grader.tutor.extensions import extend
 
-    with open_book() as (course, book):
-        assignment = course.assignment(name)
+    with open_assignment(name, who) as assignment:
         changes: list[Change] = []
 
         def act(student: str, when: str, reason: str) -> None:
-            changes.extend(
-                extend(course, book, assignment, student, when or None, reason=reason, who=who)
-            )
+            changes.extend(assignment.extend(student, when or None, reason=reason))
 
         for each in for_one_or_sheet(
-            book, act, student, when, reason, sheet, () if remove else _COLUMN
+            assignment.book, act, student, when, reason, sheet, () if remove else _COLUMN
         ):
-            if due := deadline_of(book, assignment, each).due:
-                say(f"{each} is due {assignment.config.policy.show(due)}.")
-        if is_released(book, assignment.name, "solutions") and not remove:
+            if due := deadline_of(assignment.book, assignment.spec, each).due:
+                say(f"{each} is due {assignment.policy.show(due)}.")
+        if assignment.is_released("solutions") and not remove:
             note("The solutions of this assignment are already released.")
     print_changes(changes)

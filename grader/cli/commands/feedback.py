@@ -2,7 +2,7 @@
 
 import click
 
-from grader.cli.support import note, open_book, progress_bar, say, shown_path
+from grader.cli.support import note, open_assignment, progress_bar, say, shown_path
 
 
 @click.command()
@@ -10,18 +10,19 @@ from grader.cli.support import note, open_book, progress_bar, say, shown_path
 @click.option("--student", "students", multiple=True, metavar="ID", help="Only this student.")
 def command(name: str, students: tuple[str, ...]) -> None:
     """Write one feedback page for each student."""
-    from grader.documents.pages.feedback import write_feedback
     from grader.gradebook.attempts import intact_files
     from grader.gradebook.blobs import MEND
-    from grader.gradebook.decisions import is_released
 
-    with open_book() as (course, book):
-        assignment = course.assignment(name)
+    with open_assignment(name) as assignment:
         with progress_bar("Writing feedback") as progress:
-            folder, marks = write_feedback(course, book, assignment, students, progress)
-        released = is_released(book, assignment.name, "solutions")
+            folder, marks = assignment.write_feedback(students, progress)
+        released = assignment.is_released("solutions")
         attempts = {mark.attempt.id: mark.attempt for mark in marks if mark.attempt}
-        lost = [each for attempt in attempts.values() for each in intact_files(book, attempt)[1]]
+        lost = [
+            each
+            for attempt in attempts.values()
+            for each in intact_files(assignment.book, attempt)[1]
+        ]
     say(f"Wrote {len(marks)} page{'' if len(marks) == 1 else 's'} in {shown_path(folder)}/")
     if unfinished := sum(bool(mark.unfinished()) for mark in marks):
         note(f"{unfinished} of them are not fully marked or reviewed yet, and say so.")

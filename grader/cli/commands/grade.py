@@ -1,14 +1,18 @@
 """`grader grade`."""
 
 from collections.abc import Sequence
-from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from grader.cli.support import chosen_students, note, open_book, print_table, progress_bar, say
-from grader.sandbox.platforms import require_sandbox
+from grader.cli.support import (
+    note,
+    open_assignment,
+    print_table,
+    progress_bar,
+    say,
+)
 
 if TYPE_CHECKING:
     from grader.gradebook.marks.model import StudentMark
@@ -36,14 +40,11 @@ if TYPE_CHECKING:
 def command(
     name: str,
     path: Path | None,
-    jobs: int | None,
     engine: str,
     scheduler: str | None,
-    force: bool,
-    unsafe: bool,
     students: tuple[str, ...],
     undo: bool,
-    ignore_stamps: bool,
+    **options: Any,
 ) -> None:
     """Take in a folder or zip of submissions, and grade it.
 
@@ -53,74 +54,34 @@ def command(
     if undo:
         if students:
             raise click.UsageError("--undo takes back a whole download. Leave out --student.")
-        _undo(name, path)
+        with open_assignment(name) as assignment:
+            say("\n".join(assignment.undo_intake(path, who=assignment.who)))
         return
-    from grader.gradebook.groups import owner_of
-    from grader.gradebook.marks.changes import catch_up
-    from grader.gradebook.marks.derive import each_mark
-    from grader.grading.batch import grade_class
-    from grader.grading.differences import compare
     from grader.grading.result_store import by_earlier_grader
-    from grader.grading.runners import course_runner
-    from grader.lms.intake import held
-    from grader.lms.intake.take_in import take_in, unmatched_lines
 
     if engine == "otter" and scheduler:
         raise click.UsageError("--scheduler works with the fast engine only.")
-    with open_book() as (course, book), ExitStack() as stack:
-        assignment = course.assignment(name)
-        reference = runner = None
-        if engine == "otter":
-            require_sandbox()
-            from grader.grading.otter.engine import OtterEngine
-
-            note("Under stock otter a submission can read its tests, and could forge its results.")
-            reference = OtterEngine(course, jobs, unsafe)
-        elif path is not None and not scheduler:
-            # Started now, so that it loads its libraries while the work is taken in.
-            runner = course_runner(course, assignment.config.libraries, jobs=jobs, unsafe=unsafe)
-            stack.callback(runner.close)
-        chosen = chosen_students(book, students)
-        owners = sorted({owner_of(book, assignment.name, s) for s in chosen}) if students else None
-        catch_up(course, book, assignment, owners)
-        if path is None:
-            lines = unmatched_lines(assignment.name, held.waiting(book, assignment.name))
-        else:
-            with progress_bar("Taking in") as progress:
-                lines = take_in(
-                    course, book, assignment, path, progress=progress, ignore_stamps=ignore_stamps
-                ).lines()
-        for line in lines:
-            say(line)
-        try:
-            with progress_bar("Grading") as progress:
-                batch = grade_class(
-                    course,
-                    book,
-                    assignment,
-                    owners=owners,
-                    force=force,
-                    jobs=jobs,
-                    scheduler=scheduler,
-                    unsafe=unsafe,
-                    runner=runner,
-                    engine=reference,
-                    progress=progress,
-                )
-        except KeyboardInterrupt:
-            note("\nStopped. Finished results are saved; the same command goes on from here.")
-            raise
-        say(f"Ran {batch.graded}; {batch.cached} already had a result.")
-        if earlier := sum(map(by_earlier_grader, batch.digests.values())):
-            say(
-                f"Judged by another version of grader: {earlier}. These results stand; "
-                f"`grader regrade {assignment.name} --preview` shows what this version would give."
-            )
-        say("")
-        marks = list(each_mark(book, assignment, owners))
-        _print_summary(marks, len(held.waiting(book, assignment.name)))
-        if reference:
-            _print_comparison(compare(book, assignment, batch.digests))
+    with open_assignment(name) as assignment:
+        done = assignment.grade(
+            path,
+            stock_otter=engine == "otter",
+            students=students,
+            scheduler=scheduler,
+            stage=progress_bar,
+            tell=say,
+            warn=note,
+            **options,
+        )
+    say(f"Ran {done.batch.graded}; {done.batch.cached} already had a result.")
+    if earlier := sum(map(by_earlier_grader, done.batch.digests.values())):
+        say(
+            f"Judged by another version of grader: {earlier}. These results stand; "
+            f"`grader regrade {assignment.name} --preview` shows what this version would give."
+        )
+    say("")
+    _print_summary(done.marks, done.unmatched)
+    if done.comparison:
+        _print_comparison(done.comparison)
 
 
 def _print_comparison(comparison: "Comparison") -> None:
@@ -147,14 +108,6 @@ def _print_comparison(comparison: "Comparison") -> None:
         )
     if any(each.outdated for each in differences):
         say("The questions have changed since some of these were graded. See `grader regrade`.")
-
-
-def _undo(name: str, path: Path | None) -> None:
-    from grader.gradebook.marks.changes import current_user
-    from grader.lms.intake.undo import undo_intake
-
-    with open_book() as (course, book):
-        say("\n".join(undo_intake(course, book, course.assignment(name), path, who=current_user())))
 
 
 def _print_summary(marks: "Sequence[StudentMark]", unmatched: int) -> None:

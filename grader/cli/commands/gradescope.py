@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from grader.cli.support import open_book, say, shown_path
+from grader.cli.support import open_assignment, say, shown_path
 
 
 @click.command()
@@ -17,14 +17,11 @@ from grader.cli.support import open_book, say, shown_path
 )
 def command(name: str, output: Path | None) -> None:
     """Make one Gradescope autograder for the whole class."""
-    from grader.documents.handouts.build import build_folder
     from grader.formats.files import write_atomically
-    from grader.lms.systems.gradescope.package import class_autograder
 
-    with open_book() as (course, book):
-        assignment = course.assignment(name)
-        output = output or build_folder(course, assignment) / "staff" / "gradescope.zip"
-        write_atomically(output, class_autograder(course, book, assignment))
+    with open_assignment(name) as assignment:
+        output = output or assignment.build_folder / "staff" / "gradescope.zip"
+        write_atomically(output, assignment.class_autograder())
     automatic = sum(p.points for p in assignment.parts.values() if not p.type.marked_by_hand)
     say(f"Wrote {shown_path(output)}. It holds the solutions: keep it from students.")
     say(f"Upload it under Configure Autograder, and set the autograder's points to {automatic:g}.")

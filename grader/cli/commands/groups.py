@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from grader.cli.commands._decisions import FILE, assignment_argument, who_option
-from grader.cli.support import note, open_book, print_table, say
+from grader.cli.support import note, open_assignment, print_table, say
 
 _COLUMN = ("group", "group name", "team", "pair")
 
@@ -16,28 +16,30 @@ _COLUMN = ("group", "group name", "team", "pair")
 @click.option("--numbers-of", metavar="STUDENT", help="Grade their group on their own handout.")
 @click.option("--force", is_flag=True, help="Move students out of groups that have handed in.")
 @who_option
-def command(name: str, sheet: Path | None, numbers_of: str | None, force: bool, who: str) -> None:
+def command(
+    name: str, sheet: Path | None, numbers_of: str | None, force: bool, who: str | None
+) -> None:
     """Form pairs or groups from a SHEET with the columns student and group. Alone, list them.
 
     A group has one variant, one submission and one mark. A student whose group is empty in the
     sheet works alone, and one who is not in it stays as they are.
     """
     from grader.gradebook.groups import list_groups
-    from grader.tutor.groups import Regrouping, form_groups, use_numbers_of
+    from grader.tutor.groups import Regrouping
     from grader.tutor.refusals import some
     from grader.tutor.student_sheets import read_student_sheet
 
-    with open_book() as (course, book):
-        assignment, done = course.assignment(name), Regrouping()
+    with open_assignment(name, who) as assignment:
+        done = Regrouping()
         if sheet:
-            read = read_student_sheet(book, sheet, _COLUMN, keep_empty=True)
+            read = read_student_sheet(assignment.book, sheet, _COLUMN, keep_empty=True)
             for text in read.notes:
                 note(text)
             labels = {entry.student: entry.value for entry in read.entries}
-            done = form_groups(course, book, assignment, labels, who=who, force=force)
+            done = assignment.form_groups(labels, force=force)
         if numbers_of:
-            done.to_regrade.append(use_numbers_of(course, book, assignment, numbers_of, who=who))
-        groups = list_groups(book, assignment.name)
+            done.to_regrade.append(assignment.use_numbers_of(numbers_of))
+        groups = list_groups(assignment.book, assignment.name)
     if groups:
         print_table(("group", "students"), ((k, ", ".join(v)) for k, v in groups.items()))
     else:

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from grader.cli import lms_options
-from grader.cli.support import note, open_book, progress_bar, say, shown_path
+from grader.cli.support import note, open_course, progress_bar, say, shown_path
 
 _LARGE_BYTES = 20_000_000
 
@@ -25,29 +25,25 @@ def command(
     Post it once in any LMS. A student opens it offline, types their id and saves their files.
     To send handouts through Canvas, see `grader canvas hand-out`.
     """
-    from grader.documents.handouts.build import build_folder
     from grader.formats.files import write_atomically
     from grader.formats.tables import read_bytes
-    from grader.lms.delivery.class_page import class_page
-    from grader.lms.delivery.codes import codes_table
-    from grader.lms.delivery.feedback_zips import moodle_handouts
 
     if (lms and codes) or (not lms and (into or everyone)):
         raise click.UsageError("--codes goes with the page; --into and --all with --lms moodle.")
     lms_options.check_distinct(output, into)
-    with open_book() as (course, book):
+    with open_course() as course:
         assignment = course.assignment(name)
-        folder = build_folder(course, assignment)
+        folder = assignment.build_folder
         if lms:
             worksheet = (read_bytes(into), into.name) if into else None
             with progress_bar("Packing") as progress:
-                parcel = moodle_handouts(
-                    course, book, assignment, into=worksheet, everyone=everyone, progress=progress
+                parcel = assignment.moodle_handouts(
+                    into=worksheet, everyone=everyone, progress=progress
                 )
-            lms_options.save_parcel(book, parcel, output, folder / "moodle-handouts.zip")
+            lms_options.save_parcel(assignment.book, parcel, output, folder / "moodle-handouts.zip")
             return
         with progress_bar("Packing") as progress:
-            page = class_page(course, book, assignment, codes=codes, progress=progress)
+            page = assignment.class_page(codes=codes, progress=progress)
         path = output or folder / f"{assignment.name}-handouts.html"
         write_atomically(path, page)
         say(f"Wrote {shown_path(path)} ({len(page) / 1e6:.2f} MB). Post it in your LMS as a file.")
@@ -55,7 +51,7 @@ def command(
             note("It is large because it holds each student's own data. Check your LMS's limit.")
         if codes:
             table = folder / "personal-codes.csv"
-            write_atomically(table, codes_table(course, book), private=True)
+            write_atomically(table, course.codes_table(), private=True)
             say(f"Wrote {shown_path(table)}. Send each student their own code, and never the list.")
         else:
             note("Anyone who knows a classmate's id can open that handout. --codes prevents it.")

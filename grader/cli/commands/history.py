@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from grader.cli.commands._decisions import FILE, assignment_argument
-from grader.cli.support import open_book, print_table, say
+from grader.cli.support import open_assignment, print_table, say
 
 
 @click.command()
@@ -15,17 +15,13 @@ from grader.cli.support import open_book, print_table, say
 def command(name: str, student: str | None, output: Path | None) -> None:
     """List every decision and every change of a mark: who, when, what and why."""
     from grader.formats.tables import write_table
-    from grader.gradebook.marks.changes import catch_up
-    from grader.tutor.refusals import checked_owner
-    from grader.tutor.timeline import timeline
 
-    with open_book() as (course, book):
-        assignment = course.assignment(name)
-        owners = None if student is None else [checked_owner(book, assignment, student)]
-        catch_up(course, book, assignment, owners)
-        events = timeline(book, assignment, student)
+    with open_assignment(name) as assignment:
+        owners = None if student is None else [assignment.checked_owner(student)]
+        assignment.catch_up(owners)
+        events = assignment.timeline(student)
     header = ("when", "who", "for", "what", "why")
-    show = assignment.config.policy.show
+    show = assignment.policy.show
     rows = [(show(e.at), e.who, e.whose or "everyone", e.what, e.why) for e in events]
     if output:
         write_table(output, header, rows)

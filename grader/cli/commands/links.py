@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from grader.cli.support import note, open_book, say
+from grader.cli.support import note, open_course, say
 from grader.errors import GraderError
 
 
@@ -37,9 +37,9 @@ def export(output: Path, students: tuple[str, ...], renew: bool, url: str | None
         )
     encode = xlsx_bytes if output.suffix.lower() == ".xlsx" else csv_bytes
     # If the file cannot be written, no link is made or replaced.
-    with open_book() as (_, book), book.transaction():
-        address = course_url(book, url)
-        rows = issue_links(book, address, students, renew=renew)
+    with open_course() as course, course.book.transaction():
+        address = course_url(course.book, url)
+        rows = issue_links(course.book, address, students, renew=renew)
         write_atomically(output, encode(HEADER, rows), private=True, durable=True)
     say(f"Wrote {len(rows)} link{'' if len(rows) == 1 else 's'} to {address} in {output}.")
     note("Each link is that student's password. Delete the file once they are sent.")
@@ -54,6 +54,9 @@ def revoke(students: tuple[str, ...], everyone: bool) -> None:
 
     if bool(students) == everyone:
         raise click.UsageError("Give students' ids, or --all.")
-    with open_book() as (_, book), book.transaction():
-        count = sum(revoke_student_link(book, each) for each in students or student_links(book))
+    with open_course() as course, course.book.transaction():
+        count = sum(
+            revoke_student_link(course.book, each)
+            for each in students or student_links(course.book)
+        )
     say(f"Revoked {count} link{'' if count == 1 else 's'}.")

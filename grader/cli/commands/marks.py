@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from grader.cli.support import open_book, print_table, say
+from grader.cli.support import open_assignment, print_table, say
 
 if TYPE_CHECKING:
     from grader.course.assignment import Assignment
@@ -25,13 +25,10 @@ if TYPE_CHECKING:
 @click.option("--section", help="Only the students of this section.")
 def command(name: str, as_json: bool, status: str | None, section: str | None) -> None:
     """Show each student's mark, and what still needs a tutor."""
-    from grader.gradebook.marks.changes import catch_up
-    from grader.gradebook.marks.derive import class_marks
 
-    with open_book() as (course, book):
-        assignment = course.assignment(name)
-        catch_up(course, book, assignment)
-        everyone = class_marks(course, book, assignment)
+    with open_assignment(name) as assignment:
+        assignment.catch_up()
+        everyone = assignment.class_marks()
     marks = [m for m in everyone if status in (None, m.status) and section in (None, m.section)]
     if as_json:
         click.echo("[")
@@ -39,7 +36,7 @@ def command(name: str, as_json: bool, status: str | None, section: str | None) -
             click.echo(json.dumps(mark.as_json()) + "," * (count < len(marks)))
         click.echo("]")
     elif marks:
-        _print(assignment, marks)
+        _print(assignment.spec, marks)
     else:
         say("No student matches." if everyone else "No students yet. Run `grader roster FILE`.")
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from grader.cli.commands._decisions import FILE, assignment_argument
-from grader.cli.support import note, open_book, say
+from grader.cli.support import note, open_assignment, say
 
 
 @click.command()
@@ -14,13 +14,10 @@ from grader.cli.support import note, open_book, say
 @click.option("--prefer", metavar="MARKER", help="Settle conflicts with this marker's marks.")
 def command(name: str, sheets: tuple[Path, ...], prefer: str | None) -> None:
     """Take in markers' filled SHEETS, or folders of them, and list any conflicts."""
-    from grader.gradebook.marks.derive import class_marks
-    from grader.tutor.marking.merging import merge_sheets
 
-    with open_book() as (course, book):
-        assignment = course.assignment(name)
-        merged = merge_sheets(course, book, assignment, sheets, prefer=prefer)
-        marks = class_marks(course, book, assignment)
+    with open_assignment(name) as assignment:
+        merged = assignment.merge_sheets(sheets, prefer=prefer)
+        marks = assignment.class_marks()
     left = {(mark.owner, part) for mark in marks if not mark.excused for part in mark.unmarked}
     for text in merged.notes:
         note(text)

@@ -2,7 +2,7 @@
 
 import click
 
-from grader.cli.support import open_course, say, shown_path
+from grader.cli.support import find_course, say, shown_path
 
 
 @click.command()
@@ -11,7 +11,7 @@ def command(question: str) -> None:
     """Start a working question, named NAME or TOPIC/NAME."""
     from grader.authoring.scaffold import new_question
 
-    written = new_question(open_course(), question)
+    written = new_question(find_course(), question)
     for path in written:
         say(f"Wrote {shown_path(path)}")
     folder = written[0].parent

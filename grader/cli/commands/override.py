@@ -8,7 +8,7 @@ from grader.cli.commands._decisions import (
     reason_option,
     who_option,
 )
-from grader.cli.support import open_book, say
+from grader.cli.support import open_assignment, say
 
 
 # A negative score must reach the check on its range, and not read as an option.
@@ -29,20 +29,13 @@ def command(
     reason: str,
     remove: bool,
     alone: bool,
-    who: str,
+    who: str | None,
 ) -> None:
     """Set one part's score for a student. It survives every regrade."""
-    from grader.gradebook.marks.derive import student_mark
-    from grader.tutor.corrections import override
 
     if remove == (score is not None):
         raise click.UsageError("Give either a SCORE or --remove.")
-    with open_book() as (course, book):
-        assignment = course.assignment(name)
-        print_changes(
-            override(
-                course, book, assignment, student, part, score, reason=reason, who=who, alone=alone
-            )
-        )
-        for cause in student_mark(course, book, assignment, student).review:
+    with open_assignment(name, who) as assignment:
+        print_changes(assignment.override(student, part, score, reason=reason, alone=alone))
+        for cause in assignment.student_mark(student).review:
             say(f"Still needs review: {cause}")

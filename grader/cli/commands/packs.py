@@ -6,7 +6,7 @@ from typing import Literal
 import click
 
 from grader.cli.commands._decisions import assignment_argument
-from grader.cli.support import note, open_book, print_table, progress_bar, say, shown_path
+from grader.cli.support import note, open_assignment, print_table, progress_bar, say, shown_path
 
 
 @click.command()
@@ -37,10 +37,7 @@ def command(
     With no MARKER, it deals among the last round's markers, or else to you.
     """
     from grader.gradebook.blobs import MEND
-    from grader.gradebook.marks.changes import current_user
     from grader.gradebook.shares import shares
-    from grader.tutor.marking.packs import write_packs
-    from grader.tutor.marking.shares import share_out
 
     wishes: dict[str, list[str]] = {}
     for marker, _, lots in (each.partition("=") for each in markers):
@@ -48,19 +45,15 @@ def command(
             x.strip() for x in lots.split(",") if x.strip()
         )
     lost: dict[str, tuple[str, ...]] = {}
-    with open_book() as (course, book):
-        assignment = course.assignment(name)
-        usual = sorted(set(shares(book, assignment.name).values())) or [current_user()]
+    with open_assignment(name) as assignment:
+        usual = sorted(set(shares(assignment.book, assignment.name).values())) or [assignment.who]
         wishes = wishes or {marker: [] for marker in usual}
-        allotted = share_out(course, book, assignment, wishes, by, afresh=afresh)
+        allotted = assignment.share_out(wishes, by, afresh=afresh)
         if not allotted:
             say("No written answer is waiting for a marker.")
             return
         with progress_bar("Writing packs") as progress:
-            folder = write_packs(
-                course,
-                book,
-                assignment,
+            folder = assignment.write_packs(
                 allotted,
                 anonymous=anonymous,
                 sheet_format=kind,

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from grader.cli.support import open_course, say, shown_path
+from grader.cli.support import find_course, say, shown_path
 
 
 @click.command()
@@ -17,7 +17,7 @@ def command(question: str, variants: int, output: Path | None) -> None:
     from grader.course.assignment import lone_assignment
     from grader.formats.files import write_atomically
 
-    course = open_course()
+    course = find_course()
     assignment = lone_assignment(question, course.solutions)
     output = output or course.root / "build" / "_preview" / f"{assignment.name}.html"
     write_atomically(output, preview_html(course, assignment, variants))

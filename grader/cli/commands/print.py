@@ -2,7 +2,7 @@
 
 import click
 
-from grader.cli.support import chosen_students, open_book, progress_bar, say, shown_path
+from grader.cli.support import open_assignment, progress_bar, say, shown_path
 
 
 @click.command()
@@ -17,27 +17,21 @@ def command(
     name: str, students: tuple[str, ...], staff: bool, original: bool, only: str | None
 ) -> None:
     """Make printable worksheets, as HTML and PDF."""
-    from grader.course.variants.drawing import ORIGINAL, original_paper
-    from grader.documents.handouts.build import build_folder, hand_out, issue_to
-    from grader.documents.pages.printing import print_paper
+    from grader.course.variants.drawing import ORIGINAL
 
     if original and students:
         raise click.UsageError("Give --original or --student, not both.")
     formats = [only] if only else ["html", "pdf"]
-    with open_book() as (course, book):
-        assignment = course.assignment(name)
-        ids = [ORIGINAL] if original else chosen_students(book, students)
+    with open_assignment(name) as assignment:
+        ids = [ORIGINAL] if original else assignment.chosen_students(students)
         if original:
-            print_paper(course, original_paper(assignment), ORIGINAL, formats, staff)
+            assignment.print_worksheets(None, formats, staff)
         else:
             with progress_bar("Drawing and checking") as progress:
-                issue_to(course, book, assignment, ids, progress)
+                assignment.issue_to(ids, progress)
             with progress_bar("Printing") as progress:
-                for done, student in enumerate(ids, 1):
-                    paper = hand_out(course, book, assignment, student)
-                    print_paper(course, paper, student, formats, staff)
-                    progress(done, len(ids))
-        folder = shown_path(build_folder(course, assignment))
+                assignment.print_worksheets(ids, formats, staff, progress)
+        folder = shown_path(assignment.build_folder)
     say(f"Printed {len(ids)} worksheet{'' if len(ids) == 1 else 's'} in {folder}/students/")
     if staff:
         say(f"The worked solutions are in {folder}/staff/. Keep them from students.")

@@ -2,7 +2,7 @@
 
 import click
 
-from grader.cli.support import open_book, say
+from grader.cli.support import open_assignment, say
 
 
 @click.command()
@@ -10,12 +10,9 @@ from grader.cli.support import open_book, say
 @click.option("--undo", is_flag=True, help="Take it off the server. Work that is in stays.")
 def command(name: str, undo: bool) -> None:
     """Let students fetch an assignment from the server, and hand it in there."""
-    from grader.gradebook.marks.changes import current_user
-    from grader.tutor.availability import set_published
 
-    with open_book() as (course, book):
-        assignment = course.assignment(name)
-        set_published(book, assignment, not undo, who=current_user())
+    with open_assignment(name) as assignment:
+        assignment.set_published(not undo)
     if undo:
         say(f"{assignment.name} is no longer published.")
     else:

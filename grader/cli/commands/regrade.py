@@ -8,7 +8,7 @@ from grader.cli.commands._decisions import (
     run_options,
     who_option,
 )
-from grader.cli.support import open_book, progress_bar
+from grader.cli.support import open_assignment, progress_bar
 
 
 @click.command()
@@ -29,20 +29,13 @@ def command(
     scheduler: str | None,
     jobs: int | None,
     unsafe: bool,
-    who: str,
+    who: str | None,
 ) -> None:
     """Grade again under today's tests. Overrides and written marks stay."""
-    from grader.tutor.refusals import checked_owner
-    from grader.tutor.regrading import regrade
 
-    with open_book() as (course, book), progress_bar("Grading") as progress:
-        assignment = course.assignment(name)
-        owners = sorted({checked_owner(book, assignment, student) for student in students})
-        report = regrade(
-            course,
-            book,
-            assignment,
-            who=who,
+    with open_assignment(name, who) as assignment, progress_bar("Grading") as progress:
+        owners = sorted({assignment.checked_owner(student) for student in students})
+        report = assignment.regrade(
             why=f"regrade: {reason}" if reason else "regrade",
             preview=preview,
             raise_only=raise_only,

@@ -3,7 +3,7 @@
 import click
 
 from grader.cli.commands._decisions import assignment_argument
-from grader.cli.support import open_book, print_table, progress_bar, say, shown_path
+from grader.cli.support import open_assignment, print_table, progress_bar, say, shown_path
 
 
 @click.command()
@@ -11,13 +11,10 @@ from grader.cli.support import open_book, print_table, progress_bar, say, shown_
 @click.option("--list", "only_list", is_flag=True, help="Show who holds which revision, and stop.")
 def command(name: str, only_list: bool) -> None:
     """Rebuild the handouts whose text is out of date, with unchanged numbers."""
-    from grader.documents.handouts.build import build_folder
-    from grader.tutor.revisions import holdings, reissue
 
-    with open_book() as (course, book):
-        assignment = course.assignment(name)
+    with open_assignment(name) as assignment:
         if only_list:
-            show, held = assignment.config.policy.show, holdings(book, assignment)
+            show, held = assignment.policy.show, assignment.holdings()
             rows = [
                 (
                     each.student,
@@ -28,13 +25,13 @@ def command(name: str, only_list: bool) -> None:
             ]
             print_table(("student", "handout", "revisions made"), rows)
             outdated = sum(each.outdated for each in held)
-            say(f"\nThe text is at revision {assignment.revision}. Out of date: {outdated}.")
+            say(f"\nThe text is at revision {assignment.spec.revision}. Out of date: {outdated}.")
             return
         with progress_bar("Writing") as progress:
-            students = reissue(course, book, assignment, progress)
-        folder = shown_path(build_folder(course, assignment) / "students")
+            students = assignment.reissue(progress)
+        folder = shown_path(assignment.build_folder / "students")
     if students:
         say(f"Rebuilt {len(students)} in {folder}/, with the same numbers.")
         say("Hand them out as you did before. Work done on the earlier text is still graded.")
     else:
-        say(f"Every handout that was made is at revision {assignment.revision}.")
+        say(f"Every handout that was made is at revision {assignment.spec.revision}.")

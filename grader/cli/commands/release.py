@@ -6,7 +6,7 @@ from typing import Literal
 import click
 
 from grader.cli.commands._decisions import assignment_argument, who_option
-from grader.cli.support import note, open_book, printable, say
+from grader.cli.support import note, open_assignment, printable, say
 
 
 @click.command()
@@ -16,11 +16,9 @@ from grader.cli.support import note, open_book, printable, say
 @click.option("--undo", is_flag=True, help="Take the release back.")
 @who_option
 def command(
-    name: str, what: Literal["marks", "solutions"] | None, force: bool, undo: bool, who: str
+    name: str, what: Literal["marks", "solutions"] | None, force: bool, undo: bool, who: str | None
 ) -> None:
     """Let students see their marks, or the solutions. Alone, show what is released."""
-    from grader.gradebook.decisions import is_released
-    from grader.tutor.release import release, release_warnings, withdraw
 
     if what is None and (force or undo):
         raise click.UsageError("Say which: marks or solutions.")
@@ -33,17 +31,16 @@ def command(
             click.confirm(question, abort=True, err=True)
             asked.extend(warnings)
 
-    with open_book() as (course, book):
-        assignment = course.assignment(name)
+    with open_assignment(name, who) as assignment:
         warnings = []
         if what is None:
-            warnings = release_warnings(course, book, assignment)
+            warnings = assignment.release_warnings()
         elif undo:
-            withdraw(course, book, assignment, what, who=who)
+            assignment.withdraw(what)
         else:
-            warnings = release(course, book, assignment, what, who=who, force=force, confirm=ask)
+            warnings = assignment.release(what, force=force, confirm=ask)
         for each in ("marks", "solutions"):
-            say(f"{each}: {'' if is_released(book, assignment.name, each) else 'not '}released")
+            say(f"{each}: {'' if assignment.is_released(each) else 'not '}released")
     for warning in warnings:
         if warning not in asked:
             note(warning)

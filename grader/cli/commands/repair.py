@@ -12,7 +12,7 @@ from grader.cli.commands._decisions import (
     run_options,
     who_option,
 )
-from grader.cli.support import open_book, say
+from grader.cli.support import open_assignment, say
 
 
 @click.command()
@@ -31,29 +31,16 @@ def command(
     attempt: int | None,
     jobs: int | None,
     unsafe: bool,
-    who: str,
+    who: str | None,
 ) -> None:
     """Grade a mended copy of a student's work, and keep the original.
 
     `grader explain --save DIR` writes the files to mend. PATH is that folder, or one file of it.
     """
-    from grader.tutor.repairs import attempt_in_question, read_copy, repair
+    from grader.tutor.repairs import read_copy
 
-    with open_book() as (course, book):
-        assignment = course.assignment(name)
-        original = attempt_in_question(course, book, assignment, student, attempt)
-        files = read_copy(book, original, path)
-        print_regrade(
-            repair(
-                course,
-                book,
-                assignment,
-                original,
-                files,
-                reason=reason,
-                who=who,
-                jobs=jobs,
-                unsafe=unsafe,
-            )
-        )
+    with open_assignment(name, who) as assignment:
+        original = assignment.attempt_in_question(student, attempt)
+        files = read_copy(assignment.book, original, path)
+        print_regrade(assignment.repair(original, files, reason=reason, jobs=jobs, unsafe=unsafe))
     say(f"Attempt {original.id} is kept. `grader count` can make it count again.")

@@ -8,7 +8,7 @@ from grader.cli.commands._decisions import (
     reason_option,
     who_option,
 )
-from grader.cli.support import open_book
+from grader.cli.support import open_assignment
 
 
 @click.command()
@@ -17,10 +17,8 @@ from grader.cli.support import open_book
 @reason_option
 @click.option("--zero", is_flag=True, help="Give 0 where the student's file left no score.")
 @who_option
-def command(name: str, student: str, reason: str, zero: bool, who: str) -> None:
+def command(name: str, student: str, reason: str, zero: bool, who: str | None) -> None:
     """Clear a review, and let the provisional mark stand."""
-    from grader.tutor.corrections import resolve
 
-    with open_book() as (course, book):
-        assignment = course.assignment(name)
-        print_changes(resolve(course, book, assignment, student, reason=reason, who=who, zero=zero))
+    with open_assignment(name, who) as assignment:
+        print_changes(assignment.resolve(student, reason=reason, zero=zero))

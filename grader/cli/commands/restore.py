@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from grader.cli.commands._decisions import FILE
-from grader.cli.support import note, open_book, open_course, say, shown_path
+from grader.cli.support import find_course, note, open_course, say, shown_path
 
 
 @click.command()
@@ -25,12 +25,12 @@ def command(
     if (mend or afresh) and (folder or replace + mend + afresh > 1):
         raise click.UsageError("--mend and --afresh work in this course, with no other option.")
     if file is None:
-        say("\n".join(restore.start_afresh(open_course())))
+        say("\n".join(restore.start_afresh(find_course())))
     elif mend:
-        with open_book() as (course, book):
-            say("\n".join(restore.mend(course, book, file)))
+        with open_course() as course:
+            say("\n".join(course.mend(file)))
     else:
-        root = folder or (open_course().root if replace else Path.cwd())
+        root = folder or (find_course().root if replace else Path.cwd())
         done = restore.restore(file, root.resolve(), replace=replace)
         say(f"Restored the course in {root}.")
         if done.aside:

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from grader.cli import lms_options
-from grader.cli.support import open_book, progress_bar
+from grader.cli.support import open_assignment, progress_bar
 
 
 @click.command()
@@ -23,16 +23,13 @@ def command(
     It holds those whose feedback is new or has changed. Blackboard takes no such zip: use
     `grader export --lms blackboard --comments`.
     """
-    from grader.documents.handouts.build import build_folder
-    from grader.lms.delivery.feedback_zips import feedback_parcel
     from grader.lms.delivery.final_marks import Selection
 
     selection = Selection(partial=partial, auto_only=auto_only)
-    with open_book() as (course, book):
-        assignment = course.assignment(name)
+    with open_assignment(name) as assignment:
         with progress_bar("Packing") as progress:
-            parcel = feedback_parcel(
-                course, book, assignment, lms, selection, everyone=everyone, progress=progress
+            parcel = assignment.feedback_parcel(
+                lms, selection, everyone=everyone, progress=progress
             )
-        default = build_folder(course, assignment) / f"{lms}-feedback.zip"
-        lms_options.save_parcel(book, parcel, output, default)
+        default = assignment.build_folder / f"{lms}-feedback.zip"
+        lms_options.save_parcel(assignment.book, parcel, output, default)

@@ -19,13 +19,10 @@ from grader.cli.support import open_course, say, shown_path
 @click.option("--dry-run", is_flag=True, help="Show the new dates, and change nothing.")
 def command(term: str | None, weeks: int, dry_run: bool) -> None:
     """Start the next term: archive this one, renew the secret, and shift the dates."""
-    from grader.gradebook.book import Gradebook
-    from grader.tutor.safekeeping.rollover import plan_rollover, roll_over
 
-    course = open_course()
-    with Gradebook.open(course.state, alone=not dry_run) as book:
-        plan = plan_rollover(course, book, term or date.today().isoformat(), 7 * weeks)
-        archive = None if dry_run else roll_over(course, book, plan)
+    with open_course(alone=not dry_run) as course:
+        plan = course.plan_rollover(term or date.today().isoformat(), 7 * weeks)
+        archive = None if dry_run else course.roll_over(plan)
     for line in (*plan.dates, *plan.warnings):
         say(line)
     if plan.reminders:

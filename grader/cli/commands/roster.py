@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from grader.cli.support import open_book, print_table, say
+from grader.cli.support import open_course, print_table, say
 
 
 @click.command()
@@ -25,13 +25,15 @@ def command(
     from grader.gradebook.students import list_students
     from grader.lms.intake.roster import import_roster
 
-    with open_book() as (_, book):
+    with open_course() as course:
         if file is None:
-            rows = [(one.id, one.name, one.email, one.section) for one in list_students(book)]
+            rows = [
+                (one.id, one.name, one.email, one.section) for one in list_students(course.book)
+            ]
             print_table(["id", "name", "email", "section"], rows)
             return
         report = import_roster(
-            book,
+            course.book,
             read_bytes(file),
             file.name,
             add=add,

@@ -3,7 +3,7 @@
 import click
 
 from grader.cli.commands._decisions import assignment_argument, print_changes, who_option
-from grader.cli.support import open_book, print_table
+from grader.cli.support import open_assignment, print_table
 from grader.errors import GraderError
 
 
@@ -22,21 +22,19 @@ def command(
     text: str | None,
     points: float | None,
     remove: bool,
-    who: str,
+    who: str | None,
 ) -> None:
     """Show a written part's rubric, or change an item and re-mark everyone who got it."""
     from grader.gradebook.marks.decided import Decided
     from grader.gradebook.marks.rubrics import RubricItem, current_rubric
     from grader.tutor.marking.sheet import lettered
-    from grader.tutor.marking.written import set_rubric_item
     from grader.tutor.refusals import checked_part
 
-    with open_book() as (course, book):
-        assignment = course.assignment(name)
-        spec = checked_part(assignment, part, written=True)
+    with open_assignment(name, who) as assignment:
+        spec = checked_part(assignment.spec, part, written=True)
 
         def items() -> dict[str, RubricItem]:
-            decided = Decided.load(book, assignment.name, ())
+            decided = Decided.load(assignment.book, assignment.name, ())
             return lettered(current_rubric(spec, decided, with_removed=True))
 
         if (letter or remove) and letter not in items():
@@ -46,17 +44,7 @@ def command(
         if text is not None or points is not None or remove:
             key = items()[letter].key if letter else None
             print_changes(
-                set_rubric_item(
-                    course,
-                    book,
-                    assignment,
-                    part,
-                    key,
-                    text=text,
-                    points=points,
-                    remove=remove,
-                    who=who,
-                )
+                assignment.set_rubric_item(part, key, text=text, points=points, remove=remove)
             )
         rows = [(k, f"{v.points:+g}", v.text) for k, v in items().items() if not v.removed]
     print_table(("item", "points", "text"), rows)

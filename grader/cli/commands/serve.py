@@ -5,14 +5,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from grader.cli.support import note, open_book, say
+from grader.cli.support import note, open_course, say
 from grader.sandbox.platforms import require_sandbox
 from grader.tutor.server_address import DEFAULT_PORT
 from grader.web.settings import DEFAULT_UPLOAD_MB, LOOPBACK, Settings
 
 if TYPE_CHECKING:
-    from grader.course.folder import Course
-    from grader.gradebook.book import Gradebook
+    from grader.tutor.facade import OpenCourse
 
 MAX_DEFAULT_JOBS = 4
 
@@ -35,19 +34,19 @@ def command(
     from grader.web.server import serve
 
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    with open_book() as (course, book):
+    with open_course() as course:
 
         def ready(settings: Settings, port: int) -> None:
             behind = f" (listening on {host}, port {port})" if url else ""
-            say(f"Serving {course.root.name} at {settings.url}{behind}. Stop with Ctrl-C.")
+            say(f"Serving {course.folder.root.name} at {settings.url}{behind}. Stop with Ctrl-C.")
             if host not in LOOPBACK and not settings.secure:
                 note("Without https, anyone on the network can read links, cookies and work.")
-            for line in _next_steps(course, book):
+            for line in _next_steps(course):
                 say(line)
 
         serve(
-            course,
-            book,
+            course.folder,
+            course.book,
             host=host,
             port=port,
             url=url,
@@ -58,12 +57,13 @@ def command(
         )
 
 
-def _next_steps(course: "Course", book: "Gradebook") -> Iterator[str]:
+def _next_steps(course: "OpenCourse") -> Iterator[str]:
     """No link is printed here: a server's output usually ends up in a log."""
     from grader.gradebook.accounts import list_tutors, student_links
     from grader.gradebook.students import list_students
     from grader.tutor.availability import is_published
 
+    book = course.book
     if heads := [tutor.name for tutor in list_tutors(book) if tutor.head]:
         yield f'Sign in with your link. For a new one: grader tutors link "{heads[0]}"'
     else:

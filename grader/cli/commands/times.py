@@ -14,7 +14,7 @@ from grader.cli.commands._decisions import (
     sheet_options,
     who_option,
 )
-from grader.cli.support import note, open_book, print_table, printable, say
+from grader.cli.support import note, open_assignment, print_table, printable, say
 from grader.errors import GraderError
 
 _COLUMN = ("time", "submitted", "submitted at", "submission time", "date submitted", "handed in")
@@ -40,7 +40,7 @@ def command(
     every: bool,
     ask: bool,
     output: Path | None,
-    who: str,
+    who: str | None,
 ) -> None:
     """Say when work was handed in, where the download did not.
 
@@ -48,28 +48,21 @@ def command(
     """
     from grader.formats.tables import write_table
     from grader.gradebook.history import Change
-    from grader.gradebook.marks.derive import class_marks
-    from grader.tutor.extensions import set_time
 
     if attempt is not None and student is None:
         raise click.UsageError("--attempt goes with a STUDENT.")
-    with open_book() as (course, book):
-        assignment = course.assignment(name)
+    with open_assignment(name, who) as assignment:
         changes: list[Change] = []
 
         def act(student: str, when: str, reason: str) -> None:
-            changes.extend(
-                set_time(
-                    course, book, assignment, student, when, reason=reason, who=who, attempt=attempt
-                )
-            )
+            changes.extend(assignment.set_time(student, when, reason=reason, attempt=attempt))
 
         reason = reason or ("" if sheet else "given by a tutor")
         if student or sheet:
-            for_one_or_sheet(book, act, student, when, reason, sheet, _COLUMN)
+            for_one_or_sheet(assignment.book, act, student, when, reason, sheet, _COLUMN)
             print_changes(changes)
             return
-        marks = class_marks(course, book, assignment)
+        marks = assignment.class_marks()
         untimed = [m for m in marks if m.attempt and not (m.attempt.submitted_at or m.excused)]
         waiting = {m.owner: (m.student, m.name) for m in untimed if every or m.lateness.unknown}
         if not waiting:

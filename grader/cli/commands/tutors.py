@@ -2,7 +2,7 @@
 
 import click
 
-from grader.cli.support import note, open_book, print_table, say
+from grader.cli.support import note, open_course, print_table, say
 
 _url = click.option("--url", help="The server's address. [default: where it last ran]")
 
@@ -21,9 +21,9 @@ def add(name: str, head: bool, url: str | None) -> None:
     from grader.gradebook.accounts import add_tutor, issue_tutor_link
     from grader.tutor.links import course_url, link_for
 
-    with open_book() as (_, book), book.transaction():
-        tutor = add_tutor(book, name, head=head)
-        made = link_for(course_url(book, url), issue_tutor_link(book, tutor.name))
+    with open_course() as course, course.book.transaction():
+        tutor = add_tutor(course.book, name, head=head)
+        made = link_for(course_url(course.book, url), issue_tutor_link(course.book, tutor.name))
     note(f"This link signs {tutor.name} in. It is shown only now; keep it as you would a password.")
     say(made)
 
@@ -36,8 +36,8 @@ def link(name: str, url: str | None) -> None:
     from grader.gradebook.accounts import issue_tutor_link
     from grader.tutor.links import course_url, link_for
 
-    with open_book() as (_, book):
-        made = link_for(course_url(book, url), issue_tutor_link(book, name))
+    with open_course() as course:
+        made = link_for(course_url(course.book, url), issue_tutor_link(course.book, name))
     note(f"This link signs {name} in. Their old link and its sessions have ended.")
     say(made)
 
@@ -48,8 +48,8 @@ def remove(name: str) -> None:
     """End a tutor's access. Their marks stay."""
     from grader.gradebook.accounts import remove_tutor
 
-    with open_book() as (_, book):
-        remove_tutor(book, name)
+    with open_course() as course:
+        remove_tutor(course.book, name)
     say(f"{name} can no longer sign in.")
 
 
@@ -58,8 +58,10 @@ def list_() -> None:
     """Show the tutors."""
     from grader.gradebook.accounts import list_tutors
 
-    with open_book() as (_, book):
-        rows = [(each.name, "head tutor" if each.head else "tutor") for each in list_tutors(book)]
+    with open_course() as course:
+        rows = [
+            (each.name, "head tutor" if each.head else "tutor") for each in list_tutors(course.book)
+        ]
     if rows:
         print_table(("Name", "Role"), rows)
     else:

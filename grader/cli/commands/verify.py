@@ -2,7 +2,7 @@
 
 import click
 
-from grader.cli.support import open_course, print_table, progress_bar, say
+from grader.cli.support import find_course, print_table, progress_bar, say
 
 
 @click.command()
@@ -23,7 +23,7 @@ def command(name: str, variants: int, mutate: bool, jobs: int | None, unsafe: bo
     from grader.authoring.verify import wording
     from grader.authoring.verify.verification import verify
 
-    course = open_course()
+    course = find_course()
     assignment = course.assignment(name)
     result = verify(
         course, assignment, variants, mutants=mutate, jobs=jobs, unsafe=unsafe, stage=progress_bar

@@ -5,18 +5,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from grader.course.assignment import Assignment
-from grader.course.folder import Course
 from grader.errors import GraderError
 from grader.formats.tables import Row, Table, read_table
 from grader.gradebook.attempts import Attempt, get_attempt
-from grader.gradebook.book import Gradebook
 from grader.gradebook.decisions import Decision, Kind, decide, decision_log
 from grader.gradebook.marks.changes import changing
 from grader.gradebook.marks.decided import Decided
 from grader.gradebook.marks.derive import each_mark
 from grader.gradebook.marks.model import points
 from grader.gradebook.marks.rubrics import current_rubric, rubric_score
+from grader.tutor.facade import OpenAssignment
 from grader.tutor.marking.sheet import Ref, anonymous_label, ticked_keys
 from grader.tutor.marking.written import marking_value
 from grader.tutor.refusals import checked_part
@@ -57,17 +55,12 @@ def sheets_in(paths: Sequence[Path]) -> list[Path]:
 
 
 def merge_sheets(
-    course: Course,
-    book: Gradebook,
-    assignment: Assignment,
-    paths: Sequence[Path],
-    *,
-    prefer: str | None = None,
+    self: OpenAssignment, paths: Sequence[Path], *, prefer: str | None = None
 ) -> Merged:
     """`prefer` names the marker whose mark settles any conflict that they are part of."""
     tables = [read_table(path, "part", "ref", ("items", "score")) for path in sheets_in(paths)]
-    merger = _Merger(course, book, assignment, prefer)
-    with book.transaction():
+    merger = _Merger(self, prefer)
+    with self.book.transaction():
         answers: dict[tuple[int, str], list[_Filled]] = {}
         for table in tables:
             for filled in merger.read(table):
@@ -78,15 +71,13 @@ def merge_sheets(
 
 
 class _Merger:
-    def __init__(
-        self, course: Course, book: Gradebook, assignment: Assignment, prefer: str | None
-    ) -> None:
-        self.course, self.book, self.assignment, self.prefer = course, book, assignment, prefer
-        self.report, self.secret = Merged(), course.secret
-        decided = Decided.load(book, assignment.name, ())
+    def __init__(self, opened: OpenAssignment, prefer: str | None) -> None:
+        self.course, self.book, self.assignment = opened.course, opened.book, opened.spec
+        self.prefer, self.report, self.secret = prefer, Merged(), self.course.secret
+        decided = Decided.load(self.book, opened.name, ())
         self.rubrics = {
             name: current_rubric(part, decided, with_removed=True)
-            for name, part in assignment.parts.items()
+            for name, part in opened.parts.items()
         }
 
     def read(self, table: Table) -> Iterator[_Filled]:

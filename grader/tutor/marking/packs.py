@@ -8,18 +8,15 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from grader.course.assignment import Assignment
-from grader.course.folder import Course
-from grader.documents.handouts.build import build_folder
 from grader.formats.digests import digest
 from grader.formats.files import draft_folder, write_atomically
 from grader.formats.progress import Progress, silent
 from grader.formats.tables import Cell, write_table
-from grader.gradebook.book import Gradebook
 from grader.gradebook.marks.decided import Decided
 from grader.gradebook.marks.model import StudentMark, points
 from grader.gradebook.marks.rubrics import current_rubric
 from grader.gradebook.shares import Share
+from grader.tutor.facade import OpenAssignment
 from grader.tutor.marking.shares import owners_marks
 from grader.tutor.marking.sheet import HEADER, Ref, anonymous_label, lettered, rubric_stamp
 from grader.tutor.marking.shown_answers import ShownAnswer, shown_answers
@@ -34,9 +31,7 @@ class _Pack:
 
 
 def write_packs(
-    course: Course,
-    book: Gradebook,
-    assignment: Assignment,
+    self: OpenAssignment,
     allotted: Mapping[Share, str],
     *,
     anonymous: bool = False,
@@ -46,9 +41,9 @@ def write_packs(
 ) -> Path:
     """Write a new round of packs, and return its folder. An earlier round, whose sheets may be
     half filled, is never touched. `left_out` is told of each owner whose files are lost."""
-    parent = build_folder(course, assignment) / "marking"
+    parent = self.build_folder / "marking"
     with draft_folder(parent) as draft:
-        writer = _Writer(course, book, assignment, anonymous)
+        writer = _Writer(self, anonymous)
         done = 0
         for marker, name in _folder_names(set(allotted.values())).items():
             pack = _Pack()
@@ -76,17 +71,15 @@ def _folder_names(markers: set[str]) -> dict[str, str]:
 
 
 class _Writer:
-    def __init__(
-        self, course: Course, book: Gradebook, assignment: Assignment, anonymous: bool
-    ) -> None:
-        self.course, self.book, self.assignment = course, book, assignment
-        self.anonymous, self.secret = anonymous, course.secret
-        with book.snapshot():
-            self.marks = owners_marks(book, assignment)
-            self.decided = Decided.load(book, assignment.name)
+    def __init__(self, opened: OpenAssignment, anonymous: bool) -> None:
+        self.opened, self.course, self.assignment = opened, opened.course, opened.spec
+        self.anonymous, self.secret = anonymous, self.course.secret
+        with opened.book.snapshot():
+            self.marks = owners_marks(opened.book, opened.spec)
+            self.decided = Decided.load(opened.book, opened.name)
         self.rubrics = {
             name: current_rubric(part, self.decided, with_removed=True)
-            for name, part in assignment.parts.items()
+            for name, part in opened.parts.items()
         }
 
     def add(
@@ -96,7 +89,7 @@ class _Writer:
         attempt = mark.attempt
         assert attempt is not None
         label = anonymous_label(attempt.id) if self.anonymous else mark.owner
-        for shown in shown_answers(self.course, self.book, self.assignment, attempt, parts):
+        for shown in shown_answers(self.opened, attempt, parts):
             if shown.lost:
                 return shown.lost
             part = shown.part

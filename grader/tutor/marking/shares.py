@@ -5,12 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal
 
 from grader.course.assignment import Assignment
-from grader.course.folder import Course
 from grader.errors import GraderError
 from grader.gradebook.book import Gradebook
 from grader.gradebook.marks.derive import each_mark
 from grader.gradebook.marks.model import StudentMark
 from grader.gradebook.shares import Share, save_shares, shares
+from grader.tutor.facade import OpenAssignment
 from grader.tutor.refusals import some
 
 By = Literal["evenly", "section", "question"]
@@ -33,9 +33,7 @@ def by_owner(marks: Iterable[StudentMark]) -> dict[str, StudentMark]:
 
 
 def share_out(
-    course: Course,
-    book: Gradebook,
-    assignment: Assignment,
+    self: OpenAssignment,
     markers: Mapping[str, Sequence[str]],
     by: By = "evenly",
     *,
@@ -45,17 +43,17 @@ def share_out(
     sections or questions that must be theirs, if any. What one of them already holds stays
     theirs, so that a late submission reshuffles nothing, unless `afresh`."""
     _check_names(markers)
-    with book.transaction():
+    with self.book.transaction():
         lots: dict[str, list[Share]] = {}
-        marks = owners_marks(book, assignment)
+        marks = owners_marks(self.book, self.spec)
         for owner, mark in marks.items():
-            for part in assignment.parts.values():
+            for part in self.parts.values():
                 if part.type.marked_by_hand:
-                    question = assignment.question_of(part.name)
+                    question = self.spec.question_of(part.name)
                     lot = {"evenly": owner, "section": mark.section, "question": question}[by]
                     lots.setdefault(lot, []).append((owner, part.name))
         wished = _wishes(markers, by, lots)
-        held = {} if afresh else shares(book, assignment.name)
+        held = {} if afresh else shares(self.book, self.name)
         held = {share: marker for share, marker in held.items() if marker in markers}
         waiting = {(owner, part) for owner, mark in marks.items() for part in mark.unmarked}
         load = Counter(dict.fromkeys(markers, 0) | Counter(held.values()))
@@ -71,7 +69,7 @@ def share_out(
             for share in waiting.intersection(lots[lot]):
                 allotted[share] = marker if lot in wished else held.get(share, marker)
                 load[allotted[share]] += share not in held
-        save_shares(book, assignment.name, allotted)
+        save_shares(self.book, self.name, allotted)
     return dict(sorted(allotted.items()))
 
 

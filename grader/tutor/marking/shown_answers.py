@@ -5,17 +5,15 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
-from grader.course.assignment import Assignment
 from grader.course.cells import Worksheet, WorksheetCell, written_label
-from grader.course.folder import Course
 from grader.course.worksheet import make_worksheet
 from grader.formats.markup.render import DATA_IMAGE, code_html, to_html
 from grader.gradebook.attempts import Attempt, intact_files
-from grader.gradebook.book import Gradebook
 from grader.gradebook.groups import members
-from grader.gradebook.papers import drawn_paper, issue_paper
+from grader.gradebook.papers import drawn_paper
 from grader.grading.submissions.blocks import Image
 from grader.grading.submissions.work import Work, WorkCell, read_work
+from grader.tutor.facade import OpenAssignment
 
 _LOST = Markup("<p><em>Our copy of this work is damaged. Do not mark it yet.</em></p>")
 
@@ -39,24 +37,22 @@ class ShownAnswer:
     """About each of its files that is lost or damaged. The answer may be in one."""
 
 
-def shown_answer(
-    course: Course, book: Gradebook, assignment: Assignment, attempt: Attempt, part: str
-) -> ShownAnswer:
-    return next(shown_answers(course, book, assignment, attempt, [part]))
+def shown_answer(self: OpenAssignment, attempt: Attempt, part: str) -> ShownAnswer:
+    return next(shown_answers(self, attempt, [part]))
 
 
 def shown_answers(
-    course: Course, book: Gradebook, assignment: Assignment, attempt: Attempt, parts: Sequence[str]
+    self: OpenAssignment, attempt: Attempt, parts: Sequence[str]
 ) -> Iterator[ShownAnswer]:
     """One for each part, from one reading of the files."""
-    paper = drawn_paper(book, assignment, attempt.owner)
-    paper = paper or issue_paper(course, book, assignment, attempt.owner)
-    worksheet = make_worksheet(course, paper)
-    partners = members(book, assignment.name, attempt.owner)
-    files, lost = intact_files(book, attempt)
+    paper = drawn_paper(self.book, self.spec, attempt.owner)
+    paper = paper or self.issue_paper(attempt.owner)
+    worksheet = make_worksheet(self.course, paper)
+    partners = members(self.book, self.name, attempt.owner)
+    files, lost = intact_files(self.book, attempt)
     work = read_work(files, worksheet, partners)
     for part in parts:
-        question = paper.question(assignment.question_of(part))
+        question = paper.question(self.spec.question_of(part))
         cells = _cells(worksheet, question.id)
         at = next(index for index, cell in enumerate(cells) if cell.part == part)
         writing = work.written[part]

@@ -5,53 +5,41 @@ from collections.abc import Collection
 from typing import Any
 
 from grader.course.assignment import Assignment
-from grader.course.folder import Course
 from grader.errors import GraderError
 from grader.gradebook.attempts import attempts_of
 from grader.gradebook.book import Gradebook
-from grader.gradebook.decisions import checked_text, decide, last_decision
+from grader.gradebook.decisions import checked_text, last_decision
 from grader.gradebook.history import Change
-from grader.gradebook.marks.changes import changing
 from grader.gradebook.marks.decided import Decided
-from grader.gradebook.marks.derive import student_mark
 from grader.gradebook.marks.rubrics import RubricItem, current_rubric, item_key, rubric_of
-from grader.tutor.refusals import checked_owner, checked_part, checked_score
+from grader.tutor.facade import OpenAssignment
+from grader.tutor.refusals import checked_part, checked_score
 
 MAX_RUBRIC_ITEMS = 50
 
 
 def mark_written(
-    course: Course,
-    book: Gradebook,
-    assignment: Assignment,
+    self: OpenAssignment,
     student: str,
     part: str,
     *,
     items: Collection[str] = (),
     score: float | None = None,
     comment: str = "",
-    who: str,
     seen: int | None = None,
     attempt: int | None = None,
 ) -> list[Change]:
     """Tick rubric items, by key; or give a `score`, which then counts in place of their sum.
     `attempt` is the one that the marker read, and `seen` the `PartMark.seen` shown with it."""
-    owner = checked_owner(book, assignment, student)
-    with changing(course, book, assignment, who, f"marked {part}", [owner]) as moved:
-        value = marking_value(book, assignment, part, items, score, comment)
+    owner = self.checked_owner(student)
+    with self.changing(f"marked {part}", [owner]) as moved:
+        value = marking_value(self.book, self.spec, part, items, score, comment)
         if attempt is None:
-            counted = student_mark(course, book, assignment, student).attempt
+            counted = self.student_mark(student).attempt
             attempt = counted.id if counted else None
-        if attempt not in [each.id for each in attempts_of(book, assignment.name, owner)]:
+        if attempt not in [each.id for each in attempts_of(self.book, self.name, owner)]:
             raise GraderError(f"{student} has no such attempt to mark.")
-        decide(
-            *(book, assignment.name, "written", value),
-            owner=owner,
-            subject=part,
-            attempt=attempt,
-            who=who,
-            seen=seen,
-        )
+        self.decide("written", value, owner=owner, subject=part, attempt=attempt, seen=seen)
     return moved
 
 
@@ -74,29 +62,26 @@ def marking_value(
     return value if score is None else {**value, "score": checked_score(spec, score)}
 
 
-def rubric_seen(book: Gradebook, assignment: Assignment, part: str) -> int:
+def rubric_seen(self: OpenAssignment, part: str) -> int:
     """What to pass as `seen` when changing the rubric that is on show now."""
-    last = last_decision(book, assignment.name, "rubric", subject=part)
+    last = last_decision(self.book, self.name, "rubric", subject=part)
     return last.id if last else 0
 
 
 def set_rubric_item(
-    course: Course,
-    book: Gradebook,
-    assignment: Assignment,
+    self: OpenAssignment,
     part: str,
     key: str | None,
     *,
     text: str | None = None,
     points: float | None = None,
     remove: bool = False,
-    who: str,
     seen: int | None = None,
 ) -> list[Change]:
     """Change or remove an item, which re-marks everyone who got it. With no key, add one."""
-    spec = checked_part(assignment, part, written=True)
-    with changing(course, book, assignment, who, f"the rubric of {part} changed") as moved:
-        decided = Decided.load(book, assignment.name, ())
+    spec = checked_part(self.spec, part, written=True)
+    with self.changing(f"the rubric of {part} changed") as moved:
+        decided = Decided.load(self.book, self.name, ())
         items = {item.key: item for item in current_rubric(spec, decided, with_removed=True)}
         old = _new_item(items, text, points) if key is None else items.get(key)
         if old is None:
@@ -108,7 +93,7 @@ def set_rubric_item(
         changes = dict(decided.value("", "rubric", part) or {})
         changes[old.key] = {"text": text, "points": points, "removed": remove}
         why = f"removed: {text}" if remove else f"{points:+g} {text}"
-        decide(book, assignment.name, "rubric", changes, subject=part, who=who, why=why, seen=seen)
+        self.decide("rubric", changes, subject=part, why=why, seen=seen)
     return moved
 
 

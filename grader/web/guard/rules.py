@@ -17,7 +17,7 @@ from grader.gradebook.attempts import Attempt, get_attempt
 from grader.gradebook.groups import owner_of
 from grader.gradebook.practice import Practice, find_practice
 from grader.gradebook.students import find_student
-from grader.tutor.availability import availability, is_shown
+from grader.tutor.availability import is_shown
 from grader.web.site import site
 from grader.web.uploads import arrival_time
 
@@ -118,7 +118,8 @@ def resolve(rule: Rule, person: Person | None, path: dict[str, Any]) -> None:
     if "assignment" not in path:
         return
     assert person is not None
-    assignment = path["assignment"] = g.assignment = _assignment(rule, person, path["assignment"])
+    assignment = g.assignment = _assignment(rule, person, path["assignment"])
+    path["assignment"] = site().open(assignment)
     if "attempt" in path:
         path["attempt"] = _attempt(person, assignment, path["attempt"])
     if "practice" in path:
@@ -140,7 +141,7 @@ def _assignment(rule: Rule, person: Person, name: str) -> Assignment:
         return site().assignments.current(name)
     _require(is_shown(book, name))
     assignment = site().assignments.for_students(name)
-    now = g.availability = availability(book, assignment, person.id, arrival_time())
+    now = g.availability = site().open(assignment).availability(person.id, arrival_time())
     _require(now.visible)
     if not (assignment.config.practice if rule.needs == "practice" else getattr(now, rule.needs)):
         raise Forbidden(_NOT_YET[rule.needs])

@@ -2,9 +2,9 @@
 
 from flask import Blueprint, Response
 
-from grader.course.assignment import Assignment
 from grader.errors import GraderError
 from grader.tutor import appeals
+from grader.tutor.facade import OpenAssignment
 from grader.web import forms, pages
 from grader.web.pages import again, done, page
 from grader.web.site import me, site
@@ -14,31 +14,31 @@ routes = Blueprint("feedback", __name__, url_prefix="/assignments/<assignment>")
 
 
 @routes.get("/feedback")
-def show(assignment: Assignment) -> Response:
+def show(assignment: OpenAssignment) -> Response:
     return page(
         "student/feedback",
-        body=site().renderers.call(views.feedback, assignment, me().id),
-        appeals=appeals.appeals_in(site().book, assignment.name, me().id),
+        body=site().renderers.call(OpenAssignment.feedback_body, assignment, me().id),
+        appeals=appeals.appeals_in(assignment.book, assignment.name, me().id),
         max_length=appeals.MAX_LENGTH,
     )
 
 
 @routes.get("/feedback/file")
-def download(assignment: Assignment) -> Response:
-    html = site().renderers.call(views.feedback_file, assignment, me().id)
+def download(assignment: OpenAssignment) -> Response:
+    html = site().renderers.call(OpenAssignment.feedback_html, assignment, me().id)
     return pages.download(f"{assignment.name}-feedback.html", html.encode("utf-8", "replace"))
 
 
 @routes.post("/requests")
-def ask(assignment: Assignment) -> Response:
+def ask(assignment: OpenAssignment) -> Response:
     try:
-        appeals.ask(site().book, assignment, me().id, forms.text("part"), forms.text("text"))
+        assignment.request_regrade(forms.text("part"), forms.text("text"))
     except GraderError as error:
         return again(error, show, assignment)
     return done("Your request was sent. The reply will appear on this page.", "feedback.show")
 
 
 @routes.get("/solutions")
-def solutions(assignment: Assignment) -> Response:
+def solutions(assignment: OpenAssignment) -> Response:
     body = site().renderers.call(views.worksheet, assignment, me().id, solved=True)
     return page("student/worksheet", body=body, solved=True)

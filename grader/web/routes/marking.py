@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from flask import Blueprint, Response, g, request
 
 from grader.checks.questions.model import Part
-from grader.course.assignment import Assignment
 from grader.errors import GraderError
 from grader.gradebook import accounts
 from grader.gradebook.attempts import Attempt
@@ -14,12 +13,11 @@ from grader.gradebook.marks.model import StudentMark
 from grader.gradebook.marks.rubrics import rubric_of, rubric_score
 from grader.gradebook.shares import shares
 from grader.tutor import progress
-from grader.tutor.marking.shares import By, share_out, shares
-from grader.tutor.marking.written import mark_written
+from grader.tutor.facade import OpenAssignment
+from grader.tutor.marking.shares import By
 from grader.web import forms
 from grader.web.pages import again, done, page, plural
 from grader.web.site import me, site
-from grader.web.work import views
 
 routes = Blueprint("marking", __name__, url_prefix="/staff/assignments/<assignment>/marking")
 
@@ -32,18 +30,18 @@ class _Answer:
 
 
 @routes.get("")
-def parts(assignment: Assignment) -> Response:
-    book = site().book
-    marks = site().marks.to_mark(assignment).values()
+def parts(assignment: OpenAssignment) -> Response:
+    book = assignment.book
+    marks = site().marks.to_mark(assignment.spec).values()
     rows = progress.marking_by(marks, shares(book, assignment.name))
     written = [part for part in assignment.parts.values() if part.type.marked_by_hand]
-    titles = {question.id: question.title for question in assignment.questions}
+    titles = {question.id: question.title for question in assignment.spec.questions}
     return page(
         "staff/parts",
         parts=[
             (
                 part,
-                titles[assignment.question_of(part.name)],
+                titles[assignment.spec.question_of(part.name)],
                 progress.by_marker({key: row for key, row in rows.items() if key[1] == part.name}),
             )
             for part in written
@@ -54,22 +52,24 @@ def parts(assignment: Assignment) -> Response:
 
 
 @routes.post("/deal")
-def deal(assignment: Assignment) -> Response:
-    book = site().book
+def deal(assignment: OpenAssignment) -> Response:
     ways: dict[str, By] = {"section": "section", "question": "question"}
     try:
-        names = [accounts.get_tutor(book, name).name for name in request.form.getlist("marker")]
+        names = [
+            accounts.get_tutor(assignment.book, name).name
+            for name in request.form.getlist("marker")
+        ]
         by, afresh = ways.get(forms.text("by"), "evenly"), forms.ticked("afresh")
         markers = dict.fromkeys(names, ())
-        allotted = share_out(site().course, book, assignment, markers, by, afresh=afresh)
+        allotted = assignment.share_out(markers, by, afresh=afresh)
     except GraderError as error:
         return again(error, parts, assignment)
     return done(f"Dealt {plural(len(allotted), 'answer')}.", "marking.parts")
 
 
 @routes.post("/names")
-def names(assignment: Assignment) -> Response:
-    accounts.set_hide_names(site().book, g.token, forms.ticked("hide"))
+def names(assignment: OpenAssignment) -> Response:
+    accounts.set_hide_names(assignment.book, g.token, forms.ticked("hide"))
     part, attempt = forms.text("part"), forms.text("attempt")
     if part in assignment.parts and attempt.isascii() and attempt.isdigit() and len(attempt) < 19:
         return done("", "marking.answer", part=part, attempt=int(attempt))
@@ -77,7 +77,7 @@ def names(assignment: Assignment) -> Response:
 
 
 @routes.get("/parts/<part>")
-def start(assignment: Assignment, part: Part) -> Response:
+def start(assignment: OpenAssignment, part: Part) -> Response:
     answers = _answers(assignment, part)
     if "all" in request.args and answers:
         return done("", "marking.answer", part=part.name, attempt=answers[0].attempt)
@@ -85,14 +85,14 @@ def start(assignment: Assignment, part: Part) -> Response:
 
 
 @routes.get("/parts/<part>/<int:attempt>")
-def answer(assignment: Assignment, part: Part, attempt: Attempt) -> Response:
-    book, key = site().book, (assignment.name, part.name, attempt.id)
+def answer(assignment: OpenAssignment, part: Part, attempt: Attempt) -> Response:
+    book, key = assignment.book, (assignment.name, part.name, attempt.id)
     answers = _answers(assignment, part)
     mark = _mark_of(assignment, attempt)
     if not (mark.attempt and mark.attempt.id == attempt.id):
         return page("staff/replaced", status=409 if g.get("problem") else 200, part=part, mark=mark)
     site().memory.open(me().id, key)
-    given, rubric = mark.parts[part.name], rubric_of(book, assignment, part.name)
+    given, rubric = mark.parts[part.name], rubric_of(book, assignment.spec, part.name)
     summed = rubric_score((item for item in rubric if item.key in given.items), part.points)
     return page(
         "staff/answer",
@@ -103,7 +103,7 @@ def answer(assignment: Assignment, part: Part, attempt: Attempt) -> Response:
         rubric=rubric,
         by_hand=given.source == "marker" and (not rubric or given.score != summed),
         ticks=request.form.getlist("item") if g.get("problem") else given.items,
-        exhibit=site().renderers.call(views.shown_answer, assignment, attempt, part.name),
+        exhibit=site().renderers.call(OpenAssignment.shown_answer, assignment, attempt, part.name),
         total=len(answers),
         waiting=sum(each.waiting for each in answers),
         earlier=max((a.attempt for a in answers if a.attempt < attempt.id), default=None),
@@ -114,8 +114,8 @@ def answer(assignment: Assignment, part: Part, attempt: Attempt) -> Response:
 
 
 @routes.post("/parts/<part>/<int:attempt>")
-def save(assignment: Assignment, part: Part, attempt: Attempt) -> Response:
-    book, items = site().book, request.form.getlist("item")
+def save(assignment: OpenAssignment, part: Part, attempt: Attempt) -> Response:
+    book, items = assignment.book, request.form.getlist("item")
     try:
         score = forms.number("score")
         if forms.ticked("nothing") == bool(items) and (items or score is None):
@@ -124,12 +124,12 @@ def save(assignment: Assignment, part: Part, attempt: Attempt) -> Response:
             mark = _mark_of(assignment, attempt)
             if not (mark.attempt and mark.attempt.id == attempt.id):
                 raise GraderError("Your mark was not saved.")
-            mark_written(
-                *(site().course, book, assignment, attempt.student, part.name),
+            assignment.mark_written(
+                attempt.student,
+                part.name,
                 items=items,
                 score=score,
                 comment=forms.text("comment"),
-                who=me().id,
                 seen=forms.serial("seen"),
                 attempt=attempt.id,
             )
@@ -142,7 +142,7 @@ def save(assignment: Assignment, part: Part, attempt: Attempt) -> Response:
 
 
 def _go_on(
-    assignment: Assignment, part: Part, answers: list[_Answer], after: int, *, helping: bool
+    assignment: OpenAssignment, part: Part, answers: list[_Answer], after: int, *, helping: bool
 ) -> Response:
     """To the next unmarked answer: one's own share first, then those dealt to nobody."""
     taken = site().memory.open_by_others(me().id)
@@ -160,17 +160,17 @@ def _go_on(
     return done(saved, "marking.answer", part=part.name, attempt=min(waiting, key=turn).attempt)
 
 
-def _answers(assignment: Assignment, part: Part) -> list[_Answer]:
+def _answers(assignment: OpenAssignment, part: Part) -> list[_Answer]:
     """Those that need a marker or had one, in order of arrival, which gives no name away."""
-    allotted = shares(site().book, assignment.name)
+    allotted = shares(assignment.book, assignment.name)
     found = [
-        _Answer(mark.attempt.id, given.status == "unmarked", dealt.get((owner, part.name), ""))
-        for owner, mark in site().marks.to_mark(assignment).items()
+        _Answer(mark.attempt.id, given.status == "unmarked", allotted.get((owner, part.name), ""))
+        for owner, mark in site().marks.to_mark(assignment.spec).items()
         if mark.attempt and ((given := mark.parts[part.name]).status == "unmarked" or given.marker)
     ]
     return sorted(found, key=lambda answer: answer.attempt)
 
 
-def _mark_of(assignment: Assignment, attempt: Attempt) -> StudentMark:
-    marks = each_mark(site().book, assignment, [attempt.owner])
+def _mark_of(assignment: OpenAssignment, attempt: Attempt) -> StudentMark:
+    marks = each_mark(assignment.book, assignment.spec, [attempt.owner])
     return max(marks, key=lambda mark: len(mark.unmarked))

@@ -2,23 +2,18 @@
 
 from flask import Blueprint, Response, request
 
-from grader.course.assignment import Assignment
 from grader.errors import GraderError
 from grader.gradebook import accounts, jobs
 from grader.gradebook.attempts import attempts_by_owner
-from grader.gradebook.decisions import is_released
-from grader.gradebook.marks.changes import catch_up
 from grader.gradebook.shares import shares
 from grader.gradebook.students import list_students
 from grader.lms.intake import held
 from grader.tutor import progress
-from grader.tutor.availability import is_published
-from grader.tutor.timeline import timeline
+from grader.tutor.facade import OpenAssignment
 from grader.web import forms
 from grader.web.guard.headers import STANDALONE_POLICY
 from grader.web.pages import done, page, plural
 from grader.web.site import site
-from grader.web.work import views
 
 routes = Blueprint("overview", __name__, url_prefix="/staff")
 
@@ -31,13 +26,8 @@ def assignments() -> Response:
     rows, broken = [], {}
     for name in course.assignment_names():
         try:
-            rows.append(
-                (
-                    site().assignments.current(name),
-                    state_of(name),
-                    len(attempts_by_owner(book, name)),
-                )
-            )
+            each = site().open(site().assignments.current(name))
+            rows.append((each.spec, each.release_state(), len(attempts_by_owner(book, name))))
         except GraderError as error:
             broken[name] = str(error)
     return page(
@@ -49,20 +39,11 @@ def assignments() -> Response:
     )
 
 
-def state_of(name: str) -> dict[str, bool]:
-    book = site().book
-    return {
-        "published": is_published(book, name),
-        "marks": is_released(book, name, "marks"),
-        "solutions": is_released(book, name, "solutions"),
-    }
-
-
 @routes.get("/assignments/<assignment>")
-def whole_class(assignment: Assignment) -> Response:
-    book = site().book
+def whole_class(assignment: OpenAssignment) -> Response:
+    book = assignment.book
     with book.snapshot():
-        queued, marks = jobs.being_graded(book, assignment.name), site().marks.of(assignment)
+        queued, marks = jobs.being_graded(book, assignment.name), site().marks.of(assignment.spec)
     wanted = {name: request.args.get(name, "").strip() for name in ("section", "stage", "find")}
     staged = [(mark, progress.stage_of(mark, queued)) for mark in marks]
     rows = [
@@ -74,11 +55,11 @@ def whole_class(assignment: Assignment) -> Response:
     ]
     rows.sort(key=lambda row: (row[0].name or row[0].student).casefold())
     marking = progress.marking_by(
-        site().marks.to_mark(assignment).values(), shares(book, assignment.name)
+        site().marks.to_mark(assignment.spec).values(), shares(book, assignment.name)
     )
     return page(
         "staff/class",
-        state=state_of(assignment.name),
+        state=assignment.release_state(),
         stages=progress.STAGES,
         whole=progress.tally(marks, queued),
         sections={
@@ -93,10 +74,10 @@ def whole_class(assignment: Assignment) -> Response:
 
 
 @routes.get("/assignments/<assignment>/review")
-def review(assignment: Assignment) -> Response:
-    book = site().book
+def review(assignment: OpenAssignment) -> Response:
+    book = assignment.book
     with book.snapshot():
-        queued, marks = jobs.being_graded(book, assignment.name), site().marks.of(assignment)
+        queued, marks = jobs.being_graded(book, assignment.name), site().marks.of(assignment.spec)
         waiting = {m.owner: m for m in marks if progress.stage_of(m, queued) == "review"}
         rows = [(mark, forms.last_seen(assignment.name, mark)) for mark in waiting.values()]
     return page(
@@ -109,21 +90,21 @@ def review(assignment: Assignment) -> Response:
 
 
 @routes.post("/assignments/<assignment>/retry")
-def retry(assignment: Assignment) -> Response:
-    count = jobs.requeue(site().book, "failed", assignment.name)
+def retry(assignment: OpenAssignment) -> Response:
+    count = jobs.requeue(assignment.book, "failed", assignment.name)
     return done(f"{plural(count, 'job')} went back in the queue.", "overview.review")
 
 
 @routes.get("/assignments/<assignment>/history")
-def history(assignment: Assignment) -> Response:
-    catch_up(site().course, site().book, assignment)
-    events = timeline(site().book, assignment, None)[::-1]
+def history(assignment: OpenAssignment) -> Response:
+    assignment.catch_up()
+    events = assignment.timeline()[::-1]
     start = min(max(request.args.get("from", 0, type=int), 0), len(events))
     end = start + HISTORY_PAGE
     return page("staff/history", events=events[start:end], older=end if end < len(events) else 0)
 
 
 @routes.get("/assignments/<assignment>/report")
-def report(assignment: Assignment) -> Response:
-    html = site().renderers.call(views.report, assignment)
+def report(assignment: OpenAssignment) -> Response:
+    html = site().renderers.call(OpenAssignment.report_html, assignment)
     return Response(html, headers={"Content-Security-Policy": STANDALONE_POLICY})

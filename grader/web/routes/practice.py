@@ -4,10 +4,10 @@ from flask import Blueprint, Response
 from markupsafe import Markup
 from werkzeug.exceptions import BadRequest
 
-from grader.course.assignment import Assignment
 from grader.errors import GraderError
 from grader.gradebook import jobs
-from grader.gradebook.practice import Practice, add_practice
+from grader.gradebook.practice import Practice
+from grader.tutor.facade import OpenAssignment
 from grader.web import uploads
 from grader.web.guard import rates
 from grader.web.pages import done, download, page
@@ -18,18 +18,15 @@ routes = Blueprint("practice", __name__, url_prefix="/assignments/<assignment>/p
 
 
 @routes.post("")
-def start(assignment: Assignment) -> Response:
-    book = site().book
+def start(assignment: OpenAssignment) -> Response:
     site().limiter.spend(me().id, *rates.PRACTICE)
-    with book.transaction():
-        practice = add_practice(book, assignment.name, me().id)
-        jobs.enqueue(book, "practice-draw", assignment.name, me().id, practice=practice)
+    practice = assignment.start_practice(me().id)
     return done("", "practice.show", practice=practice)
 
 
 @routes.get("/<int:practice>")
-def show(assignment: Assignment, practice: Practice) -> Response:
-    job = jobs.last_practice_job(site().book, practice.id)
+def show(assignment: OpenAssignment, practice: Practice) -> Response:
+    job = jobs.last_practice_job(assignment.book, practice.id)
     assert job is not None
     marked = job.outcome if job.kind == "practice-mark" and job.state == "done" else None
     body, usable = Markup(), practice.drawn
@@ -49,19 +46,17 @@ def show(assignment: Assignment, practice: Practice) -> Response:
 
 
 @routes.get("/<int:practice>/handout/<any(notebook, script):form>")
-def handout(assignment: Assignment, practice: Practice, form: str) -> Response:
+def handout(assignment: OpenAssignment, practice: Practice, form: str) -> Response:
     _require_numbers(practice)
     return download(*site().renderers.call(views.practice_handout, assignment, practice, form))
 
 
 @routes.post("/<int:practice>/uploads")
-def upload(assignment: Assignment, practice: Practice) -> Response:
+def upload(assignment: OpenAssignment, practice: Practice) -> Response:
     _require_numbers(practice)
     files = uploads.uploaded_files()
     site().limiter.spend(me().id, *rates.PRACTICE)
-    jobs.enqueue(
-        site().book, "practice-mark", assignment.name, me().id, practice=practice.id, files=files
-    )
+    assignment.hand_in_practice(me().id, practice.id, files)
     return done("", "practice.show", practice=practice.id)
 
 

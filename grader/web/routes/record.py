@@ -1,11 +1,9 @@
 """One student's record: their mark, attempts and history, and what a tutor can change."""
 
 from collections.abc import Callable
-from typing import Any
 
 from flask import Blueprint, Response
 
-from grader.course.assignment import Assignment
 from grader.errors import GraderError
 from grader.gradebook import jobs
 from grader.gradebook.attempts import Attempt, attempts_of, list_files
@@ -13,11 +11,10 @@ from grader.gradebook.decisions import Decision
 from grader.gradebook.history import Change
 from grader.gradebook.marks.changes import describe
 from grader.gradebook.marks.decided import Decided
-from grader.gradebook.marks.derive import student_mark
 from grader.gradebook.results import latest_result
 from grader.gradebook.students import Student, get_student
-from grader.tutor import appeals, corrections, extensions, progress
-from grader.tutor.timeline import timeline
+from grader.tutor import appeals, progress
+from grader.tutor.facade import OpenAssignment
 from grader.web import forms, uploads
 from grader.web.pages import again, done, page
 from grader.web.routes.student import stored_file
@@ -28,12 +25,12 @@ routes = Blueprint("record", __name__, url_prefix="/staff/assignments/<assignmen
 
 
 @routes.get("/students/<student>")
-def show(assignment: Assignment, student: Student) -> Response:
-    book, name = site().book, assignment.name
+def show(assignment: OpenAssignment, student: Student) -> Response:
+    book, name = assignment.book, assignment.name
     with book.snapshot():
-        mark = student_mark(site().course, book, assignment, student.id)
+        mark = assignment.student_mark(student.id)
         seen = forms.last_seen(name, mark)
-    attempts = attempts_of(book, name, mark.owner, assignment.config.policy.zone)
+    attempts = attempts_of(book, name, mark.owner, assignment.policy.zone)
     result = latest_result(book, mark.attempt) if mark.attempt else None
     decided = Decided.load(book, name, [student.id])
     return page(
@@ -48,26 +45,22 @@ def show(assignment: Assignment, student: Student) -> Response:
         extension=decided.value(student.id, "extension"),
         waived=decided.value(student.id, "waiver"),
         appeals=appeals.appeals_in(book, name, student.id),
-        events=timeline(book, assignment, student.id)[::-1],
+        events=assignment.timeline(student.id)[::-1],
     )
 
 
 @routes.post(
     "/students/<student>/<any(override, extend, resolve, excuse, waive, count, time, grade):action>"
 )
-def change(assignment: Assignment, student: Student, action: str) -> Response:
-    course, book = site().course, site().book
+def change(assignment: OpenAssignment, student: Student, action: str) -> Response:
     back = "overview.review" if forms.text("back") == "review" else "record.show"
     place = {} if back == "overview.review" else {"student": student.id}
     try:
-        with book.transaction():
-            mark = student_mark(course, book, assignment, student.id)
+        with assignment.book.transaction():
+            mark = assignment.student_mark(student.id)
             forms.check_unchanged(assignment.name, mark, _bearing_on(action))
             moved = [] if action == "grade" else _act(assignment, student.id, action)
-            # A change of time or of choice can make an attempt count that was never graded.
-            mark = student_mark(course, book, assignment, student.id)
-            if mark.attempt and any(cause.ours for cause in mark.causes):
-                jobs.enqueue(book, "grade", assignment.name, mark.attempt.student)
+            if assignment.queue_if_ungraded(student.id):
                 notice = "Their work is in the queue to be graded."
                 return done(notice if action == "grade" else f"Saved. {notice}", back, **place)
     except GraderError as error:
@@ -93,53 +86,60 @@ def _bearing_on(action: str) -> Callable[[Decision], bool]:
     return lambda decision: decision.kind in kinds
 
 
-def _act(assignment: Assignment, student: str, action: str) -> list[Change]:
-    whose = (site().course, site().book, assignment, student)
-    why: dict[str, Any] = {"reason": forms.text("reason"), "who": me().id}
-    undo = forms.ticked("undo")
+def _act(assignment: OpenAssignment, student: str, action: str) -> list[Change]:
+    reason, undo = forms.text("reason"), forms.ticked("undo")
     if action == "override":
         if (score := None if undo else forms.number("score")) is None and not undo:
             raise GraderError("Give the new score.")
         alone = forms.ticked("alone")
-        return corrections.override(*whose, forms.text("part"), score, alone=alone, **why)
+        return assignment.override(student, forms.text("part"), score, alone=alone, reason=reason)
     if action == "extend":
-        return extensions.extend(*whose, None if undo else forms.text("until"), **why)
+        return assignment.extend(student, None if undo else forms.text("until"), reason=reason)
     if action == "resolve":
-        return corrections.resolve(*whose, zero=forms.ticked("zero"), **why)
+        return assignment.resolve(student, zero=forms.ticked("zero"), reason=reason)
     if action == "count":
-        return corrections.choose_attempt(*whose, None if undo else forms.serial("attempt"), **why)
+        return assignment.choose_attempt(
+            student, None if undo else forms.serial("attempt"), reason=reason
+        )
     if action == "time":
         attempt = forms.serial("attempt")
-        return extensions.set_time(*whose, forms.text("time"), attempt=attempt, **why)
-    return (extensions.excuse if action == "excuse" else extensions.waive)(*whose, undo=undo, **why)
+        return assignment.set_time(student, forms.text("time"), attempt=attempt, reason=reason)
+    return (assignment.excuse if action == "excuse" else assignment.waive)(
+        student, undo=undo, reason=reason
+    )
 
 
 @routes.post("/attempts/<int:attempt>/repair")
-def repair(assignment: Assignment, attempt: Attempt) -> Response:
+def repair(assignment: OpenAssignment, attempt: Attempt) -> Response:
     files, reason = uploads.uploaded_files(), forms.text("reason")
     try:
         site().renderers.call(
-            views.repair, assignment, attempt, files, reason, me().id, site().settings.unsafe
+            OpenAssignment.repair,
+            assignment,
+            attempt,
+            files,
+            reason=reason,
+            unsafe=site().settings.unsafe,
         )
     except GraderError as error:
-        return again(error, show, assignment, get_student(site().book, attempt.student))
+        return again(error, show, assignment, get_student(assignment.book, attempt.student))
     notice = "The repaired copy is graded, and the original is kept."
     return done(notice, "record.show", student=attempt.student)
 
 
 @routes.get("/attempts/<int:attempt>")
-def notebook(assignment: Assignment, attempt: Attempt) -> Response:
+def notebook(assignment: OpenAssignment, attempt: Attempt) -> Response:
     return page(
         "staff/notebook",
         attempt=attempt,
-        student=get_student(site().book, attempt.student),
-        files=list_files(site().book, attempt),
+        student=get_student(assignment.book, attempt.student),
+        files=list_files(assignment.book, attempt),
         cells=site().renderers.call(views.notebook, assignment, attempt, me().hide_names),
     )
 
 
 @routes.get("/attempts/<int:attempt>/files/<int:number>")
-def file(assignment: Assignment, attempt: Attempt, number: int) -> Response:
+def file(assignment: OpenAssignment, attempt: Attempt, number: int) -> Response:
     return stored_file(
         attempt, number, f"attempt-{attempt.id}-{number}" if me().hide_names else None
     )

@@ -2,17 +2,14 @@
 
 from flask import Blueprint, Response, request
 
-from grader.course.assignment import Assignment
 from grader.errors import GraderError
 from grader.formats.digests import digest
 from grader.gradebook import jobs
-from grader.gradebook.decisions import decide
-from grader.lms.delivery.export import FORMATS, ExportOptions, export_marks
+from grader.lms.delivery.export import FORMATS, ExportOptions
 from grader.tutor import progress, release
-from grader.tutor.availability import set_published
+from grader.tutor.facade import OpenAssignment
 from grader.web import forms, pages
 from grader.web.pages import again, done, page
-from grader.web.routes.overview import state_of
 from grader.web.site import me, site
 from grader.web.uploads import plain_name
 
@@ -22,15 +19,14 @@ _SWITCHES = ("partial", "auto_only", "missing_as_zero", "changed", "comments", "
 
 
 @routes.get("/release")
-def show(assignment: Assignment) -> Response:
-    course, book = site().course, site().book
-    queued = jobs.being_graded(book, assignment.name)
+def show(assignment: OpenAssignment) -> Response:
+    queued = jobs.being_graded(assignment.book, assignment.name)
     export = site().memory.held_export(me().id, assignment.name) if "made" in request.args else None
     return page(
         "staff/release",
-        state=state_of(assignment.name),
-        stages=progress.tally(site().marks.of(assignment), queued).stages,
-        warnings=release.release_warnings(course, book, assignment),
+        state=assignment.release_state(),
+        stages=progress.tally(site().marks.of(assignment.spec), queued).stages,
+        warnings=assignment.release_warnings(),
         formats=FORMATS,
         export=export,
         checksum=digest(export.data) if export else "",
@@ -38,25 +34,25 @@ def show(assignment: Assignment) -> Response:
 
 
 @routes.post("/release/<any(published, marks, solutions):what>")
-def change(assignment: Assignment, what: str) -> Response:
-    course, book, undo = site().course, site().book, forms.ticked("undo")
+def change(assignment: OpenAssignment, what: str) -> Response:
+    undo = forms.ticked("undo")
     if what == "published":
-        set_published(book, assignment, not undo, who=me().id)
+        assignment.set_published(not undo)
         return done("It is no longer published." if undo else "It is published.", "release.show")
     thing: release.What = "marks" if what == "marks" else "solutions"
     if undo:
-        release.withdraw(course, book, assignment, thing, who=me().id)
+        assignment.withdraw(thing)
         return done(f"The {thing} are hidden again.", "release.show")
-    warnings = release.release_warnings(course, book, assignment, thing)
+    warnings = assignment.release_warnings(thing)
     if warnings and not forms.ticked("force"):
         text = f"{' '.join(warnings)} The {thing} were not released: tick the box to go ahead."
         return again(GraderError(text), show, assignment)
-    release.release(course, book, assignment, thing, who=me().id, force=True)
+    assignment.release(thing, force=True)
     return done(f"The {thing} are released.", "release.show")
 
 
 @routes.post("/export")
-def export(assignment: Assignment) -> Response:
+def export(assignment: OpenAssignment) -> Response:
     into = request.files.get("into")
     try:
         options = ExportOptions(
@@ -66,7 +62,9 @@ def export(assignment: Assignment) -> Response:
             out_of=forms.number("out_of"),
             **{name: forms.ticked(name) for name in _SWITCHES},
         )
-        made = site().renderers.call(export_marks, assignment, forms.text("lms"), options)
+        made = site().renderers.call(
+            OpenAssignment.export_marks, assignment, forms.text("lms"), options
+        )
     except GraderError as error:
         return again(error, show, assignment)
     site().memory.hold_export(me().id, made)
@@ -74,11 +72,9 @@ def export(assignment: Assignment) -> Response:
 
 
 @routes.post("/export/file")
-def download(assignment: Assignment) -> Response:
-    book, made = site().book, site().memory.held_export(me().id, assignment.name)
+def download(assignment: OpenAssignment) -> Response:
+    made = site().memory.held_export(me().id, assignment.name)
     if made is None or digest(made.data) != forms.text("checksum"):
         return again(GraderError("That file is no longer held. Make it again."), show, assignment)
-    with book.transaction():
-        made.record(book)
-        decide(book, assignment.name, "export", len(made.cells), subject=made.target, who=me().id)
+    assignment.record_export(made)
     return pages.download(made.filename, made.data)

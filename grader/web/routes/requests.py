@@ -3,24 +3,22 @@
 from flask import Blueprint, Response
 from werkzeug.exceptions import NotFound
 
-from grader.course.assignment import Assignment
 from grader.errors import GraderError
-from grader.gradebook.marks.derive import student_mark
 from grader.gradebook.results import latest_result
 from grader.tutor import appeals
+from grader.tutor.facade import OpenAssignment
 from grader.web import forms
 from grader.web.pages import again, done, page
-from grader.web.site import me, site
 
 routes = Blueprint("requests", __name__, url_prefix="/staff/assignments/<assignment>/requests")
 
 
 @routes.get("")
-def show(assignment: Assignment) -> Response:
-    book, waiting, answered = site().book, [], []
+def show(assignment: OpenAssignment) -> Response:
+    book, waiting, answered = assignment.book, [], []
     with book.snapshot():
         for appeal in appeals.appeals_in(book, assignment.name):
-            mark = student_mark(site().course, book, assignment, appeal.student)
+            mark = assignment.student_mark(appeal.student)
             if appeal.reply:
                 answered.append((appeal, mark))
                 continue
@@ -35,17 +33,17 @@ def show(assignment: Assignment) -> Response:
 
 
 @routes.post("/<int:number>")
-def reply(assignment: Assignment, number: int) -> Response:
-    course, book = site().course, site().book
+def reply(assignment: OpenAssignment, number: int) -> Response:
+    book = assignment.book
     asked = {each.request.id: each for each in appeals.appeals_in(book, assignment.name)}
     if (appeal := asked.get(number)) is None:
         raise NotFound
     try:
         with book.transaction():
-            mark = student_mark(course, book, assignment, appeal.student)
+            mark = assignment.student_mark(appeal.student)
             forms.check_unchanged(assignment.name, mark, lambda d: d.subject == appeal.part)
             text, score = forms.text("text"), forms.number("score")
-            appeals.reply(course, book, assignment, appeal, text, score, who=me().id)
+            assignment.reply(appeal, text, score)
     except GraderError as error:
         return again(error, show, assignment)
     return done("Your reply was sent.", "requests.show")

@@ -5,40 +5,39 @@ from collections import Counter
 from flask import Blueprint, Response
 
 from grader.checks.questions.model import Part
-from grader.course.assignment import Assignment
 from grader.errors import GraderError
 from grader.gradebook.marks.rubrics import rubric_of
-from grader.tutor.marking.written import rubric_seen, set_rubric_item
+from grader.tutor.facade import OpenAssignment
 from grader.web import forms
 from grader.web.pages import again, done, page, plural
-from grader.web.site import me, site
+from grader.web.site import site
 
 routes = Blueprint("rubric", __name__, url_prefix="/staff/assignments/<assignment>/rubrics")
 
 
 @routes.get("/<part>")
-def show(assignment: Assignment, part: Part) -> Response:
-    book = site().book
+def show(assignment: OpenAssignment, part: Part) -> Response:
+    book = assignment.book
     with book.snapshot():
-        marks = site().marks.to_mark(assignment).values()
+        marks = site().marks.to_mark(assignment.spec).values()
         return page(
             "staff/rubric",
             part=part,
-            rubric=rubric_of(book, assignment, part.name),
-            seen=rubric_seen(book, assignment, part.name),
+            rubric=rubric_of(book, assignment.spec, part.name),
+            seen=assignment.rubric_seen(part.name),
             given=Counter(key for mark in marks for key in mark.parts[part.name].items),
         )
 
 
 @routes.post("/<part>")
-def change(assignment: Assignment, part: Part) -> Response:
+def change(assignment: OpenAssignment, part: Part) -> Response:
     try:
-        moved = set_rubric_item(
-            *(site().course, site().book, assignment, part.name, forms.text("key") or None),
+        moved = assignment.set_rubric_item(
+            part.name,
+            forms.text("key") or None,
             text=forms.text("text"),
             points=forms.number("points"),
             remove=forms.ticked("remove"),
-            who=me().id,
             seen=forms.serial("seen"),
         )
     except GraderError as error:

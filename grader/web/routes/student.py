@@ -3,17 +3,16 @@
 from flask import Blueprint, Response, g
 from werkzeug.exceptions import NotFound
 
-from grader.course.assignment import Assignment
 from grader.errors import GraderError
 from grader.gradebook import jobs
 from grader.gradebook.attempts import Attempt, attempts_of, list_files
 from grader.gradebook.blobs import read_blob
 from grader.gradebook.groups import members, owner_of
 from grader.gradebook.marks.deadlines import lateness_of
-from grader.gradebook.marks.derive import student_mark
 from grader.gradebook.practice import practices_of
 from grader.gradebook.students import get_student
-from grader.tutor.availability import availability, is_shown
+from grader.tutor.availability import is_shown
+from grader.tutor.facade import OpenAssignment
 from grader.web import uploads
 from grader.web.guard import rates
 from grader.web.pages import done, download, page
@@ -31,20 +30,20 @@ def assignments() -> Response:
         if not is_shown(book, name):
             continue
         try:
-            each = site().assignments.for_students(name)
+            each = site().open(site().assignments.for_students(name))
         except GraderError:
             broken.append(name)
             continue
-        if (now := availability(book, each, me().id)).visible:
-            mark = student_mark(course, book, each, me().id) if now.marks else None
-            rows.append((each, now, _own_attempts(each), mark))
+        if (now := each.availability(me().id)).visible:
+            mark = each.student_mark(me().id) if now.marks else None
+            rows.append((each.spec, now, _own_attempts(each), mark))
     rows.sort(key=lambda row: (not row[1].uploads, not row[1].deadline.due, row[1].deadline.due))
     return page("student/assignments", rows=rows, broken=broken)
 
 
 @routes.get("/<assignment>")
-def assignment(assignment: Assignment) -> Response:
-    book, policy = site().book, assignment.config.policy
+def assignment(assignment: OpenAssignment) -> Response:
+    book, policy = assignment.book, assignment.policy
     team = members(book, assignment.name, owner_of(book, assignment.name, me().id))
     attempts = reversed(_own_attempts(assignment))
     return page(
@@ -57,27 +56,27 @@ def assignment(assignment: Assignment) -> Response:
 
 
 @routes.get("/<assignment>/worksheet")
-def worksheet(assignment: Assignment) -> Response:
+def worksheet(assignment: OpenAssignment) -> Response:
     body = site().renderers.call(views.worksheet, assignment, me().id)
     return page("student/worksheet", body=body, solved=False)
 
 
 @routes.get("/<assignment>/handout/<any(notebook, script):form>")
-def handout(assignment: Assignment, form: str) -> Response:
+def handout(assignment: OpenAssignment, form: str) -> Response:
     return download(*site().renderers.call(views.handout, assignment, me().id, form))
 
 
 @routes.post("/<assignment>/uploads")
-def upload(assignment: Assignment) -> Response:
+def upload(assignment: OpenAssignment) -> Response:
     files = uploads.uploaded_files()
     site().limiter.spend(me().id, *rates.UPLOADS)
-    attempt = uploads.hand_in(site().book, assignment.name, me().id, files, uploads.arrival_time())
+    attempt = assignment.hand_in(me().id, files, uploads.arrival_time())
     return done("", "student.receipt", attempt=attempt.id)
 
 
 @routes.get("/<assignment>/receipts/<int:attempt>")
-def receipt(assignment: Assignment, attempt: Attempt) -> Response:
-    book, policy = site().book, assignment.config.policy
+def receipt(assignment: OpenAssignment, attempt: Attempt) -> Response:
+    book, policy = assignment.book, assignment.policy
     check = jobs.check_of(book, attempt.id)
     return page(
         "student/receipt",
@@ -91,7 +90,7 @@ def receipt(assignment: Assignment, attempt: Attempt) -> Response:
 
 
 @routes.get("/<assignment>/receipts/<int:attempt>/files/<int:number>")
-def own_file(assignment: Assignment, attempt: Attempt, number: int) -> Response:
+def own_file(assignment: OpenAssignment, attempt: Attempt, number: int) -> Response:
     return stored_file(attempt, number)
 
 
@@ -105,7 +104,7 @@ def stored_file(attempt: Attempt, number: int, stem: str | None = None) -> Respo
     return download(name, read_blob(site().book, file.digest))
 
 
-def _own_attempts(assignment: Assignment) -> list[Attempt]:
-    book, zone = site().book, assignment.config.policy.zone
+def _own_attempts(assignment: OpenAssignment) -> list[Attempt]:
+    book, zone = assignment.book, assignment.policy.zone
     owner = owner_of(book, assignment.name, me().id)
     return [each for each in attempts_of(book, assignment.name, owner, zone) if not each.repairs]

@@ -2,12 +2,14 @@
 
 import logging
 import multiprocessing
+import os
 import threading
 import time
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 
 from grader.errors import GraderError
+from grader.formats.parallel import follow_parent
 from grader.gradebook import jobs
 from grader.gradebook.book import Gradebook
 
@@ -65,9 +67,8 @@ class QueueWorkers:
 
 
 def _work(root: Path, rank: int, unsafe: bool) -> None:
-    from grader.web.work.children import settle_in
-
-    settle_in(5)
+    os.nice(5)  # Give way to the web process.
+    follow_parent()
     # Imported here, so that the web process never loads the grading libraries.
     from grader.web.work.worker import work_forever
 

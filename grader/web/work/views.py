@@ -1,17 +1,14 @@
-"""What `Renderers` makes. Each function takes the course, the gradebook and the assignment."""
+"""Pages and downloads that `Renderers` makes."""
 
 import re
 from dataclasses import dataclass
-from typing import Any
 
 from markupsafe import Markup
 
-from grader.course.assignment import Assignment
 from grader.course.cells import Worksheet
-from grader.course.folder import Course
 from grader.gradebook.attempts import Attempt, attempt_files
-from grader.gradebook.book import Gradebook
 from grader.gradebook.practice import Practice
+from grader.tutor.facade import OpenAssignment
 
 MAX_SHOWN_TEXT = 100_000
 _NAMES_OWNER = re.compile(r"^.*(?:grader-stamp:|Made for `).*$", re.MULTILINE)
@@ -28,94 +25,43 @@ class ShownCell:
     boilerplate: bool
 
 
-def worksheet(
-    course: Course, book: Gradebook, assignment: Assignment, student: str, solved: bool = False
-) -> Markup:
+def worksheet(assignment: OpenAssignment, student: str, solved: bool = False) -> Markup:
     from grader.documents.pages.worksheet import worksheet_body
 
-    return worksheet_body(course, _own_worksheet(course, book, assignment, student), solved)
+    return worksheet_body(assignment.course, _own_worksheet(assignment, student), solved)
 
 
-def handout(
-    course: Course, book: Gradebook, assignment: Assignment, student: str, form: str
-) -> tuple[str, bytes]:
-    worksheet = _own_worksheet(course, book, assignment, student)
+def handout(assignment: OpenAssignment, student: str, form: str) -> tuple[str, bytes]:
+    worksheet = _own_worksheet(assignment, student)
     return _as_download(worksheet, form, assignment.name)
 
 
-def practice_worksheet(
-    course: Course, book: Gradebook, assignment: Assignment, practice: Practice
-) -> Markup:
+def practice_worksheet(assignment: OpenAssignment, practice: Practice) -> Markup:
     from grader.documents.pages.worksheet import cells_html
 
-    cells = _practice_worksheet(course, book, assignment, practice).cells
-    return cells_html(course, [cell for cell in cells if cell.role != "title"])
+    cells = _practice_worksheet(assignment, practice).cells
+    return cells_html(assignment.course, [cell for cell in cells if cell.role != "title"])
 
 
 def practice_handout(
-    course: Course, book: Gradebook, assignment: Assignment, practice: Practice, form: str
+    assignment: OpenAssignment, practice: Practice, form: str
 ) -> tuple[str, bytes]:
-    worksheet = _practice_worksheet(course, book, assignment, practice)
+    worksheet = _practice_worksheet(assignment, practice)
     return _as_download(worksheet, form, f"{assignment.name}-practice-{practice.id}")
 
 
-def feedback(course: Course, book: Gradebook, assignment: Assignment, student: str) -> Markup:
-    from grader.documents.pages.feedback import feedback_body
-
-    return feedback_body(course, book, assignment, student)
-
-
-def feedback_file(course: Course, book: Gradebook, assignment: Assignment, student: str) -> str:
-    from grader.documents.pages.feedback import feedback_html
-
-    return feedback_html(course, book, assignment, student)
-
-
-def report(course: Course, book: Gradebook, assignment: Assignment) -> str:
-    from grader.documents.report.page import report_html
-
-    return report_html(course, book, assignment)
-
-
-def shown_answer(
-    course: Course, book: Gradebook, assignment: Assignment, attempt: Attempt, part: str
-) -> Any:
-    from grader.tutor.marking import shown_answers
-
-    return shown_answers.shown_answer(course, book, assignment, attempt, part)
-
-
-def repair(
-    course: Course,
-    book: Gradebook,
-    assignment: Assignment,
-    attempt: Attempt,
-    files: dict[str, bytes],
-    reason: str,
-    who: str,
-    unsafe: bool,
-) -> None:
-    from grader.tutor import repairs
-
-    repairs.repair(course, book, assignment, attempt, files, reason=reason, who=who, unsafe=unsafe)
-
-
-def notebook(
-    course: Course, book: Gradebook, assignment: Assignment, attempt: Attempt, hide_names: bool
-) -> list[ShownCell]:
+def notebook(assignment: OpenAssignment, attempt: Attempt, hide_names: bool) -> list[ShownCell]:
     """Every cell as it was saved. Nothing is run."""
     from grader.course.worksheet import make_worksheet
     from grader.formats.markup.render import code_html, to_html
-    from grader.gradebook.papers import drawn_paper, issue_paper
+    from grader.gradebook.papers import drawn_paper
     from grader.grading.submissions.work import read_work
 
-    paper = drawn_paper(book, assignment, attempt.owner)
-    worksheet = make_worksheet(
-        course, paper or issue_paper(course, book, assignment, attempt.owner)
-    )
+    paper = drawn_paper(assignment.book, assignment.spec, attempt.owner)
+    worksheet = make_worksheet(assignment.course, paper or assignment.issue_paper(attempt.owner))
     handed_out = {cell.source for cell in worksheet.cells if cell.role in ("setup", "data", "lab")}
     shown = []
-    for cell in read_work(attempt_files(book, attempt), worksheet).whole_file():
+    for cell in read_work(attempt_files(assignment.book, attempt), worksheet).whole_file():
         source, output = _clipped(cell.source), _clipped(cell.output)
         if hide_names:
             source, output = (_NAMES_OWNER.sub("", text) for text in (source, output))
@@ -133,22 +79,16 @@ def _clipped(text: str) -> str:
     return f"{text[:MAX_SHOWN_TEXT]}\n[cut short here: download the file for the rest]"
 
 
-def _own_worksheet(
-    course: Course, book: Gradebook, assignment: Assignment, student: str
-) -> Worksheet:
+def _own_worksheet(assignment: OpenAssignment, student: str) -> Worksheet:
     from grader.course.worksheet import make_worksheet
-    from grader.documents.handouts.build import hand_out
 
-    return make_worksheet(course, hand_out(course, book, assignment, student))
+    return make_worksheet(assignment.course, assignment.hand_out(student))
 
 
-def _practice_worksheet(
-    course: Course, book: Gradebook, assignment: Assignment, practice: Practice
-) -> Worksheet:
+def _practice_worksheet(assignment: OpenAssignment, practice: Practice) -> Worksheet:
     from grader.course.worksheet import make_worksheet
-    from grader.tutor.practice import practice_paper
 
-    return make_worksheet(course, practice_paper(book, assignment, practice))
+    return make_worksheet(assignment.course, assignment.practice_paper(practice))
 
 
 def _as_download(worksheet: Worksheet, form: str, stem: str) -> tuple[str, bytes]:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from grader.course.assignment import Assignment
 from grader.course.folder import Course
@@ -17,16 +17,16 @@ from grader.gradebook import jobs
 from grader.gradebook.attempts import attempt_files, get_attempt
 from grader.gradebook.book import Gradebook
 from grader.gradebook.groups import members, owner_of
-from grader.gradebook.papers import drawn_paper, issue_paper
+from grader.gradebook.papers import drawn_paper
 from grader.gradebook.practice import find_practice
-from grader.grading.batch import grade_class
 from grader.grading.outcomes import cause_of
 from grader.grading.runners import course_runner
 from grader.grading.self_checks import run_self_checks
 from grader.sandbox.job import Runner
 from grader.sandbox.local import LocalRunner
 from grader.tutor.availability import is_published
-from grader.tutor.practice import draw_practice, mark_practice
+from grader.tutor.facade import OpenAssignment
+from grader.tutor.lazy import Lazy
 
 IDLE_SECONDS = 0.1
 WARM_RUNNERS = 2
@@ -36,6 +36,8 @@ log = logging.getLogger("grader.web")
 
 
 def work_forever(root: Path, max_rank: int, unsafe: bool) -> None:
+    for operation in (OpenAssignment.grade_class, OpenAssignment.mark_practice):
+        cast(Lazy, operation).load()  # Now, so that the first upload does not wait for imports.
     course = Course(root)
     with Gradebook.open(course.state) as book:
         # Uploads wait while we hold the write lock, so we do not wait for the disk with it. A power
@@ -92,29 +94,28 @@ class Worker:
         while self._runners:
             self._runners.popitem()[1].close()
 
-    def _do(self, job: jobs.QueuedJob, assignment: Assignment) -> Any:
-        course, book = self._course, self._book
-        owner = owner_of(book, assignment.name, job.student)
+    def _do(self, job: jobs.QueuedJob, spec: Assignment) -> Any:
+        assignment, book = OpenAssignment(self._course, self._book, spec, "grader"), self._book
+        owner = owner_of(book, spec.name, job.student)
         if job.kind == "check":
             return self._check(job, assignment, owner)
         if job.kind == "grade":
-            runner = self._runner(assignment)
-            grade_class(course, book, assignment, owners=[owner], runner=runner, who="grader")
+            assignment.grade_class(owners=[owner], runner=self._runner(spec), who=assignment.who)
         elif job.kind == "draw":
-            issue_paper(course, book, assignment, owner)
+            assignment.issue_paper(owner)
         elif practice := find_practice(book, job.practice or 0):
             if job.kind == "practice-mark":
-                files, runner = jobs.job_files(book, job), self._runner(assignment)
-                return mark_practice(course, book, assignment, practice, files, runner)
-            draw_practice(course, book, assignment, practice)
+                files = jobs.job_files(book, job)
+                return assignment.mark_practice(practice, files, self._runner(spec))
+            assignment.draw_practice(practice)
         return None
 
-    def _check(self, job: jobs.QueuedJob, assignment: Assignment, owner: str) -> dict[str, Any]:
-        course, book = self._course, self._book
-        paper = drawn_paper(book, assignment, owner) or issue_paper(course, book, assignment, owner)
+    def _check(self, job: jobs.QueuedJob, assignment: OpenAssignment, owner: str) -> dict[str, Any]:
+        book, spec = self._book, assignment.spec
+        paper = drawn_paper(book, spec, owner) or assignment.issue_paper(owner)
         files = attempt_files(book, get_attempt(book, job.attempt or 0))
-        team = members(book, assignment.name, owner)
-        checks = run_self_checks(course, paper, files, self._runner(assignment), team)
+        team = members(book, spec.name, owner)
+        checks = run_self_checks(self._course, paper, files, self._runner(spec), team)
         return {**asdict(checks), "rows": [row._asdict() for row in checks.rows]}
 
     def _runner(self, assignment: Assignment) -> Runner:

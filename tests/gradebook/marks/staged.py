@@ -11,6 +11,7 @@ from grader.gradebook.marks.model import status_for
 from grader.gradebook.result import PartResult, Result
 from grader.gradebook.results import save_result
 from grader.gradebook.students import Student, save_students
+from grader.tutor.facade import OpenAssignment
 from tests.conftest import make_course, run_cli
 
 DUE = 'due = 2026-03-06T17:00:00\ntimezone = "Europe/London"\n'
@@ -35,6 +36,9 @@ class Staged:
     @property
     def facts(self):
         return self.course, self.book, self.assignment
+
+    def opened(self, who="tia"):
+        return OpenAssignment(*self.facts, who)
 
     def set_policy(self, text):
         self.file.write_text(f"{self._settings}\n[policy]\n{text}\n", encoding="utf-8")

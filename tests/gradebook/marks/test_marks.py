@@ -7,7 +7,6 @@ from grader.gradebook.findings import Finding
 from grader.gradebook.history import history_of
 from grader.gradebook.marks.derive import attempts_to_grade
 from grader.gradebook.results import latest_result, save_result
-from grader.tutor.marking.written import mark_written
 from tests.gradebook.marks.staged import DUE, UNMARKED
 
 SET_AGAIN = Finding("set-again", part="area", later=2, score=0)
@@ -109,7 +108,7 @@ def test_an_override_neither_follows_to_a_later_attempt_nor_vanishes(term):
 
 def test_a_written_mark_does_not_follow_to_other_work(term):
     term.hand_in("ann", why=UNMARKED)
-    mark_written(*term.facts, "ann", "why", score=2, who="tia")
+    term.opened("tia").mark_written("ann", "why", score=2)
     term.hand_in("ann", why=UNMARKED)
     mark = term.mark("ann")
     assert (mark.status, mark.total, mark.flags) == (

@@ -107,7 +107,7 @@ def test_its_backup_restores(old, tmp_path, over_the_course):
 def test_its_links_sign_in_and_its_pages_show(old):
     course = Course.open(old)
     with Gradebook.open(course.state) as book:
-        app = create_app(Site(course, book, Settings(), Renderers(course, book, 0)))
+        app = create_app(Site(course, book, Settings(), Renderers(course.root, 0)))
         student, tutor = Visitor(app, DEFAULT_URL), Visitor(app, DEFAULT_URL)
         assert "Ann Example" in student.sign_in(SAID["student"]).text
         assert student.get(f"/staff{TINY}").status_code in (403, 404)
