@@ -4,6 +4,7 @@ The names in `__all__` are the whole public API. Every module below this one is 
 """
 
 from importlib import import_module
+from os import PathLike
 from typing import Any
 
 # Loaded on first use: the sandboxed runner imports this package and must get none of them.
@@ -13,6 +14,7 @@ _HOMES = {
     "AuthorError": "errors",
     "Case": "checks.questions.answer_type",
     "Form": "checks.questions.answer_type",
+    "GraderError": "errors",
     "Lookup": "checks.probes.spec",
     "Mistake": "checks.questions.model",
     "Observation": "checks.probes.observation",
@@ -40,7 +42,13 @@ _HOMES = {
     "written": "checks.answers.written",
 }
 
-__all__ = list(_HOMES)
+__all__ = [*_HOMES, "open_course"]
+
+
+def open_course(path: str | PathLike[str] = ".", who: str | None = None) -> Any:
+    """The course that holds `path`, for a tutor's script. See docs/scripting.md."""
+    # Imported late: a question's `from grader import *` also runs where that package is absent.
+    return import_module("grader.tutor.facade").open_course(path, who)
 
 
 def __getattr__(name: str) -> Any:

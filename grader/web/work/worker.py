@@ -7,8 +7,9 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from functools import partial
+from importlib import import_module
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from grader.course.assignment import Assignment
 from grader.course.folder import Course
@@ -26,7 +27,6 @@ from grader.sandbox.job import Runner
 from grader.sandbox.local import LocalRunner
 from grader.tutor.availability import is_published
 from grader.tutor.facade import OpenAssignment
-from grader.tutor.lazy import Lazy
 
 IDLE_SECONDS = 0.1
 WARM_RUNNERS = 2
@@ -36,8 +36,8 @@ log = logging.getLogger("grader.web")
 
 
 def work_forever(root: Path, max_rank: int, unsafe: bool) -> None:
-    for operation in (OpenAssignment.grade_class, OpenAssignment.mark_practice):
-        cast(Lazy, operation).load()  # Now, so that the first upload does not wait for imports.
+    for module in ("grader.grading.batch", "grader.tutor.practice"):
+        import_module(module)  # Now, so that the first upload does not wait for them.
     course = Course(root)
     with Gradebook.open(course.state) as book:
         # Uploads wait while we hold the write lock, so we do not wait for the disk with it. A power
