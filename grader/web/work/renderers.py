@@ -5,7 +5,7 @@ import os
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -48,8 +48,8 @@ class Renderers:
         try:
             if self._workers is None:
                 return work(assignment, *args, **kwargs)
-            which = (assignment.course.root, assignment.name, assignment.who)
-            future = self._threads.submit(self._workers.call, _run, *which, work, args, kwargs)
+            job = (assignment.course.root, assignment.name, assignment.who, work, args, kwargs)
+            future = self._threads.submit(partial(self._workers.call, _run, *job))
             try:
                 return future.result(WAIT_SECONDS)
             except (TimeoutError, WorkerDied):
