@@ -144,11 +144,18 @@ def _guarded(action: Callable[[], Any], lookups: list[Any]) -> Outcome:
 
 def _bind(call: Call, rng: Any, lookups: list[Any]) -> Callable[[Any], Any]:
     """A function that applies its argument to fresh copies of the call's arguments."""
-    args = [_supplier(arg, rng, lookups) for arg in call.args]
+    suppliers = [_supplier(arg, rng, lookups) for arg in call.args]
     kwargs = [(key, _supplier(arg, rng, lookups)) for key, arg in call.kwargs.items()]
-    if not kwargs:
-        return lambda function: function(*[make() for make in args])
-    return lambda function: function(*[make() for make in args], **{k: m() for k, m in kwargs})
+    # It is called thousands of times, so only the arguments that need copying are made again.
+    args = [make() for make in suppliers]
+    copied = [(at, make) for at, make in enumerate(suppliers) if make() is not args[at]]
+
+    def apply(function: Any) -> Any:
+        for at, make in copied:
+            args[at] = make()
+        return function(*args, **{k: make() for k, make in kwargs}) if kwargs else function(*args)
+
+    return apply
 
 
 def _supplier(argument: Any, rng: Any, lookups: list[Any]) -> Callable[[], Any]:

@@ -270,11 +270,10 @@ class _Decoder(_Budget):
         dtype, array = body
         self.spend(_COLUMN_COST)
         values = self.array(array, depth)
-        column = pd.Series(values, dtype=values.dtype)
         if values.dtype == object and _EXTENSION_TYPE.fullmatch(dtype):
             with suppress(TypeError, ValueError, LookupError, ImportError):
-                return column.astype(dtype)
-        return column
+                return pd.Series(values, dtype=dtype)
+        return pd.Series(values, dtype=values.dtype, copy=False)
 
     def index(self, body: Any, depth: int) -> Any:
         import pandas as pd
@@ -300,7 +299,7 @@ class _Decoder(_Budget):
         if any(len(column) != len(rows) for column in columns):
             raise ValueError("the columns differ in length")
         self.spend(0 if columns else len(rows))
-        frame = pd.DataFrame(dict(enumerate(columns)), index=pd.RangeIndex(len(rows)))
+        frame = pd.DataFrame(dict(enumerate(columns)), index=None if columns else rows)
         names = self.each(labels, depth)
         is_ragged = len({len(name) if isinstance(name, tuple) else 0 for name in names}) > 1
         frame.index, frame.columns = rows, pd.Index(names, tupleize_cols=not is_ragged)

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from grader.checks.probes.observation import Observation, observation_to_json
-from grader.checks.probes.spec import probe_from_json
+from grader.checks.probes.spec import Probe, probe_from_json
 from grader.checks.probes.values import TooLarge
 from grader.sandbox.inside.fingerprint import fingerprint
 from grader.sandbox.inside.hygiene import Hygiene
@@ -43,6 +43,7 @@ class Session:
         hygiene = Hygiene(work, job.files)
         units = Units(orders, reporter, hygiene, work)
         self._process, self._reporter = Process(shell, seeds, hygiene, units, job.limits), reporter
+        self._probes: dict[str, Probe] = {}
         self._room = MAX_REPORT * 3 // 4
         cells = {n: step for n, step in enumerate(job.steps) if isinstance(step, Cell)}
         self._notebook = Notebook(self._process, cells, work, reporter.send)
@@ -91,6 +92,8 @@ class Session:
         is_value = check.probe["kind"] == "Read"
         if is_value and is_same_object and isinstance(watched.target, Iterator):
             return  # later code may have used it up
+        if is_value and is_same_object and type(watched.target) in (int, float, bool, str):
+            return
         if not is_value and watched.digest:
             digest = self._fingerprint(f"compare {watched.step}", name)
             if digest == watched.digest:
@@ -116,7 +119,9 @@ class Session:
             return seen, line
 
         # Decoded before the clock starts, and a probe that we got wrong is not the student's error.
-        probe = probe_from_json(check.probe)
+        if check.key not in self._probes:
+            self._probes[check.key] = probe_from_json(check.probe)
+        probe = self._probes[check.key]
         seconds = check.seconds or self._job.limits.part_seconds
         seed = f"{self._job.seed} {check.key}"
         return run_probe(self._process, unit, seconds, probe, self._namespace, seed, with_line)
