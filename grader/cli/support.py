@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from grader.course.folder import Course
     from grader.tutor.facade import OpenAssignment, OpenCourse
 
+WHO = "grader.who"
+"""Where `--as` leaves its name, in click's `meta`."""
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _LOG_EVERY_SECONDS = 5
 
@@ -39,15 +41,16 @@ def find_course() -> "Course":
     return course
 
 
-def open_course(who: str | None = None, *, alone: bool = False) -> "OpenCourse":
+def open_course(*, alone: bool = False) -> "OpenCourse":
     from grader.tutor.facade import OpenCourse
 
+    who = click.get_current_context().meta.get(WHO)
     return OpenCourse.of(find_course(), who, alone=alone)
 
 
 @contextmanager
-def open_assignment(name: str, who: str | None = None) -> Iterator["OpenAssignment"]:
-    with open_course(who) as course:
+def open_assignment(name: str) -> Iterator["OpenAssignment"]:
+    with open_course() as course:
         yield course.assignment(name)
 
 

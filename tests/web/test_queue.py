@@ -8,6 +8,7 @@ from waitress import wasyncore
 from grader.errors import GraderError
 from grader.gradebook import jobs
 from grader.gradebook.attempts import attempts_of
+from grader.grading import batch
 from grader.web import uploads
 from grader.web.server import listen, make_server
 from grader.web.work import renderers, worker
@@ -44,7 +45,7 @@ def test_a_job_that_keeps_failing_is_shown_to_tutors_and_is_never_a_zero(campus,
         raise GraderError("numpy is not installed. Install it.")
 
     with monkeypatch.context() as patch:
-        patch.setattr(worker, "grade_class", broken)
+        patch.setattr(batch, "grade_class", broken)
         patch.setattr(worker, "run_self_checks", broken)
         campus.hand_in("ada")
     assert "your work is safely in" in words(campus["ada"].get(f"{TINY}/receipts/1"))

@@ -2,40 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Literal
 
 import click
 
+from grader.cli import options
 from grader.cli.support import note, open_assignment, say
 
 if TYPE_CHECKING:
     from grader.gradebook.book import Gradebook
     from grader.gradebook.history import Change
     from grader.tutor.regrading import Regrade
-
-FILE = click.Path(path_type=Path)
-Command = Callable[..., Any]
-
-assignment_argument = click.argument("name", metavar="ASSIGNMENT")
-reason_option = click.option("--reason", required=True, help="Why. It enters the history.")
-who_option = click.option(
-    "--as", "who", metavar="NAME", help="Who decides. [default: $GRADER_USER, or you]"
-)
-
-
-def run_options(command: Command) -> Command:
-    jobs = click.option("--jobs", type=click.IntRange(min=1), help="Runs at once.")
-    unsafe = click.option("--unsafe", is_flag=True, help="Go on even if the sandbox is open.")
-    return jobs(unsafe(command))
-
-
-def sheet_options(columns: str) -> Callable[[Command], Command]:
-    """For a decision that is made for one student, or for each row of a sheet."""
-    sheet = click.option("--sheet", type=FILE, help=f"A CSV or XLSX with the columns {columns}.")
-    reason = click.option(
-        "--reason", default="", help="Why. With --sheet, for rows that give none."
-    )
-    return lambda command: sheet(reason(command))
 
 
 def for_one_or_sheet(
@@ -74,21 +51,16 @@ def allowance_command(verb: Literal["excuse", "waive"], summary: str) -> click.C
     """The command for something that a student either has or has not."""
 
     @click.command(verb, help=summary)
-    @assignment_argument
+    @options.assignment
     @click.argument("student", required=False)
-    @sheet_options("student and reason")
+    @options.sheet("student and reason")
     @click.option("--remove", is_flag=True, help="Take it back.")
-    @who_option
+    @options.who
     def command(
-        name: str,
-        student: str | None,
-        sheet: Path | None,
-        reason: str,
-        remove: bool,
-        who: str | None,
+        name: str, student: str | None, sheet: Path | None, reason: str, remove: bool
     ) -> None:
         changes: list[Change] = []
-        with open_assignment(name, who) as assignment:
+        with open_assignment(name) as assignment:
             allow = assignment.excuse if verb == "excuse" else assignment.waive
 
             def act(student: str, _: str, reason: str) -> None:

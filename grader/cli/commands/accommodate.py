@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from grader.cli.commands._decisions import for_one_or_sheet, sheet_options, who_option
+from grader.cli import options
+from grader.cli.commands._decisions import for_one_or_sheet
 from grader.cli.support import open_course, say
 
 _COLUMN = ("extra", "extra time", "accommodation", "extension")
@@ -13,22 +14,17 @@ _COLUMN = ("extra", "extra time", "accommodation", "extension")
 @click.command()
 @click.argument("student", required=False)
 @click.argument("extra", required=False)
-@sheet_options("student, extra and reason")
+@options.sheet("student, extra and reason")
 @click.option("--remove", is_flag=True, help="Take the accommodation back.")
-@who_option
+@options.who
 def command(
-    student: str | None,
-    extra: str | None,
-    sheet: Path | None,
-    reason: str,
-    remove: bool,
-    who: str | None,
+    student: str | None, extra: str | None, sheet: Path | None, reason: str, remove: bool
 ) -> None:
     """Give a student EXTRA time, such as 2d, on every assignment."""
     from grader.gradebook.marks.changes import describe
 
     lines = []
-    with open_course(who) as course:
+    with open_course() as course:
 
         def act(student: str, extra: str, reason: str) -> None:
             moved = course.accommodate(student, extra or None, reason=reason)

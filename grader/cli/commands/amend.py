@@ -1,28 +1,24 @@
 """`grader amend`."""
 
+from typing import Any
+
 import click
 
-from grader.cli.commands._decisions import (
-    assignment_argument,
-    print_changes,
-    print_regrade,
-    reason_option,
-    run_options,
-    who_option,
-)
+from grader.cli import options
+from grader.cli.commands._decisions import print_changes, print_regrade
 from grader.cli.support import open_assignment, progress_bar
 
 
 @click.command()
-@assignment_argument
+@options.assignment
 @click.argument("part")
 @click.option("--accept", "expression", metavar="PYTHON", help="Also accept this answer.")
 @click.option("--drop", is_flag=True, help="Count the part for nobody.")
 @click.option("--credit", is_flag=True, help="Give full points to all who handed work in.")
 @click.option("--undo", is_flag=True, help="Take back every amendment of the part.")
-@reason_option
-@run_options
-@who_option
+@options.reason
+@options.run
+@options.who
 def command(
     name: str,
     part: str,
@@ -31,9 +27,7 @@ def command(
     credit: bool,
     undo: bool,
     reason: str,
-    jobs: int | None,
-    unsafe: bool,
-    who: str | None,
+    **run: Any,
 ) -> None:
     """Mend a faulty part for everyone: accept another answer, drop it, or credit it.
 
@@ -44,7 +38,7 @@ def command(
 
     if [expression is not None, drop, credit, undo].count(True) != 1:
         raise click.UsageError("Give one of --accept, --drop, --credit and --undo.")
-    with open_assignment(name, who) as assignment:
+    with open_assignment(name) as assignment:
         if drop or credit:
             print_changes(
                 assignment.drop_or_credit(part, "dropped" if drop else "credited", reason=reason)
@@ -58,6 +52,6 @@ def command(
         if accepted or not undo:
             with progress_bar("Grading") as progress:
                 report = assignment.accept(
-                    part, expression, reason=reason, jobs=jobs, unsafe=unsafe, progress=progress
+                    part, expression, reason=reason, progress=progress, **run
                 )
             print_regrade(report)

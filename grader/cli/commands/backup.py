@@ -4,12 +4,12 @@ from pathlib import Path
 
 import click
 
-from grader.cli.commands._decisions import FILE
+from grader.cli import options
 from grader.cli.support import note, open_course, say
 
 
 @click.command()
-@click.argument("file", type=FILE)
+@click.argument("file", type=options.FILE)
 def command(file: Path) -> None:
     """Save the whole course in one zip: marks, work, questions and the secret."""
 

@@ -4,15 +4,15 @@ from pathlib import Path
 
 import click
 
-from grader.cli.commands._decisions import FILE, assignment_argument
+from grader.cli import options
 from grader.cli.support import open_assignment, say
 
 
 @click.command()
-@assignment_argument
+@options.assignment
 @click.argument("student")
 @click.option(
-    "--save", type=FILE, metavar="DIR", help="Also write the work's files into this folder."
+    "--save", type=options.FILE, metavar="DIR", help="Also write the work's files into this folder."
 )
 @click.option("--attempt", type=int, help="With --save: this attempt, not the one that counts.")
 def command(name: str, student: str, save: Path | None, attempt: int | None) -> None:

@@ -4,33 +4,22 @@ from pathlib import Path
 
 import click
 
-from grader.cli.commands._decisions import (
-    assignment_argument,
-    for_one_or_sheet,
-    print_changes,
-    sheet_options,
-    who_option,
-)
+from grader.cli import options
+from grader.cli.commands._decisions import for_one_or_sheet, print_changes
 from grader.cli.support import note, open_assignment, say
 
 _COLUMN = ("extension", "until", "new due", "due", "due date", "extra")
 
 
 @click.command()
-@assignment_argument
+@options.assignment
 @click.argument("student", required=False)
 @click.argument("when", required=False)
-@sheet_options("student, extension and reason")
+@options.sheet("student, extension and reason")
 @click.option("--remove", is_flag=True, help="Take the extension back.")
-@who_option
+@options.who
 def command(
-    name: str,
-    student: str | None,
-    when: str | None,
-    sheet: Path | None,
-    reason: str,
-    remove: bool,
-    who: str | None,
+    name: str, student: str | None, when: str | None, sheet: Path | None, reason: str, remove: bool
 ) -> None:
     """Give a student a later due time. Any penalty is worked out again.
 
@@ -39,7 +28,7 @@ def command(
     from grader.gradebook.history import Change
     from grader.gradebook.marks.deadlines import deadline_of
 
-    with open_assignment(name, who) as assignment:
+    with open_assignment(name) as assignment:
         changes: list[Change] = []
 
         def act(student: str, when: str, reason: str) -> None:

@@ -4,21 +4,19 @@ from pathlib import Path
 
 import click
 
-from grader.cli.commands._decisions import FILE, assignment_argument, who_option
+from grader.cli import options
 from grader.cli.support import note, open_assignment, print_table, say
 
 _COLUMN = ("group", "group name", "team", "pair")
 
 
 @click.command()
-@assignment_argument
-@click.argument("sheet", type=FILE, required=False)
+@options.assignment
+@click.argument("sheet", type=options.FILE, required=False)
 @click.option("--numbers-of", metavar="STUDENT", help="Grade their group on their own handout.")
 @click.option("--force", is_flag=True, help="Move students out of groups that have handed in.")
-@who_option
-def command(
-    name: str, sheet: Path | None, numbers_of: str | None, force: bool, who: str | None
-) -> None:
+@options.who
+def command(name: str, sheet: Path | None, numbers_of: str | None, force: bool) -> None:
     """Form pairs or groups from a SHEET with the columns student and group. Alone, list them.
 
     A group has one variant, one submission and one mark. A student whose group is empty in the
@@ -29,7 +27,7 @@ def command(
     from grader.tutor.refusals import some
     from grader.tutor.student_sheets import read_student_sheet
 
-    with open_assignment(name, who) as assignment:
+    with open_assignment(name) as assignment:
         done = Regrouping()
         if sheet:
             read = read_student_sheet(assignment.book, sheet, _COLUMN, keep_empty=True)

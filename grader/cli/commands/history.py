@@ -4,14 +4,14 @@ from pathlib import Path
 
 import click
 
-from grader.cli.commands._decisions import FILE, assignment_argument
+from grader.cli import options
 from grader.cli.support import open_assignment, print_table, say
 
 
 @click.command()
-@assignment_argument
+@options.assignment
 @click.argument("student", required=False)
-@click.option("-o", "--output", type=FILE, help="Write it as CSV or XLSX instead.")
+@click.option("-o", "--output", type=options.FILE, help="Write it as CSV or XLSX instead.")
 def command(name: str, student: str | None, output: Path | None) -> None:
     """List every decision and every change of a mark: who, when, what and why."""
     from grader.formats.tables import write_table

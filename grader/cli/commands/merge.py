@@ -4,13 +4,13 @@ from pathlib import Path
 
 import click
 
-from grader.cli.commands._decisions import FILE, assignment_argument
+from grader.cli import options
 from grader.cli.support import note, open_assignment, say
 
 
 @click.command()
-@assignment_argument
-@click.argument("sheets", nargs=-1, required=True, type=FILE)
+@options.assignment
+@click.argument("sheets", nargs=-1, required=True, type=options.FILE)
 @click.option("--prefer", metavar="MARKER", help="Settle conflicts with this marker's marks.")
 def command(name: str, sheets: tuple[Path, ...], prefer: str | None) -> None:
     """Take in markers' filled SHEETS, or folders of them, and list any conflicts."""

@@ -5,12 +5,12 @@ from typing import Literal
 
 import click
 
-from grader.cli.commands._decisions import assignment_argument
+from grader.cli import options
 from grader.cli.support import note, open_assignment, print_table, progress_bar, say, shown_path
 
 
 @click.command()
-@assignment_argument
+@options.assignment
 @click.argument("markers", nargs=-1, metavar="[MARKER[=SECTION,...]]...")
 @click.option(
     "--by",

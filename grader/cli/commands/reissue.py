@@ -2,12 +2,12 @@
 
 import click
 
-from grader.cli.commands._decisions import assignment_argument
+from grader.cli import options
 from grader.cli.support import open_assignment, print_table, progress_bar, say, shown_path
 
 
 @click.command()
-@assignment_argument
+@options.assignment
 @click.option("--list", "only_list", is_flag=True, help="Show who holds which revision, and stop.")
 def command(name: str, only_list: bool) -> None:
     """Rebuild the handouts whose text is out of date, with unchanged numbers."""

@@ -5,19 +5,17 @@ from typing import Literal
 
 import click
 
-from grader.cli.commands._decisions import assignment_argument, who_option
+from grader.cli import options
 from grader.cli.support import note, open_assignment, printable, say
 
 
 @click.command()
-@assignment_argument
+@options.assignment
 @click.argument("what", type=click.Choice(["marks", "solutions"]), required=False)
 @click.option("--force", is_flag=True, help="Release even while work can still be handed in.")
 @click.option("--undo", is_flag=True, help="Take the release back.")
-@who_option
-def command(
-    name: str, what: Literal["marks", "solutions"] | None, force: bool, undo: bool, who: str | None
-) -> None:
+@options.who
+def command(name: str, what: Literal["marks", "solutions"] | None, force: bool, undo: bool) -> None:
     """Let students see their marks, or the solutions. Alone, show what is released."""
 
     if what is None and (force or undo):
@@ -31,7 +29,7 @@ def command(
             click.confirm(question, abort=True, err=True)
             asked.extend(warnings)
 
-    with open_assignment(name, who) as assignment:
+    with open_assignment(name) as assignment:
         warnings = []
         if what is None:
             warnings = assignment.release_warnings()

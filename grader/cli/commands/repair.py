@@ -1,37 +1,25 @@
 """`grader repair`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
-from grader.cli.commands._decisions import (
-    FILE,
-    assignment_argument,
-    print_regrade,
-    reason_option,
-    run_options,
-    who_option,
-)
+from grader.cli import options
+from grader.cli.commands._decisions import print_regrade
 from grader.cli.support import open_assignment, say
 
 
 @click.command()
-@assignment_argument
+@options.assignment
 @click.argument("student")
-@click.argument("path", type=FILE)
-@reason_option
+@click.argument("path", type=options.FILE)
+@options.reason
 @click.option("--attempt", type=int, help="The attempt repaired. [default: the one that counts]")
-@run_options
-@who_option
+@options.run
+@options.who
 def command(
-    name: str,
-    student: str,
-    path: Path,
-    reason: str,
-    attempt: int | None,
-    jobs: int | None,
-    unsafe: bool,
-    who: str | None,
+    name: str, student: str, path: Path, reason: str, attempt: int | None, **run: Any
 ) -> None:
     """Grade a mended copy of a student's work, and keep the original.
 
@@ -39,8 +27,8 @@ def command(
     """
     from grader.tutor.repairs import read_copy
 
-    with open_assignment(name, who) as assignment:
+    with open_assignment(name) as assignment:
         original = assignment.attempt_in_question(student, attempt)
         files = read_copy(assignment.book, original, path)
-        print_regrade(assignment.repair(original, files, reason=reason, jobs=jobs, unsafe=unsafe))
+        print_regrade(assignment.repair(original, files, reason=reason, **run))
     say(f"Attempt {original.id} is kept. `grader count` can make it count again.")

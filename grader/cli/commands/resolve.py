@@ -2,23 +2,19 @@
 
 import click
 
-from grader.cli.commands._decisions import (
-    assignment_argument,
-    print_changes,
-    reason_option,
-    who_option,
-)
+from grader.cli import options
+from grader.cli.commands._decisions import print_changes
 from grader.cli.support import open_assignment
 
 
 @click.command()
-@assignment_argument
+@options.assignment
 @click.argument("student")
-@reason_option
+@options.reason
 @click.option("--zero", is_flag=True, help="Give 0 where the student's file left no score.")
-@who_option
-def command(name: str, student: str, reason: str, zero: bool, who: str | None) -> None:
+@options.who
+def command(name: str, student: str, reason: str, zero: bool) -> None:
     """Clear a review, and let the provisional mark stand."""
 
-    with open_assignment(name, who) as assignment:
+    with open_assignment(name) as assignment:
         print_changes(assignment.resolve(student, reason=reason, zero=zero))

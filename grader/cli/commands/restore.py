@@ -4,13 +4,13 @@ from pathlib import Path
 
 import click
 
-from grader.cli.commands._decisions import FILE
+from grader.cli import options
 from grader.cli.support import find_course, note, open_course, say, shown_path
 
 
 @click.command()
-@click.argument("file", type=FILE, required=False)
-@click.argument("folder", metavar="[DIR]", type=FILE, required=False)
+@click.argument("file", type=options.FILE, required=False)
+@click.argument("folder", metavar="[DIR]", type=options.FILE, required=False)
 @click.option("--replace", is_flag=True, help="Restore over the course that is there.")
 @click.option("--mend", is_flag=True, help="Bring back only a lost secret and lost stored files.")
 @click.option("--afresh", is_flag=True, help="With no FILE: make a lost gradebook or secret anew.")

@@ -2,27 +2,22 @@
 
 import click
 
-from grader.cli.commands._decisions import assignment_argument, print_changes, who_option
+from grader.cli import options
+from grader.cli.commands._decisions import print_changes
 from grader.cli.support import open_assignment, print_table
 from grader.errors import GraderError
 
 
 @click.command()
-@assignment_argument
+@options.assignment
 @click.argument("part")
 @click.argument("letter", required=False)
 @click.option("--text", help="The item's wording. Without a LETTER, it adds an item.")
 @click.option("--points", type=float, help="What the item earns; below 0, what it costs.")
 @click.option("--remove", is_flag=True, help="Take the item out.")
-@who_option
+@options.who
 def command(
-    name: str,
-    part: str,
-    letter: str | None,
-    text: str | None,
-    points: float | None,
-    remove: bool,
-    who: str | None,
+    name: str, part: str, letter: str | None, text: str | None, points: float | None, remove: bool
 ) -> None:
     """Show a written part's rubric, or change an item and re-mark everyone who got it."""
     from grader.gradebook.marks.decided import Decided
@@ -30,7 +25,7 @@ def command(
     from grader.tutor.marking.sheet import lettered
     from grader.tutor.refusals import checked_part
 
-    with open_assignment(name, who) as assignment:
+    with open_assignment(name) as assignment:
         spec = checked_part(assignment.spec, part, written=True)
 
         def items() -> dict[str, RubricItem]:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from grader.cli.commands._decisions import FILE
+from grader.cli import options
 from grader.cli.support import open_course, printable, say
 
 
@@ -15,7 +15,7 @@ def command() -> None:
 
 @command.command()
 @click.argument("student")
-@click.option("-o", "--output", type=FILE, required=True, help="The zip to write.")
+@click.option("-o", "--output", type=options.FILE, required=True, help="The zip to write.")
 def export(student: str, output: Path) -> None:
     """Write a student's records, marks and submitted files into one zip."""
     from grader.formats.files import write_atomically

@@ -6,14 +6,8 @@ from pathlib import Path
 
 import click
 
-from grader.cli.commands._decisions import (
-    FILE,
-    assignment_argument,
-    for_one_or_sheet,
-    print_changes,
-    sheet_options,
-    who_option,
-)
+from grader.cli import options
+from grader.cli.commands._decisions import for_one_or_sheet, print_changes
 from grader.cli.support import note, open_assignment, print_table, printable, say
 from grader.errors import GraderError
 
@@ -21,15 +15,15 @@ _COLUMN = ("time", "submitted", "submitted at", "submission time", "date submitt
 
 
 @click.command()
-@assignment_argument
+@options.assignment
 @click.argument("student", required=False)
 @click.argument("when", required=False)
-@sheet_options("student and time")
+@options.sheet("student and time")
 @click.option("--attempt", type=int, help="The attempt that WHEN is for. [default: the last]")
 @click.option("--all", "every", is_flag=True, help="Include untimed work that is not marked late.")
 @click.option("--ask", is_flag=True, help="Ask for each time that a penalty waits on.")
-@click.option("-o", "--output", type=FILE, help="Write those students as a sheet to fill.")
-@who_option
+@click.option("-o", "--output", type=options.FILE, help="Write those students as a sheet to fill.")
+@options.who
 def command(
     name: str,
     student: str | None,
@@ -40,7 +34,6 @@ def command(
     every: bool,
     ask: bool,
     output: Path | None,
-    who: str | None,
 ) -> None:
     """Say when work was handed in, where the download did not.
 
@@ -51,7 +44,7 @@ def command(
 
     if attempt is not None and student is None:
         raise click.UsageError("--attempt goes with a STUDENT.")
-    with open_assignment(name, who) as assignment:
+    with open_assignment(name) as assignment:
         changes: list[Change] = []
 
         def act(student: str, when: str, reason: str) -> None:
