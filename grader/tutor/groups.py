@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from grader.errors import GraderError
+from grader.formats.wording import some
 from grader.gradebook import groups, variants
 from grader.gradebook.attempts import attempts_of
 from grader.gradebook.book import Gradebook
@@ -13,7 +14,6 @@ from grader.gradebook.decisions import decide, decision_log, standing
 from grader.gradebook.results import retire_result
 from grader.gradebook.students import GROUP_PREFIX
 from grader.tutor.facade import OpenAssignment
-from grader.tutor.refusals import some
 
 
 @dataclass
@@ -47,8 +47,8 @@ def form_groups(
         leavers = [student for student in report.moved if groups.is_group(before[student])]
         if not force and (bound := [s for s in leavers if attempts_of(self.book, name, before[s])]):
             raise GraderError(
-                f"{some(bound)} would leave a group that has handed work in. Each attempt would go "
-                "with the student who sent it, and the others might be left with none. Use "
+                f"{some(bound, 8)} would leave a group that has handed work in. Each attempt would "
+                "go with the student who sent it, and the others might be left with none. Use "
                 "--force if that is right; `grader override --alone` makes a single exception."
             )
         for student in report.moved:

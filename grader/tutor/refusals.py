@@ -47,8 +47,3 @@ def checked_reason(reason: str) -> str:
     if not reason.strip():
         raise GraderError("Give a reason. It enters the history, where an appeal will look for it.")
     return reason.strip()
-
-
-def some(names: list[str], limit: int = 8) -> str:
-    more = f" and {len(names) - limit} more" if len(names) > limit else ""
-    return ", ".join(names[:limit]) + more

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Literal
 
 from grader.course.assignment import Assignment
 from grader.errors import GraderError
+from grader.formats.wording import some
 from grader.gradebook.attempts import attempts_of
 from grader.gradebook.groups import members, owners_by_student
 from grader.gradebook.marks.deadlines import lateness_of, team_deadline
@@ -13,7 +14,6 @@ from grader.gradebook.marks.decided import Decided
 from grader.gradebook.students import list_students
 from grader.tutor.availability import is_published
 from grader.tutor.facade import OpenAssignment
-from grader.tutor.refusals import some
 
 if TYPE_CHECKING:
     from grader.lms.delivery.export import Export
@@ -59,7 +59,7 @@ def _on_time_work(self: OpenAssignment) -> list[str]:
     policy, warnings = self.policy, _not_due(self.spec)
     if still_open := self.open_extensions():
         listed = [f"{student} until {policy.show(due)}" for student, due in still_open.items()]
-        warnings.append(f"Extensions are still open: {some(listed)}.")
+        warnings.append(f"Extensions are still open: {some(listed, 8)}.")
     return warnings
 
 
@@ -81,10 +81,10 @@ def _late_work(self: OpenAssignment) -> list[str]:
     if cutoffs:
         last = max(filter(None, cutoffs.values()), default=None)
         until = f"until the cut-off, {policy.show(last)}" if last else "as there is no cut-off"
-        whose = f" by {some(list(cutoffs))}" if 2 * len(cutoffs) <= len(owners) else ""
+        whose = f" by {some(list(cutoffs), 8)}" if 2 * len(cutoffs) <= len(owners) else ""
         warnings.append(f"Late work{whose} can still earn marks, {until}.")
     if waived:
-        warnings.append(f"Lateness is waived, and no work is in yet, for {some(waived)}.")
+        warnings.append(f"Lateness is waived, and no work is in yet, for {some(waived, 8)}.")
     return warnings
 
 

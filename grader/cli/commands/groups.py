@@ -22,9 +22,9 @@ def command(name: str, sheet: Path | None, numbers_of: str | None, force: bool) 
     A group has one variant, one submission and one mark. A student whose group is empty in the
     sheet works alone, and one who is not in it stays as they are.
     """
+    from grader.formats.wording import some
     from grader.gradebook.groups import list_groups
     from grader.tutor.groups import Regrouping
-    from grader.tutor.refusals import some
     from grader.tutor.student_sheets import read_student_sheet
 
     with open_assignment(name) as assignment:
@@ -46,4 +46,5 @@ def command(name: str, sheet: Path | None, numbers_of: str | None, force: bool) 
         say(f"These hold numbers that are no longer theirs: {some(done.to_rebuild, 30)}.")
         say(f"Run `grader build {name}`, and hand theirs out again.")
     if done.to_regrade:
-        say(f"Work of {some(done.to_regrade)} must be graded again. Run `grader regrade {name}`.")
+        whose = some(done.to_regrade, 8)
+        say(f"Work of {whose} must be graded again. Run `grader regrade {name}`.")

@@ -6,12 +6,12 @@ from typing import Literal
 
 from grader.course.assignment import Assignment
 from grader.errors import GraderError
+from grader.formats.wording import some
 from grader.gradebook.book import Gradebook
 from grader.gradebook.marks.derive import each_mark
 from grader.gradebook.marks.model import StudentMark
 from grader.gradebook.shares import Share, save_shares, shares
 from grader.tutor.facade import OpenAssignment
-from grader.tutor.refusals import some
 
 By = Literal["evenly", "section", "question"]
 
