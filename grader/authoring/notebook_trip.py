@@ -17,6 +17,7 @@ from grader.documents.handouts.notebook import cell_json, notebook_json
 from grader.errors import GraderError
 from grader.formats.digests import digest
 from grader.formats.files import write_atomically
+from grader.formats.text import decode
 
 FORMAT = 1
 _CONTEXT = "grader_context"
@@ -86,7 +87,7 @@ def save_from_notebook(course: Course, assignment: Assignment, force: bool) -> M
 def _read(path: Path) -> tuple[dict[str, Any], str]:
     """What the notebook was made from, and its cells as percent-format text."""
     try:
-        notebook = json.loads(path.read_text(encoding="utf-8-sig"))
+        notebook = json.loads(decode(path.read_bytes())[0])
         base = notebook["metadata"]["grader_edit"]
         if base["format"] != FORMAT:
             raise ValueError("it was made by a newer grader")

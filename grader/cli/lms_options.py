@@ -13,7 +13,7 @@ from grader.formats.files import write_atomically
 
 if TYPE_CHECKING:
     from grader.gradebook.book import Gradebook
-    from grader.lms.delivery.feedback_zips import Parcel
+    from grader.lms.delivery.feedback_zips import ZipForLms
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
@@ -34,19 +34,19 @@ def check_distinct(output: Path | None, source: Path | None) -> None:
         raise GraderError(f"-o would overwrite {source}, the LMS's own export. Name another file.")
 
 
-def save_parcel(book: "Gradebook", parcel: "Parcel", output: Path | None, default: Path) -> None:
+def save_zip(book: "Gradebook", zipped: "ZipForLms", output: Path | None, default: Path) -> None:
     """Write a zip for an LMS, unless everyone already has what it would hold."""
-    earlier = f"{parcel.already_served} already served"
-    if parcel.already_served:
+    earlier = f"{zipped.already_served} already served"
+    if zipped.already_served:
         earlier += " (--all includes them)"
-    if parcel.served:
+    if zipped.served:
         path = output or _unused(default)
-        write_atomically(path, parcel.data)
-        parcel.record(book)
-        say(f"Wrote {shown_path(path)}: {len(parcel.served)} to serve, {earlier}.")
+        write_atomically(path, zipped.data)
+        zipped.record(book)
+        say(f"Wrote {shown_path(path)}: {len(zipped.served)} to serve, {earlier}.")
     else:
         say(f"Nothing to send: {earlier}.")
-    for text in parcel.notes:
+    for text in zipped.notes:
         note(text)
 
 

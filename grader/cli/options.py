@@ -33,3 +33,18 @@ def sheet(columns: str) -> Callable[[Command], Command]:
     file = click.option("--sheet", type=FILE, help=f"A CSV or XLSX with the columns {columns}.")
     why = click.option("--reason", default="", help="Why. With --sheet, for rows that give none.")
     return lambda command: file(why(command))
+
+
+def _use_encoding(context: click.Context, _: click.Parameter, encoding: str | None) -> None:
+    from grader.formats.tables import tables_in
+
+    context.with_resource(tables_in(encoding))
+
+
+encoding = click.option(
+    "--encoding",
+    metavar="NAME",
+    callback=_use_encoding,
+    expose_value=False,
+    help="The encoding of a CSV file whose names are read wrongly, such as cp1250.",
+)

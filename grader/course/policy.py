@@ -16,9 +16,11 @@ from pydantic import (
     model_validator,
 )
 
+from grader.errors import GraderError
+from grader.formats.times import parse_time, read_moment
+
 _PIECE = r"(\d{1,6})\s*(weeks?|w|days?|d|hours?|h|minutes?|mins?|m)\s*"
 _UNITS = {"w": (7, 0), "d": (1, 0), "h": (0, 60), "m": (0, 1)}
-_DATE_AND_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d")
 LONGEST_DAYS = 3660
 
 
@@ -59,19 +61,9 @@ class Span:
         return " ".join(f"{size}{unit}" for size, unit in sizes if size) or "0m"
 
 
-def read_moment(value: object) -> datetime:
-    """A date with a time of day, from TOML or from ISO text. It may lack an offset."""
-    if isinstance(value, str) and _DATE_AND_TIME.match(value.strip()):
-        value = datetime.fromisoformat(value.strip())
-    if not isinstance(value, datetime):
-        raise ValueError(f"{str(value)!r} is not a date and time such as 2026-03-06T17:00:00")
-    if not 1970 <= value.year <= 2200:
-        raise ValueError(f"the year {value.year} is not between 1970 and 2200")
-    return value
-
-
 def read_moment_or_span(value: object) -> datetime | Span:
-    if isinstance(value, Span) or (isinstance(value, str) and not re.search("[-/:]", value)):
+    is_length = isinstance(value, str) and not (re.search("[-/:]", value) or parse_time(value))
+    if is_length or isinstance(value, Span):
         return Span.parse(value)
     return read_moment(value)
 
@@ -91,6 +83,14 @@ def pin(moment: datetime, zone: tzinfo | None) -> datetime:
                 "skipped or repeated: add an offset such as +01:00"
             )
     return moment.astimezone(UTC)
+
+
+def read_time(policy: "Policy", text: str) -> datetime:
+    """A time that a tutor typed: in the assignment's zone, unless it has an offset."""
+    try:
+        return pin(read_moment(text), policy.stated_zone)
+    except ValueError as error:
+        raise GraderError(f"Cannot use that time: {error}.") from None
 
 
 def _as_text(value: Any) -> str:

@@ -1,10 +1,11 @@
 """Reading the text files that an author writes."""
 
-import codecs
+import logging
 import re
 from pathlib import Path
 
 from grader.errors import AuthorError
+from grader.formats.text import decode
 
 NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,39}")
 NAME_RULE = "up to 40 letters, digits, - and _, starting with a letter or a digit"
@@ -16,10 +17,7 @@ def read_source(path: Path) -> str:
         data = path.read_bytes()
     except OSError as error:
         raise AuthorError(f"Cannot read the file: {error.strerror}.", path) from error
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        text = data.decode("utf-16" if wide else "utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise AuthorError("The file is not UTF-8. Save it as UTF-8.", path, line) from error
+    text, doubt = decode(data)
+    if doubt:
+        logging.getLogger("grader").warning("%s %s, save it as UTF-8.", path, doubt)
     return text.replace("\r\n", "\n").replace("\r", "\n")

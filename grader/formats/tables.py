@@ -5,7 +5,9 @@ import io
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -30,6 +32,7 @@ _NOT_TABLES = {
     b"\x1f\x8b": "a compressed file",
     b"\x89PNG": "a picture",
 }
+_ENCODING: ContextVar[str | None] = ContextVar("encoding", default=None)
 
 Cell = str | float | None
 Names = str | Sequence[str]
@@ -122,6 +125,16 @@ def parse_number(text: str) -> float:
     return value
 
 
+@contextmanager
+def tables_in(encoding: str | None) -> Iterator[None]:
+    """Inside, tables of text are read in this encoding, however deep the call that reads them."""
+    token = _ENCODING.set(encoding)
+    try:
+        yield
+    finally:
+        _ENCODING.reset(token)
+
+
 def read_table(path: Path, *columns: Names, encoding: str | None = None) -> Table:
     """Read a CSV, TSV or XLSX file whose header is the first row that has all of `columns`."""
     return parse_table(read_bytes(path), path.name, *columns, encoding=encoding)
@@ -169,7 +182,7 @@ def search_table(
     if data.startswith(b"PK\x03\x04"):
         rows, seen = _workbook_rows(data, source, accepts)
     else:
-        text, notes = decode(data, source, encoding)
+        text, notes = _text_of(data, source, encoding or _ENCODING.get())
         rows, seen = _text_rows(text, source, accepts)
     if rows:
         return _assemble(source, rows, notes)
@@ -177,8 +190,23 @@ def search_table(
         raise GraderError(f"{source} is empty. Export or save it again.")
     raise GraderError(
         f"{source} has no header row with {expected}. It begins: {seen[:200]!r}. "
-        "Add or rename the column titles."
+        f"Add or rename the column titles. {' '.join(notes)}".rstrip()
     )
+
+
+def _text_of(data: bytes, source: str, encoding: str | None) -> tuple[str, list[str]]:
+    if not encoding:
+        text, doubt = decode(data)
+        mend = 'name its encoding, as in --encoding cp1250, or save it as "CSV UTF-8"'
+        return text, [f"{source} {doubt}, {mend}."] if doubt else []
+    try:
+        return data.decode(encoding).removeprefix("\ufeff"), []
+    except LookupError:
+        raise GraderError(f"There is no encoding called {encoding!r}. Try cp1252.") from None
+    except UnicodeError:
+        raise GraderError(
+            f"{source} is not valid {encoding} text. Name another encoding."
+        ) from None
 
 
 def _workbook_rows(

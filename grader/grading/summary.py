@@ -4,6 +4,7 @@ import statistics
 from collections import Counter
 from collections.abc import Sequence
 
+from grader.formats.wording import some
 from grader.gradebook.marks.model import StudentMark
 
 _BANDS = 5
@@ -19,8 +20,8 @@ def status_rows(marks: Sequence[StudentMark], unmatched: int) -> list[tuple[str,
     waiting = sum(any(part.status == "unmarked" for part in m.parts.values()) for m in graded)
     return [
         ("graded", len(graded), f"{waiting} with written parts to mark" if waiting else ""),
-        ("needs review", len(having("needs-review")), _some(having("needs-review"))),
-        ("missing", len(having("missing")), _some(having("missing"))),
+        ("needs review", len(having("needs-review")), some(having("needs-review"), _NAMED)),
+        ("missing", len(having("missing")), some(having("missing"), _NAMED)),
         ("unmatched files", unmatched, ""),
     ]
 
@@ -31,7 +32,7 @@ def review_rows(marks: Sequence[StudentMark]) -> list[tuple[str, str]]:
     for mark in marks:
         for cause in mark.causes:
             held.setdefault(cause.finding.unheaded, {})[mark.student] = None
-    return [(_some(list(students)), cause) for cause, students in held.items()]
+    return [(some(list(students), _NAMED), cause) for cause, students in held.items()]
 
 
 def flag_counts(marks: Sequence[StudentMark]) -> str:
@@ -55,8 +56,3 @@ def spread_lines(marks: Sequence[StudentMark]) -> list[str]:
         bar = "#" * -(-_BAR * counts[band] // max(counts.values()))
         lines.append(f"  {low:>3} to {high:>3}%  {counts[band]:>5}  {bar}".rstrip())
     return lines
-
-
-def _some(students: Sequence[str]) -> str:
-    more = f" and {len(students) - _NAMED} more" if len(students) > _NAMED else ""
-    return ", ".join(students[:_NAMED]) + more

@@ -110,6 +110,10 @@ class Lms(ABC):
     imports_marks: ClassVar[bool] = False
     imports_excusals: ClassVar[bool] = False
     imports_comments: ClassVar[bool] = False
+    feedback_advice: ClassVar[str] = ""
+    """Where a tutor uploads a zip of `feedback_file`s. Empty if the LMS takes none."""
+    takes_handouts: ClassVar[bool] = False
+    """Whether such a zip can reach those who have handed in nothing, by `handout_folder`."""
 
     @abstractmethod
     def exported(self, table: Table) -> bool:
@@ -138,17 +142,23 @@ class Lms(ABC):
     def new_column(self, title: str, points: float) -> GradeColumn:
         return GradeColumn(title, title, points)
 
-    def import_file(self, sheet: ClassList, column: GradeColumn, grades: Sequence[Grade]) -> bytes:
+    def import_file(
+        self, listing: ClassList, column: GradeColumn, grades: Sequence[Grade]
+    ) -> bytes:
         """The identity columns and one grade column."""
         raise GraderError(f"{self.title} imports no file of marks. Use --lms csv.")
 
-    def import_advice(self, sheet: ClassList) -> str:
+    def import_advice(self, listing: ClassList) -> str:
         """Where the import file goes, and the trap to avoid there."""
         return ""
 
     def feedback_file(self, address: str, feedback: Feedback) -> tuple[str, bytes]:
         """The member of a feedback zip that reaches the author of an upload."""
         raise GraderError(f"{self.title} takes no zip of feedback.")
+
+    def handout_folder(self, person: Person) -> str:
+        """The folder of a feedback zip whose files reach someone on the assignment's list."""
+        raise GraderError(f"{self.title} takes no zip of handouts.")
 
 
 def full_name(table: Table, row: Row) -> str:

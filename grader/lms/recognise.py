@@ -8,21 +8,11 @@ from grader.formats.archives import Entry
 from grader.formats.tables import search_table
 from grader.lms.directory import Directory
 from grader.lms.model import ClassList, Lms, Upload
-from grader.lms.systems.blackboard import Blackboard
-from grader.lms.systems.brightspace import Brightspace
-from grader.lms.systems.canvas.files import Canvas
-from grader.lms.systems.gradescope.files import Gradescope
-from grader.lms.systems.moodle import Moodle
+from grader.lms.registry import SYSTEMS
 from grader.lms.systems.plain import Plain, stray_uploads
 
 MAX_WRAPPERS = 6
 MAX_PATH_LENGTH = 1_000
-
-# The stricter a form is, the earlier it comes: the first to fit wins.
-SYSTEMS: dict[str, Lms] = {
-    lms.name: lms
-    for lms in (Moodle(), Blackboard(), Brightspace(), Gradescope(), Canvas(), Plain())
-}
 
 
 def read_class_list(

@@ -2,7 +2,7 @@
 
 from contextlib import ExitStack
 
-from grader.course.policy import Span, read_moment_or_span
+from grader.course.policy import Span, read_moment_or_span, read_time
 from grader.errors import GraderError
 from grader.gradebook.attempts import Attempt, assignments_with_work, attempts_of, correct_time
 from grader.gradebook.decisions import Kind, decide
@@ -13,7 +13,6 @@ from grader.gradebook.students import get_student
 from grader.gradebook.times import to_text
 from grader.tutor.facade import OpenAssignment, OpenCourse
 from grader.tutor.refusals import checked_reason
-from grader.tutor.typed_times import as_people_write, read_time
 
 
 def extend(
@@ -34,7 +33,7 @@ def _extension(self: OpenAssignment, student: str, when: str) -> str:
             "assignment.toml."
         )
     try:
-        extension = read_moment_or_span(as_people_write(when))
+        extension = read_moment_or_span(when)
     except ValueError as error:
         raise GraderError(f"Cannot use that extension: {error}.") from None
     if isinstance(extension, Span):

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from flask import request
 
 from grader.errors import GraderError
+from grader.formats.tables import parse_number
 from grader.gradebook.decisions import Conflict, Decision, decision_log
 from grader.gradebook.marks.model import StudentMark
 from grader.web.site import site
@@ -23,9 +24,10 @@ def number(name: str) -> float | None:
     """None if it was left empty. A decimal comma is read as a point."""
     if not (value := text(name)):
         return None
-    if not re.fullmatch(r"[-+]?([0-9]{1,9}([.,][0-9]{0,9})?|[.,][0-9]{1,9})", value):
-        raise GraderError(f"{value[:40]!r} is not a number such as 1.5.")
-    return float(value.replace(",", "."))
+    try:
+        return parse_number(value)
+    except ValueError as error:
+        raise GraderError(f"You entered {value[:40]!r}, {error}") from None
 
 
 def serial(name: str) -> int:

@@ -1,4 +1,5 @@
 import io
+import random
 import zipfile
 from datetime import datetime
 
@@ -34,9 +35,50 @@ def workbook(*sheets, change=lambda sheet: None):
     return output.getvalue()
 
 
-@pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "mac_roman"]
-)
+ENCODINGS = [
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "utf-32",
+    "utf-32-le",
+    "utf-32-be",
+    "cp1252",
+]
+WESTERN_NAMES = [
+    "José García",
+    "Zoë Müller",
+    "Åse Sæther",
+    "João D’Ávila",
+    "ÉMILE Côté",
+    "Søren Østergård",
+    "François Lefèvre",
+    "Ana Muñoz",
+    "Þóra Guðmundsdóttir",
+    "Jürgen Weiß",
+    "Niccolò Donà",
+    "Seán Ó Briain",
+    "Päivi Hämäläinen",
+    "Inês Conceição",
+    "Chloë O’Neil",
+    "Šárka Žák",
+    "Ann Lee",
+    "Bo Chan",
+]
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+def test_short_western_lists_read_right(encoding):
+    draw = random.Random(1)
+    lists = [[name] for name in WESTERN_NAMES]
+    lists += [draw.sample(WESTERN_NAMES, draw.randint(2, 18)) for _ in range(30)]
+    for names in lists:
+        rows = [[str(number), name] for number, name in enumerate(names)]
+        assert cells(csv_bytes(["id", "name"], rows, bom=False).decode().encode(encoding)) == rows
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
 def test_each_encoding_gives_the_same_rows(encoding):
     assert cells(CLEAN.encode(encoding)) == ROWS
 
@@ -58,7 +100,7 @@ def test_each_way_of_saving_gives_the_same_rows(text):
 @pytest.mark.parametrize(
     ("encoding", "names"),
     [
-        ("cp1252", ["Åse Sæther", "João D’Ávila", "ÉMILE Côté"]),
+        ("cp1254", ["Ayşe Yılmaz", "Çağla Öztürk"]),
         ("mac_roman", ["Zoë Müller", "Ana Muñoz"]),
         ("cp850", ["José Müller", "Zoë Núñez"]),
         ("cp1250", ["Łukasz Żółć", "Paweł Wąs"]),
@@ -68,9 +110,19 @@ def test_each_way_of_saving_gives_the_same_rows(text):
         ("cp949", ["김철수", "이영희"]),
     ],
 )
-def test_each_regions_excel_encoding(encoding, names):
+def test_any_other_encoding_gets_a_note_and_can_be_named(encoding, names):
     rows = [[str(number), name] for number, name in enumerate(names)]
-    assert cells(csv_bytes(["id", "name"], rows, bom=False).decode().encode(encoding)) == rows
+    data = csv_bytes(["id", "name"], rows, bom=False).decode().encode(encoding)
+    [note] = parse_table(data, "t.csv", "id").notes
+    assert cells(data)[0][1][:2] in note and "--encoding" in note
+    assert cells(data, encoding=encoding) == rows
+    with tables.tables_in(encoding):
+        assert cells(data) == rows
+
+
+def test_mixed_encodings_get_a_note_that_shows_the_damage():
+    [note] = parse_table(CLEAN.encode() + "009,Noël".encode("cp1252"), "t.csv", "id").notes
+    assert "PeÃ±a" in note
 
 
 def test_an_inferred_encoding_is_reported_and_can_be_overruled():
@@ -88,7 +140,6 @@ def test_an_inferred_encoding_is_reported_and_can_be_overruled():
         (b'id,name\n1,"Ann\n2,"Bo"\n3,Cy\n', "line 2: a quote is not closed"),
         (b"id,name,Name\n1,Ann,Bo\n", "2 different columns called 'name'"),
         (b"\xd0\xcf\x11\xe0....", "old-format"),
-        (CLEAN.encode() + "009,Noël".encode("cp1252"), "mixes UTF-8"),
         (b"PK\x03\x04 cut short", "damaged workbook"),
         (workbook([["id", "name"], [1, "A"]], [["id", "name"], [2, "B"]]), "several sheets"),
     ],

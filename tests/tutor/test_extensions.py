@@ -2,12 +2,11 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from grader.course.policy import Policy
+from grader.course.policy import Policy, read_time
 from grader.formats.tables import write_table
 from grader.gradebook.decisions import is_released
 from grader.gradebook.students import Student, save_students
 from grader.lms.intake.due_times import set_lms_due_times
-from grader.tutor.typed_times import read_time
 from tests.gradebook.marks.staged import DUE
 
 WHY = ("--reason", "agreed")
@@ -147,3 +146,12 @@ def test_releasing_solutions_warns_of_open_extensions(late):
     ]
     assert "bob until" in late.run("release", "tiny", "solutions", "--force")
     assert is_released(late.book, "tiny", "solutions")
+
+
+def test_a_sheet_in_another_encoding_can_be_named(late, tmp_path):
+    sheet = tmp_path / "late.csv"
+    sheet.write_bytes("student,until,reason\nann,1d,chřipka\n".encode("cp1250"))
+    assert "chøipka" in late.run("extend", "tiny", "--sheet", sheet)
+    sheet.write_bytes("student,until,reason\nann,2d,chřipka\n".encode("cp1250"))
+    assert "not UTF-8" not in late.run("extend", "tiny", "--sheet", sheet, "--encoding", "cp1250")
+    assert "chřipka" in late.run("history", "tiny", "ann")

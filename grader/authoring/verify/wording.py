@@ -7,6 +7,7 @@ from pathlib import Path
 from grader.authoring.verify.mutation import Mutation
 from grader.authoring.verify.survey import Finding, label
 from grader.authoring.verify.verification import Verification
+from grader.formats.wording import count
 
 PART_HEADERS = ("Question", "Part", "Type", "Mistakes", "A neighbour's answer passes")
 
@@ -64,9 +65,9 @@ def mutation_lines(result: Verification, root: Path) -> Iterator[str]:
 
 
 def conclusion(result: Verification) -> str:
-    checked = f"the original and {_counted(result.survey.variants, 'variant')}"
+    checked = f"the original and {count(result.survey.variants, 'variant')}"
     if result.faults:
-        return f"{result.assignment.name} has {_counted(len(result.faults), 'fault')} on {checked}."
+        return f"{result.assignment.name} has {count(len(result.faults), 'fault')} on {checked}."
     clean = (
         f"{result.assignment.name} is clean on {checked}, {result.rehearsed} of them also run "
         "whole in the sandbox"
@@ -89,9 +90,5 @@ def _survivor_lines(mutation: Mutation, root: Path) -> Iterator[str]:
 
 def _how_often(finding: Finding, result: Verification) -> str:
     drawn = sum(map(bool, finding.variants))
-    counts = [f"{drawn} of {_counted(result.survey.variants, 'variant')}"] if drawn else []
+    counts = [f"{drawn} of {count(result.survey.variants, 'variant')}"] if drawn else []
     return " and ".join(["the original"] * (0 in finding.variants) + counts)
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -15,6 +15,7 @@ _COLUMN = ("group", "group name", "team", "pair")
 @click.argument("sheet", type=options.FILE, required=False)
 @click.option("--numbers-of", metavar="STUDENT", help="Grade their group on their own handout.")
 @click.option("--force", is_flag=True, help="Move students out of groups that have handed in.")
+@options.encoding
 @options.who
 def command(name: str, sheet: Path | None, numbers_of: str | None, force: bool) -> None:
     """Form pairs or groups from a SHEET with the columns student and group. Alone, list them.

@@ -4,18 +4,22 @@ from pathlib import Path
 
 import click
 
-from grader.cli import lms_options
+from grader.cli import lms_options, options
 from grader.cli.support import note, open_course, progress_bar, say, shown_path
+from grader.lms.registry import TAKE_HANDOUTS
 
 _LARGE_BYTES = 20_000_000
 
 
 @click.command()
 @click.argument("name", metavar="ASSIGNMENT")
-@click.option("--lms", type=click.Choice(["moodle"]), help="Make a zip of feedback files instead.")
+@click.option(
+    "--lms", type=click.Choice(TAKE_HANDOUTS), help="Make a zip of feedback files instead."
+)
 @click.option("-o", "--output", type=click.Path(path_type=Path), metavar="FILE")
 @click.option("--codes", is_flag=True, help="Students open the page with a code, not their id.")
-@lms_options.into("With --lms moodle: the assignment's grading worksheet.")
+@lms_options.into("With --lms: the assignment's grading worksheet.")
+@options.encoding
 @lms_options.everyone
 def command(
     name: str, lms: str | None, output: Path | None, codes: bool, into: Path | None, everyone: bool
@@ -29,7 +33,7 @@ def command(
     from grader.formats.tables import read_bytes
 
     if (lms and codes) or (not lms and (into or everyone)):
-        raise click.UsageError("--codes goes with the page; --into and --all with --lms moodle.")
+        raise click.UsageError("--codes goes with the page; --into and --all with --lms.")
     lms_options.check_distinct(output, into)
     with open_course() as course:
         assignment = course.assignment(name)
@@ -37,10 +41,10 @@ def command(
         if lms:
             worksheet = (read_bytes(into), into.name) if into else None
             with progress_bar("Packing") as progress:
-                parcel = assignment.moodle_handouts(
-                    into=worksheet, everyone=everyone, progress=progress
+                zipped = assignment.zip_handouts(
+                    lms, into=worksheet, everyone=everyone, progress=progress
                 )
-            lms_options.save_parcel(assignment.book, parcel, output, folder / "moodle-handouts.zip")
+            lms_options.save_zip(assignment.book, zipped, output, folder / f"{lms}-handouts.zip")
             return
         with progress_bar("Packing") as progress:
             page = assignment.class_page(codes=codes, progress=progress)

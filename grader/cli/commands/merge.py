@@ -12,6 +12,7 @@ from grader.cli.support import note, open_assignment, say
 @options.assignment
 @click.argument("sheets", nargs=-1, required=True, type=options.FILE)
 @click.option("--prefer", metavar="MARKER", help="Settle conflicts with this marker's marks.")
+@options.encoding
 def command(name: str, sheets: tuple[Path, ...], prefer: str | None) -> None:
     """Take in markers' filled SHEETS, or folders of them, and list any conflicts."""
 

@@ -6,11 +6,12 @@ import click
 
 from grader.cli import lms_options
 from grader.cli.support import open_assignment, progress_bar
+from grader.lms.registry import TAKE_FEEDBACK
 
 
 @click.command()
 @click.argument("name", metavar="ASSIGNMENT")
-@click.option("--lms", required=True, type=click.Choice(["canvas", "moodle", "brightspace"]))
+@click.option("--lms", required=True, type=click.Choice(TAKE_FEEDBACK))
 @click.option("-o", "--output", type=click.Path(path_type=Path), metavar="FILE")
 @lms_options.partial
 @lms_options.auto_only
@@ -28,8 +29,6 @@ def command(
     selection = Selection(partial=partial, auto_only=auto_only)
     with open_assignment(name) as assignment:
         with progress_bar("Packing") as progress:
-            parcel = assignment.feedback_parcel(
-                lms, selection, everyone=everyone, progress=progress
-            )
+            zipped = assignment.zip_feedback(lms, selection, everyone=everyone, progress=progress)
         default = assignment.build_folder / f"{lms}-feedback.zip"
-        lms_options.save_parcel(assignment.book, parcel, output, default)
+        lms_options.save_zip(assignment.book, zipped, output, default)

@@ -1,9 +1,7 @@
 """`autograder.zip`: one paper's hidden tests, for stock otter."""
 
 import base64
-import io
 import json
-import zipfile
 from collections.abc import Mapping, Sequence
 
 from grader.checks.judge.in_kernel import FORMAT
@@ -12,6 +10,7 @@ from grader.course.bank import portable_files
 from grader.course.bundled import PACKAGE
 from grader.course.folder import Course
 from grader.course.variants.paper import Paper, draw_name, sources_of
+from grader.formats.zips import zip_bytes
 from grader.grading.otter.test_files import test_file_source
 
 # Under tests/, because otter replaces that folder whole, whatever the submission brought.
@@ -20,7 +19,7 @@ Accepted = Mapping[str, Sequence[str]]
 
 
 def autograder_zip(course: Course, paper: Paper, accepted: Accepted | None = None) -> bytes:
-    return zip_bytes(autograder_files(course, paper, accepted or {}))
+    return zip_bytes(dict(sorted(autograder_files(course, paper, accepted or {}).items())), level=3)
 
 
 def autograder_files(course: Course, paper: Paper, accepted: Accepted) -> dict[str, bytes]:
@@ -75,14 +74,3 @@ def _paper_json(course: Course, paper: Paper, accepted: Accepted) -> str:
             "questions": questions,
         }
     )
-
-
-def zip_bytes(files: Mapping[str, bytes], executable: Sequence[str] = ()) -> bytes:
-    """A zip whose bytes depend on its contents alone."""
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name in sorted(files):
-            entry = zipfile.ZipInfo(name)
-            entry.external_attr = (0o100755 if name in executable else 0o100644) << 16
-            archive.writestr(entry, files[name], zipfile.ZIP_DEFLATED, compresslevel=3)
-    return buffer.getvalue()

@@ -17,10 +17,8 @@ from grader.lms.delivery import targets
 from grader.lms.delivery.final_marks import FinalMarks, Selection, feedback_text, final_marks
 from grader.lms.intake.class_lists import MatchedList
 from grader.lms.model import Grade, GradeColumn, Lms
-from grader.lms.recognise import SYSTEMS
+from grader.lms.registry import EXPORT_FORMATS, SYSTEMS, TABLES
 
-TABLES = ("csv", "xlsx")
-FORMATS = (*TABLES, "canvas", "moodle", "blackboard", "brightspace")
 MAX_POINTS = 1_000_000
 EXCUSED = "EX"
 
@@ -69,10 +67,10 @@ def export_marks(
     lms: str,
     options: ExportOptions | None = None,
 ) -> Export:
-    """`lms` is one of FORMATS. Nothing is written or recorded."""
+    """`lms` is one of EXPORT_FORMATS. Nothing is written or recorded."""
     options = options or ExportOptions()
-    if lms not in FORMATS:
-        raise GraderError(f"There is no export for {lms!r}. Choose from {', '.join(FORMATS)}.")
+    if lms not in EXPORT_FORMATS:
+        raise GraderError(f"There is no export for {lms!r}. Choose from {some(EXPORT_FORMATS)}.")
     if options.out_of is not None and not 0 < options.out_of <= MAX_POINTS:
         raise GraderError(f"--out-of takes a number of points above 0, up to {MAX_POINTS:,}.")
     final = final_marks(course, book, assignment, options)
@@ -126,19 +124,19 @@ def _import_file(
         matched = targets.stored_list(book, assignment.name, lms)
     else:
         matched = targets.given_list(book, assignment.name, lms, options.into, options.into_name)
-    sheet, column = matched.sheet, _column(book, assignment, lms, matched, final, options)
+    listing, column = matched.listing, _column(book, assignment, lms, matched, final, options)
     assert column.points
     export = Export(
         assignment.name, f"{lms.name}: {column.title}", f"{assignment.name}-{lms.name}.csv"
     )
-    export.destination, export.notes = matched, [*sheet.notes, *final.notes]
-    if not sheet.per_assignment:
-        twins = sum(other.title == column.title for other in sheet.columns) > 1
+    export.destination, export.notes = matched, [*listing.notes, *final.notes]
+    if not listing.per_assignment:
+        twins = sum(other.title == column.title for other in listing.columns) > 1
         export.settings[f"{lms.name}.column"] = column.header if twins else column.title
     scores = {student: one.scaled(column.points) for student, one in final.marks.items()}
     if absent := [student for student in scores if student not in matched.people]:
         export.notes.append(
-            f"Marked, but left out because {sheet.source} has no row for them: {some(absent)}. "
+            f"Marked, but left out because {listing.source} has no row for them: {some(absent)}. "
             "Give a newer export with --into."
         )
     exempt = [
@@ -147,7 +145,7 @@ def _import_file(
         if column.header in person.excused_from and scores.get(student) is not None
     ]
     if exempt:
-        export.notes.append(f"Excused in {sheet.source}, and left so: {some(exempt)}.")
+        export.notes.append(f"Excused in {listing.source}, and left so: {some(exempt)}.")
         absent += exempt
     excused = [student for student, score in scores.items() if score is None]
     if excused and not lms.imports_excusals:
@@ -161,11 +159,11 @@ def _import_file(
             for student in export.cells
         )
         grades = [replace(grade, comment=text) for grade, text in zip(grades, texts, strict=True)]
-    export.data = lms.import_file(sheet, column, grades)
-    export.summary = _summary(len(grades), column, sheet.source, final.possible)
+    export.data = lms.import_file(listing, column, grades)
+    export.summary = _summary(len(grades), column, listing.source, final.possible)
     if any(final.marks[student].mark.lateness.percent for student in export.cells):
         export.notes.append(f"Late penalties are already taken, so {lms.title} must deduct none.")
-    export.notes.append(lms.import_advice(sheet))
+    export.notes.append(lms.import_advice(listing))
     return export
 
 
@@ -177,10 +175,10 @@ def _column(
     final: FinalMarks,
     options: ExportOptions,
 ) -> GradeColumn:
-    sheet, column = matched.sheet, None
-    if sheet.per_assignment or not options.new_column:
+    listing, column = matched.listing, None
+    if listing.per_assignment or not options.new_column:
         given = options.into is not None
-        column = targets.choose_column(book, assignment, sheet, options.column, given=given)
+        column = targets.choose_column(book, assignment, listing, options.column, given=given)
     if column is None:
         column = lms.new_column(
             options.column or assignment.title, options.out_of or final.possible
@@ -189,7 +187,7 @@ def _column(
             f"{column.title!r} is a new column. When {lms.title} creates it, make sure that it "
             f"is a score out of {column.points:g}."
         )
-    return targets.with_points(sheet, column, options.out_of)
+    return targets.with_points(listing, column, options.out_of)
 
 
 def _summary(marks: int, column: GradeColumn, source: str, possible: float) -> str:

@@ -18,18 +18,11 @@ from grader.lms.delivery.handouts import each_handout, enrolled_ids, files_diges
 from grader.lms.intake.arrivals import return_addresses
 from grader.lms.intake.class_lists import MatchedList
 from grader.lms.model import Feedback
-from grader.lms.recognise import SYSTEMS
-from grader.lms.systems.moodle import Moodle, folder_for
-
-FEEDBACK_ROUTES = {
-    "canvas": "On the Canvas assignment's page, choose Re-Upload Submissions.",
-    "moodle": "In the Moodle assignment, choose Upload multiple feedback files in a zip.",
-    "brightspace": "In the Brightspace assignment's submissions, choose Add Feedback Files.",
-}
+from grader.lms.registry import SYSTEMS, TAKE_FEEDBACK
 
 
 @dataclass
-class Parcel:
+class ZipForLms:
     """Call `record` once the zip is saved, so that the next one leaves these students out."""
 
     assignment: str
@@ -52,49 +45,51 @@ class Parcel:
                 targets.claim_worksheet(book, self.assignment, self.worksheet)
 
 
-def moodle_handouts(
+def zip_handouts(
     course: Course,
     book: Gradebook,
     assignment: Assignment,
+    lms_name: str,
     *,
     into: tuple[bytes, str] | None = None,
     everyone: bool = False,
     progress: Progress = silent,
-) -> Parcel:
+) -> ZipForLms:
     """For those who lack today's handout. `into` is the grading worksheet and its name."""
-    students, moodle = enrolled_ids(book), SYSTEMS[Moodle.name]
+    students, lms = enrolled_ids(book), SYSTEMS[lms_name]
     if into is None:
-        worksheet = targets.stored_worksheet(book, assignment.name, moodle)
+        worksheet = targets.stored_worksheet(book, assignment.name, lms)
     else:
-        worksheet = targets.given_list(book, assignment.name, moodle, *into)
-    if not worksheet.sheet.per_assignment:
+        worksheet = targets.given_list(book, assignment.name, lms, *into)
+    if not worksheet.listing.per_assignment:
         raise GraderError(
-            f"{worksheet.sheet.source} is Moodle's gradebook, which has no participant numbers. "
-            "Give the assignment's grading worksheet."
+            f"{worksheet.listing.source} is {lms.title}'s gradebook, which has no participant "
+            "numbers. Give the assignment's grading worksheet."
         )
-    parcel = Parcel(assignment.name, "moodle handout", worksheet=worksheet)
-    sent = {} if everyone else delivered(book, assignment.name, parcel.channel)
+    zipped = ZipForLms(assignment.name, f"{lms.name} handout", worksheet=worksheet)
+    zipped.notes += worksheet.listing.notes
+    sent = {} if everyone else delivered(book, assignment.name, zipped.channel)
     listed = [student for student in students if student in worksheet.people]
     for student, files in each_handout(course, book, assignment, listed, progress):
         person = worksheet.people[student]
         version = digest(person.key, files_digest(files))
         if sent.get(student) == version:
-            parcel.already_served += 1
+            zipped.already_served += 1
             continue
-        parcel.served[student] = version
-        folder = folder_for(person.name, person.key)
-        parcel.files |= {f"{folder}/{name}": content for name, content in files.items()}
+        zipped.served[student] = version
+        folder = lms.handout_folder(person)
+        zipped.files |= {f"{folder}/{name}": content for name, content in files.items()}
     if absent := [student for student in students if student not in worksheet.people]:
-        parcel.notes.append(
-            f"Not served, because {worksheet.sheet.source} has no row for them: {some(absent)}. "
+        zipped.notes.append(
+            f"Not served, because {worksheet.listing.source} has no row for them: {some(absent)}. "
             "Give a newer worksheet with --into."
         )
-    if parcel.served:
-        parcel.notes.append(FEEDBACK_ROUTES[Moodle.name])
-    return parcel
+    if zipped.served:
+        zipped.notes.append(lms.feedback_advice)
+    return zipped
 
 
-def feedback_parcel(
+def zip_feedback(
     course: Course,
     book: Gradebook,
     assignment: Assignment,
@@ -103,16 +98,14 @@ def feedback_parcel(
     *,
     everyone: bool = False,
     progress: Progress = silent,
-) -> Parcel:
+) -> ZipForLms:
     """For those who lack today's feedback, addressed as their work was in the download."""
-    if lms_name not in FEEDBACK_ROUTES:
-        raise GraderError(
-            f"{lms_name} takes no zip of feedback. For Blackboard, use `grader export --comments`."
-        )
+    if lms_name not in TAKE_FEEDBACK:
+        raise GraderError(f"{lms_name} takes no zip of feedback. Use `grader export --comments`.")
     lms = SYSTEMS[lms_name]
     final = final_marks(course, book, assignment, selection)
-    parcel = Parcel(assignment.name, f"{lms.name} feedback", notes=final.notes)
-    sent = {} if everyone else delivered(book, assignment.name, parcel.channel)
+    zipped = ZipForLms(assignment.name, f"{lms.name} feedback", notes=final.notes)
+    sent = {} if everyone else delivered(book, assignment.name, zipped.channel)
     addresses = return_addresses(book, assignment.name, lms.name)
     worked = {student: one for student, one in final.marks.items() if one.mark.attempt}
     for done, (student, one) in enumerate(worked.items(), start=1):
@@ -120,9 +113,9 @@ def feedback_parcel(
             feedback = feedback_for(course, book, assignment, one, selection)
             name, content = lms.feedback_file(addresses[student], feedback)
             if sent.get(student) == (version := digest(name, content)):
-                parcel.already_served += 1
+                zipped.already_served += 1
             else:
-                parcel.files[name], parcel.served[student] = content, version
+                zipped.files[name], zipped.served[student] = content, version
         progress(done, len(worked))
     unreached = [student for student in worked if student not in addresses]
     if unreached and not addresses:
@@ -132,13 +125,13 @@ def feedback_parcel(
         )
     if unreached:
         partners = any(is_group(worked[student].mark.owner) for student in unreached)
-        parcel.notes.append(
+        zipped.notes.append(
             f"Not reached, with no file of their own in {lms.title}'s download"
             f"{' (a group is answered through whoever handed in)' * partners}: {some(unreached)}."
         )
-    if parcel.served:
-        parcel.notes.append(FEEDBACK_ROUTES[lms.name])
-    return parcel
+    if zipped.served:
+        zipped.notes.append(lms.feedback_advice)
+    return zipped
 
 
 def feedback_for(

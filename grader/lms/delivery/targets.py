@@ -14,30 +14,31 @@ from grader.lms.intake.arrivals import upload_keys
 from grader.lms.intake.class_lists import MatchedList
 from grader.lms.intake.matching import distinct_people, match_people
 from grader.lms.model import ClassList, GradeColumn, Lms
-from grader.lms.recognise import SYSTEMS, read_class_list
+from grader.lms.recognise import read_class_list
+from grader.lms.registry import SYSTEMS
 
 
 def given_list(book: Gradebook, assignment: str, lms: Lms, data: bytes, source: str) -> MatchedList:
     """An export that the tutor hands over, joined to the class. The class is not changed."""
-    sheet = read_class_list(data, source)
-    if sheet.lms != lms.name:
+    listing = read_class_list(data, source)
+    if listing.lms != lms.name:
         raise GraderError(
-            f"{source} is a {SYSTEMS[sheet.lms].title} list, not an export of {lms.title}. "
+            f"{source} is a {SYSTEMS[listing.lms].title} list, not an export of {lms.title}. "
             f"Give --into the file that {lms.title} exports, as it came."
         )
-    people = distinct_people(sheet)
-    students = match_people(sheet, people, class_lists.load_directory(book))
+    people = distinct_people(listing)
+    students = match_people(listing, people, class_lists.load_directory(book))
     joined = {student: person for student, person in zip(students, people, strict=True) if student}
     if not joined:
         raise GraderError(f"Nobody in {source} is in this class. Is it from another course?")
     keys = upload_keys(book, assignment, lms.name)
-    is_other = sheet.per_assignment and keys.isdisjoint(person.key for person in people)
+    is_other = listing.per_assignment and keys.isdisjoint(person.key for person in people)
     if is_other and lms_lists.list_with_keys(book, lms.name, keys) is not None:
         raise GraderError(
             f"{source} is the worksheet of another {lms.title} assignment than the one that "
             f"the work of {assignment} came from. Download that assignment's worksheet."
         )
-    return MatchedList(sheet, joined)
+    return MatchedList(listing, joined)
 
 
 def stored_list(book: Gradebook, assignment: str, lms: Lms) -> MatchedList:
@@ -66,9 +67,9 @@ def stored_worksheet(book: Gradebook, assignment: str, lms: Lms) -> MatchedList:
 
 def claim_worksheet(book: Gradebook, assignment: str, matched: MatchedList) -> None:
     """Remember that a worksheet is this assignment's."""
-    if matched.sheet.per_assignment:
+    if matched.listing.per_assignment:
         list_id = class_lists.save_list(book, matched)
-        save_setting(book, assignment, f"{matched.sheet.lms}.worksheet", str(list_id))
+        save_setting(book, assignment, f"{matched.listing.lms}.worksheet", str(list_id))
 
 
 def _own_worksheet(book: Gradebook, assignment: str, lms: Lms) -> int | None:
@@ -86,53 +87,53 @@ def _unclaimed_worksheet(book: Gradebook, lms: Lms) -> int | None:
 
 
 def choose_column(
-    book: Gradebook, assignment: Assignment, sheet: ClassList, title: str | None, *, given: bool
+    book: Gradebook, assignment: Assignment, listing: ClassList, title: str | None, *, given: bool
 ) -> GradeColumn | None:
     """The column asked for, used before, or called like the assignment. None if there are none."""
-    if sheet.per_assignment:
-        return sheet.columns[0]
-    remembered = setting(book, assignment.name, f"{sheet.lms}.column")
+    if listing.per_assignment:
+        return listing.columns[0]
+    remembered = setting(book, assignment.name, f"{listing.lms}.column")
     for wanted in [title] if title else [remembered, assignment.title, assignment.name]:
-        if wanted and (column := _titled(sheet, wanted)):
+        if wanted and (column := _titled(listing, wanted)):
             return column
-    if not sheet.columns:
+    if not listing.columns:
         return None
-    if given and not title and len(sheet.columns) == 1:
-        return sheet.columns[0]
+    if given and not title and len(listing.columns) == 1:
+        return listing.columns[0]
     raise GraderError(
-        f"{sheet.source} has no grade column called {title or assignment.title!r}. It has: "
-        f"{', '.join(repr(column.title) for column in sheet.columns)}. Name one with --column, "
+        f"{listing.source} has no grade column called {title or assignment.title!r}. It has: "
+        f"{', '.join(repr(column.title) for column in listing.columns)}. Name one with --column, "
         "give a newer export with --into, or add --new-column to have the LMS create it."
     )
 
 
-def _titled(sheet: ClassList, wanted: str) -> GradeColumn | None:
+def _titled(listing: ClassList, wanted: str) -> GradeColumn | None:
     for simplify in (str.strip, str.casefold, column_key):
         found = [
             column
-            for column in sheet.columns
+            for column in listing.columns
             if simplify(wanted) in (simplify(column.title), simplify(column.header))
         ]
         if len(found) > 1:
             raise GraderError(
-                f"{sheet.source} has {len(found)} columns called {wanted!r}. Give --column one of "
-                f"{', '.join(repr(column.header) for column in found)}."
+                f"{listing.source} has {len(found)} columns called {wanted!r}. Give --column one "
+                f"of {', '.join(repr(column.header) for column in found)}."
             )
         if found:
             return found[0]
     return None
 
 
-def with_points(sheet: ClassList, column: GradeColumn, out_of: float | None) -> GradeColumn:
+def with_points(listing: ClassList, column: GradeColumn, out_of: float | None) -> GradeColumn:
     """`out_of` fills in the points that an export does not state, and may not contradict it."""
     if column.points is None and out_of is None:
         raise GraderError(
-            f"{sheet.source} does not say how many points {column.title!r} is worth, so the marks "
-            "cannot be scaled. Give its maximum with --out-of POINTS."
+            f"{listing.source} does not say how many points {column.title!r} is worth, so the "
+            "marks cannot be scaled. Give its maximum with --out-of POINTS."
         )
     if out_of is not None and column.points not in (None, out_of):
         raise GraderError(
-            f"{sheet.source} says that {column.title!r} is out of {column.points:g}, not "
+            f"{listing.source} says that {column.title!r} is out of {column.points:g}, not "
             f"{out_of:g}. Leave out --out-of, or give a newer export with --into."
         )
     return replace(column, points=column.points or out_of)

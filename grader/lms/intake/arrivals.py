@@ -12,7 +12,7 @@ from grader.gradebook.attempts import Attempt, add_attempt, get_attempt
 from grader.gradebook.book import Gradebook
 from grader.gradebook.intakes import recording
 from grader.lms.model import Upload
-from grader.lms.recognise import SYSTEMS
+from grader.lms.registry import SYSTEMS
 
 
 @dataclass(frozen=True)

@@ -16,33 +16,35 @@ from grader.lms.model import ClassList, GradeColumn, Person
 class MatchedList:
     """A class list whose rows have been joined to students."""
 
-    sheet: ClassList
+    listing: ClassList
     people: Mapping[str, Person]
     """By student id."""
 
 
 def save_list(book: Gradebook, matched: MatchedList, *, merge: bool = False) -> int:
     """Replace the earlier copy of this list; with `merge`, keep the rows that it lacks."""
-    sheet = matched.sheet
+    listing = matched.listing
     with book.transaction():
-        earlier = _earlier_copy(book, sheet)
-        columns = sheet.columns or (load_list(book, earlier).sheet.columns if earlier else ())
-        described = (sheet.source, json.dumps([asdict(column) for column in columns]))
+        earlier = _earlier_copy(book, listing)
+        columns = listing.columns or (load_list(book, earlier).listing.columns if earlier else ())
+        described = (listing.source, json.dumps([asdict(column) for column in columns]))
         if earlier is None:
-            list_id = lms_lists.add_list(book, sheet.lms, sheet.per_assignment, *described)
+            list_id = lms_lists.add_list(book, listing.lms, listing.per_assignment, *described)
         else:
             list_id = earlier
-            empty = not merge and not sheet.per_assignment
+            empty = not merge and not listing.per_assignment
             lms_lists.update_list(book, list_id, *described, empty=empty)
         for student, person in matched.people.items():
             lms_lists.save_person(book, list_id, student, person.key, json.dumps(asdict(person)))
     return list_id
 
 
-def _earlier_copy(book: Gradebook, sheet: ClassList) -> int | None:
-    if sheet.per_assignment:
-        return lms_lists.list_with_keys(book, sheet.lms, {person.key for person in sheet.people})
-    return next(iter(lms_lists.list_ids(book, sheet.lms, per_assignment=False)), None)
+def _earlier_copy(book: Gradebook, listing: ClassList) -> int | None:
+    if listing.per_assignment:
+        return lms_lists.list_with_keys(
+            book, listing.lms, {person.key for person in listing.people}
+        )
+    return next(iter(lms_lists.list_ids(book, listing.lms, per_assignment=False)), None)
 
 
 def load_list(book: Gradebook, list_id: int) -> MatchedList:
@@ -50,8 +52,10 @@ def load_list(book: Gradebook, list_id: int) -> MatchedList:
     people = {student: Person(**json.loads(person)) for student, person in rows}
     columns = [GradeColumn(**column) for column in json.loads(stored["columns"])]
     per_assignment = bool(stored["per_assignment"])
-    sheet = ClassList(stored["lms"], stored["source"], [*people.values()], columns, per_assignment)
-    return MatchedList(sheet, people)
+    listing = ClassList(
+        stored["lms"], stored["source"], [*people.values()], columns, per_assignment
+    )
+    return MatchedList(listing, people)
 
 
 def load_directory(book: Gradebook, assignment: str | None = None) -> Directory:

@@ -22,7 +22,7 @@ _DETAILS = ("shown_as", "problem", "key_lasts", "late", "return_address")
 
 
 @dataclass(frozen=True)
-class Held:
+class Unmatched:
     label: str
     """What `assign` takes: the LMS's id of its author, or the name of its file or folder."""
     shown_as: str
@@ -46,13 +46,13 @@ def hold(book: Gradebook, assignment: str, arrival: Arrival, intake: int | None)
     uploads.hold(book, origin, arrival.stamp, json.dumps(details), packed, intake)
 
 
-def waiting(book: Gradebook, assignment: str) -> list[Held]:
+def waiting(book: Gradebook, assignment: str) -> list[Unmatched]:
     rows = sorted(uploads.waiting(book, assignment), key=lambda row: row["key"])
     held = []
     for row, label in zip(rows, _labels(rows), strict=True):
         details = json.loads(row["details"])
         files = tuple(details["files"])
-        held.append(Held(label, details["shown_as"], details["problem"], files, _time(row)))
+        held.append(Unmatched(label, details["shown_as"], details["problem"], files, _time(row)))
     return held
 
 

@@ -13,11 +13,11 @@ _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com[0-9¹²³]|lpt[0-9¹²³])(\
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])|nan|null|none|n/a", re.IGNORECASE)
 
 
-def distinct_people(sheet: ClassList) -> list[Person]:
+def distinct_people(listing: ClassList) -> list[Person]:
     """The list's people, each once. Two different rows with one id are refused."""
     seen: dict[tuple[str, str], Person] = {}
     people = []
-    for person in sheet.people:
+    for person in listing.people:
         claims = [("id", person.id or person.username or person.email), ("key", person.key)]
         claims = [(kind, value.casefold()) for kind, value in claims if value]
         twin = next((seen[claim] for claim in claims if claim in seen), None)
@@ -33,7 +33,7 @@ def distinct_people(sheet: ClassList) -> list[Person]:
                     "case and would share a folder on Windows and macOS"
                 )
             raise GraderError(
-                f"{sheet.source}: lines {twin.line} and {person.line} {problem}. "
+                f"{listing.source}: lines {twin.line} and {person.line} {problem}. "
                 "Correct or delete one of them."
             )
     return people
@@ -44,7 +44,7 @@ def _identity(person: Person) -> tuple[str, ...]:
 
 
 def match_people(
-    sheet: ClassList, people: Sequence[Person], directory: Directory
+    listing: ClassList, people: Sequence[Person], directory: Directory
 ) -> list[str | None]:
     """For each person, the student who they already are, or None if they are new."""
     by_id = [_only(directory.find(ID, person.id)) for person in people]
@@ -59,9 +59,9 @@ def match_people(
         padded = unpadded.get(person.id.lstrip("0"), []) if person.id.isdigit() else []
         found = [student for student in padded if _is_alike(person, student, directory)]
         # In a plain list the ids are the tutor's own word, so a new id is a new student.
-        if not found and sheet.lms != Plain.name:
+        if not found and listing.lms != Plain.name:
             found = (
-                directory.find(sheet.lms, person.key)
+                directory.find(listing.lms, person.key)
                 or directory.find(USERNAME, person.username)
                 or directory.find(EMAIL, person.email)
                 or directory.find(ID, person.username)
@@ -82,10 +82,10 @@ def _is_alike(person: Person, student: str, directory: Directory) -> bool:
     return same_name or student in directory.find(EMAIL, person.email)
 
 
-def new_id(sheet: ClassList, person: Person) -> str:
+def new_id(listing: ClassList, person: Person) -> str:
     """The institution's id where there is one. It must be able to name a folder anywhere."""
     student_id = person.id or person.username or person.email or person.key
-    place = f"{sheet.source}, line {person.line}" if person.line else sheet.source
+    place = f"{listing.source}, line {person.line}" if person.line else listing.source
     if not student_id or _SPREADSHEET_ERROR.fullmatch(student_id):
         raise GraderError(
             f"{place}: {person.name or 'this row'} has no id, username or email"

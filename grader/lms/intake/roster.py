@@ -10,7 +10,8 @@ from grader.lms.directory import ID, USERNAME
 from grader.lms.intake.class_lists import MatchedList, load_directory, save_list
 from grader.lms.intake.matching import distinct_people, match_people, new_id
 from grader.lms.model import ClassList, Person
-from grader.lms.recognise import SYSTEMS, read_class_list
+from grader.lms.recognise import read_class_list
+from grader.lms.registry import SYSTEMS
 
 
 @dataclass
@@ -53,44 +54,46 @@ def import_roster(
     id_column: str | None = None,
 ) -> RosterReport:
     """Make the class that of a roster file; with `add`, nobody leaves. All or nothing."""
-    sheet = read_class_list(data, source, encoding=encoding, id_column=id_column)
-    return apply_class_list(book, sheet, add=add, dry_run=dry_run)
+    listing = read_class_list(data, source, encoding=encoding, id_column=id_column)
+    return apply_class_list(book, listing, add=add, dry_run=dry_run)
 
 
 def apply_class_list(
-    book: Gradebook, sheet: ClassList, *, add: bool = False, dry_run: bool = False
+    book: Gradebook, listing: ClassList, *, add: bool = False, dry_run: bool = False
 ) -> RosterReport:
     with book.transaction():
         before = {student.id: student for student in list_students(book, include_left=True)}
-        report = RosterReport(sheet.source, sheet.lms, is_first=not before, notes=[*sheet.notes])
-        people = _identify(book, sheet, report)
+        report = RosterReport(
+            listing.source, listing.lms, is_first=not before, notes=[*listing.notes]
+        )
+        people = _identify(book, listing, report)
         after = {key: replace(one, active=one.active and add) for key, one in before.items()}
         for student_id, person in people.items():
             after[student_id] = _updated(before.get(student_id, Student(student_id)), person)
         _compare(before, after, report)
         if not dry_run:
             save_students(book, after.values())
-            _save_aliases(book, sheet, people)
-            if SYSTEMS[sheet.lms].imports_marks:
-                save_list(book, MatchedList(sheet, people), merge=add)
+            _save_aliases(book, listing, people)
+            if SYSTEMS[listing.lms].imports_marks:
+                save_list(book, MatchedList(listing, people), merge=add)
     return report
 
 
-def _identify(book: Gradebook, sheet: ClassList, report: RosterReport) -> dict[str, Person]:
+def _identify(book: Gradebook, listing: ClassList, report: RosterReport) -> dict[str, Person]:
     """The list's people by student id."""
-    distinct = distinct_people(sheet)
-    if repeats := len(sheet.people) - len(distinct):
+    distinct = distinct_people(listing)
+    if repeats := len(listing.people) - len(distinct):
         report.notes.append(f"Skipped {count(repeats, 'repeated row')}.")
     directory = load_directory(book)
     people: dict[str, Person] = {}
     taken: dict[str, Person] = {}
     kept = []
-    for person, known in zip(distinct, match_people(sheet, distinct, directory), strict=True):
-        student_id = known or new_id(sheet, person)
+    for person, known in zip(distinct, match_people(listing, distinct, directory), strict=True):
+        student_id = known or new_id(listing, person)
         other = taken.setdefault(student_id.casefold(), person)
         if other is not person or (not known and directory.find(ID, student_id)):
             raise GraderError(
-                f"{sheet.source}, line {person.line}: the id {student_id!r} already stands for "
+                f"{listing.source}, line {person.line}: the id {student_id!r} already stands for "
                 "someone else. Give each student their own id."
             )
         if person.id and person.id != student_id and not directory.find(ID, person.id):
@@ -138,11 +141,11 @@ def _compare(before: dict[str, Student], after: dict[str, Student], report: Rost
             )
 
 
-def _save_aliases(book: Gradebook, sheet: ClassList, people: dict[str, Person]) -> None:
+def _save_aliases(book: Gradebook, listing: ClassList, people: dict[str, Person]) -> None:
     for student_id, person in people.items():
         aliases = {USERNAME: person.username, ID: person.id if person.id != student_id else ""}
-        if not sheet.per_assignment:
-            aliases[sheet.lms] = person.key
+        if not listing.per_assignment:
+            aliases[listing.lms] = person.key
         for system, alias in aliases.items():
             if alias:
                 set_alias(book, student_id, system, alias)

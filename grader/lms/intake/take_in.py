@@ -28,7 +28,8 @@ from grader.lms.intake.arrivals import (
 from grader.lms.intake.class_lists import load_directory
 from grader.lms.intake.stamps import of_this_assignment
 from grader.lms.model import Upload
-from grader.lms.recognise import SYSTEMS, read_download
+from grader.lms.recognise import read_download
+from grader.lms.registry import SYSTEMS
 from grader.lms.systems.plain import Plain
 
 MAX_STRAYS_ALONE = 20
@@ -42,7 +43,7 @@ class IntakeReport:
     lms: str
     added: list[Attempt] = field(default_factory=list)
     unchanged: list[Attempt] = field(default_factory=list)
-    unmatched: list[held.Held] = field(default_factory=list)
+    unmatched: list[held.Unmatched] = field(default_factory=list)
     """All that waits for a tutor, from this download or an earlier one."""
     notes: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
@@ -61,7 +62,7 @@ class IntakeReport:
         return [summary, *self.notes, *unmatched_lines(self.assignment, self.unmatched)]
 
 
-def unmatched_lines(assignment: str, unmatched: Iterable[held.Held]) -> list[str]:
+def unmatched_lines(assignment: str, unmatched: Iterable[held.Unmatched]) -> list[str]:
     by_label: dict[str, list[str]] = {}
     for upload in unmatched:
         by_label.setdefault(upload.label, []).append(f"  {upload.describe()}")

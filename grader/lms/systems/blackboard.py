@@ -10,6 +10,7 @@ from datetime import datetime
 from grader.errors import GraderError
 from grader.formats.archives import ArchiveError, Entry
 from grader.formats.tables import Cell, Table, csv_bytes
+from grader.formats.text import decode
 from grader.lms.directory import ID, USERNAME, Directory
 from grader.lms.model import (
     ClassList,
@@ -101,7 +102,9 @@ class Blackboard(Lms):
             )
         return list(uploads.values())
 
-    def import_file(self, sheet: ClassList, column: GradeColumn, grades: Sequence[Grade]) -> bytes:
+    def import_file(
+        self, listing: ClassList, column: GradeColumn, grades: Sequence[Grade]
+    ) -> bytes:
         has_comments = bool(grades) and all(grade.comment for grade in grades)
         header = ["Last Name", "First Name", "Username", "Student ID", column.header]
         rows: list[list[Cell]] = [
@@ -117,7 +120,7 @@ class Blackboard(Lms):
         ]
         return csv_bytes(header + _FEEDBACK * has_comments, rows, quote_all=True)
 
-    def import_advice(self, sheet: ClassList) -> str:
+    def import_advice(self, listing: ClassList) -> str:
         return "In Blackboard's gradebook, choose Upload (in Original: Work Offline > Upload)."
 
 
@@ -134,7 +137,7 @@ def _as_text(comment: str | None) -> str:
 def _stated_username(side_file: Entry | None, prefix: str) -> str:
     """From the side file's first line, `Name: First Last (username)`."""
     try:
-        lines = side_file.read()[:2000].decode(errors="replace").splitlines() if side_file else []
+        lines = decode(side_file.read())[0][:2000].splitlines() if side_file else []
     except ArchiveError:
         return ""
     found = re.search(r"\(([^()]+)\)\s*$", lines[0]) if lines else None

@@ -38,6 +38,7 @@ class Brightspace(Lms):
     name = "brightspace"
     title = "Brightspace"
     imports_marks = True
+    feedback_advice = "In the Brightspace assignment's submissions, choose Add Feedback Files."
 
     def exported(self, table: Table) -> bool:
         return table.has("OrgDefinedId", _END)
@@ -101,16 +102,18 @@ class Brightspace(Lms):
         header = f"{title} Points Grade <Numeric MaxPoints:{number_text(points)}>"
         return GradeColumn(title, header, points)
 
-    def import_file(self, sheet: ClassList, column: GradeColumn, grades: Sequence[Grade]) -> bytes:
+    def import_file(
+        self, listing: ClassList, column: GradeColumn, grades: Sequence[Grade]
+    ) -> bytes:
         known = {"OrgDefinedId": "id", "Username": "username"}
-        fields = {t: f for t, f in known.items() if any(getattr(p, f) for p in sheet.people)}
+        fields = {t: f for t, f in known.items() if any(getattr(p, f) for p in listing.people)}
         rows: list[list[Cell]] = []
         for grade in grades:
             identity = [getattr(grade.person, field) for field in fields.values()]
             rows.append([*(text and f"#{text}" for text in identity), grade.score, "#"])
         return csv_bytes([*fields, column.header, _END], rows)
 
-    def import_advice(self, sheet: ClassList) -> str:
+    def import_advice(self, listing: ClassList) -> str:
         return (
             "In Brightspace, open Grades and choose Import. Marks for a linked assignment are "
             "published to students at once."

@@ -36,7 +36,8 @@ _NEEDS_WORKSHEET = "Run `grader roster` on this assignment's grading worksheet a
 class Moodle(Lms):
     name = "moodle"
     title = "Moodle"
-    imports_marks = imports_comments = True
+    imports_marks = imports_comments = takes_handouts = True
+    feedback_advice = "In the Moodle assignment, choose Upload multiple feedback files in a zip."
 
     def exported(self, table: Table) -> bool:
         return (
@@ -107,7 +108,7 @@ class Moodle(Lms):
             key, name = found["id"] or found["name"], found["name"]
             upload = uploads.setdefault((key, name), Upload(key, name))
             upload.files.append(replace(entry, name=found["file"]))
-            upload.return_address = folder_for(name, key) if found["id"] else ""
+            upload.return_address = _folder_for(name, key) if found["id"] else ""
         has_worksheet = any((self.name, key) in directory.cells for key, _ in uploads)
         namesakes = Counter(name_key(name) for _, name in uploads)
         for upload in uploads.values():
@@ -117,9 +118,11 @@ class Moodle(Lms):
                 _match_name(upload, directory, namesakes[name_key(upload.shown_as)] > 1)
         return list(uploads.values())
 
-    def import_file(self, sheet: ClassList, column: GradeColumn, grades: Sequence[Grade]) -> bytes:
+    def import_file(
+        self, listing: ClassList, column: GradeColumn, grades: Sequence[Grade]
+    ) -> bytes:
         rows: list[list[Cell]] = []
-        if sheet.per_assignment:
+        if listing.per_assignment:
             header = ["Identifier", "Full name", "Grade", _GRADED]
             for grade in grades:
                 cells = grade.person.cells
@@ -139,8 +142,8 @@ class Moodle(Lms):
                 row.append(f"<pre>{html.escape(grade.comment or '')}</pre>".replace("\\", "&#92;"))
         return csv_bytes(header, rows)
 
-    def import_advice(self, sheet: ClassList) -> str:
-        if sheet.per_assignment:
+    def import_advice(self, listing: ClassList) -> str:
+        if listing.per_assignment:
             return (
                 "In the Moodle assignment, choose Upload grading worksheet. If marks were entered "
                 'since the worksheet was downloaded, tick "Allow updating records that have been '
@@ -154,8 +157,11 @@ class Moodle(Lms):
     def feedback_file(self, address: str, feedback: Feedback) -> tuple[str, bytes]:
         return f"{address}/feedback.html", feedback.html.encode()
 
+    def handout_folder(self, person: Person) -> str:
+        return _folder_for(person.name, person.key)
 
-def folder_for(name: str, participant: str) -> str:
+
+def _folder_for(name: str, participant: str) -> str:
     """The folder of a feedback zip whose files Moodle gives to this participant."""
     plain = re.sub(r"""[&<>"`|':\\/*?\x00-\x1f]""", "", name.replace("_", " ")).lstrip(".~ ")
     return f"{plain or 'Participant'}_{participant}_assignsubmission_file"

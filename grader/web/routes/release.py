@@ -5,7 +5,8 @@ from flask import Blueprint, Response, request
 from grader.errors import GraderError
 from grader.formats.digests import digest
 from grader.gradebook import jobs
-from grader.lms.delivery.export import FORMATS, ExportOptions
+from grader.lms.delivery.export import ExportOptions
+from grader.lms.registry import EXPORT_FORMATS
 from grader.tutor import progress, release
 from grader.tutor.facade import OpenAssignment
 from grader.web import forms, pages
@@ -27,7 +28,7 @@ def show(assignment: OpenAssignment) -> Response:
         state=assignment.release_state(),
         stages=progress.tally(site().marks.of(assignment.spec), queued).stages,
         warnings=assignment.release_warnings(),
-        formats=FORMATS,
+        formats=EXPORT_FORMATS,
         export=export,
         checksum=digest(export.data) if export else "",
     )

@@ -121,11 +121,23 @@ def test_the_stamp_outlives_the_set_up_cell(worksheet):
         "x = 'é€'\n".encode("cp1252"),
         "x = 'é€'\r".encode("utf-16-le"),
         "x = 'é€'\r\n".encode("utf-32"),
-        b"x = '\xc3\xa9\x80'\n",
     ],
 )
 def test_encodings(content):
     assert decode(content) == "x = 'é€'\n"
+
+
+def test_a_stray_byte_leaves_the_code_readable():
+    code = "def mean(values):\n    return sum(values) / len(values)\n"
+    for stray in (b"\x80", b"\x81", b"\x81 "):
+        assert decode(b"x = '\xc3\xa9" + stray + b"'\n" + code.encode()).endswith(f"'\n{code}")
+
+
+@pytest.mark.parametrize(
+    "start", ["# coding: cp1252", "# coding: nonsense", "f(encoding='cp1252')"]
+)
+def test_utf8_is_read_as_utf8_whatever_it_mentions(start):
+    assert decode(f"{start}\nx = 'é'".encode()).endswith("'é'")
 
 
 def test_a_declared_encoding_is_honoured():

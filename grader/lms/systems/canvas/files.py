@@ -37,6 +37,7 @@ class Canvas(Lms):
     name = "canvas"
     title = "Canvas"
     imports_marks = imports_excusals = True
+    feedback_advice = "On the Canvas assignment's page, choose Re-Upload Submissions."
 
     def exported(self, table: Table) -> bool:
         if table.has("SIS User ID", "SIS Login ID"):
@@ -96,7 +97,9 @@ class Canvas(Lms):
         one, two = _NAMED.fullmatch(address), _NAMED.fullmatch(other)
         return bool(one and two and int(one["attachment"]) < int(two["attachment"]))
 
-    def import_file(self, sheet: ClassList, column: GradeColumn, grades: Sequence[Grade]) -> bytes:
+    def import_file(
+        self, listing: ClassList, column: GradeColumn, grades: Sequence[Grade]
+    ) -> bytes:
         # Canvas matches on the trailing id, and drops a column whose title looks like a total.
         title = _DROPPED_ON_IMPORT.sub(lambda total: total.group().lower(), column.header)
         rows: list[list[Cell]] = [["    Points Possible", "", "", "", "", column.points]]
@@ -114,7 +117,7 @@ class Canvas(Lms):
         header = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", title]
         return csv_bytes(header, rows, bom=False)
 
-    def import_advice(self, sheet: ClassList) -> str:
+    def import_advice(self, listing: ClassList) -> str:
         return "In Canvas, open Grades and choose Import."
 
     def feedback_file(self, address: str, feedback: Feedback) -> tuple[str, bytes]:

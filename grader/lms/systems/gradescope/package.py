@@ -8,12 +8,12 @@ from grader.course.assignment import Assignment
 from grader.course.bundled import PACKAGE, bundled_dir
 from grader.course.folder import Course
 from grader.errors import GraderError
+from grader.formats.zips import zip_bytes
 from grader.gradebook.book import Gradebook
 from grader.gradebook.decisions import accepted_answers
 from grader.gradebook.groups import is_group, members, owners_by_student
 from grader.gradebook.papers import drawn_paper
 from grader.gradebook.students import all_aliases, list_students
-from grader.grading.otter.autograder_zip import zip_bytes
 from grader.lms.systems.gradescope.autograde import CLASS, FORMAT
 
 _SCRIPTS = ("setup.sh", "run_autograder")
@@ -26,7 +26,7 @@ def class_autograder(course: Course, book: Gradebook, assignment: Assignment) ->
     files["requirements.txt"] = "\n".join([*dependencies, *assignment.distributions, ""]).encode()
     files |= _class(book, assignment)
     files |= {name: file.read_bytes() for name, file in _copies(course, assignment).items()}
-    return zip_bytes(files, executable=_SCRIPTS)
+    return zip_bytes(dict(sorted(files.items())), executable=_SCRIPTS)
 
 
 def _copies(course: Course, assignment: Assignment) -> dict[str, Path]:
