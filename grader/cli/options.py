@@ -32,7 +32,7 @@ def sheet(columns: str) -> Callable[[Command], Command]:
     """For a decision that is made for one student, or for each row of a sheet."""
     file = click.option("--sheet", type=FILE, help=f"A CSV or XLSX with the columns {columns}.")
     why = click.option("--reason", default="", help="Why. With --sheet, for rows that give none.")
-    return lambda command: file(why(command))
+    return lambda command: file(encoding(why(command)))
 
 
 def _use_encoding(context: click.Context, _: click.Parameter, encoding: str | None) -> None:
