@@ -3,6 +3,8 @@
 import ast
 from collections.abc import Iterator
 
+from grader.formats.python_names import DEFINITIONS
+
 _METHODS = frozenset(
     {"append", "extend", "insert", "remove", "pop", "popitem", "clear", "sort", "reverse", "add"}
     | {"discard", "update", "setdefault", "fill", "resize"}
@@ -10,14 +12,13 @@ _METHODS = frozenset(
 )
 _FUNCTIONS = frozenset({"shuffle", "heapify", "heappop", "putmask", "place", "copyto"})
 _VIEWS = frozenset({"to_numpy", "values", "ravel", "reshape", "view"})
-_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
 def mutated_names(tree: ast.Module) -> frozenset[str]:
     """For a definition: the parameters and globals that a call of it would change."""
     nodes = list(ast.walk(tree))
     changed = {_root(target) for node in nodes for target in _targets(node)}
-    if not any(isinstance(node, _DEFINITIONS) for node in tree.body):
+    if not any(isinstance(node, DEFINITIONS) for node in tree.body):
         return frozenset(changed - {""})
     declared = {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
     changed.update(_root(node.target) for node in nodes if isinstance(node, ast.AugAssign))

@@ -1,7 +1,7 @@
 """Top-level statements and the names that they touch, found without running anything.
 
-This only decides where questions end and what was handed out. The runner parses the code
-again for itself, so code that does not parse is described as well as its text allows.
+This only decides where questions end and what was handed out. The runner has the last word
+on what parses, so code that does not parse is described as well as its text allows.
 """
 
 import ast
@@ -14,32 +14,20 @@ from functools import lru_cache
 from typing import Literal
 
 from grader.formats.digests import digest
+from grader.formats.python_names import SCOPES, guessed_names, local_names
+from grader.formats.python_statements import UNPARSABLE, statements
 from grader.grading.submissions.mutations import mutated_names
 
 _FILE = "<submission>"
 warnings.filterwarnings("ignore", module=_FILE)  # a student's "\d" is no news to the tutor
 
 _MAX_CACHED, _MAX_PARSED = 20_000, 100_000
-_TOKEN = re.compile(
-    r"""\#[^\n]*|"{3}|'{3}|"(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]++|\\.)*+'?"""
-    r"|\\\n|[(\[{)\]}]|\n(?=[^\s\#])",
-    re.DOTALL,
-)
-_LONG_STRINGS = {
-    quote * 3: re.compile(rf"(?:[^{quote}\\]++|\\.|{quote}(?!{quote * 2}))*+{quote * 3}", re.DOTALL)
-    for quote in "\"'"
-}
 _OPENING = re.compile(r"(?:#[^\n]*+\n|[ \t]*+\n)++")
-_CONTINUES = re.compile(r"(?:else|elif|except|finally)\b|[)\]}]")
-_RESTARTS = re.compile(r"(?:def|class|import|from)\s|[\w, ]+ = |[^\W\d][\w.]*\(.*\)$|[@%!]", re.M)
-_BINDS = re.compile(r"^(?:%time\s+)?(?:(?:def|class)\s+(\w+)|([\w, ]++)(?::[^=\n]+)?=(?!=))", re.M)
+_INDENTED = re.compile(r"^[ \t].*", re.MULTILINE)
 _MAGIC = re.compile(r"[%!?]|get_ipython\(\)\.|pip3? install|[\w.]+\?+$")
 _PYTHON_MAGIC = re.compile(r"%%?(?:time|capture|prun|debug)\b")
 _RUNS_A_FILE = re.compile(r"%run\b|get_ipython\(\)\.run_line_magic\(.run.,")
-_QUOTES = re.compile("\"{3}|'{3}")
 _WORD = re.compile(r"[^\W\d]\w*")
-_SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
-_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
 Kind = Literal["import", "definition", "assignment", "call", "magic", "other", "broken"]
 
@@ -69,20 +57,15 @@ def split(source: str) -> Iterator[tuple[int, str]]:
     opening = _OPENING.match(source)
     start = opening.end() if opening else 0
     code, above = source[start:], source.count("\n", 0, start)
-    statements = _split_small(code) if len(code) < _MAX_CACHED else _split(code)
-    return ((above + line, text) for line, text in statements)
+    found = _split_small(code) if len(code) < _MAX_CACHED else _split(code)
+    return ((above + line, text) for line, text in found)
 
 
 def _split(source: str) -> Iterator[tuple[int, str]]:
     first = source.lstrip()
     if first.startswith("%%") and not _PYTHON_MAGIC.match(first):
-        yield 0, source  # the whole cell belongs to its magic
-        return
-    for line, text in _pieces(source, trust_brackets=True):
-        if "\n" in text and describe(text).kind in ("broken", "magic"):
-            yield from ((line + at, piece) for at, piece in _pieces(text, trust_brackets=False))
-        else:
-            yield line, text
+        return iter([(0, source)])  # the whole cell belongs to its magic
+    return statements(source, lambda text: describe(text).kind not in ("broken", "magic"))
 
 
 @lru_cache(maxsize=512)
@@ -92,49 +75,6 @@ def _split_small(source: str) -> tuple[tuple[int, str], ...]:
 
 def describe(text: str) -> Statement:
     return (_describe_small if len(text) < _MAX_CACHED else _describe_large)(text)
-
-
-def _pieces(source: str, trust_brackets: bool) -> Iterator[tuple[int, str]]:
-    start = line = depth = 0
-    decorating = source.startswith("@")
-    for mark, at in _marks(source):
-        if mark in "([{":
-            depth += 1
-        elif mark in ")]}":
-            depth = max(depth - 1, 0)
-        elif mark == "\n" and not _CONTINUES.match(source, at):
-            if depth and (trust_brackets or not _RESTARTS.match(source, at)):
-                continue
-            if not decorating:
-                yield from _trimmed(line, source[start:at])
-                start, line = at, line + source.count("\n", start, at)
-            depth, decorating = 0, source[at] == "@"
-    yield from _trimmed(line, source[start:])
-
-
-def _marks(source: str) -> Iterator[tuple[str, int]]:
-    """Each bracket, and each line break before unindented code, with the position after it."""
-    at, closers = 0, dict(_LONG_STRINGS)
-    while token := _TOKEN.search(source, at):
-        at = token.end()
-        if (quotes := token[0]) not in closers:
-            yield source[token.start()], at
-        elif string := closers[quotes].match(source, at):
-            at = string.end()
-        else:
-            del closers[quotes]  # never closed, so there is no use in looking again
-
-
-def _trimmed(line: int, text: str) -> Iterator[tuple[int, str]]:
-    lines = text.split("\n")
-    # A line of a string may start with "#" too, and then the last one holds the closing quotes.
-    code = [
-        at
-        for at, each in enumerate(lines)
-        if each.strip() and (each[0] != "#" or (at and _QUOTES.search(each)))
-    ]
-    if any(not lines[at].lstrip().startswith("#") for at in code):
-        yield line + code[0], "\n".join(lines[code[0] : code[-1] + 1])
 
 
 def _describe(text: str) -> Statement:
@@ -148,7 +88,7 @@ def _describe(text: str) -> Statement:
             return _guess(text, "other")
         tree = ast.parse(textwrap.dedent(text) if text[0] in " \t" else text, _FILE)
         return _from_tree(tree)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    except UNPARSABLE:
         return _guess(text, "broken")
 
 
@@ -158,14 +98,13 @@ _describe_large = lru_cache(maxsize=8)(_describe)
 
 def _guess(text: str, kind: Kind) -> Statement:
     start = text[:_MAX_CACHED]
-    bound = _WORD.findall(" ".join(" ".join(names) for names in _BINDS.findall(start.lstrip())))
+    bound = guessed_names(_INDENTED.sub("", start.lstrip()))
     reads = frozenset(_WORD.findall(start)).difference(bound)
     return Statement(digest("".join(text.split())), kind, frozenset(bound), reads)
 
 
 def _from_tree(tree: ast.Module) -> Statement:
-    names = _Names()
-    names.scan(tree)
+    names = _Names(tree)
     node = tree.body[0] if len(tree.body) == 1 else None
     kind: Kind = "other"
     calls = argument = ""
@@ -188,36 +127,30 @@ def _from_tree(tree: ast.Module) -> Statement:
 class _Names:
     """The names bound and read in one scope."""
 
-    def __init__(self) -> None:
-        self.binds: set[str] = set()
+    def __init__(self, scope: ast.AST) -> None:
+        self.binds = local_names(scope)
         self.reads: set[str] = set()
         self.borrows: set[str] = set()
         self.has_gap = False
+        self._scan(scope)
 
-    def scan(self, parent: ast.AST) -> None:
+    def _scan(self, parent: ast.AST) -> None:
         for node in ast.iter_child_nodes(parent):
             if isinstance(node, ast.Name):
-                (self.reads if isinstance(node.ctx, ast.Load) else self.binds).add(node.id)
-            elif isinstance(node, _SCOPES + _COMPREHENSIONS):
-                self._nested(node)
+                if isinstance(node.ctx, ast.Load):
+                    self.reads.add(node.id)
+                elif isinstance(node.ctx, ast.Del):
+                    self.binds.add(node.id)
+            elif isinstance(node, SCOPES):
+                inner = _Names(node)
+                self.reads |= inner.reads - inner.binds
+                self.has_gap |= inner.has_gap
             elif not isinstance(node, ast.Constant):
                 self._note(node)
-                self.scan(node)
-
-    def _nested(self, node: ast.AST) -> None:
-        inner = _Names()
-        inner.scan(node)
-        self.reads |= inner.reads - inner.binds
-        self.has_gap |= inner.has_gap
-        if name := getattr(node, "name", None):
-            self.binds.add(name)
+                self._scan(node)
 
     def _note(self, node: ast.AST) -> None:
         match node:
-            case ast.arg():
-                self.binds.add(node.arg)
-            case ast.alias():
-                self.binds.add((node.asname or node.name).partition(".")[0])
             case ast.AugAssign(target=ast.Name(id=name)):
                 self.reads.add(name)
             case ast.For(target=target) | ast.withitem(optional_vars=ast.expr() as target):

@@ -10,7 +10,8 @@ from collections.abc import Iterable
 from types import ModuleType
 from typing import Any
 
-from grader.sandbox.inside.statements import Statement, bound_names
+from grader.formats.python_names import local_names
+from grader.sandbox.inside.statements import Statement
 
 _HELPER = "__unshadowed__"
 _ORIGINS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef)
@@ -60,10 +61,7 @@ class _Rewriter(ast.NodeTransformer):
 
     def visit_FunctionDef(self, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda) -> Any:
         # A function that shadows a name for itself has a fault of its own.
-        body = node.body if isinstance(node.body, list) else [node.body]
-        local = {name for statement in body for name in bound_names(statement)}
-        local |= {each.arg for each in ast.walk(node.args) if isinstance(each, ast.arg)}
-        return _Rewriter(self._names - local).generic_visit(node)
+        return _Rewriter(self._names - local_names(node)).generic_visit(node)
 
     visit_AsyncFunctionDef = visit_Lambda = visit_FunctionDef
 

@@ -8,11 +8,9 @@ from dataclasses import dataclass
 
 from grader.checks.probes.observation import Failure
 from grader.checks.probes.observe import CELL_PREFIX
+from grader.formats.python_names import bound_names
 from grader.sandbox.inside.splitting import Broken, split
 from grader.sandbox.job import Cell
-
-SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
-_OWN_SCOPE = (ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,21 +67,3 @@ def _flatten(nodes: list[ast.stmt | Broken]) -> Iterator[ast.stmt | Broken]:
                     yield single
             case _:
                 yield node
-
-
-def bound_names(root: ast.AST) -> Iterator[str]:
-    """The names that `root` binds in the scope where it stands."""
-    pending = [root]
-    while pending:
-        node = pending.pop()
-        if isinstance(node, SCOPES):
-            yield node.name
-        elif isinstance(node, ast.Name):
-            if isinstance(node.ctx, ast.Store):
-                yield node.id
-        elif isinstance(node, ast.alias):
-            yield node.asname or node.name.partition(".")[0]
-        elif isinstance(node, ast.Assign) and isinstance(node.value, ast.List | ast.Dict):
-            pending += reversed(node.targets)  # embedded data is long, and binds nothing
-        elif not isinstance(node, _OWN_SCOPE):
-            pending += reversed(list(ast.iter_child_nodes(node)))
