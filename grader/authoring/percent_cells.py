@@ -1,31 +1,27 @@
 """Percent-format text as notebook cells and back, to the byte where nothing was edited."""
 
 import json
-import re
 from collections.abc import Mapping, Sequence
 from difflib import SequenceMatcher
 from typing import Any
 
-from grader.course.solution_cells import CELL_START, cell_options
 from grader.documents.handouts.notebook import cell_json
-from grader.documents.handouts.script import commented
+from grader.formats.percent import CELL_START, cell_options, cell_ranges, commented, uncommented
 
 KEY = "grader_source"
 
 
 def to_cells(text: str) -> list[dict[str, Any]]:
     """Each cell remembers its own text, so that its header and spacing can be put back."""
-    chunks: list[list[str]] = [[]]
-    for line in text.removesuffix("\n").split("\n"):
-        if CELL_START.match(line) and chunks[-1]:
-            chunks.append([])
-        chunks[-1].append(line)
+    every = text.removesuffix("\n").split("\n")
+    ranges = cell_ranges(every, lambda at: CELL_START.match(every[at]))
+    chunks = (every[start - bool(header) : end] for header, start, end in ranges)
     cells = []
-    for number, lines in enumerate(chunks):
+    for number, lines in enumerate(filter(None, chunks)):
         header, body, _ = _pieces(lines)
         options = _options(header)
         markdown = options.pop("markdown")
-        source = "\n".join(map(_uncommented, body) if markdown else body)
+        source = "\n".join(map(uncommented, body) if markdown else body)
         kind = "markdown" if markdown else "code"
         cells.append(cell_json(kind, f"cell-{number}", source, {KEY: lines, **options}))
     return cells
@@ -65,13 +61,9 @@ def _pieces(lines: list[str]) -> tuple[list[str], list[str], list[str]]:
     return lines[:start], lines[start:end], lines[end:]
 
 
-def _uncommented(line: str) -> str:
-    return re.sub(r"^# ?", "", line)
-
-
 def _recommented(old: list[str], new: list[str]) -> list[str]:
     lines: list[str] = []
-    matcher = SequenceMatcher(None, list(map(_uncommented, old)), new, autojunk=False)
+    matcher = SequenceMatcher(None, list(map(uncommented, old)), new, autojunk=False)
     for tag, i, i2, j, j2 in matcher.get_opcodes():
         lines += old[i:i2] if tag == "equal" else map(commented, new[j:j2])
     return lines

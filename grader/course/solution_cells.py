@@ -1,8 +1,7 @@
 """A rendered solution as cells, each with its role."""
 
-import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,10 +11,8 @@ from grader.course.cells import PLACEHOLDER, Role, written_label
 from grader.course.solution_comments import split_cell
 from grader.course.solution_template import Line
 from grader.errors import AuthorError
+from grader.formats.percent import CELL_START, cell_options, cell_ranges, uncommented
 
-CELL_START = re.compile(r"# ?%%(?:\s+(.*))?$")
-_OPTION = re.compile(r"(\w+)=")
-_MARKDOWN = re.compile(r"\[(markdown|md)\]")
 _SOLUTION_COMMENT = re.compile(r"(BEGIN|END) SOLUTION")
 
 
@@ -30,38 +27,18 @@ class SolutionCell:
     """For the cells that the solution runs: givens and answers."""
 
 
-def cell_options(header: str) -> dict[str, Any]:
-    """The `key=JSON` pairs that follow `# %%`, with "markdown" true for a text cell."""
-    options: dict[str, Any] = {"markdown": bool(_MARKDOWN.search(header))}
-    position = 0
-    while found := _OPTION.search(header, position):
-        options[found[1]], position = json.JSONDecoder().raw_decode(header, found.end())
-    return options
-
-
 def read_cells(lines: Sequence[Line], file: Path, variant: str) -> list[SolutionCell]:
-    cells = []
-    for header, start, body in _chunks(lines):
+    cells, texts = [], [line.text for line in lines]
+    ranges = cell_ranges(texts, lambda at: not lines[at].continues and CELL_START.match(texts[at]))
+    for header, first, end in ranges:
+        start = lines[first - 1].number if header else 1
         try:
-            cell = _cell(header, start, body, file)
+            cell = _cell(header, start, list(lines[first:end]), file)
         except AuthorError as error:
             raise AuthorError(error.problem, file, error.line or start, variant) from error
         if cell:
             cells.append(cell)
     return cells
-
-
-def _chunks(lines: Sequence[Line]) -> Iterator[tuple[str, int, list[Line]]]:
-    header, start = "", 1
-    body: list[Line] = []
-    for line in lines:
-        found = line.text.startswith("#") and not line.continues and CELL_START.match(line.text)
-        if found:
-            yield header, start, body
-            header, start, body = found[1] or "", line.number, []
-        else:
-            body.append(line)
-    yield header, start, body
 
 
 def _cell(header: str, start: int, body: list[Line], file: Path) -> SolutionCell | None:
@@ -85,9 +62,8 @@ def _cell(header: str, start: int, body: list[Line], file: Path) -> SolutionCell
 
 
 def _text_cell(options: dict[str, Any], start: int, body: list[Line]) -> SolutionCell:
-    text = "\n".join(
-        line.text if line.continues else re.sub(r"^# ?", "", line.text) for line in body
-    ).strip("\n")
+    lines = (line.text if line.continues else uncommented(line.text) for line in body)
+    text = "\n".join(lines).strip("\n")
     if "answer" in options:
         label = written_label(str(options["answer"]))
         stub, solved = f"{label}\n\n{PLACEHOLDER}", f"{label}\n\n{text}"

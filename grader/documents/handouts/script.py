@@ -4,14 +4,11 @@ import json
 
 from grader.course.cells import Worksheet, WorksheetCell
 from grader.documents.handouts.notebook import UNGRADED_ROLES, visible_cells
+from grader.formats.percent import commented
 
 
 def script_text(worksheet: Worksheet, solved: bool = False) -> str:
     return "\n\n".join(_cell(cell, text) for cell, text in visible_cells(worksheet, solved)) + "\n"
-
-
-def commented(markdown: str) -> str:
-    return "\n".join(f"# {line}" if line else "#" for line in markdown.split("\n"))
 
 
 def _cell(cell: WorksheetCell, text: str) -> str:

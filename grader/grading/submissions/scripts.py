@@ -5,11 +5,14 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import pairwise
 
+from grader.formats.percent import CELL_START, cell_ranges
+from grader.formats.python_statements import UNPARSABLE
 from grader.grading.submissions.blocks import LABEL_START, Block, code_blocks
 from grader.grading.submissions.decoding import tidy
 
-_MARK = re.compile(r"# ?%%(?:\s.*)?$|# In ?\[[\d *]*\]:?\s*$|# <\w+cell>|# COMMAND -{5}")
+_MARK = re.compile(CELL_START.pattern + r"|# In ?\[[\d *]*\]:?\s*$|# <\w+cell>|# COMMAND -{5}")
 _PROSE_MARK = re.compile(r"\[(?:markdown|md|raw)\]|<(?:markdown|raw)cell>")
 _HEADING = re.compile(r'(?:# |""")#+ Question \d')
 _ID = re.compile(r'\bid"?(?:=|: )"([^"]+)"')
@@ -23,7 +26,7 @@ _WRAPPED = re.compile(
 
 def script_blocks(text: str) -> Iterator[Block]:
     lines = _restore_magics(text.split("\n"))
-    sections = _sections(lines)
+    sections = list(_sections(lines))
     # Only the percent format says which comments are Markdown.
     marks_prose = any(_PROSE_MARK.search(mark) for mark, _, _ in sections)
     for number, (mark, start, end) in enumerate(sections, 1):
@@ -43,23 +46,21 @@ def script_blocks(text: str) -> Iterator[Block]:
 def _wrapped_code(statement: str) -> str:
     """The code of a `%time` or `%%time`, which Jupyter's export keeps in a string."""
     if wrapped := _WRAPPED.fullmatch(statement):
-        with suppress(SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+        with suppress(TypeError, *UNPARSABLE):
             name, *options, code = ast.literal_eval(wrapped[1])
             keeps_output = name == "capture" and any(options)
             return tidy(f"%%capture {options[0]}\n{code}" if keeps_output else str(code))
     return ""
 
 
-def _sections(lines: list[str]) -> list[tuple[str, int, int]]:
+def _sections(lines: list[str]) -> Iterator[tuple[str, int, int]]:
     """Each cell's mark and its range of lines."""
-    starts = [("", 0, 0)]
-    for at, line in enumerate(lines):
-        if _MARK.match(line) and not _goes_on(lines, at):
-            starts.append((line, at, at + 1))
-        elif _HEADING.match(line) and at > starts[-1][2]:
-            starts.append(("", at, at))  # so that an unclosed quote spoils one question at most
-    ends = [at for _, at, _ in starts[1:]] + [len(lines)]
-    return [(mark, start, end) for (mark, _, start), end in zip(starts, ends, strict=True)]
+    cells = cell_ranges(lines, lambda at: _MARK.match(lines[at]) and not _goes_on(lines, at))
+    for mark, start, end in cells:
+        # A heading starts a cell too, so that an unclosed quote spoils one question at most.
+        headings = (at for at in range(start + 1, end) if _HEADING.match(lines[at]))
+        for first, last in pairwise([start, *headings, end]):
+            yield mark if first == start else "", first, last
 
 
 def _goes_on(lines: list[str], mark: int) -> bool:

@@ -6,7 +6,7 @@ import json
 import zipfile
 
 from grader.documents.handouts.notebook import notebook_text
-from grader.documents.handouts.script import commented
+from grader.formats.percent import commented
 
 PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="  # noqa: E501
 
