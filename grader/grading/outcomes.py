@@ -1,8 +1,8 @@
-"""Results that need no run: written parts, unusable files, and faults of ours."""
+"""Putting a result together, and what needs no run: written parts, unusable files, our faults."""
 
 import re
 import traceback
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from grader.checks.judge.verdicts import FAULT_FEEDBACK
 from grader.checks.questions.model import Part
@@ -30,7 +30,36 @@ def is_fault(result: Result) -> bool:
     return FAULT in result.flags
 
 
-def written_result(assignment: Assignment, part: Part, work: Work) -> PartResult:
+def any_lost(parts: Iterable[PartResult]) -> bool:
+    return any(not part.manual and part.status != "correct" for part in parts)
+
+
+def assembled(
+    assignment: Assignment,
+    work: Work,
+    marks: Mapping[str, PartResult],
+    seconds: float,
+    *,
+    flags: Iterable[Finding] = (),
+    review: Iterable[Finding] = (),
+    fault: str | None = None,
+    has_own_code: bool = False,
+) -> Result:
+    """Either engine's result, from its `marks` for the coded parts and any `fault` of its run."""
+    parts = tuple(
+        _written_result(assignment, part, work) if part.type.marked_by_hand else marks[name]
+        for name, part in assignment.parts.items()
+    )
+    faults = _fault_causes(parts)
+    if fault and any_lost(parts) and not faults:  # the end may not have been reached
+        faults.append(fault_finding(fault))
+    flags = [*work.flags, *flags, *([FAULT] if faults else [])]
+    if not has_own_code and all(part.status == "blank" for part in parts):
+        flags.append(Finding("untouched"))
+    return Result(parts, tuple(flags), (*work.problems, *review, *faults), seconds)
+
+
+def _written_result(assignment: Assignment, part: Part, work: Work) -> PartResult:
     name, question = part.name, assignment.question_of(part.name)
     writing = work.written[name]
     if not writing and not work.documents:
@@ -71,10 +100,10 @@ def faulty_part(assignment: Assignment, part: Part, cause: str) -> PartResult:
 
 def fault_result(assignment: Assignment, cause: str) -> Result:
     parts = tuple(faulty_part(assignment, part, cause) for part in assignment.parts.values())
-    return Result(parts, (FAULT,), tuple(fault_causes(parts)))
+    return Result(parts, (FAULT,), tuple(_fault_causes(parts)))
 
 
-def fault_causes(parts: Iterable[PartResult]) -> list[Finding]:
+def _fault_causes(parts: Iterable[PartResult]) -> list[Finding]:
     """One cause for each part that a fault cost, so that an override of that part clears it."""
     return [
         fault_finding(str(part.detail.get("fault", "unknown"))).having(part=part.name)

@@ -10,7 +10,7 @@ from grader.gradebook.result import PartResult, Result
 from grader.grading.jobs import Runs
 from grader.grading.judging import Verdicts
 from grader.grading.our_trouble import absent_modules
-from grader.grading.outcomes import FAULT, fault_causes, fault_finding, faulty_part, written_result
+from grader.grading.outcomes import FAULT, any_lost, assembled, fault_finding, faulty_part
 from grader.grading.part_results import PartScorer
 from grader.grading.submissions.work import Work
 from grader.sandbox.job import Report
@@ -26,7 +26,7 @@ def result_of(
 ) -> Result:
     """Each part gets the better of its results: as submitted, and with state put back."""
     first = _result(course, paper, work, runs, 0, reports[0], verdicts[0])
-    if len(reports) == 1 or not _any_lost(first.parts) or FAULT in first.flags:
+    if len(reports) == 1 or not any_lost(first.parts) or FAULT in first.flags:
         return first
     second = _result(course, paper, work, runs, 1, reports[1], verdicts[1])
     pairs = zip(first.parts, second.parts, strict=True)
@@ -52,30 +52,29 @@ def _result(
     assignment, plan, reading = paper.assignment, runs.plans[run], work.reading
     assert reading
     scorer = PartScorer(course, paper, reading, work.handout, plan, report, verdicts)
-    parts: list[PartResult] = []
-    for name, part in assignment.parts.items():
-        if part.type.marked_by_hand:
-            parts.append(written_result(assignment, part, work))
-        elif name in runs.faults:
-            parts.append(faulty_part(assignment, part, runs.faults[name]))
-        else:
-            parts.append(scorer.mark(part))
-    faults = fault_causes(parts)
-    if report.fault and _any_lost(parts) and not faults:  # the end may not have been reached
-        faults.append(fault_finding(report.fault))
-    flags = [*work.flags, *plan.flags, *([FAULT] if faults else [])]
-    if not reading.own_code and all(part.status == "blank" for part in parts):
-        flags.append(Finding("untouched"))
+    marks = {
+        name: faulty_part(assignment, part, runs.faults[name])
+        if name in runs.faults
+        else scorer.mark(part)
+        for name, part in assignment.parts.items()
+        if not part.type.marked_by_hand
+    }
+    result = assembled(
+        assignment,
+        work,
+        marks,
+        report.seconds,
+        flags=plan.flags,
+        review=scorer.review,
+        fault=report.fault,
+        has_own_code=bool(reading.own_code),
+    )
+    flags = list(result.flags)
     if runs.left_out:
         flags.append(Finding("files-left-out", files=runs.left_out[:5]))
-    if any(part.status == "error" for part in parts) and (absent := absent_modules(report)):
+    if any(part.status == "error" for part in result.parts) and (absent := absent_modules(report)):
         flags.append(Finding("absent-module", modules=absent[:5]))
-    review = [*work.problems, *scorer.review, *faults]
-    return Result(tuple(parts), tuple(flags), tuple(review), report.seconds)
-
-
-def _any_lost(parts: Sequence[PartResult]) -> bool:
-    return any(not part.manual and part.status != "correct" for part in parts)
+    return replace(result, flags=tuple(flags))
 
 
 def _is_better(new: PartResult, old: PartResult) -> bool:

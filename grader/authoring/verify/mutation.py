@@ -1,7 +1,6 @@
 """Grading mutants in the sandbox, where one that never ends or fills memory does no harm."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 
 from grader.authoring.verify.mutants import Mutant, mutants_of
@@ -14,6 +13,7 @@ from grader.course.sandboxed import in_sandbox
 from grader.course.variants.checks import Fault
 from grader.course.variants.paper import Paper
 from grader.errors import GraderError
+from grader.formats.parallel import map_in_order
 from grader.formats.progress import Progress, silent
 from grader.sandbox.job import Cell, Check, Job, Limits, Report, Runner
 
@@ -43,22 +43,18 @@ def mutate(papers: Sequence[Paper], runner: Runner, progress: Progress = silent)
     questions = papers[0].assignment.questions
     first = {each.id: _mutants(papers[0].key(each.id)) for each in questions}
     done, total, results = 0, sum(map(len, first.values())), []
-    pool = ThreadPoolExecutor(runner.capacity)
-    try:
-        for question in questions:
-            mutants = first[question.id] if papers[0].key(question.id).parts else []
-            result = Mutation(question, len(mutants), mutants)
-            for paper in papers:
-                for caught in _round(result, paper, runner, pool):
-                    done += caught
-                    progress(done, total)
-            if left := len(first[question.id]) - len(mutants) + len(result.survivors):
-                done += left
+    for question in questions:
+        mutants = first[question.id] if papers[0].key(question.id).parts else []
+        result = Mutation(question, len(mutants), mutants)
+        for paper in papers:
+            for caught in _round(result, paper, runner):
+                done += caught
                 progress(done, total)
-            result.faults += _stale_entries(result, mutants)
-            results.append(result)
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+        if left := len(first[question.id]) - len(mutants) + len(result.survivors):
+            done += left
+            progress(done, total)
+        result.faults += _stale_entries(result, mutants)
+        results.append(result)
     return results
 
 
@@ -71,9 +67,7 @@ def _mutants(key: AnswerKey) -> list[Mutant]:
     return mutants_of(key.code(), printing)
 
 
-def _round(
-    result: Mutation, paper: Paper, runner: Runner, pool: ThreadPoolExecutor
-) -> Iterator[bool]:
+def _round(result: Mutation, paper: Paper, runner: Runner) -> Iterator[bool]:
     """Try the survivors on one more variant, and say of each whether it was caught."""
     if not result.survivors:
         return
@@ -93,7 +87,7 @@ def _round(
         _job(key, here[each.place], limits, None if each.key in right else seconds)
         for each in tried
     ]
-    for mutant, report in zip(tried, pool.map(runner.run, jobs), strict=True):
+    for mutant, report in zip(tried, map_in_order(runner.run, jobs, runner.capacity), strict=True):
         caught = not _earns_everything(paper, report, result, f"The mutant {mutant.key}")
         if caught:
             result.survivors = [each for each in result.survivors if each is not mutant]

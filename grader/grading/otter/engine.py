@@ -10,21 +10,12 @@ from grader.checks.questions.model import Part
 from grader.course.folder import Course
 from grader.formats.archives import unpack
 from grader.formats.parallel import available_cores
-from grader.gradebook.findings import Finding
 from grader.gradebook.result import PartResult, Result
 from grader.grading.engine import Submission
 from grader.grading.otter.autograder_zip import SUPPORT, autograder_files
 from grader.grading.otter.sandboxed import OtterRun, run_otter
 from grader.grading.our_trouble import our_trouble_under_otter
-from grader.grading.outcomes import (
-    FAULT,
-    cause_of,
-    fault_causes,
-    fault_result,
-    faulty_part,
-    unusable_result,
-    written_result,
-)
+from grader.grading.outcomes import assembled, cause_of, fault_result, faulty_part, unusable_result
 from grader.grading.runners import hidden_paths
 from grader.grading.stages import read
 from grader.grading.submissions.work import Work
@@ -59,7 +50,13 @@ class OtterEngine:
         ran = run_otter(
             self._runner, tests, files, limits, kernel=True, collect=[_LOG], helpers=helpers
         )
-        return _result(submission, work, ran)
+        verdicts = _verdicts(ran.files.get(_LOG, b""))
+        marks = {
+            name: _part_result(submission, work, part, ran, verdicts.get(name, {}))
+            for name, part in assignment.parts.items()
+            if not part.type.marked_by_hand
+        }
+        return assembled(assignment, work, marks, ran.seconds)
 
     def close(self) -> None:
         self._runner.close()
@@ -71,22 +68,6 @@ def _for_otter(submission: Submission, work: Work) -> dict[str, bytes]:
     suffix = ".ipynb" if content.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"{") else ".py"
     own = f"{submission.paper.assignment.name}{suffix}"
     return {**{name: data for name, data in work.support.items() if name != own}, own: content}
-
-
-def _result(submission: Submission, work: Work, ran: OtterRun) -> Result:
-    assignment = submission.paper.assignment
-    verdicts = _verdicts(ran.files.get(_LOG, b""))
-    parts = [
-        written_result(assignment, part, work)
-        if part.type.marked_by_hand
-        else _part_result(submission, work, part, ran, verdicts.get(part.name, {}))
-        for part in assignment.parts.values()
-    ]
-    faults = fault_causes(parts)
-    flags = [*work.flags, *([FAULT] if faults else [])]
-    if all(part.status == "blank" for part in parts):
-        flags.append(Finding("untouched"))
-    return Result(tuple(parts), tuple(flags), (*work.problems, *faults), ran.seconds)
 
 
 def _verdicts(log: bytes) -> dict[str, Mapping[str, Any]]:

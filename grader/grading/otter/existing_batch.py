@@ -3,7 +3,7 @@
 import posixpath
 import threading
 from collections.abc import Collection, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ from typing import Any
 from grader.checks.probes.trouble import Trouble
 from grader.errors import GraderError
 from grader.formats.archives import Entry, open_download, read_entries, unpack
+from grader.formats.parallel import as_they_end
 from grader.formats.progress import Progress, silent
 from grader.grading.otter.existing_zip import Autograder
 from grader.grading.otter.sandboxed import Noted, run_otter
@@ -73,16 +74,12 @@ def grade_all(
         if not submissions:
             raise GraderError(f"{path} holds no submission. Give notebooks, scripts or their zips.")
         runner.ready()
-        grades: list[Grade] = []
-        with ThreadPoolExecutor(jobs) as threads:
-            try:
-                for each in threads.map(grade, submissions.items()):
-                    grades.append(each)
-                    progress(len(grades), len(submissions))
-            finally:
-                runner.close()
-                threads.shutdown(cancel_futures=True)
-    return grades
+        grades: dict[str, Grade] = {}
+        with closing(runner):
+            for ended in as_they_end(grade, submissions.items(), jobs):
+                grades |= {each.file: each for each in ended}
+                progress(len(grades), len(submissions))
+    return [grades[name] for name in submissions]
 
 
 def _submissions(path: Path, entries: list[Entry]) -> dict[str, list[Entry]]:
