@@ -34,6 +34,17 @@ def test_both_engines_and_stock_otter_agree(cli, course_dir):
     assert stock_score(course_dir / "in/slips.ipynb", staff / "autograder.zip", course_dir) == 5.5
 
 
+def test_stock_otter_follows_through_in_a_bare_script(cli, course_dir):
+    """It tests a script in alphabetical order, so `cost` comes before its `perimeter`."""
+    enrol(course_dir, "slips")
+    cli("build", "tiny", "--staff", cwd=course_dir)
+    staff = course_dir / "build/tiny/staff/slips"
+    work = read(staff / "solution.py").replace("2 * (width + height)", "width + height")
+    script = course_dir / "slips.py"
+    script.write_text("\n".join(line for line in work.split("\n") if not line.startswith("# %%")))
+    assert stock_score(script, staff / "autograder.zip", course_dir) == 6.5
+
+
 def test_as_a_check_otter_lists_what_differs_and_moves_no_mark(cli, tmp_path):
     group = Class(tmp_path / "course")
     with group.book:

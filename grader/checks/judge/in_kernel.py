@@ -54,20 +54,28 @@ class Session:
     def verdict(self, name: str, namespace: Mapping[str, Any]) -> Verdict:
         """Judged once, however many of the part's test cases ask."""
         if name not in self.verdicts:
-            key = next(key for key in self.keys.values() if name in key.parts)
-            try:
-                seen = observe(key.probe(name), namespace)
-            except MemoryError:
-                seen = Observation("out-of-memory")
-            self.seen[name] = seen
+            key = self._key_of(name)
+            seen = self.seen[name] = self._observe(name, namespace)
             part, accepted = key.parts[name], self.accepted.get(name, ())
-            judge = functools.partial(judge_part, key, part, seen, self.seen, accepted)
-            verdict = judge(follow=False)
+            judge = functools.partial(judge_part, key, part, seen, accepted=accepted)
+            verdict = judge(self.seen, follow=False)
             if part.follows and verdict.status in ("wrong", "partial"):
-                verdict = within_limits(judge, *self.limits) or verdict
+                # Otter tests a script's parts in alphabetical order, so some may still be unseen.
+                unseen = [each for each in part.follows if each not in self.seen]
+                earlier = self.seen | {each: self._observe(each, namespace) for each in unseen}
+                verdict = within_limits(lambda: judge(earlier), *self.limits) or verdict
             self.verdicts[name] = verdict
             self._record(name, seen)
         return self.verdicts[name]
+
+    def _key_of(self, name: str) -> AnswerKey:
+        return next(key for key in self.keys.values() if name in key.parts)
+
+    def _observe(self, name: str, namespace: Mapping[str, Any]) -> Observation:
+        try:
+            return observe(self._key_of(name).probe(name), namespace)
+        except MemoryError:
+            return Observation("out-of-memory")
 
     def _record(self, name: str, seen: Observation) -> None:
         value = encode(seen.value)
