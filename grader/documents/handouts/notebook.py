@@ -1,6 +1,5 @@
 """A worksheet as a Jupyter notebook."""
 
-import json
 from typing import Any
 
 from grader.course.cells import Worksheet, WorksheetCell
@@ -17,28 +16,37 @@ def visible_cells(worksheet: Worksheet, solved: bool) -> list[tuple[WorksheetCel
     return [(cell, cell.source) for cell in worksheet.cells if cell.role != "worked"]
 
 
+def notebook_cells(worksheet: Worksheet, solved: bool) -> list[dict[str, Any]]:
+    return [_cell(cell, text) for cell, text in visible_cells(worksheet, solved)]
+
+
 def notebook_text(worksheet: Worksheet, solved: bool = False) -> str:
     stamp = {
         "assignment": worksheet.assignment,
         "owner": worksheet.owner,
         "revision": worksheet.revision,
     }
-    cells = [_cell(cell, text) for cell, text in visible_cells(worksheet, solved)]
-    return notebook_json(cells, {"grader": {"format": FORMAT, **stamp}})
+    return notebook_json(notebook_cells(worksheet, solved), {"grader": {"format": FORMAT, **stamp}})
 
 
 def notebook_json(cells: list[dict[str, Any]], metadata: dict[str, Any]) -> str:
     """A notebook file in plain ASCII, which every locale reads alike."""
+    from nbformat import v4
+
+    # `nbformat.writes` and `new_code_cell` validate, which takes several times as long as writing.
+    return v4.writes(notebook_node(cells, metadata), ensure_ascii=True) + "\n"
+
+
+def notebook_node(cells: list[dict[str, Any]], metadata: dict[str, Any]) -> Any:
+    from nbformat import from_dict  # slow to load, and most commands write no notebook
+
     kernel = {"display_name": "Python 3", "language": "python", "name": "python3"}
     metadata = {"kernelspec": kernel, "language_info": {"name": "python"}, **metadata}
-    notebook = {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
-    return json.dumps(notebook, indent=1) + "\n"
+    return from_dict({"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5})
 
 
 def cell_json(kind: str, cell_id: str, text: str, metadata: dict[str, Any]) -> dict[str, Any]:
-    *ended, last = text.split("\n")
-    source = [f"{line}\n" for line in ended] + ([last] if last else [])
-    cell = {"cell_type": kind, "id": cell_id, "metadata": metadata, "source": source}
+    cell = {"cell_type": kind, "id": cell_id, "metadata": metadata, "source": text}
     return cell | {"execution_count": None, "outputs": []} if kind == "code" else cell
 
 

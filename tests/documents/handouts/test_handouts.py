@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 import zipfile
+from dataclasses import replace
 
 import jupytext
 import nbformat
@@ -10,7 +11,11 @@ import pytest
 
 from grader.course.bundled import bundled_dir
 from grader.course.folder import Course
+from grader.course.variants.drawing import original_paper
+from grader.course.worksheet import make_worksheet
 from grader.documents.handouts.build import original_stub
+from grader.documents.handouts.notebook import notebook_text
+from grader.documents.handouts.script import script_text
 from tests.authors import enrol, read, write_question
 from tests.conftest import make_course, run_cli
 
@@ -57,6 +62,15 @@ def test_the_notebook_is_valid_and_the_script_is_the_same_worksheet(root):
     assert essence(script.cells) == essence(notebook.cells)
     tested = [cell.metadata.otter.tests for cell in notebook.cells if "otter" in cell.metadata]
     assert tested == [["area", "perimeter"], ["cost"], ["spread", "total_size"]]
+
+
+def test_both_forms_keep_code_to_the_character():
+    worksheet = make_worksheet(BUNDLED, original_paper(BUNDLED.assignment("data-cleaning")))
+    code = '%time names = """Zoë\u2028Li\x0c\x85"""'
+    worksheet = replace(worksheet, cells=(replace(worksheet.cells[-1], kind="code", source=code),))
+    assert script_text(worksheet).partition("\n")[2] == f"{code}\n"
+    notebook = notebook_text(worksheet)
+    assert notebook.isascii() and nbformat.reads(notebook, 4).cells[0].source == code
 
 
 def test_students_get_no_solution_and_nobody_gets_the_secret(root):
