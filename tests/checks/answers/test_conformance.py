@@ -37,7 +37,7 @@ from tests.conftest import make_course
 from tests.test_architecture import FILES, imports_of
 
 AUTOGRADED = [name for name, each in EXAMPLES.items() if not part_of(each).type.marked_by_hand]
-NUMBER_OR_QUOTED = re.compile(r"\d+(?:\.\d+)?|'[^']+'")
+NUMBER_OR_QUOTED = re.compile(r"-?\d+(?:\.\d+)?|'[^']+'")
 
 
 def test_every_type_has_its_line_in_the_public_names():
