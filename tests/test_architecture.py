@@ -149,3 +149,10 @@ def test_commands_and_routes_act_on_a_course_through_the_facade():
         )
     ]
     assert fronts and bypasses == []
+
+
+def test_the_architecture_page_names_real_files():
+    page = (Path(__file__).parents[1] / "docs" / "architecture.md").read_text(encoding="utf-8")
+    named = re.findall(rf"`((?:{'|'.join(PACKAGES)})/[\w/]+\.py)`", page)
+    assert len(named) > 20
+    assert [name for name in named if not (PACKAGE / name).is_file()] == []
