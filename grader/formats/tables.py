@@ -188,9 +188,10 @@ def search_table(
         return _assemble(source, rows, notes)
     if not seen:
         raise GraderError(f"{source} is empty. Export or save it again.")
+    garbled = "" if seen.isascii() else ", or if they are garbled, name the file's --encoding"
     raise GraderError(
         f"{source} has no header row with {expected}. It begins: {seen[:200]!r}. "
-        f"Add or rename the column titles. {' '.join(notes)}".rstrip()
+        f"Add or rename the column titles{garbled}."
     )
 
 

@@ -11,7 +11,7 @@ from typing import ClassVar
 from grader.errors import GraderError
 from grader.formats.archives import Entry
 from grader.formats.tables import Row, Table, Verbatim, parse_number
-from grader.lms.directory import Directory
+from grader.lms.lookup import StudentLookup
 
 
 @dataclass(frozen=True)
@@ -123,11 +123,11 @@ class Lms(ABC):
     def class_list(self, table: Table) -> ClassList: ...
 
     @abstractmethod
-    def downloaded(self, name: str, directory: Directory) -> bool:
+    def downloaded(self, name: str, lookup: StudentLookup) -> bool:
         """Whether a file's path has the form that this LMS's bulk download gives it."""
 
     @abstractmethod
-    def uploads(self, entries: Sequence[Entry], directory: Directory) -> list[Upload]:
+    def uploads(self, entries: Sequence[Entry], lookup: StudentLookup) -> list[Upload]:
         """Group the entries that passed `downloaded`, and say whose they are."""
 
     def is_side_file(self, name: str) -> bool:

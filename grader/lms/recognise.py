@@ -6,7 +6,7 @@ from dataclasses import replace
 from grader.errors import GraderError
 from grader.formats.archives import Entry
 from grader.formats.tables import search_table
-from grader.lms.directory import Directory
+from grader.lms.lookup import StudentLookup
 from grader.lms.model import ClassList, Lms, Upload
 from grader.lms.registry import SYSTEMS
 from grader.lms.systems.plain import Plain, stray_uploads
@@ -35,42 +35,41 @@ def read_class_list(
 
 
 def read_download(
-    entries: Sequence[Entry], directory: Directory, container: str = ""
+    entries: Sequence[Entry], lookup: StudentLookup, container: str = ""
 ) -> tuple[Lms, list[Upload]]:
     """Every upload of a download, matched or not. `container` is the zip's or folder's name."""
     inside, outside = list(entries), list[Entry]()
     for _ in range(MAX_WRAPPERS):
-        lms = _best_fit(inside, directory)
+        lms = _best_fit(inside, lookup)
         folders = {entry.name.split("/")[0] for entry in inside if "/" in entry.name}
         if lms:
-            own = [entry for entry in inside if _fits(lms, entry, directory)]
+            own = [entry for entry in inside if _fits(lms, entry, lookup)]
             names = {entry.name for entry in own}
             rest = [e for e in inside if e.name not in names and not lms.is_side_file(e.name)]
-            return lms, lms.uploads(own, directory) + stray_uploads(rest + outside, directory)
+            return lms, lms.uploads(own, lookup) + stray_uploads(rest + outside, lookup)
         if len(folders) != 1:
             break
         outside += [entry for entry in inside if "/" not in entry.name]
         inside = [replace(e, name=e.name.split("/", 1)[1]) for e in inside if "/" in e.name]
     plain = SYSTEMS[Plain.name]
-    if plain.downloaded(f"{container}/", directory):  # one student's own zip or folder
+    if plain.downloaded(f"{container}/", lookup):  # one student's own zip or folder
         return plain, plain.uploads(
-            [replace(entry, name=f"{container}/{entry.name}") for entry in entries], directory
+            [replace(entry, name=f"{container}/{entry.name}") for entry in entries], lookup
         )
     is_wrapped = len({entry.name.split("/")[0] for entry in inside}) > 1 and len(folders) > 1
-    return plain, stray_uploads(inside + outside if is_wrapped else entries, directory)
+    return plain, stray_uploads(inside + outside if is_wrapped else entries, lookup)
 
 
-def _fits(lms: Lms, entry: Entry, directory: Directory) -> bool:
+def _fits(lms: Lms, entry: Entry, lookup: StudentLookup) -> bool:
     """The length is bounded first, because the patterns' time grows with its square."""
     is_short = len(entry.name) <= MAX_PATH_LENGTH or lms.name == Plain.name
-    return is_short and lms.downloaded(entry.name, directory)
+    return is_short and lms.downloaded(entry.name, lookup)
 
 
-def _best_fit(entries: Sequence[Entry], directory: Directory) -> Lms | None:
+def _best_fit(entries: Sequence[Entry], lookup: StudentLookup) -> Lms | None:
     """By majority, because a student's own file name can imitate any form."""
     counts = {
-        name: sum(_fits(lms, entry, directory) for entry in entries)
-        for name, lms in SYSTEMS.items()
+        name: sum(_fits(lms, entry, lookup) for entry in entries) for name, lms in SYSTEMS.items()
     }
     best = max(counts, key=lambda name: (counts[name], name == Plain.name))
     return SYSTEMS[best] if counts[best] else None

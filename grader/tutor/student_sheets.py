@@ -8,7 +8,7 @@ from grader.errors import GraderError
 from grader.formats.tables import Row, Table, read_table
 from grader.gradebook.book import Gradebook
 from grader.gradebook.students import all_aliases, list_students
-from grader.lms.directory import Directory
+from grader.lms.lookup import StudentLookup
 
 STUDENT = (
     "student",
@@ -89,13 +89,13 @@ def refuse_if_any(source: str, problems: Sequence[str]) -> None:
 
 
 def _identifier(book: Gradebook, table: Table) -> Callable[[Row], str]:
-    directory, aliases = Directory(), all_aliases(book)
+    lookup, aliases = StudentLookup(), all_aliases(book)
     for student in list_students(book, include_left=True):
-        directory.add_student(student.id, student.name, student.email)
-        directory.add(student.id, "number", student.id.lstrip("0") if student.id.isdigit() else "")
+        lookup.add_student(student.id, student.name, student.email)
+        lookup.add(student.id, "number", student.id.lstrip("0") if student.id.isdigit() else "")
         known: Mapping[str, str] = aliases.get(student.id, {})
         for system in ("id", "username"):
-            directory.add(student.id, f"alias {system}", known.get(system, ""))
+            lookup.add(student.id, f"alias {system}", known.get(system, ""))
     # Canvas's "ID" is its own number, which might be another student's id here.
     names = [name for name in STUDENT if not (name == "id" and table.has("sis user id"))]
     columns = [column for name in names if (column := table.find(name)) is not None]
@@ -108,9 +108,7 @@ def _identifier(book: Gradebook, table: Table) -> Callable[[Row], str]:
         found = {
             student
             for cell in cells
-            for student in (
-                [cell] if cell in directory.names else directory.find_any(cell, systems)
-            )
+            for student in ([cell] if cell in lookup.names else lookup.find_any(cell, systems))
         }
         if len(found) > 1:
             raise GraderError(f"this row fits {' and '.join(sorted(found))}. Give one exact id.")

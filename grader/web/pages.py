@@ -10,6 +10,7 @@ from markupsafe import Markup
 
 from grader.course.assignment import Assignment
 from grader.errors import GraderError
+from grader.formats import wording
 from grader.gradebook.decisions import Conflict
 from grader.gradebook.marks.model import points
 from grader.web.guard.sessions import form_token
@@ -35,7 +36,7 @@ def page(template: str, /, status: int = 200, **context: Any) -> Response:
         "when": when,
         "relative": relative,
         "size": size,
-        "plural": plural,
+        "plural": wording.count,
         "with_code": with_code,
     }
     html = site().course.render(f"web/{template}.html.j2", **(shared | context))
@@ -103,18 +104,14 @@ def relative(moment: datetime) -> str:
     unit, length = (
         ("day", 86_400) if span >= 172_800 else ("hour", 3600) if span >= 7200 else ("minute", 60)
     )
-    amount = plural(int(span // length), unit) if span >= 60 else "under a minute"
+    amount = wording.count(int(span // length), unit) if span >= 60 else "under a minute"
     return f"in {amount}" if seconds > 0 else f"{amount} ago"
 
 
 def size(count: int) -> str:
     if count < 1024:
-        return plural(count, "byte")
+        return wording.count(count, "byte")
     return f"{count / 1024:.0f} kB" if count < 1024**2 else f"{count / 1024**2:.1f} MB"
-
-
-def plural(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'' if count == 1 else 's'}"
 
 
 def with_code(text: str) -> Markup:

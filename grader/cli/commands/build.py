@@ -3,6 +3,7 @@
 import click
 
 from grader.cli.support import open_assignment, progress_bar, say, shown_path
+from grader.formats import wording
 
 
 @click.command()
@@ -42,6 +43,6 @@ def command(
             with progress_bar("Writing") as progress:
                 assignment.build_handouts(ids, staff, progress)
         folder = shown_path(assignment.build_folder)
-    say(f"Built {len(ids)} handout{'' if len(ids) == 1 else 's'} in {folder}/students/")
+    say(f"Built {wording.count(len(ids), 'handout')} in {folder}/students/")
     if staff:
         say(f"Solutions, keys and autograder zips are in {folder}/staff/. Keep them from students.")

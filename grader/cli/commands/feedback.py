@@ -3,6 +3,7 @@
 import click
 
 from grader.cli.support import note, open_assignment, progress_bar, say, shown_path
+from grader.formats import wording
 
 
 @click.command()
@@ -23,7 +24,7 @@ def command(name: str, students: tuple[str, ...]) -> None:
             for attempt in attempts.values()
             for each in intact_files(assignment.book, attempt)[1]
         ]
-    say(f"Wrote {len(marks)} page{'' if len(marks) == 1 else 's'} in {shown_path(folder)}/")
+    say(f"Wrote {wording.count(len(marks), 'page')} in {shown_path(folder)}/")
     if unfinished := sum(bool(mark.unfinished()) for mark in marks):
         note(f"{unfinished} of them are not fully marked or reviewed yet, and say so.")
     if lost:

@@ -6,6 +6,7 @@ import click
 
 from grader.cli.support import note, open_course, say
 from grader.errors import GraderError
+from grader.formats import wording
 
 
 @click.group()
@@ -41,7 +42,7 @@ def export(output: Path, students: tuple[str, ...], renew: bool, url: str | None
         address = course_url(course.book, url)
         rows = issue_links(course.book, address, students, renew=renew)
         write_atomically(output, encode(HEADER, rows), private=True, durable=True)
-    say(f"Wrote {len(rows)} link{'' if len(rows) == 1 else 's'} to {address} in {output}.")
+    say(f"Wrote {wording.count(len(rows), 'link')} to {address} in {output}.")
     note("Each link is that student's password. Delete the file once they are sent.")
 
 
@@ -59,4 +60,4 @@ def revoke(students: tuple[str, ...], everyone: bool) -> None:
             revoke_student_link(course.book, each)
             for each in students or student_links(course.book)
         )
-    say(f"Revoked {count} link{'' if count == 1 else 's'}.")
+    say(f"Revoked {wording.count(count, 'link')}.")

@@ -3,6 +3,7 @@
 import click
 
 from grader.cli.support import open_assignment, progress_bar, say, shown_path
+from grader.formats import wording
 
 
 @click.command()
@@ -32,6 +33,6 @@ def command(
             with progress_bar("Printing") as progress:
                 assignment.print_worksheets(ids, formats, staff, progress)
         folder = shown_path(assignment.build_folder)
-    say(f"Printed {len(ids)} worksheet{'' if len(ids) == 1 else 's'} in {folder}/students/")
+    say(f"Printed {wording.count(len(ids), 'worksheet')} in {folder}/students/")
     if staff:
         say(f"The worked solutions are in {folder}/staff/. Keep them from students.")

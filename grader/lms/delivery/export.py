@@ -13,7 +13,7 @@ from grader.gradebook.book import Gradebook
 from grader.gradebook.delivery import save_setting
 from grader.gradebook.exports import last_exported, record_export
 from grader.gradebook.students import list_students
-from grader.lms.delivery import targets
+from grader.lms.delivery import destinations
 from grader.lms.delivery.final_marks import FinalMarks, Selection, feedback_text, final_marks
 from grader.lms.intake.class_lists import MatchedList
 from grader.lms.model import Grade, GradeColumn, Lms
@@ -57,7 +57,7 @@ class Export:
             for name, value in self.settings.items():
                 save_setting(book, self.assignment, name, value)
             if self.destination:
-                targets.claim_worksheet(book, self.assignment, self.destination)
+                destinations.claim_worksheet(book, self.assignment, self.destination)
 
 
 def export_marks(
@@ -121,9 +121,11 @@ def _import_file(
             f"{lms.title} imports no comments with marks. Use `grader return-feedback`."
         )
     if options.into is None:
-        matched = targets.stored_list(book, assignment.name, lms)
+        matched = destinations.stored_list(book, assignment.name, lms)
     else:
-        matched = targets.given_list(book, assignment.name, lms, options.into, options.into_name)
+        matched = destinations.given_list(
+            book, assignment.name, lms, options.into, options.into_name
+        )
     listing, column = matched.listing, _column(book, assignment, lms, matched, final, options)
     assert column.points
     export = Export(
@@ -178,7 +180,7 @@ def _column(
     listing, column = matched.listing, None
     if listing.per_assignment or not options.new_column:
         given = options.into is not None
-        column = targets.choose_column(book, assignment, listing, options.column, given=given)
+        column = destinations.choose_column(book, assignment, listing, options.column, given=given)
     if column is None:
         column = lms.new_column(
             options.column or assignment.title, options.out_of or final.possible
@@ -187,7 +189,7 @@ def _column(
             f"{column.title!r} is a new column. When {lms.title} creates it, make sure that it "
             f"is a score out of {column.points:g}."
         )
-    return targets.with_points(listing, column, options.out_of)
+    return destinations.with_points(listing, column, options.out_of)
 
 
 def _summary(marks: int, column: GradeColumn, source: str, possible: float) -> str:

@@ -12,7 +12,7 @@ from grader.formats.zips import zip_bytes
 from grader.gradebook.book import Gradebook
 from grader.gradebook.delivery import delivered, record_delivery
 from grader.gradebook.groups import is_group
-from grader.lms.delivery import targets
+from grader.lms.delivery import destinations
 from grader.lms.delivery.final_marks import FinalMark, Selection, feedback_text, final_marks
 from grader.lms.delivery.handouts import each_handout, enrolled_ids, files_digest
 from grader.lms.intake.arrivals import return_addresses
@@ -42,7 +42,7 @@ class ZipForLms:
         with book.transaction():
             record_delivery(book, self.assignment, self.channel, self.served)
             if self.worksheet:
-                targets.claim_worksheet(book, self.assignment, self.worksheet)
+                destinations.claim_worksheet(book, self.assignment, self.worksheet)
 
 
 def zip_handouts(
@@ -58,9 +58,9 @@ def zip_handouts(
     """For those who lack today's handout. `into` is the grading worksheet and its name."""
     students, lms = enrolled_ids(book), SYSTEMS[lms_name]
     if into is None:
-        worksheet = targets.stored_worksheet(book, assignment.name, lms)
+        worksheet = destinations.stored_worksheet(book, assignment.name, lms)
     else:
-        worksheet = targets.given_list(book, assignment.name, lms, *into)
+        worksheet = destinations.given_list(book, assignment.name, lms, *into)
     if not worksheet.listing.per_assignment:
         raise GraderError(
             f"{worksheet.listing.source} is {lms.title}'s gradebook, which has no participant "

@@ -8,7 +8,7 @@ from grader.gradebook import lms_lists
 from grader.gradebook.book import Gradebook
 from grader.gradebook.groups import list_groups
 from grader.gradebook.students import all_aliases, list_students
-from grader.lms.directory import Directory
+from grader.lms.lookup import StudentLookup
 from grader.lms.model import ClassList, GradeColumn, Person
 
 
@@ -58,20 +58,20 @@ def load_list(book: Gradebook, list_id: int) -> MatchedList:
     return MatchedList(listing, people)
 
 
-def load_directory(book: Gradebook, assignment: str | None = None) -> Directory:
+def load_lookup(book: Gradebook, assignment: str | None = None) -> StudentLookup:
     """Everyone who was ever enrolled, under every name that a file may use."""
-    directory = Directory()
+    lookup = StudentLookup()
     for student in list_students(book, include_left=True):
-        directory.add_student(student.id, student.name, student.email)
+        lookup.add_student(student.id, student.name, student.email)
     for student_id, aliases in all_aliases(book).items():
         for system, alias in aliases.items():
-            directory.add(student_id, system, alias)
+            lookup.add(student_id, system, alias)
     for lms, student_id, key, stored in lms_lists.everyone_listed(book):
         person = json.loads(stored)
-        directory.add(student_id, lms, key)
-        directory.add_name(student_id, person["name"])
-        directory.cells[lms, key] = person["cells"]
+        lookup.add(student_id, lms, key)
+        lookup.add_name(student_id, person["name"])
+        lookup.cells[lms, key] = person["cells"]
     if assignment is not None:
-        directory.expected_files = {f"{assignment}.ipynb", f"{assignment}.py"}
-        directory.groups = {g: tuple(ids) for g, ids in list_groups(book, assignment).items()}
-    return directory
+        lookup.expected_files = {f"{assignment}.ipynb", f"{assignment}.py"}
+        lookup.groups = {g: tuple(ids) for g, ids in list_groups(book, assignment).items()}
+    return lookup

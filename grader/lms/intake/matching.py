@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from grader.errors import GraderError
 from grader.gradebook.students import check_student_id
-from grader.lms.directory import EMAIL, ID, USERNAME, Directory, name_key
+from grader.lms.lookup import EMAIL, ID, USERNAME, StudentLookup, name_key
 from grader.lms.model import ClassList, Person
 from grader.lms.systems.plain import Plain
 
@@ -44,28 +44,28 @@ def _identity(person: Person) -> tuple[str, ...]:
 
 
 def match_people(
-    listing: ClassList, people: Sequence[Person], directory: Directory
+    listing: ClassList, people: Sequence[Person], lookup: StudentLookup
 ) -> list[str | None]:
     """For each person, the student who they already are, or None if they are new."""
-    by_id = [_only(directory.find(ID, person.id)) for person in people]
+    by_id = [_only(lookup.find(ID, person.id)) for person in people]
     matches, taken = list(by_id), set(by_id)
     unpadded: dict[str, list[str]] = {}
-    for student in directory.names:
+    for student in lookup.names:
         unpadded.setdefault(student.lstrip("0"), []).append(student)
     for position, person in enumerate(people):
         if by_id[position]:
             continue
         # A spreadsheet drops the leading zeros of an id when it saves the file.
         padded = unpadded.get(person.id.lstrip("0"), []) if person.id.isdigit() else []
-        found = [student for student in padded if _is_alike(person, student, directory)]
+        found = [student for student in padded if _is_alike(person, student, lookup)]
         # In a plain list the ids are the tutor's own word, so a new id is a new student.
         if not found and listing.lms != Plain.name:
             found = (
-                directory.find(listing.lms, person.key)
-                or directory.find(USERNAME, person.username)
-                or directory.find(EMAIL, person.email)
-                or directory.find(ID, person.username)
-                or directory.find(ID, person.email)
+                lookup.find(listing.lms, person.key)
+                or lookup.find(USERNAME, person.username)
+                or lookup.find(EMAIL, person.email)
+                or lookup.find(ID, person.username)
+                or lookup.find(ID, person.email)
             )
         if (match := _only(found)) not in taken:
             matches[position] = match
@@ -77,9 +77,9 @@ def _only(students: Sequence[str]) -> str | None:
     return students[0] if len(students) == 1 else None
 
 
-def _is_alike(person: Person, student: str, directory: Directory) -> bool:
-    same_name = name_key(person.name) == name_key(directory.names[student])
-    return same_name or student in directory.find(EMAIL, person.email)
+def _is_alike(person: Person, student: str, lookup: StudentLookup) -> bool:
+    same_name = name_key(person.name) == name_key(lookup.names[student])
+    return same_name or student in lookup.find(EMAIL, person.email)
 
 
 def new_id(listing: ClassList, person: Person) -> str:

@@ -6,9 +6,9 @@ from grader.errors import GraderError
 from grader.formats.wording import count, some
 from grader.gradebook.book import Gradebook
 from grader.gradebook.students import Student, list_students, save_students, set_alias
-from grader.lms.directory import ID, USERNAME
-from grader.lms.intake.class_lists import MatchedList, load_directory, save_list
+from grader.lms.intake.class_lists import MatchedList, load_lookup, save_list
 from grader.lms.intake.matching import distinct_people, match_people, new_id
+from grader.lms.lookup import ID, USERNAME
 from grader.lms.model import ClassList, Person
 from grader.lms.recognise import read_class_list
 from grader.lms.registry import SYSTEMS
@@ -84,19 +84,19 @@ def _identify(book: Gradebook, listing: ClassList, report: RosterReport) -> dict
     distinct = distinct_people(listing)
     if repeats := len(listing.people) - len(distinct):
         report.notes.append(f"Skipped {count(repeats, 'repeated row')}.")
-    directory = load_directory(book)
+    lookup = load_lookup(book)
     people: dict[str, Person] = {}
     taken: dict[str, Person] = {}
     kept = []
-    for person, known in zip(distinct, match_people(listing, distinct, directory), strict=True):
+    for person, known in zip(distinct, match_people(listing, distinct, lookup), strict=True):
         student_id = known or new_id(listing, person)
         other = taken.setdefault(student_id.casefold(), person)
-        if other is not person or (not known and directory.find(ID, student_id)):
+        if other is not person or (not known and lookup.find(ID, student_id)):
             raise GraderError(
                 f"{listing.source}, line {person.line}: the id {student_id!r} already stands for "
                 "someone else. Give each student their own id."
             )
-        if person.id and person.id != student_id and not directory.find(ID, person.id):
+        if person.id and person.id != student_id and not lookup.find(ID, person.id):
             kept.append(f"{student_id} (here {person.id})")
         people[student_id] = person
     if kept:
@@ -104,7 +104,7 @@ def _identify(book: Gradebook, listing: ClassList, report: RosterReport) -> dict
             f"Known students keep their ids, on which their numbers depend: {some(kept)}."
         )
     if without := [
-        key for key, person in people.items() if not person.id and key not in directory.names
+        key for key, person in people.items() if not person.id and key not in lookup.names
     ]:
         report.notes.append(
             f"No institutional id is given for {some(without)}, so that is the id that they type."

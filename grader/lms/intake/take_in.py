@@ -25,8 +25,8 @@ from grader.lms.intake.arrivals import (
     read_upload,
     store_arrival,
 )
-from grader.lms.intake.class_lists import load_directory
-from grader.lms.intake.stamps import of_this_assignment
+from grader.lms.intake.class_lists import load_lookup
+from grader.lms.intake.wrong_assignment import of_this_assignment
 from grader.lms.model import Upload
 from grader.lms.recognise import read_download
 from grader.lms.registry import SYSTEMS
@@ -84,8 +84,8 @@ def take_in(
     ignore_stamps: bool = False,
 ) -> IntakeReport:
     """Store the work in a folder, zip or file. `source` names it, if its path does not."""
-    directory = load_directory(book, assignment.name)
-    if not directory.names:
+    lookup = load_lookup(book, assignment.name)
+    if not lookup.names:
         raise GraderError("The class is empty. Import it first with `grader roster FILE`.")
     if course.root.resolve().is_relative_to(path.resolve()):
         raise GraderError(
@@ -96,14 +96,14 @@ def take_in(
         if not entries:
             raise GraderError(f"{path} holds no files. Give the folder or zip of the submissions.")
         container = name if path.is_dir() else name.rpartition(".")[0]
-        lms, uploads = read_download(entries, directory, container)
+        lms, uploads = read_download(entries, lookup, container)
         if lms.name == Plain.name and not any(upload.students for upload in uploads):
             inner = path / entries[0].name
             if len(entries) == 1 and inner.suffix.lower() == ".zip" and inner.is_file():
                 return take_in(
                     course, book, assignment, inner, progress=progress, ignore_stamps=ignore_stamps
                 )
-            _check_is_a_download(name, uploads, next(iter(directory.names)))
+            _check_is_a_download(name, uploads, next(iter(lookup.names)))
         report = IntakeReport(assignment.name, name, lms.name)
         uploads.sort(key=_wall_clock)
         arrivals = (read_upload(lms.name, name, upload) for upload in uploads)

@@ -11,7 +11,7 @@ from grader.errors import GraderError
 from grader.formats.archives import ArchiveError, Entry
 from grader.formats.tables import Cell, Table, csv_bytes
 from grader.formats.text import decode
-from grader.lms.directory import ID, USERNAME, Directory
+from grader.lms.lookup import ID, USERNAME, StudentLookup
 from grader.lms.model import (
     ClassList,
     Grade,
@@ -69,10 +69,10 @@ class Blackboard(Lms):
         ]
         return ClassList(self.name, table.source, people, columns)
 
-    def downloaded(self, name: str, directory: Directory) -> bool:
+    def downloaded(self, name: str, lookup: StudentLookup) -> bool:
         return bool(_ENTRY.fullmatch(name))
 
-    def uploads(self, entries: Sequence[Entry], directory: Directory) -> list[Upload]:
+    def uploads(self, entries: Sequence[Entry], lookup: StudentLookup) -> list[Upload]:
         uploads: dict[tuple[str, str], Upload] = {}
         side_files: dict[tuple[str, str], Entry] = {}
         for entry in entries:
@@ -88,7 +88,7 @@ class Blackboard(Lms):
         titles = set()
         for (prefix, stamp), upload in uploads.items():
             side_file = side_files.get((prefix, stamp))
-            _identify(upload, _stated_username(side_file, prefix), shared, directory)
+            _identify(upload, _stated_username(side_file, prefix), shared, lookup)
             if upload.key_lasts:
                 titles.add(prefix.removesuffix(f"_{upload.key}"))
             with suppress(ValueError):
@@ -144,13 +144,13 @@ def _stated_username(side_file: Entry | None, prefix: str) -> str:
     return found[1] if found and prefix.endswith(f"_{found[1]}") else ""
 
 
-def _identify(upload: Upload, stated: str, shared: str, directory: Directory) -> None:
+def _identify(upload: Upload, stated: str, shared: str, lookup: StudentLookup) -> None:
     # Title and username may both hold "_", but the title is the same in every file's name.
     cuts = [n for n, char in enumerate(upload.key) if char == "_"]
     cuts = [n for n in cuts if n < len(shared)] or cuts
     usernames = [stated] if stated else [upload.key[n + 1 :] for n in cuts]
     systems = (Blackboard.name, USERNAME, ID)
-    known = {name: found for name in usernames if (found := directory.find_any(name, systems))}
+    known = {name: found for name in usernames if (found := lookup.find_any(name, systems))}
     if len(known or usernames) == 1:
         upload.key, upload.key_lasts = next(iter(known or usernames)), True
     upload.identify(

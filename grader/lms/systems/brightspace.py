@@ -9,7 +9,7 @@ from grader.errors import GraderError
 from grader.formats.archives import Entry
 from grader.formats.tables import Cell, Table, csv_bytes, number_text
 from grader.formats.times import parse_time
-from grader.lms.directory import ID, USERNAME, Directory, name_key
+from grader.lms.lookup import ID, USERNAME, StudentLookup, name_key
 from grader.lms.model import (
     ClassList,
     Feedback,
@@ -71,13 +71,13 @@ class Brightspace(Lms):
             )
         return ClassList(self.name, table.source, people, columns, notes=notes)
 
-    def downloaded(self, name: str, directory: Directory) -> bool:
+    def downloaded(self, name: str, lookup: StudentLookup) -> bool:
         return bool(_ENTRY.fullmatch(name))
 
     def is_side_file(self, name: str) -> bool:
         return name == "index.html"
 
-    def uploads(self, entries: Sequence[Entry], directory: Directory) -> list[Upload]:
+    def uploads(self, entries: Sequence[Entry], lookup: StudentLookup) -> list[Upload]:
         uploads: dict[str, Upload] = {}
         users_called: dict[str, set[str]] = defaultdict(set)
         assignments = set()
@@ -95,7 +95,7 @@ class Brightspace(Lms):
                 ". Give the files of one assignment at a time."
             )
         for upload in uploads.values():
-            _identify(upload, directory, len(users_called[name_key(upload.shown_as)]) > 1)
+            _identify(upload, lookup, len(users_called[name_key(upload.shown_as)]) > 1)
         return list(uploads.values())
 
     def new_column(self, title: str, points: float) -> GradeColumn:
@@ -134,19 +134,19 @@ def _upload(found: re.Match[str]) -> Upload:
     return upload
 
 
-def _identify(upload: Upload, directory: Directory, has_namesake: bool) -> None:
-    if assigned := directory.find(Brightspace.name, upload.key):
+def _identify(upload: Upload, lookup: StudentLookup, has_namesake: bool) -> None:
+    if assigned := lookup.find(Brightspace.name, upload.key):
         upload.identify(assigned, "")
         return
     # Some sites add the username or the student number to the name.
     who = upload.shown_as
     for extra in (who.split()[0], *who.split(" - ")) if who.strip() else ():
-        named = directory.named(who.replace(extra, "", 1))
-        if both := [s for s in directory.find_any(extra, (ID, USERNAME)) if s in named]:
+        named = lookup.named(who.replace(extra, "", 1))
+        if both := [s for s in lookup.find_any(extra, (ID, USERNAME)) if s in named]:
             upload.identify(both, "")
             return
-    named = directory.named(who)
-    if both := [student for student in directory.find(ID, upload.key) if student in named]:
+    named = lookup.named(who)
+    if both := [student for student in lookup.find(ID, upload.key) if student in named]:
         upload.identify(both, "")
     elif has_namesake and len(named) == 1:
         upload.problem = f"could be {named[0]}, but two people in the download have this name"

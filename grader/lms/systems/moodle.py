@@ -10,7 +10,7 @@ from grader.errors import GraderError
 from grader.formats.archives import Entry
 from grader.formats.tables import Cell, Table, csv_bytes
 from grader.formats.times import parse_time
-from grader.lms.directory import Directory, name_key
+from grader.lms.lookup import StudentLookup, name_key
 from grader.lms.model import (
     ClassList,
     Feedback,
@@ -97,10 +97,10 @@ class Moodle(Lms):
         column = GradeColumn("Grade", "Grade", maxima.pop() if len(maxima) == 1 else None)
         return ClassList(self.name, table.source, participants, [column], per_assignment=True)
 
-    def downloaded(self, name: str, directory: Directory) -> bool:
+    def downloaded(self, name: str, lookup: StudentLookup) -> bool:
         return bool(_ENTRY.fullmatch(name))
 
-    def uploads(self, entries: Sequence[Entry], directory: Directory) -> list[Upload]:
+    def uploads(self, entries: Sequence[Entry], lookup: StudentLookup) -> list[Upload]:
         uploads: dict[tuple[str, str], Upload] = {}
         for entry in entries:
             found = _ENTRY.fullmatch(entry.name)
@@ -109,13 +109,13 @@ class Moodle(Lms):
             upload = uploads.setdefault((key, name), Upload(key, name))
             upload.files.append(replace(entry, name=found["file"]))
             upload.return_address = _folder_for(name, key) if found["id"] else ""
-        has_worksheet = any((self.name, key) in directory.cells for key, _ in uploads)
+        has_worksheet = any((self.name, key) in lookup.cells for key, _ in uploads)
         namesakes = Counter(name_key(name) for _, name in uploads)
         for upload in uploads.values():
             if has_worksheet:
-                _match_participant(upload, directory)
+                _match_participant(upload, lookup)
             else:
-                _match_name(upload, directory, namesakes[name_key(upload.shown_as)] > 1)
+                _match_name(upload, lookup, namesakes[name_key(upload.shown_as)] > 1)
         return list(uploads.values())
 
     def import_file(
@@ -188,14 +188,14 @@ def _without_backslash(text: str) -> str:
     return text.replace("\\", "/")
 
 
-def _match_participant(upload: Upload, directory: Directory) -> None:
-    cells = directory.cells.get((Moodle.name, upload.key))
+def _match_participant(upload: Upload, lookup: StudentLookup) -> None:
+    cells = lookup.cells.get((Moodle.name, upload.key))
     if cells is None or not _is_called(upload.shown_as, cells["Full name"], cells["Identifier"]):
         # A group's number can equal a participant's, so the number alone proves nothing.
         upload.key_lasts = cells is None
-        _match_group(upload, directory)
+        _match_group(upload, lookup)
         return
-    upload.identify(directory.find(Moodle.name, upload.key), "is not in the class")
+    upload.identify(lookup.find(Moodle.name, upload.key), "is not in the class")
     status = cells["Status"].casefold()
     if status.startswith("draft"):
         upload.problem = (
@@ -214,20 +214,20 @@ def _is_called(shown: str, name: str, participant: str) -> bool:
     return words >= set(name_key(name).split()) or words <= set(name_key(participant).split())
 
 
-def _match_group(upload: Upload, directory: Directory) -> None:
-    if upload.key_lasts and (assigned := directory.find(Moodle.name, upload.key)):
+def _match_group(upload: Upload, lookup: StudentLookup) -> None:
+    if upload.key_lasts and (assigned := lookup.find(Moodle.name, upload.key)):
         upload.identify(assigned, "")
         return
-    upload.students = directory.group_called(upload.shown_as)
+    upload.students = lookup.group_called(upload.shown_as)
     if not upload.students:
         upload.problem = f"is not a participant or group that is known here. {_NEEDS_WORKSHEET}"
 
 
-def _match_name(upload: Upload, directory: Directory, has_namesake: bool) -> None:
+def _match_name(upload: Upload, lookup: StudentLookup, has_namesake: bool) -> None:
     upload.key_lasts = upload.key.isdigit()
-    named = directory.named(upload.shown_as)
-    if directory.find(Moodle.name, upload.key) or not named:
-        _match_group(upload, directory)
+    named = lookup.named(upload.shown_as)
+    if lookup.find(Moodle.name, upload.key) or not named:
+        _match_group(upload, lookup)
     elif has_namesake or len(named) > 1:
         upload.problem = f"shares a name ({' or '.join(named)}). {_NEEDS_WORKSHEET}"
     else:

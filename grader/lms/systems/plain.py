@@ -7,7 +7,7 @@ from dataclasses import replace
 from grader.errors import GraderError
 from grader.formats.archives import Entry
 from grader.formats.tables import Table
-from grader.lms.directory import Directory
+from grader.lms.lookup import StudentLookup
 from grader.lms.model import ClassList, Lms, Person, Upload, full_name, identifier, one_line
 
 _IDS = (
@@ -70,43 +70,43 @@ class Plain(Lms):
             return student
         return found[0] if found else table.require(*_IDS, *_USERNAMES)
 
-    def downloaded(self, name: str, directory: Directory) -> bool:
-        return bool(_author(name, directory))
+    def downloaded(self, name: str, lookup: StudentLookup) -> bool:
+        return bool(_author(name, lookup))
 
-    def uploads(self, entries: Sequence[Entry], directory: Directory) -> list[Upload]:
+    def uploads(self, entries: Sequence[Entry], lookup: StudentLookup) -> list[Upload]:
         uploads: dict[tuple[str, ...], Upload] = {}
         for entry in entries:
-            key = _author(entry.name, directory)
-            found = directory.find_any(key)
+            key = _author(entry.name, lookup)
+            found = lookup.find_any(key)
             upload = uploads.setdefault(tuple(found) or (key,), Upload(key))
             if found:
                 upload.identify(found, "")
             else:
-                upload.students = directory.groups[key]
+                upload.students = lookup.groups[key]
             upload.files.append(replace(entry, name=entry.name.split("/", 1)[-1]))
         return list(uploads.values())
 
 
-def _author(path: str, directory: Directory) -> str:
+def _author(path: str, lookup: StudentLookup) -> str:
     """The id that a path begins with: its folder, or its name without extensions."""
     top, slash, _ = path.partition("/")
     # Only known extensions may be stacked, or `ann.lee.py` would be given to `ann`.
     once = re.sub(r"\.\w+$", "", top)
     stems = [top] if slash else [once, re.sub(r"(?i)\.(ipynb|py|tar)$", "", once)]
     for stem in map(str.strip, stems):
-        if directory.find_any(stem) or stem in directory.groups:
+        if lookup.find_any(stem) or stem in lookup.groups:
             return stem
     return ""
 
 
-def stray_uploads(entries: Sequence[Entry], directory: Directory) -> list[Upload]:
+def stray_uploads(entries: Sequence[Entry], lookup: StudentLookup) -> list[Upload]:
     """Files in no known form, grouped by their top folder, for a tutor to assign."""
     uploads: dict[str, Upload] = {}
     for entry in entries:
         top = entry.name.split("/")[0] or entry.name
         if top not in uploads:
             words = re.split(r"[^\w@]+|_", top)
-            hinted = sorted({student for word in words for student in directory.find_any(word)})
+            hinted = sorted({student for word in words for student in lookup.find_any(word)})
             hint = f" (its name mentions {' and '.join(hinted)})" if hinted else ""
             uploads[top] = Upload(top, problem=f"is not named after anyone in the class{hint}")
         uploads[top].files.append(replace(entry, name=entry.name.split("/", 1)[-1]))

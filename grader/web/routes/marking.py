@@ -6,6 +6,7 @@ from flask import Blueprint, Response, g, request
 
 from grader.checks.questions.model import Part
 from grader.errors import GraderError
+from grader.formats import wording
 from grader.gradebook import accounts
 from grader.gradebook.attempts import Attempt
 from grader.gradebook.marks.derive import each_mark
@@ -16,7 +17,7 @@ from grader.tutor import progress
 from grader.tutor.facade import OpenAssignment
 from grader.tutor.marking.shares import By
 from grader.web import forms
-from grader.web.pages import again, done, page, plural
+from grader.web.pages import again, done, page
 from grader.web.site import me, site
 
 routes = Blueprint("marking", __name__, url_prefix="/staff/assignments/<assignment>/marking")
@@ -64,7 +65,7 @@ def deal(assignment: OpenAssignment) -> Response:
         allotted = assignment.share_out(markers, by, afresh=afresh)
     except GraderError as error:
         return again(error, parts, assignment)
-    return done(f"Dealt {plural(len(allotted), 'answer')}.", "marking.parts")
+    return done(f"Dealt {wording.count(len(allotted), 'answer')}.", "marking.parts")
 
 
 @routes.post("/names")

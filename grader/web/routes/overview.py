@@ -3,6 +3,7 @@
 from flask import Blueprint, Response, request
 
 from grader.errors import GraderError
+from grader.formats import wording
 from grader.gradebook import accounts, jobs
 from grader.gradebook.attempts import attempts_by_owner
 from grader.gradebook.shares import shares
@@ -12,7 +13,7 @@ from grader.tutor import progress
 from grader.tutor.facade import OpenAssignment
 from grader.web import forms
 from grader.web.guard.headers import STANDALONE_POLICY
-from grader.web.pages import done, page, plural
+from grader.web.pages import done, page
 from grader.web.site import site
 
 routes = Blueprint("overview", __name__, url_prefix="/staff")
@@ -92,7 +93,7 @@ def review(assignment: OpenAssignment) -> Response:
 @routes.post("/assignments/<assignment>/retry")
 def retry(assignment: OpenAssignment) -> Response:
     count = jobs.requeue(assignment.book, "failed", assignment.name)
-    return done(f"{plural(count, 'job')} went back in the queue.", "overview.review")
+    return done(f"{wording.count(count, 'job')} went back in the queue.", "overview.review")
 
 
 @routes.get("/assignments/<assignment>/history")

@@ -6,10 +6,11 @@ from flask import Blueprint, Response
 
 from grader.checks.questions.model import Part
 from grader.errors import GraderError
+from grader.formats import wording
 from grader.gradebook.marks.rubrics import rubric_of
 from grader.tutor.facade import OpenAssignment
 from grader.web import forms
-from grader.web.pages import again, done, page, plural
+from grader.web.pages import again, done, page
 from grader.web.site import site
 
 routes = Blueprint("rubric", __name__, url_prefix="/staff/assignments/<assignment>/rubrics")
@@ -42,4 +43,4 @@ def change(assignment: OpenAssignment, part: Part) -> Response:
         )
     except GraderError as error:
         return again(error, show, assignment, part)
-    return done(f"Saved. {plural(len(moved), 'mark')} moved.", "rubric.show", part=part.name)
+    return done(f"Saved. {wording.count(len(moved), 'mark')} moved.", "rubric.show", part=part.name)

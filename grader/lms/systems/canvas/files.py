@@ -9,7 +9,7 @@ from dataclasses import replace
 from grader.formats.archives import Entry
 from grader.formats.tables import Cell, Row, Table, Verbatim, column_key, csv_bytes
 from grader.formats.zips import zip_bytes
-from grader.lms.directory import ID, Directory
+from grader.lms.lookup import ID, StudentLookup
 from grader.lms.model import (
     ClassList,
     Feedback,
@@ -73,16 +73,16 @@ class Canvas(Lms):
         columns = [GradeColumn(items[n][1], headers[n], points_in(points[n])) for n in items]
         return ClassList(self.name, table.source, people, columns)
 
-    def downloaded(self, name: str, directory: Directory) -> bool:
+    def downloaded(self, name: str, lookup: StudentLookup) -> bool:
         return bool(_ANONYMOUS.fullmatch(name) or _NAMED.fullmatch(name))
 
-    def uploads(self, entries: Sequence[Entry], directory: Directory) -> list[Upload]:
+    def uploads(self, entries: Sequence[Entry], lookup: StudentLookup) -> list[Upload]:
         uploads: dict[str, Upload] = {}
         for entry in entries:
-            found = _parse(entry.name, directory)
+            found = _parse(entry.name, lookup)
             key = f"anon_{found['user']}" if found.re is _ANONYMOUS else found["user"]
             if key not in uploads:
-                uploads[key] = _upload(key, found, directory)
+                uploads[key] = _upload(key, found, lookup)
             upload = uploads[key]
             upload.late |= bool(found["late"])
             upload.files.append(replace(entry, name=found["file"] or found["typed"]))
@@ -90,7 +90,7 @@ class Canvas(Lms):
                 upload.return_address = entry.name
         handed_in = {entry.name for upload in uploads.values() for entry in upload.files}
         for upload in uploads.values():
-            upload.files = restore_names(upload.files, directory.expected_files | handed_in)
+            upload.files = restore_names(upload.files, lookup.expected_files | handed_in)
         return list(uploads.values())
 
     def is_older(self, address: str, other: str) -> bool:
@@ -157,29 +157,29 @@ def _is_test_student(name: str, login: str) -> bool:
     return name in ("Student, Test", "Test Student") or bool(re.fullmatch("[0-9a-f]{40}", login))
 
 
-def _parse(name: str, directory: Directory) -> re.Match[str]:
+def _parse(name: str, lookup: StudentLookup) -> re.Match[str]:
     if anonymous := _ANONYMOUS.fullmatch(name):
         return anonymous
     named, numbered = _NAMED.fullmatch(name), _NUMBERED.fullmatch(name)
     assert named
     if numbered and numbered.end("name") == named.end("user"):
-        known = [m for m in (named, numbered) if directory.find(Canvas.name, m["user"])]
-        if known == [numbered] or (len(known) == 2 and not _is_named(named, directory)):
+        known = [m for m in (named, numbered) if lookup.find(Canvas.name, m["user"])]
+        if known == [numbered] or (len(known) == 2 and not _is_named(named, lookup)):
             return numbered
     return named
 
 
-def _is_named(found: re.Match[str], directory: Directory) -> bool:
+def _is_named(found: re.Match[str], lookup: StudentLookup) -> bool:
     """Whether the name in a file's path is that of the student whom its number points to."""
 
     def letters(text: str) -> list[str]:
         return sorted(c for c in unicodedata.normalize("NFKD", text.lower()) if c.isalpha())
 
-    students = directory.find_any(found["user"], (Canvas.name, ID))
-    return any(letters(directory.names[s]) == letters(found["name"]) != [] for s in students)
+    students = lookup.find_any(found["user"], (Canvas.name, ID))
+    return any(letters(lookup.names[s]) == letters(found["name"]) != [] for s in students)
 
 
-def _upload(key: str, found: re.Match[str], directory: Directory) -> Upload:
+def _upload(key: str, found: re.Match[str], lookup: StudentLookup) -> Upload:
     if found.re is _ANONYMOUS:
         return Upload(
             key,
@@ -187,9 +187,9 @@ def _upload(key: str, found: re.Match[str], directory: Directory) -> Upload:
             "grading in Canvas and download again",
         )
     upload = Upload(key, found["name"], key_lasts=True)
-    students = directory.find(Canvas.name, key)
-    if not students and _is_named(found, directory):
-        students = directory.find(ID, key)
+    students = lookup.find(Canvas.name, key)
+    if not students and _is_named(found, lookup):
+        students = lookup.find(ID, key)
     upload.identify(
         students,
         "has a Canvas id that is not in the class. Run `grader roster` on Canvas's gradebook "

@@ -13,12 +13,12 @@ from grader.formats.progress import Progress, silent
 from grader.formats.wording import count, some
 from grader.gradebook.book import Gradebook
 from grader.gradebook.marks.changes import catch_up
-from grader.lms.directory import Directory
 from grader.lms.intake.arrivals import Arrival, read_upload, stored_stamps
-from grader.lms.intake.class_lists import load_directory
+from grader.lms.intake.class_lists import load_lookup
 from grader.lms.intake.due_times import set_lms_due_times
 from grader.lms.intake.roster import RosterReport, apply_class_list
 from grader.lms.intake.take_in import IntakeReport, admit
+from grader.lms.lookup import StudentLookup
 from grader.lms.model import ClassList, Upload
 from grader.lms.systems.canvas.client import CanvasClient, RemoteAttempt, RemoteSubmission
 from grader.lms.systems.canvas.files import Canvas, restore_names
@@ -35,9 +35,9 @@ def pull_roster(
     return apply_class_list(book, ClassList(Canvas.name, SOURCE, people), add=add, dry_run=dry_run)
 
 
-def students_by_user(directory: Directory, remote: Sequence[RemoteSubmission]) -> dict[str, str]:
+def students_by_user(lookup: StudentLookup, remote: Sequence[RemoteSubmission]) -> dict[str, str]:
     """Our id for each Canvas user who is in the class."""
-    found = {one.user: directory.find(Canvas.name, one.user) for one in remote}
+    found = {one.user: lookup.find(Canvas.name, one.user) for one in remote}
     known = {user: students[0] for user, students in found.items() if len(students) == 1}
     if not known:
         raise GraderError(
@@ -57,9 +57,9 @@ def pull_work(
     progress: Progress = silent,
 ) -> IntakeReport:
     """Only the attempts that are not yet stored are downloaded."""
-    directory = load_directory(book, assignment.name)
+    lookup = load_lookup(book, assignment.name)
     remote = client.submissions()
-    students = students_by_user(directory, remote)
+    students = students_by_user(lookup, remote)
     catch_up(course, book, assignment)
     dues = {students[one.user]: one.due for one in remote if one.user in students}
     set_lms_due_times(course, book, assignment, dues, who=who)
@@ -71,7 +71,7 @@ def pull_work(
             if known := stored.get((one.user, attempt.submitted_at.isoformat())):
                 report.unchanged.append(known)
             else:
-                uploads.append(_upload(client, directory, one, attempt))
+                uploads.append(_upload(client, lookup, one, attempt))
     arrivals = _download(uploads, report.failures)
     admit(book, assignment, arrivals, report, lambda done: progress(done, len(uploads)))
     if timed := [due for due in dues.values() if due]:
@@ -100,7 +100,7 @@ def _download(uploads: Sequence[Upload], failures: list[str]) -> Iterator[Arriva
 
 
 def _upload(
-    client: CanvasClient, directory: Directory, author: RemoteSubmission, attempt: RemoteAttempt
+    client: CanvasClient, lookup: StudentLookup, author: RemoteSubmission, attempt: RemoteAttempt
 ) -> Upload:
     files = [
         Entry(
@@ -112,10 +112,10 @@ def _upload(
         )
         for file in attempt.files
     ] or [Entry("text.html", len(attempt.typed), None, "", lambda: attempt.typed.encode())]
-    upload = Upload(author.user, author.name, restore_names(files, directory.expected_files))
+    upload = Upload(author.user, author.name, restore_names(files, lookup.expected_files))
     upload.key_lasts, upload.submitted_at, upload.late = True, attempt.submitted_at, attempt.late
     upload.identify(
-        directory.find(Canvas.name, author.user),
+        lookup.find(Canvas.name, author.user),
         "is not in the class. Run `grader canvas roster` and pull again",
     )
     return upload

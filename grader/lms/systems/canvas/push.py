@@ -17,7 +17,7 @@ from grader.lms.delivery.feedback_zips import feedback_for
 from grader.lms.delivery.final_marks import FinalMark, Selection, final_marks
 from grader.lms.delivery.handouts import each_handout, enrolled_ids, files_digest
 from grader.lms.intake.arrivals import stored_stamps
-from grader.lms.intake.class_lists import load_directory
+from grader.lms.intake.class_lists import load_lookup
 from grader.lms.systems.canvas.client import CanvasClient, RemoteAssignment, RemoteSubmission
 from grader.lms.systems.canvas.files import Canvas
 from grader.lms.systems.canvas.pull import SOURCE, students_by_user
@@ -148,7 +148,7 @@ def _begin(
             "you post them in Canvas's gradebook."
         )
     submissions = client.submissions()
-    known = students_by_user(load_directory(book), submissions)
+    known = students_by_user(load_lookup(book), submissions)
     remote = {known[one.user]: one for one in submissions if one.user in known}
     if absent := [student for student in students if student not in remote]:
         plan.notes.append(f"Left out, as Canvas does not assign this to them: {some(absent)}.")

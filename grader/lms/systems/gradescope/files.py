@@ -9,7 +9,7 @@ from grader.errors import GraderError
 from grader.formats.archives import Entry
 from grader.formats.tables import Table
 from grader.formats.times import parse_time
-from grader.lms.directory import EMAIL, ID, Directory
+from grader.lms.lookup import EMAIL, ID, StudentLookup
 from grader.lms.model import Upload
 from grader.lms.systems.plain import Plain
 
@@ -27,17 +27,17 @@ class Gradescope(Plain):
     def exported(self, table: Table) -> bool:
         return table.has("SID") and table.has("Email") and table.has("Role", "Submission ID")
 
-    def downloaded(self, name: str, directory: Directory) -> bool:
+    def downloaded(self, name: str, lookup: StudentLookup) -> bool:
         return name == _METADATA or bool(_ENTRY.fullmatch(name))
 
-    def uploads(self, entries: Sequence[Entry], directory: Directory) -> list[Upload]:
+    def uploads(self, entries: Sequence[Entry], lookup: StudentLookup) -> list[Upload]:
         metadata = _read_metadata(entries)
         uploads: dict[str, Upload] = {}
         for entry in entries:
             if found := _ENTRY.fullmatch(entry.name):
                 folder = found["folder"]
                 if folder not in uploads:
-                    uploads[folder] = _upload(folder, metadata.get(folder), directory)
+                    uploads[folder] = _upload(folder, metadata.get(folder), lookup)
                 uploads[folder].files.append(replace(entry, name=found["file"]))
         return list(uploads.values())
 
@@ -74,7 +74,7 @@ def _field(record: object, name: str) -> Any:
     return record.get(f":{name}", record.get(name, "")) if isinstance(record, dict) else ""
 
 
-def _upload(folder: str, record: object, directory: Directory) -> Upload:
+def _upload(folder: str, record: object, lookup: StudentLookup) -> Upload:
     listed = _field(record, "submitters")
     submitters = listed if isinstance(listed, list) else []
     upload = Upload(folder, " and ".join(str(_field(person, "name")) for person in submitters))
@@ -86,7 +86,7 @@ def _upload(folder: str, record: object, directory: Directory) -> Upload:
     for person in submitters:
         number, email = (str(_field(person, name)).strip() for name in ("sid", "email"))
         # Students can edit their own id on Gradescope, so the two must not disagree.
-        by_id, by_email = directory.find(ID, number), directory.find(EMAIL, email)
+        by_id, by_email = lookup.find(ID, number), lookup.find(EMAIL, email)
         found = [s for s in by_id if s in by_email] or sorted({*by_id, *by_email})
         if len(found) == 1:
             upload.students += (found[0],)

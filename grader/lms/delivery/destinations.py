@@ -27,7 +27,7 @@ def given_list(book: Gradebook, assignment: str, lms: Lms, data: bytes, source: 
             f"Give --into the file that {lms.title} exports, as it came."
         )
     people = distinct_people(listing)
-    students = match_people(listing, people, class_lists.load_directory(book))
+    students = match_people(listing, people, class_lists.load_lookup(book))
     joined = {student: person for student, person in zip(students, people, strict=True) if student}
     if not joined:
         raise GraderError(f"Nobody in {source} is in this class. Is it from another course?")

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 ID, EMAIL, USERNAME = "id", "email", "username"
 
 
-class Directory:
+class StudentLookup:
     def __init__(self) -> None:
         self.names: dict[str, str] = {}
         self.groups: dict[str, tuple[str, ...]] = {}
