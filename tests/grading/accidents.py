@@ -115,6 +115,9 @@ EDITS = {
     ),
     # State is disturbed
     "built-ins rebound": Accident(lambda d: d.last("open = 101.5\nabs = 3\nprint = 4")),
+    "built-in rebound and called in one answer": Accident(
+        lambda d: d.put(FENCE, "max = max(perimeter, 0)\ncost = max(perimeter * price, 0)")
+    ),
     "argument changed": Accident(
         in_spread("top, low = max(values), min(values); values.clear(); return top - low")
     ),

@@ -64,3 +64,7 @@ def test_any_text_can_be_split(tokens):
         assert (
             1 <= (node.line if isinstance(node, Broken) else node.lineno) <= source.count("\n") + 2
         )
+
+
+def test_thousands_of_unclosed_brackets_take_no_neighbour():
+    assert survivors(["v = f(1,"] * 3_000 + GOOD[:2]) == expected(GOOD[:2])

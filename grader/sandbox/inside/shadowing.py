@@ -2,6 +2,8 @@
 
 The name keeps the student's value. Only where that value cannot be meant, because it is called
 and is no function, or is asked for an attribute that it lacks, does the original stand in.
+That is certain, so it happens at each use. Where the student may mean either value, the work
+runs twice instead: see `grading/submissions/tidying.py`.
 """
 
 import ast
