@@ -30,3 +30,18 @@ def setting(book: Gradebook, assignment: str, name: str) -> str | None:
 
 def save_setting(book: Gradebook, assignment: str, name: str, value: str) -> None:
     book.execute("INSERT OR REPLACE INTO lms_settings VALUES (?, ?, ?)", (assignment, name, value))
+
+
+def last_exported(book: Gradebook, assignment: str, target: str) -> dict[str, str]:
+    """By student, the grade cell last sent to `target`."""
+    sql = "SELECT student, value FROM exported_marks WHERE assignment = ? AND target = ?"
+    return {row["student"]: row["value"] for row in book.query(sql, (assignment, target))}
+
+
+def record_export(book: Gradebook, assignment: str, target: str, cells: Mapping[str, str]) -> None:
+    """Call once the file is written: a kill between the two then repeats marks and loses none."""
+    sql = "INSERT OR REPLACE INTO exported_marks VALUES (?, ?, ?, ?, ?)"
+    at = now_text()
+    with book.transaction():
+        for student, cell in cells.items():
+            book.execute(sql, (assignment, target, student, cell, at))

@@ -15,9 +15,7 @@ MAX_WRAPPERS = 6
 MAX_PATH_LENGTH = 1_000
 
 
-def read_class_list(
-    data: bytes, source: str, *, encoding: str | None = None, id_column: str | None = None
-) -> ClassList:
+def read_class_list(data: bytes, source: str, *, id_column: str | None = None) -> ClassList:
     systems = [Plain(id_column)] if id_column else list(SYSTEMS.values())
     table = search_table(
         data,
@@ -26,7 +24,6 @@ def read_class_list(
         f"a column {id_column!r}"
         if id_column
         else "an id column (as in id,name,email), nor the English column titles of an LMS's export",
-        encoding,
     )
     found = next(lms for lms in systems if lms.exported(table)).class_list(table)
     if not found.people:

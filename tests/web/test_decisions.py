@@ -4,7 +4,7 @@ import csv
 import io
 
 from grader.gradebook.decisions import is_released
-from grader.gradebook.exports import last_exported
+from grader.gradebook.delivery import last_exported
 from tests.web.campus import STAFF, TINY, words
 
 ADA = f"{STAFF}/students/ada"

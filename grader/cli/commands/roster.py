@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from grader.cli import options
 from grader.cli.support import open_course, print_table, say
 
 
@@ -12,10 +13,8 @@ from grader.cli.support import open_course, print_table, say
 @click.option("--add", is_flag=True, help="FILE is only part of the class: nobody leaves.")
 @click.option("--dry-run", is_flag=True, help="Show who would join and leave, and change nothing.")
 @click.option("--id-column", metavar="TITLE", help="Read a plain table, with its ids here.")
-@click.option("--encoding", help="The encoding of a CSV file, where it is inferred wrongly.")
-def command(
-    file: Path | None, add: bool, dry_run: bool, id_column: str | None, encoding: str | None
-) -> None:
+@options.encoding
+def command(file: Path | None, add: bool, dry_run: bool, id_column: str | None) -> None:
     """Import or update the class. Without FILE, list it.
 
     FILE is a CSV or XLSX table with the columns id,name,email, or an export from Canvas, Moodle,
@@ -33,13 +32,7 @@ def command(
             print_table(["id", "name", "email", "section"], rows)
             return
         report = import_roster(
-            course.book,
-            read_bytes(file),
-            file.name,
-            add=add,
-            dry_run=dry_run,
-            encoding=encoding,
-            id_column=id_column,
+            course.book, read_bytes(file), file.name, add=add, dry_run=dry_run, id_column=id_column
         )
     for line in report.lines():
         say(line)

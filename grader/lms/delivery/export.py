@@ -10,8 +10,7 @@ from grader.formats.tables import Cell, csv_bytes, number_text
 from grader.formats.wording import count, some
 from grader.formats.workbooks import xlsx_bytes
 from grader.gradebook.book import Gradebook
-from grader.gradebook.delivery import save_setting
-from grader.gradebook.exports import last_exported, record_export
+from grader.gradebook.delivery import last_exported, record_export, save_setting
 from grader.gradebook.students import list_students
 from grader.lms.delivery import destinations
 from grader.lms.delivery.final_marks import FinalMarks, Selection, feedback_text, final_marks

@@ -50,11 +50,10 @@ def import_roster(
     *,
     add: bool = False,
     dry_run: bool = False,
-    encoding: str | None = None,
     id_column: str | None = None,
 ) -> RosterReport:
     """Make the class that of a roster file; with `add`, nobody leaves. All or nothing."""
-    listing = read_class_list(data, source, encoding=encoding, id_column=id_column)
+    listing = read_class_list(data, source, id_column=id_column)
     return apply_class_list(book, listing, add=add, dry_run=dry_run)
 
 

@@ -12,7 +12,7 @@ from grader.formats.tables import number_text
 from grader.formats.wording import some
 from grader.gradebook.attempts import attempts_of
 from grader.gradebook.book import Gradebook
-from grader.gradebook.exports import record_export
+from grader.gradebook.delivery import record_export
 from grader.lms.delivery.feedback_zips import feedback_for
 from grader.lms.delivery.final_marks import FinalMark, Selection, final_marks
 from grader.lms.delivery.handouts import each_handout, enrolled_ids, files_digest
