@@ -69,6 +69,7 @@ class Table:
     """What was inferred or skipped, to be shown to the user."""
 
     def has(self, *names: str) -> bool:
+        """Whether any one of these columns is present."""
         keys = {column_key(title) for title in self.header}
         return any(column_key(name) in keys for name in names)
 

@@ -9,7 +9,7 @@ import nbformat
 import grader
 from grader.checks.questions.answer_type import AnswerType
 from grader.checks.questions.example import Example
-from grader.documents.handouts.script import commented
+from grader.formats.percent import commented
 from tests.authors import enrol, write_question
 from tests.conftest import run_cli
 
