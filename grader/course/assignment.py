@@ -48,6 +48,10 @@ class Assignment:
     def points(self) -> float:
         return round(sum(question.points for question in self.questions), 6)
 
+    @property
+    def bonus(self) -> float:
+        return round(sum(question.bonus for question in self.questions), 6)
+
     @cached_property
     def distributions(self) -> list[str]:
         """The names by which pip knows the declared libraries: scikit-learn for sklearn."""
@@ -66,7 +70,7 @@ class Assignment:
     def revision(self) -> str:
         """Changes with the text that students read."""
         texts = [digest(q.id, q.title, q.template.source) for q in self.questions]
-        points = [f"{part.name} {part.points}" for part in self.parts.values()]
+        points = [f"{p.name} {p.points}{' bonus' * p.bonus}" for p in self.parts.values()]
         return digest(self.title, self.config.intro, *texts, *points)[:8]
 
 

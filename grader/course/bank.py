@@ -41,7 +41,11 @@ class BankQuestion:
 
     @property
     def points(self) -> float:
-        return round(sum(part.points for part in self.spec.parts), 6)
+        return round(sum(part.out_of for part in self.spec.parts), 6)
+
+    @property
+    def bonus(self) -> float:
+        return round(sum(part.points for part in self.spec.parts if part.bonus), 6)
 
     def cells(self, params: Params, variant: str) -> list[SolutionCell]:
         path = self.template.path

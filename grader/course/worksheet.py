@@ -18,8 +18,10 @@ EMBEDDED_BYTES = 300_000
 _MARKDOWN_ROLES = ("title", "heading", "text", "written", "worked")
 
 
-def points_text(points: float) -> str:
-    return f"{points:g} point{'' if points == 1 else 's'}"
+def points_text(points: float, bonus: float = 0) -> str:
+    if bonus and not points:
+        return f"{bonus:g} bonus point{'' if bonus == 1 else 's'}"
+    return f"{points:g} point{'' if points == 1 else 's'}" + f" + {bonus:g} bonus" * bool(bonus)
 
 
 def make_worksheet(course: Course, paper: Paper) -> Worksheet:
@@ -44,7 +46,7 @@ def make_worksheet(course: Course, paper: Paper) -> Worksheet:
         "handout/title.md.j2",
         assignment=assignment,
         sheet=worksheet,
-        total=points_text(assignment.points),
+        total=points_text(assignment.points, assignment.bonus),
         has_written=any(cell.role == "written" for cell in questions),
     )
     setup = course.render(

@@ -103,7 +103,7 @@ def _shifts(book: Gradebook, attempt: Attempt, digest: str) -> Shifts:
         old = before.parts.get(name)
         if old and old.score is not None and not old.answer_digest:
             # A part whose points changed keeps its share of them.
-            score = round(old.score * new.possible / old.possible, 6)
+            score = round(old.score * new.possible / (old.possible or 1), 6)
             if score != new.score:
                 shifts[name] = (score, new.score)
     return shifts

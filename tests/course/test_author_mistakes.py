@@ -42,7 +42,7 @@ def test_a_mistake_in_a_solution_is_placed(cli, course_dir, solution, words):
     [
         ("int(rng.integers(100, 10**6))", "1 / 0", "line 4, variant s1: The draw raised ZeroDiv"),
         ("int(rng.integers(100, 10**6))", "print", "parameter n cannot be stored"),
-        ('number("double")', 'number("double", points=0)', "line 6: double: points must be above"),
+        ('number("double")', 'number("double", points=-1)', "line 6: double: points must be 0 or"),
         ('number("double")', 'number("double", follows=["x"])', "double follows x"),
         ('number("double")', 'number("double"), number("double")', "Two parts are named"),
         ("question = ", "quesion = ", "must set `question"),

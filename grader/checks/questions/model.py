@@ -41,6 +41,7 @@ class PartOptions(TypedDict, total=False):
     """The keywords that every answer type's function passes on to `Part`."""
 
     points: float
+    bonus: bool
     mistakes: Sequence[Mistake]
     follows: Sequence[str]
     example: str
@@ -55,6 +56,8 @@ class Part:
     type: AnswerType
     _: KW_ONLY
     points: float = 1
+    bonus: bool = False
+    """Its points add to the mark, and not to what the mark is out of."""
     mistakes: Sequence[Mistake] = ()
     follows: Sequence[str] = ()
     """Earlier answers, here or in a used question, from which this one follows through."""
@@ -65,10 +68,17 @@ class Part:
     def __post_init__(self) -> None:
         if not self.name.isidentifier() or keyword.iskeyword(self.name):
             raise AuthorError(f"The answer name {self.name!r} must be a Python variable name.")
-        if not (isinstance(self.points, int | float) and 0 < self.points < math.inf):
-            raise AuthorError(f"{self.name}: points must be above 0, not {self.points!r}.")
+        if not (isinstance(self.points, int | float) and 0 <= self.points < math.inf):
+            raise AuthorError(f"{self.name}: points must be 0 or more, not {self.points!r}.")
+        if not isinstance(self.bonus, bool):
+            raise AuthorError(f"{self.name}: write bonus=True, and give its worth as points=.")
         if isinstance(self.follows, str):
             raise AuthorError(f"{self.name}: write follows=[{self.follows!r}], as a list.")
+
+    @property
+    def out_of(self) -> float:
+        """What it adds to the points possible."""
+        return 0 if self.bonus else self.points
 
     @property
     def credit_steps(self) -> tuple[float, ...]:

@@ -152,18 +152,20 @@ def _questions(course: Course, assignment: Assignment, shown: _Shown) -> list[di
             {
                 "title": question.title,
                 "score": sum(mark.score or 0 for mark in marks),
-                "possible": sum(mark.possible for mark in marks),
+                "possible": sum(m.possible for m in marks if not assignment.parts[m.name].bonus),
                 "pending": any(mark.score is None for mark in marks),
                 "text": cells_html(course, asked),
                 "code": code and code_html(code[:MAX_SHOWN_CODE]),
                 "solution": shown.solutions and cells_html(course, solved, solved=True),
-                "parts": [_part(course, mark, shown) for mark in marks],
+                "parts": [_part(course, m, shown, assignment.parts[m.name].bonus) for m in marks],
             }
         )
     return questions
 
 
-def _part(course: Course, mark: PartMark | PartResult, shown: _Shown) -> dict[str, Any]:
+def _part(
+    course: Course, mark: PartMark | PartResult, shown: _Shown, bonus: bool
+) -> dict[str, Any]:
     result = shown.results.get(mark.name)
     # Once a tutor has set the score, what the tests found no longer explains it.
     tested = result if getattr(mark, "source", "tests") == "tests" else None
@@ -173,10 +175,14 @@ def _part(course: Course, mark: PartMark | PartResult, shown: _Shown) -> dict[st
     # An item that was not earned says what the answer should have been.
     marked = getattr(mark, "source", "") == "marker" and mark.status != "correct"
     rubric = (shown.rubrics or {}).get(mark.name, ()) if marked and shown.solutions else ()
+    # A part that is worth 0 still tells the student whether the tests found it right.
+    if not mark.possible and (mark.manual or getattr(mark, "source", "") == "dropped"):
+        word, tone = "Not counted", "plain"
     return {
         "mark": mark,
-        "word": "Not counted" if not mark.possible else word,
-        "tone": tone if mark.possible else "plain",
+        "bonus": bonus,
+        "word": word,
+        "tone": tone,
         "answer": result.answer if result and not mark.manual else "",
         "writing": _writing(mark.name, result, shown.work) if mark.manual else "",
         "line": line,

@@ -225,4 +225,5 @@ def _why_left_out(mark: StudentMark) -> str:
 def _item(assignment: Assignment, part: Part) -> Item:
     relative, absolute = part.type.number_tolerance() or (1e-3, 0.0)
     question = assignment.question_of(part.name)
-    return Item(part.name, question, part.points, part.type.marked_by_hand, relative, absolute)
+    manual = part.type.marked_by_hand
+    return Item(part.name, question, part.points, manual, relative, absolute, part.bonus)

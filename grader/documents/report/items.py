@@ -33,7 +33,7 @@ class Table:
 
     @property
     def possible(self) -> float:
-        return sum(item.points for item in self.items)
+        return sum(item.points for item in self.items if not item.bonus)
 
     @property
     def percents(self) -> Floats:
@@ -80,7 +80,8 @@ def item_statistics(cohort: Cohort, table: Table) -> list[ItemStatistics]:
         slips = (entries[at].slips.get(item.name) for at in rows)
         blank = sum(slip is not None and slip.status == "blank" for slip in slips) / len(rows)
         link = correlation(scores, rest) if len(rows) >= FEWEST_FOR_A_CORRELATION else None
-        found.append(ItemStatistics(item, len(rows), scores.mean() / item.points, blank, link))
+        facility = scores.mean() / item.points if item.points else None
+        found.append(ItemStatistics(item, len(rows), facility, blank, link))
     return found
 
 

@@ -16,6 +16,7 @@ class Item:
     relative: float = 1e-3
     absolute: float = 0.0
     """With `relative`, how far a number may be from the right one."""
+    bonus: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -128,8 +128,8 @@ class _Marks:
         best = max(reversed(worth), key=worth.__getitem__)
         doubts = []
         for attempt, scores in rivals:
-            possible = _auto(scores)[1]
-            ceiling = self._after_penalty(possible, possible, self._lateness(attempt))
+            most = round(sum(p.possible for p in scores.parts.values() if not p.manual), 6)
+            ceiling = self._after_penalty(most, _auto(scores)[1], self._lateness(attempt))
             open_causes = [cause.finding for cause in scores.causes if cause.holds_for_rivals]
             if attempt != best and open_causes and ceiling > worth[best]:
                 doubts.append(
@@ -138,6 +138,8 @@ class _Marks:
         return best, doubts
 
     def _after_penalty(self, earned: float, possible: float, lateness: Lateness) -> float:
+        if lateness.percent >= 100:
+            return 0.0  # Bonus points go too.
         base = possible if self.policy.penalty_of == "possible" else earned
         return round(max(0.0, earned - base * lateness.percent / 100), 6)
 
@@ -169,7 +171,7 @@ class _Marks:
             scores.flags.append(Finding("excused"))
         auto, auto_possible = _auto(scores)
         earned = round(sum(part.score or 0.0 for part in parts), 6)
-        possible = round(sum(part.possible for part in parts), 6)
+        possible = round(sum(part.out_of for part in parts), 6)
         left = self._after_penalty(earned, possible, lateness)
         final = status == "graded" and not excused and all(p.score is not None for p in parts)
         return StudentMark(
@@ -197,4 +199,4 @@ class _Marks:
 def _auto(scores: AttemptScores) -> tuple[float, float]:
     """The points earned and possible in the autograded parts."""
     parts = [part for part in scores.parts.values() if not part.manual]
-    return round(sum(p.score or 0.0 for p in parts), 6), round(sum(p.possible for p in parts), 6)
+    return round(sum(p.score or 0.0 for p in parts), 6), round(sum(p.out_of for p in parts), 6)

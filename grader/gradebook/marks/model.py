@@ -36,6 +36,12 @@ class PartMark:
     """Why it was overridden, dropped or credited. For staff only."""
     seen: int = 0
     """Pass this back to `mark_written`, or for an autograded part to `override`."""
+    bonus: bool = False
+
+    @property
+    def out_of(self) -> float:
+        """What it adds to the points possible."""
+        return 0.0 if self.bonus else self.possible
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,7 +103,8 @@ class StudentMark:
 
     @property
     def unmarked(self) -> list[str]:
-        return [part.name for part in self.parts.values() if part.status == "unmarked"]
+        """The written parts that the total waits for. One that is worth 0 holds nothing up."""
+        return [p.name for p in self.parts.values() if p.status == "unmarked" and p.possible]
 
     def unfinished(self, auto_only: bool = False) -> list[str]:
         """Why this mark may not go to the LMS yet. Missing and excused work holds nothing up."""
@@ -131,6 +138,7 @@ class StudentMark:
                     "status": part.status,
                     "feedback": part.feedback,
                     "source": part.source,
+                    **({"bonus": True} if part.bonus else {}),
                 }
                 for name, part in self.parts.items()
             },

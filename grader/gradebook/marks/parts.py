@@ -79,8 +79,12 @@ class AttemptScores:
             manual=manual,
             mistake=found.mistake if found else "",
             seen=last.id if last else 0,
+            bonus=part.bonus,
         )
-        return self._marked(mark) if manual else self._kept(mark)
+        if not manual:
+            return self._kept(mark)
+        mark = self._marked(mark)
+        return replace(mark, score=0.0) if mark.status == "unmarked" and not part.points else mark
 
     def _kept(self, mark: PartMark) -> PartMark:
         floor, _ = self._standing("floor", mark.name)

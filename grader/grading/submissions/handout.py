@@ -13,7 +13,7 @@ NOT_RUN: frozenset[Role] = frozenset({"setup", "data", "lab", "check"})
 _DECORATION = re.compile(r"[^!-~]+|[#*_`\\\"'?]+")
 _HEADING = re.compile(
     r"[#*\s]*+(?:(?:Question|Q|Exercise|Problem) ?(\d{1,3})\b[:.)]?)?"
-    r"(.*?)(?:\([\d.]++ points?\))?[*\s]*+",
+    r"(.*?)(?:\([\d.]++ (?:bonus )?points?(?: \+ [\d.]++ bonus)?\))?[*\s]*+",
     re.IGNORECASE,
 )
 _LABEL = re.compile(r"[#*\s]*Your answer \(`?(\w+)`?\)[:*]*", re.IGNORECASE)

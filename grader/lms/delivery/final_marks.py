@@ -122,6 +122,7 @@ def feedback_text(assignment: Assignment, final: FinalMark, *, auto_only: bool =
     for part in mark.parts.values():
         if part.score is not None and not (auto_only and part.manual):
             score = f"{number_text(part.score)} / {number_text(part.possible)}"
+            score += " bonus" * part.bonus
             lines.append(f"{part.name}: {score}  {part.feedback}".rstrip())
     return "\n".join(lines)
 

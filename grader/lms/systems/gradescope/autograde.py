@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from grader.course.assignment import Assignment
 from grader.course.folder import Course
 from grader.course.variants.paper import Drawn, Paper
 from grader.errors import GraderError
@@ -44,7 +45,7 @@ def autograde(root: Path) -> None:
     undecided = [p.name for p in result.parts if not p.manual and p.score is None]
     if causes := [*problems, *map(str, result.review), *undecided]:
         raise GraderError("A tutor must look at this submission. " + " ".join(causes))
-    write_atomically(output, json.dumps(_results(result), indent=1))
+    write_atomically(output, json.dumps(_results(result, assignment), indent=1))
 
 
 def _read(path: Path) -> dict[str, Any]:
@@ -77,7 +78,7 @@ def _variant_of(users: Sequence[Mapping[str, Any]], index: Mapping[str, Any]) ->
     return variants.pop()
 
 
-def _results(result: Result) -> dict[str, Any]:
+def _results(result: Result, assignment: Assignment) -> dict[str, Any]:
     parts = [part for part in result.parts if not part.manual]
     return {
         "score": round(sum(part.score or 0 for part in parts), 6),
@@ -89,7 +90,7 @@ def _results(result: Result) -> dict[str, Any]:
             {
                 "name": part.name,
                 "score": part.score,
-                "max_score": part.possible,
+                "max_score": assignment.parts[part.name].out_of,
                 "status": "passed" if part.status == "correct" else "failed",
                 "output": part.feedback,
                 "output_format": "text",
