@@ -125,7 +125,7 @@ def test_help_loads_no_heavy_library():
 
 def test_the_commands_use_the_web_package_only_to_start_the_server():
     users = {f.name for f in FILES if box_of(f) == "cli" and "web" in boxes_imported_by(f)}
-    assert users == {"serve.py"}
+    assert users == {"server.py"}
 
 
 def test_commands_and_routes_act_on_a_course_through_the_facade():

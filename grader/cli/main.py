@@ -3,53 +3,50 @@
 import atexit
 import gc
 import os
-import pkgutil
 import sys
 from importlib import import_module
 from typing import Any
 
 import click
 
-from grader.cli import commands
 from grader.cli.support import printable
 from grader.errors import GraderError
 from grader.formats.files import DISK_FULL, is_disk_full
 
+# Each section of the help, with its module in commands/ and its commands.
 _SECTIONS = {
-    "Start": "demo init doctor roster",
-    "Write questions": "new preview edit verify",
-    "Hand out": "build print hand-out reissue groups",
-    "Grade": "grade assign marks resolve packs merge rubric report",
-    "Return": "export feedback return-feedback release",
-    "Late work": "extend accommodate waive excuse times count",
-    "Correct": "explain override regrade amend repair history",
-    "The server": "serve publish links tutors",
-    "Other systems": "canvas gradescope otter",
-    "Keep": "backup restore rollover student",
+    "Start": ("start", "demo init doctor roster"),
+    "Write questions": ("questions", "new preview edit verify"),
+    "Hand out": ("handouts", "build print hand-out reissue groups"),
+    "Grade": ("grading", "grade assign marks report"),
+    "Mark written answers": ("marking", "packs merge rubric"),
+    "Return": ("returning", "export feedback return-feedback release"),
+    "Late work": ("late_work", "extend accommodate waive excuse times count"),
+    "Correct": ("corrections", "explain resolve override regrade amend repair history"),
+    "The server": ("server", "serve publish links tutors"),
+    "Other systems": ("other_systems", "canvas gradescope otter"),
+    "Keep": ("safekeeping", "backup restore rollover student"),
 }
+_MODULES = {name: module for module, names in _SECTIONS.values() for name in names.split()}
 
 
 class _Commands(click.Group):
     """Imports a command only when it is run, and turns our errors into messages."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        names = (module.name for module in pkgutil.iter_modules(commands.__path__))
-        return sorted(name.replace("_", "-") for name in names if not name.startswith("_"))
+        return sorted(_MODULES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self.list_commands(ctx):
+        if cmd_name not in _MODULES:
             return None
-        return import_module(f"{commands.__name__}.{cmd_name.replace('-', '_')}").command
+        found = vars(import_module(f"grader.cli.commands.{_MODULES[cmd_name]}")).values()
+        return next(c for c in found if isinstance(c, click.Command) and c.name == cmd_name)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        sections = {title: names.split() for title, names in _SECTIONS.items()}
-        placed = {name for names in sections.values() for name in names}
-        sections["More"] = [name for name in self.list_commands(ctx) if name not in placed]
-        for title, names in sections.items():
-            found = [(name, self.get_command(ctx, name)) for name in names]
-            if rows := [(f"{n:<15}", c.get_short_help_str(100)) for n, c in found if c]:
-                with formatter.section(title):
-                    formatter.write_dl(rows)
+        for title, (_, names) in _SECTIONS.items():
+            found = [(name, self.get_command(ctx, name)) for name in names.split()]
+            with formatter.section(title):
+                formatter.write_dl([(f"{n:<15}", c.get_short_help_str(100)) for n, c in found if c])
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -75,7 +72,7 @@ def cli() -> None:
 
 
 def main() -> None:
-    # Solutions run in this process: they must open no window, and workers must not share cores.
+    # Authors' files are loaded here: they must open no window, and workers must not share cores.
     os.environ["MPLBACKEND"] = "Agg"
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ.setdefault(variable, "1")

@@ -7,12 +7,18 @@ from typing import Any
 import click
 
 from grader.cli.support import WHO
+from grader.formats.tables import tables_in
 
 FILE = click.Path(path_type=Path)
 Command = Callable[..., Any]
 
 assignment = click.argument("name", metavar="ASSIGNMENT")
+students = click.option(
+    "--student", "students", multiple=True, metavar="ID", help="Only this student."
+)
 reason = click.option("--reason", required=True, help="Why. It enters the history.")
+jobs = click.option("--jobs", type=click.IntRange(min=1), help="Runs at once. [default: all cores]")
+unsafe = click.option("--unsafe", is_flag=True, help="Go on even if the sandbox is open.")
 who = click.option(
     "--as",
     metavar="NAME",
@@ -23,9 +29,12 @@ who = click.option(
 
 
 def run(command: Command) -> Command:
-    jobs = click.option("--jobs", type=click.IntRange(min=1), help="Runs at once.")
-    unsafe = click.option("--unsafe", is_flag=True, help="Go on even if the sandbox is open.")
     return jobs(unsafe(command))
+
+
+def output(help_text: str, *, required: bool = False) -> Callable[[Command], Command]:
+    file = click.Path(dir_okay=False, path_type=Path)
+    return click.option("-o", "--output", type=file, required=required, help=help_text)
 
 
 def sheet(columns: str) -> Callable[[Command], Command]:
@@ -36,8 +45,6 @@ def sheet(columns: str) -> Callable[[Command], Command]:
 
 
 def _use_encoding(context: click.Context, _: click.Parameter, encoding: str | None) -> None:
-    from grader.formats.tables import tables_in
-
     context.with_resource(tables_in(encoding))
 
 

@@ -1,1 +1,1 @@
-"""One module for each command, named after it, that defines `command`."""
+"""One module for each section of `grader --help`. `main.py` lists their commands."""

@@ -1,37 +1,49 @@
-"""`grader canvas`"""
+"""Canvas's API, Gradescope, and assignments written for otter alone."""
 
+import json
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from grader.cli import lms_options
-from grader.cli.support import note, open_assignment, open_course, print_table, progress_bar, say
+from grader.cli import lms_options, options
+from grader.cli.support import (
+    note,
+    open_assignment,
+    open_course,
+    print_table,
+    progress_bar,
+    say,
+    shown_path,
+)
 from grader.errors import GraderError
+from grader.formats.files import write_atomically
+from grader.sandbox.platforms import require_sandbox
 
 if TYPE_CHECKING:
     from grader.gradebook.book import Gradebook
     from grader.lms.systems.canvas.client import CanvasClient
     from grader.lms.systems.canvas.push import Plan
 
+
 _TOKEN = "CANVAS_TOKEN"
-_assignment = click.argument("name", metavar="ASSIGNMENT")
 _url = click.option("--url", help="Its address in your browser. Needed the first time only.")
 _send = click.option("--send", is_flag=True, help="Do it. Without this, it is only previewed.")
 
 
 @click.group()
-def command() -> None:
+def canvas() -> None:
     """Work with Canvas over its API.
 
     The token is read from CANVAS_TOKEN, or asked for. It is never stored.
     """
 
 
-@command.command()
+@canvas.command()
 @_url
 @click.option("--add", is_flag=True, help="This course is only part of the class: nobody leaves.")
 @click.option("--dry-run", is_flag=True, help="Show who would join and leave, and change nothing.")
@@ -45,13 +57,12 @@ def roster(url: str | None, add: bool, dry_run: bool) -> None:
         say("This was a dry run: the class was not changed.")
 
 
-@command.command("hand-out")
-@_assignment
+@canvas.command("hand-out")
+@options.assignment
 @_url
 @_send
 def hand_out(name: str, url: str | None, send: bool) -> None:
     """Send their own handout, as a comment, to each student who lacks it."""
-
     with (
         open_assignment(name) as assignment,
         _connect(assignment.book, assignment.name, url) as client,
@@ -61,12 +72,11 @@ def hand_out(name: str, url: str | None, send: bool) -> None:
         _preview_and_send(assignment.book, plan, client, send)
 
 
-@command.command()
-@_assignment
+@canvas.command()
+@options.assignment
 @_url
 def pull(name: str, url: str | None) -> None:
     """Take in new attempts, with their times and each student's due time."""
-
     with (
         open_assignment(name) as assignment,
         _connect(assignment.book, assignment.name, url) as client,
@@ -80,8 +90,8 @@ def pull(name: str, url: str | None) -> None:
         note(f"Now run `grader grade {assignment.name}`.")
 
 
-@command.command()
-@_assignment
+@canvas.command()
+@options.assignment
 @_url
 @_send
 @click.option("--no-feedback", is_flag=True, help="Send the marks alone.")
@@ -134,3 +144,86 @@ def _preview_and_send(book: "Gradebook", plan: "Plan", client: "CanvasClient", s
         say("Sent.")
     elif plan.steps:
         say("This was a preview. Add --send to do it.")
+
+
+@click.command()
+@options.assignment
+@options.output("[default: build/ASSIGNMENT/staff/gradescope.zip]")
+def gradescope(name: str, output: Path | None) -> None:
+    """Make one Gradescope autograder for the whole class."""
+    with open_assignment(name) as assignment:
+        output = output or assignment.build_folder / "staff" / "gradescope.zip"
+        write_atomically(output, assignment.class_autograder())
+    automatic = sum(p.out_of for p in assignment.parts.values() if not p.type.marked_by_hand)
+    say(f"Wrote {shown_path(output)}. It holds the solutions: keep it from students.")
+    say(f"Upload it under Configure Autograder, and set the autograder's points to {automatic:g}.")
+
+
+@click.command()
+@click.argument("tests", metavar="AUTOGRADER.zip", type=options.FILE)
+@click.argument("path", type=options.FILE)
+@options.jobs
+@click.option("--json", "as_json", is_flag=True, help="Print the scores as JSON.")
+@click.option(
+    "-o",
+    "--output-dir",
+    type=click.Path(file_okay=False, path_type=Path),
+    default=".",
+    help="Where final_grades.csv goes. [default: here]",
+)
+@click.option(
+    "--timeout",
+    type=click.FloatRange(min=1),
+    default=120,
+    show_default=True,
+    help="Seconds for one submission.",
+)
+@click.option("--memory-mb", type=click.IntRange(min=64), default=2048, show_default=True)
+@click.option("--kernel", is_flag=True, help="Run cells in a real Jupyter kernel. Slower.")
+@options.unsafe
+def otter(
+    tests: Path,
+    path: Path,
+    jobs: int | None,
+    as_json: bool,
+    output_dir: Path,
+    timeout: float,
+    memory_mb: int,
+    kernel: bool,
+    unsafe: bool,
+) -> None:
+    """Grade an existing otter assignment, without Docker or a course folder."""
+    require_sandbox()
+    from grader.formats.parallel import available_cores
+    from grader.gradebook.marks.model import points
+    from grader.grading.otter.existing_batch import GRADES_FILE, grade_all
+    from grader.grading.otter.existing_zip import read_autograder
+    from grader.grading.otter.final_grades import write_final_grades
+    from grader.sandbox.job import Limits
+    from grader.sandbox.program import ProgramRunner
+
+    autograder = read_autograder(tests)
+    for line in autograder.notes:
+        note(line)
+    inside = tests.resolve().is_relative_to(path.resolve())
+    with (
+        ProgramRunner(hidden=[tests, path], allow_open=unsafe, loopback=kernel) as runner,
+        progress_bar("Grading") as progress,
+    ):
+        grades = grade_all(
+            autograder,
+            path,
+            runner,
+            limits=Limits(total_seconds=timeout, memory_mb=memory_mb),
+            jobs=jobs or available_cores(),
+            kernel=kernel,
+            skip=[tests.resolve().relative_to(path.resolve()).as_posix()] if inside else [],
+            progress=progress,
+        )
+    write_final_grades(output_dir / GRADES_FILE, grades)
+    if as_json:
+        click.echo(json.dumps([grade.as_json() for grade in grades], indent=1))
+    else:
+        rows = [(g.file, g.status, points(g.score), points(g.possible), g.problem) for g in grades]
+        print_table(("file", "status", "score", "possible", ""), rows)
+    note(f"Wrote {output_dir / GRADES_FILE}")

@@ -1,0 +1,33 @@
+"""Showing which marks a command moved."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from grader.cli.support import say
+
+if TYPE_CHECKING:
+    from grader.gradebook.history import Change
+    from grader.tutor.regrading import Regrade
+
+
+def print_changes(changes: Sequence["Change"]) -> None:
+    from grader.gradebook.marks.changes import describe
+
+    for change in changes:
+        say(f"{change.student}: {describe(change)}")
+    say(f"Marks moved: {len(changes)}.")
+
+
+def print_regrade(report: "Regrade", preview: bool = False) -> None:
+    from grader.gradebook.marks.changes import describe
+
+    for move in report.moves:
+        say(f"{move.change.student}: {describe(move.change)}")
+        for reason in move.reasons:
+            say(f"    {' '.join(reason.split())}")
+    for line in report.held:
+        say(line)
+    if preview:
+        say(f"Marks that would move: {len(report.moves)}. Nothing was changed.")
+    else:
+        say(f"Marks moved: {len(report.moves)}.")

@@ -1,0 +1,104 @@
+"""Writing and checking questions."""
+
+from pathlib import Path
+
+import click
+
+from grader.cli import options
+from grader.cli.support import find_course, note, print_table, progress_bar, say, shown_path
+from grader.formats.files import write_atomically
+
+
+@click.command()
+@click.argument("question")
+def new(question: str) -> None:
+    """Start a working question, named NAME or TOPIC/NAME."""
+    from grader.authoring.scaffold import new_question
+
+    written = new_question(find_course(), question)
+    for path in written:
+        say(f"Wrote {shown_path(path)}")
+    folder = written[0].parent
+    say(f"See it with: grader preview {folder.parent.name}/{folder.name}")
+    say(
+        f'To set it, add "{folder.parent.name}/{folder.name}" to `questions` in an assignment.toml.'
+    )
+
+
+@click.command()
+@click.argument("question")
+@click.option("--variants", default=3, show_default=True, type=click.IntRange(1, 50))
+@click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path))
+def preview(question: str, variants: int, output: Path | None) -> None:
+    """Show a question's stub, solution and tests on one page."""
+    from grader.authoring.preview import preview_html
+    from grader.course.assignment import lone_assignment
+
+    course = find_course()
+    assignment = lone_assignment(question, course.solutions)
+    output = output or course.root / "build" / "_preview" / f"{assignment.name}.html"
+    write_atomically(output, preview_html(course, assignment, variants))
+    say(f"Wrote {shown_path(output)}")
+
+
+@click.command()
+@click.argument("question")
+@click.option("--save", is_flag=True, help="Write the notebook's edits back into the template.")
+@click.option(
+    "--variant", default=0, type=click.IntRange(min=0), help="Whose numbers; 0 is the original."
+)
+@click.option("--force", is_flag=True, help="Go on although edits or placeholders would be lost.")
+def edit(question: str, save: bool, variant: int, force: bool) -> None:
+    """Open a question as a runnable notebook, or save it back."""
+    from grader.authoring.notebook_trip import open_as_notebook, save_from_notebook
+    from grader.course.assignment import lone_assignment
+
+    course = find_course()
+    assignment = lone_assignment(question, course.solutions)
+    if not save:
+        say(f"Wrote {shown_path(open_as_notebook(course, assignment, variant, force))}")
+        say(f"Edit it in Jupyter, then: grader edit {question} --save")
+        return
+    for span in save_from_notebook(course, assignment, force).frozen:
+        note(
+            f"New text has the same number as {span.template}, but will not vary with it. "
+            "If it should, type the placeholder in its place."
+        )
+    say(f"Saved {shown_path(assignment.questions[-1].template.path)}")
+
+
+@click.command()
+@options.assignment
+@click.option(
+    "--variants",
+    type=click.IntRange(1, 100_000),
+    default=20,
+    show_default=True,
+    metavar="N",
+    help="Random variants to check, besides the original.",
+)
+@click.option("--mutate", is_flag=True, help="Also list wrong edits that still earn full marks.")
+@options.jobs
+@options.unsafe
+def verify(name: str, variants: int, mutate: bool, jobs: int | None, unsafe: bool) -> None:
+    """Check an assignment's solutions, stubs, mistakes and handouts before release."""
+    from grader.authoring.verify import wording
+    from grader.authoring.verify.verification import verify
+
+    course = find_course()
+    assignment = course.assignment(name)
+    result = verify(
+        course, assignment, variants, mutants=mutate, jobs=jobs, unsafe=unsafe, stage=progress_bar
+    )
+    print_table(wording.PART_HEADERS, wording.part_rows(result))
+    say()
+    for line in wording.finding_lines(result):
+        say(line)
+    if result.mutations:
+        for line in wording.mutation_lines(result, course.root):
+            say(line)
+    elif mutate:
+        say("No mutants were tried: mend the faults first.")
+    say(wording.conclusion(result))
+    if not result.passed:
+        raise SystemExit(1)
