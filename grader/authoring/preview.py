@@ -10,7 +10,7 @@ from grader.checks.answers.compare.effects import show_effects
 from grader.checks.judge.answer_key import AnswerKey
 from grader.checks.judge.verdicts import observe_mistake
 from grader.checks.probes.observation import Observation
-from grader.checks.probes.spec import Call, Lookup, Read, Rng, Sample, Sequences
+from grader.checks.probes.spec import Call, Calls, Lookup, Read, Rng, Sample, Sequences
 from grader.checks.questions.model import Mistake, Part
 from grader.course.assignment import Assignment
 from grader.course.folder import Course
@@ -81,9 +81,12 @@ def _shown(key: AnswerKey, part: Part, mistake: Mistake) -> str:
 
 def _expectations(key: AnswerKey, name: str) -> list[str]:
     probe, expected = key.probe(name), key.expected(name)
-    if isinstance(probe, Read):
-        return [f"{name} = {_SHORT.repr(expected.value)}"]
-    if isinstance(probe, Sample):
+    if (own := probe.preview(expected)) is not None:
+        return own
+    if not isinstance(probe, Calls | Sample | Sequences):
+        lines = [f"{name} -> {_result(expected, i)}" for i in range(len(expected.outcomes))]
+        lines = lines or [f"{name} = {_SHORT.repr(expected.value)}"]
+    elif isinstance(probe, Sample):
         lines = [f"{_call_text(name, call)}, drawn {probe.draws:,} times" for call in probe.calls]
     else:
         calls = sum(probe.scripts, ()) if isinstance(probe, Sequences) else probe.calls

@@ -12,8 +12,9 @@ import numpy as np
 from grader.checks.judge.author_code import blame_author
 from grader.checks.judge.hosts import Workspace, new_workspace
 from grader.checks.judge.solution import Code, solution_error
+from grader.checks.probes.kinds import probe_from_json
 from grader.checks.probes.observation import Observation, observation_from_json, observation_to_json
-from grader.checks.probes.spec import Probe, Read, probe_from_json, probe_to_json
+from grader.checks.probes.spec import Probe, Read, probe_to_json
 from grader.checks.questions.answer_type import Case, Form, Verdict
 from grader.checks.questions.model import Mistake, Params, Question
 from grader.checks.questions.variant import Variant
@@ -118,7 +119,7 @@ class AnswerKey:
     def own_verdict(self, name: str) -> Verdict:
         """What the solution earns when it is probed as a student's work would be."""
         case = self.case(name)
-        seen = case.expected if isinstance(case.probe, Read) else self.observe_again(name)
+        seen = self.observe_again(name) if case.probe.runs_code else case.expected
         verdict = self.judge(name, seen, case)
         self.facts[name]["sound"] = verdict.status == "correct"
         return verdict
@@ -166,7 +167,7 @@ class AnswerKey:
     def observe_answer(self, probe: Probe, answer: Any) -> Observation:
         """What the probe sees of another answer, such as a named mistake's."""
         workspace = self._workspace("again")
-        if not isinstance(probe, Read):  # It runs code, which may read and write files.
+        if probe.runs_code:  # Code may read and write files.
             workspace.furnish(self._all_files())
             workspace = workspace.branch(f"{self.label} {self.seed} other")
         return self.observe(probe, workspace, {probe.name: answer})

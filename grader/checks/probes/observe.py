@@ -14,7 +14,7 @@ import numpy as np
 
 from grader.checks.probes.effects import NO_EFFECTS
 from grader.checks.probes.observation import Failure, Observation, Outcome
-from grader.checks.probes.spec import Call, Calls, Lookup, Probe, Read, Rng, Sample, Sequences
+from grader.checks.probes.spec import Call, Calls, Lookup, Probe, Rng, Sample, Sequences
 from grader.checks.probes.trouble import find_trouble
 from grader.checks.probes.values import TooLarge, plain
 from grader.checks.probes.watching.arguments import state_of
@@ -35,16 +35,16 @@ class Interrupted(BaseException):
 
 def observe(probe: Probe, namespace: Mapping[str, Any]) -> Observation:
     """Run `probe`. Only `Interrupted`, `MemoryError` and `KeyboardInterrupt` get through."""
-    if probe.name not in namespace:
+    if probe.needs_name and probe.name not in namespace:
         return Observation("undefined")
-    target = namespace[probe.name]
-    if target is None or target is Ellipsis:
+    target = namespace.get(probe.name)
+    if probe.needs_name and (target is None or target is Ellipsis):
         return Observation("blank")
     try:
-        if isinstance(probe, Read):
-            return Observation("ok", plain(target))
-        if _is_stub(target):
+        if probe.runs_code and probe.needs_name and _is_stub(target):
             return Observation("blank")
+        if not isinstance(probe, Calls | Sample | Sequences):
+            return probe.look(target, namespace)
         if not callable(target):
             wrong = f"{probe.name} is a {type(target).__name__}, which cannot be called"
             return Observation("error", failure=Failure("TypeError", wrong))

@@ -1,10 +1,13 @@
-"""The fixed set of probes. A probe is data: it ships no code to the runner."""
+"""The probes that read a value or make calls, and the arguments of those calls."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
-from grader.checks.probes.values import decode, encode
+from grader.checks.probes.observation import Observation
+from grader.checks.probes.probe import Idle
+from grader.checks.probes.probe import Probe as Probe
+from grader.checks.probes.values import decode, encode, plain
 
 
 @dataclass(frozen=True)
@@ -46,75 +49,73 @@ def method(name: str, /, *args: Any, **kwargs: Any) -> Call:
 
 
 @dataclass(frozen=True)
-class Read:
+class Read(Probe):
     """Observe the value of `name`."""
 
-    name: str
+    runs_code = False
+
+    def look(self, target: Any, namespace: Mapping[str, Any]) -> Observation:
+        return Observation("ok", plain(target))
 
 
 @dataclass(frozen=True)
-class Calls:
+class Calls(Probe):
     """Call `name` once with each set of arguments."""
 
-    name: str
     calls: tuple[Call, ...]
     seed: int = 0
 
+    def to_json(self) -> dict[str, Any]:
+        return {"calls": calls_to_json(self.calls), "seed": self.seed}
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Self:
+        return cls(data["name"], calls_from_json(data["calls"]), data["seed"])
+
 
 @dataclass(frozen=True)
-class Sample:
+class Sample(Probe):
     """Call `name` `draws` times with each set of arguments."""
 
-    name: str
     calls: tuple[Call, ...]
     draws: int
     seed: int = 0
 
+    def to_json(self) -> dict[str, Any]:
+        return {"calls": calls_to_json(self.calls), "draws": self.draws, "seed": self.seed}
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Self:
+        return cls(data["name"], calls_from_json(data["calls"]), data["draws"], data["seed"])
+
 
 @dataclass(frozen=True)
-class Sequences:
+class Sequences(Probe):
     """For each script, call `name` with its first item, then the result's methods with the rest."""
 
-    name: str
     scripts: tuple[tuple[Call, ...], ...]
     seed: int = 0
     watch_object: bool = False
     """Whether to tell, of each step, if it changed its object."""
 
+    def to_json(self) -> dict[str, Any]:
+        body = {"scripts": [calls_to_json(each) for each in self.scripts], "seed": self.seed}
+        return body | ({"watch_object": True} if self.watch_object else {})
 
-Probe = Read | Calls | Sample | Sequences
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Self:
+        scripts = tuple(map(calls_from_json, data["scripts"]))
+        return cls(data["name"], scripts, data["seed"], data.get("watch_object", False))
+
+    def idle_answer(self) -> Any:
+        return Idle
 
 
 def probe_to_json(probe: Probe) -> dict[str, Any]:
-    match probe:
-        case Read():
-            body: dict[str, Any] = {}
-        case Calls():
-            body = {"calls": _calls_to_json(probe.calls), "seed": probe.seed}
-        case Sample():
-            body = {"calls": _calls_to_json(probe.calls), "draws": probe.draws, "seed": probe.seed}
-        case Sequences():
-            body = {"scripts": [_calls_to_json(s) for s in probe.scripts], "seed": probe.seed}
-            body |= {"watch_object": True} if probe.watch_object else {}
-    return {"kind": type(probe).__name__, "name": probe.name, **body}
+    return {"kind": type(probe).__name__, "name": probe.name, **probe.to_json()}
 
 
-def probe_from_json(data: Mapping[str, Any]) -> Probe:
-    name = data["name"]
-    match data["kind"]:
-        case "Read":
-            return Read(name)
-        case "Calls":
-            return Calls(name, _calls_from_json(data["calls"]), data["seed"])
-        case "Sample":
-            return Sample(name, _calls_from_json(data["calls"]), data["draws"], data["seed"])
-        case "Sequences":
-            scripts = tuple(map(_calls_from_json, data["scripts"]))
-            return Sequences(name, scripts, data["seed"], data.get("watch_object", False))
-    raise ValueError(f"unknown probe {data['kind']!r}")
-
-
-def _calls_to_json(calls: tuple[Call, ...]) -> list[Any]:
+def calls_to_json(calls: tuple[Call, ...]) -> list[Any]:
     return [
         [
             [_argument_to_json(arg) for arg in each.args],
@@ -125,7 +126,7 @@ def _calls_to_json(calls: tuple[Call, ...]) -> list[Any]:
     ]
 
 
-def _calls_from_json(data: list[Any]) -> tuple[Call, ...]:
+def calls_from_json(data: list[Any]) -> tuple[Call, ...]:
     return tuple(
         Call(
             tuple(map(_argument_from_json, args)),

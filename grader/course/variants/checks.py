@@ -9,7 +9,7 @@ from grader.checks.answers.compare.values import difference
 from grader.checks.judge.answer_key import AnswerKey
 from grader.checks.judge.verdicts import applies, judge_part, mistaken_answer, observe_mistake
 from grader.checks.probes.observation import Observation
-from grader.checks.probes.spec import Read, Sample, Sequences
+from grader.checks.probes.spec import Sample
 from grader.checks.probes.values import dumps
 from grader.checks.questions.answer_type import Case, Verdict
 from grader.checks.questions.model import Mistake, Part
@@ -74,26 +74,15 @@ def all_faults(paper: Paper, question_id: str, thorough: bool = False) -> Iterat
 
 def _idle_faults(key: AnswerKey) -> Iterator[Fault]:
     for name, part in key.parts.items():
-        if not isinstance(probe := key.probe(name), Read):
-            idle = _Idle if isinstance(probe, Sequences) else _do_nothing
-            if judge_part(key, part, key.observe_answer(probe, idle), {}).credit == 1:
+        probe = key.probe(name)
+        if (idle := probe.idle_answer()) is not None:
+            seen = key.observe_answer(probe, idle)
+            if judge_part(key, part, seen, {}).credit == 1:
                 text = (
                     "Code that does nothing earns full marks. Add a call on which the solution "
                     "returns, prints, changes, writes or draws something."
                 )
                 yield Fault("does-nothing", key.question_id, name, text)
-
-
-def _do_nothing(*args: Any, **kwargs: Any) -> None:
-    del args, kwargs  # With no statement at all, it would be taken for a blank.
-
-
-class _Idle:
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        del args, kwargs
-
-    def __getattr__(self, name: str) -> Any:
-        return _do_nothing
 
 
 def _solution_faults(key: AnswerKey) -> Iterator[Fault]:

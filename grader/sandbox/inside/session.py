@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+from grader.checks.probes.kinds import probe_from_json
 from grader.checks.probes.observation import Observation, observation_to_json
-from grader.checks.probes.spec import Probe, probe_from_json
+from grader.checks.probes.spec import Probe
 from grader.checks.probes.values import TooLarge
 from grader.sandbox.inside.fingerprint import fingerprint
 from grader.sandbox.inside.hygiene import Hygiene
@@ -75,9 +76,10 @@ class Session:
         watched.unfinished = not has_result or bool(raised and not has_draws)
         if any(failure.type == "NameError" for failure in raised):
             watched.bindings = dict(self._namespace)
-        if check.probe["kind"] == "Read":
+        probe = self._probes[check.key]
+        if not probe.runs_code:
             watched.digest = _content(line)
-        elif not watched.unfinished:
+        elif probe.needs_name and not watched.unfinished:
             watched.digest = self._fingerprint(f"mark {step}", name)
         return watched
 
@@ -88,11 +90,13 @@ class Session:
 
     def _check_at_end(self, watched: _Watched) -> None:
         check, name = watched.check, watched.check.probe["name"]
+        probe = self._probes[check.key]
         is_same_object = self._namespace.get(name) is watched.target
-        is_value = check.probe["kind"] == "Read"
-        if is_value and is_same_object and isinstance(watched.target, Iterator):
+        is_value = not probe.runs_code
+        is_same_value = is_value and is_same_object and probe.needs_name
+        if is_same_value and isinstance(watched.target, Iterator):
             return  # later code may have used it up
-        if is_value and is_same_object and type(watched.target) in (int, float, bool, str):
+        if is_same_value and type(watched.target) in (int, float, bool, str):
             return
         if not is_value and watched.digest:
             digest = self._fingerprint(f"compare {watched.step}", name)

@@ -12,13 +12,14 @@ import pytest
 from grader.checks import answers
 from grader.checks.judge.solution import Code
 from grader.checks.judge.verdicts import judge_part
+from grader.checks.probes.kinds import probe_from_json
 from grader.checks.probes.observation import (
     Observation,
     Outcome,
     observation_from_json,
     observation_to_json,
 )
-from grader.checks.probes.spec import probe_from_json, probe_to_json
+from grader.checks.probes.spec import probe_to_json
 from grader.checks.probes.values import plain
 from grader.course.variants.checks import all_faults
 from tests.authors import original_of

@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pytest
 
+from grader.checks.probes.kinds import probe_from_json
 from grader.checks.probes.observation import observation_from_json, observation_to_json
 from grader.checks.probes.observe import observe
 from grader.checks.probes.spec import (
@@ -14,7 +15,6 @@ from grader.checks.probes.spec import (
     Sequences,
     call,
     method,
-    probe_from_json,
     probe_to_json,
 )
 

@@ -1,0 +1,21 @@
+"""Every kind of probe. The sandbox imports this module, and so them all, before it is confined."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from grader.checks.probes import spec
+from grader.checks.probes.probe import Probe
+
+KINDS: tuple[type[Probe], ...] = (
+    spec.Read,
+    spec.Calls,
+    spec.Sample,
+    spec.Sequences,
+)
+
+
+def probe_from_json(data: Mapping[str, Any]) -> Probe:
+    for kind in KINDS:
+        if kind.__name__ == data["kind"]:
+            return kind.from_json(data)
+    raise ValueError(f"unknown probe {data['kind']!r}")
