@@ -17,6 +17,7 @@ from grader.grading.engine import Submission
 from grader.grading.judging import judge_reports
 from grader.grading.otter.points import score_part
 from grader.grading.outcomes import fault_result
+from grader.grading.runners import runner_here
 from grader.sandbox.job import Runner
 
 if TYPE_CHECKING:
@@ -37,6 +38,7 @@ class FastEngine:
         self._course, self._assignment, self._given = course, assignment, runner
         self._runner: Runner | None = None
         self._workers: Workers | None = None
+        self._here: Runner | None = None
 
     def start(self, count: int) -> int:
         runner = self._runner = self._given() if callable(self._given) else self._given
@@ -46,12 +48,15 @@ class FastEngine:
             score_part(self._course, next(iter(self._assignment.parts.values())), Verdict("blank"))
         if count < _WORTH_WORKERS:
             return runner.capacity
-        cores, local = available_cores(), None
+        cores = available_cores()
         if _is_local(runner):
             runner.ready()
             # With cores to spare, one submission is read or judged while another runs.
             spare = min(2 * runner.capacity, cores) if forks_safely() else 0
-            cores, local = max(runner.capacity, spare), runner
+            cores = max(runner.capacity, spare)
+        elif any(part.follows for part in self._assignment.parts.values()):
+            self._here = runner_here(self._course, self._assignment.config.libraries, runner)
+        local = runner if _is_local(runner) else self._here
         gc.freeze()  # or a worker's first collection would copy every page of the libraries
         self._workers = Workers(min(cores, count), _settle_in, self._course, local, fork=True)
         return max(cores + 1, runner.capacity)
@@ -77,6 +82,8 @@ class FastEngine:
         if self._workers:
             self._workers.close()
             gc.unfreeze()
+        if self._here:
+            self._here.close()
         if self._runner is not None and self._runner is not self._given:
             self._runner.close()
 
@@ -110,7 +117,7 @@ def _read_and_plan(submission: Submission) -> stages.Planned | Result:
 
 
 def _judge_and_score(planned: stages.Planned, reports: list[Any]) -> Result:
-    return stages.judge_and_score(_worker["course"], planned, reports)
+    return stages.judge_and_score(_worker["course"], planned, reports, _worker["runner"])
 
 
 def _is_local(runner: Runner) -> TypeGuard["LocalRunner"]:

@@ -1,14 +1,16 @@
 """The judge stage: which of a part's observations counts, and its verdict. Runs in the sandbox."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from grader.checks.judge.right_helpers import Slips
 from grader.checks.judge.verdicts import judge_part
 from grader.checks.probes.observation import Observation
 from grader.checks.questions.answer_type import Verdict
 from grader.course.variants.paper import Paper
-from grader.sandbox.job import Report
+from grader.grading.submissions.statements import split
+from grader.sandbox.job import Cell, Job, Report
 
 
 @dataclass(frozen=True)
@@ -24,24 +26,68 @@ Verdicts = dict[str, Judged]
 
 
 def judge_reports(
-    paper: Paper, reports: Sequence[Report], accepted: Mapping[str, Sequence[str]]
+    paper: Paper,
+    reports: Sequence[Report],
+    accepted: Mapping[str, Sequence[str]],
+    code: Sequence[Job],
 ) -> list[Verdicts]:
-    return [_judge_report(paper, report, accepted) for report in reports]
+    """`code` has each report's job, of which only the cells are read."""
+    pairs = zip(reports, code, strict=True)
+    return [_judge_report(paper, report, accepted, job) for report, job in pairs]
 
 
-def _judge_report(paper: Paper, report: Report, accepted: Mapping[str, Sequence[str]]) -> Verdicts:
+def judge_swapped(
+    paper: Paper,
+    report: Report,
+    parts: Collection[str],
+    withheld: Collection[str],
+    accepted: Mapping[str, Sequence[str]],
+) -> dict[str, Verdict]:
+    """The verdicts on `parts` in a run with right helpers. Nothing follows from `withheld`."""
+    earlier = {name: seen for name, seen in report.in_place.items() if name not in withheld}
+    return {
+        name: _judge_one(paper, report, name, earlier, accepted).verdict
+        for name in parts
+        if name in report.in_place
+    }
+
+
+def cells_of(job: Job) -> Job:
+    return Job(tuple(step for step in job.steps if isinstance(step, Cell)))
+
+
+def statements_in(job: Job) -> list[str]:
+    """One by one, so that a statement which does not parse hides no other."""
+    return [text for step in job.steps if isinstance(step, Cell) for _, text in split(step.source)]
+
+
+def _judge_report(
+    paper: Paper, report: Report, accepted: Mapping[str, Sequence[str]], job: Job
+) -> Verdicts:
     """Parts go in order, since later ones follow from earlier ones."""
     earlier: dict[str, Observation] = {}
-    verdicts = {}
-    for name, part in paper.assignment.parts.items():
+    verdicts: dict[str, Verdict] = {}
+    slips, found = Slips(partial(statements_in, job), verdicts), {}
+    for name in paper.assignment.parts:
         if name in report.in_place:
-            key = paper.key(paper.assignment.question_of(name))
-            judge = partial(judge_part, key, part, earlier=earlier, accepted=accepted.get(name, ()))
-            seen, last = _blaming_skipped(name, report), report.at_end.get(name)
-            judged = _counted(judge, seen, last)
-            earlier[name] = last if last and judged.at_end else seen
-            verdicts[name] = judged
-    return verdicts
+            judged = found[name] = _judge_one(paper, report, name, earlier, accepted)
+            verdicts[name] = judged.verdict
+            if not slips.is_invented(paper.key(paper.assignment.question_of(name)), name):
+                at_end = judged.at_end
+                earlier[name] = report.at_end[name] if at_end else _blaming_skipped(name, report)
+    return found
+
+
+def _judge_one(
+    paper: Paper,
+    report: Report,
+    name: str,
+    earlier: Mapping[str, Observation],
+    accepted: Mapping[str, Sequence[str]],
+) -> Judged:
+    key, part = paper.key(paper.assignment.question_of(name)), paper.assignment.parts[name]
+    judge = partial(judge_part, key, part, earlier=earlier, accepted=accepted.get(name, ()))
+    return _counted(judge, _blaming_skipped(name, report), report.at_end.get(name))
 
 
 def _counted(

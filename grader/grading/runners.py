@@ -33,3 +33,10 @@ def course_runner(
     from grader.sandbox.local import LocalRunner
 
     return LocalRunner(jobs=jobs, preload=libraries, hidden=hidden, allow_open=unsafe)
+
+
+def runner_here(course: Course, libraries: Sequence[str], runner: Runner) -> Runner | None:
+    """For jobs that hold solution code: a local runner to close, if `runner` sends jobs away."""
+    if not getattr(runner, "is_remote", False):
+        return None
+    return course_runner(course, libraries, unsafe=getattr(runner, "allow_open", False))

@@ -4,6 +4,7 @@
     plan     Work               -> Runs       jobs for the sandbox: cells, and probes between them
     observe  Runs               -> Reports    what the probes saw of the student's code
     judge    Reports            -> Verdicts   in a sandbox of its own, which holds the answers
+    follow   Verdicts           -> Verdicts   what a wrong helper spoilt, run again with a right one
     score    Verdicts           -> Result     points from otter's test files, feedback and findings
     store    Result             -> gradebook  `ResultStore.save`, which alone is the coordinator's
 
@@ -12,7 +13,9 @@ Only a runner's refusal to work is raised. Any other trouble becomes a result th
 
 import importlib.util
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from functools import cache
 
 from grader.course.folder import Course
 from grader.course.sandboxed import in_sandbox
@@ -21,9 +24,11 @@ from grader.course.worksheet import make_worksheet
 from grader.errors import GraderError
 from grader.gradebook.result import Result
 from grader.grading.engine import Submission
+from grader.grading.extra_runs import follow_helpers
 from grader.grading.jobs import Runs, make_job
-from grader.grading.judging import Verdicts, judge_reports
+from grader.grading.judging import Verdicts, cells_of, judge_reports
 from grader.grading.outcomes import cause_of, fault_result, unusable_result
+from grader.grading.runners import runner_here
 from grader.grading.scoring import result_of
 from grader.grading.submissions.plan import plan_run
 from grader.grading.submissions.work import Work, read_work
@@ -56,7 +61,7 @@ def grade(course: Course, submission: Submission, runner: Runner) -> Result:
     planned = read_and_plan(course, submission)
     if isinstance(planned, Result):
         return planned
-    return judge_and_score(course, planned, observe(planned.runs, runner))
+    return judge_and_score(course, planned, observe(planned.runs, runner), runner)
 
 
 def read_and_plan(course: Course, submission: Submission) -> Planned | Result:
@@ -70,10 +75,12 @@ def read_and_plan(course: Course, submission: Submission) -> Planned | Result:
         return fault_result(submission.paper.assignment, cause_of(error))
 
 
-def judge_and_score(course: Course, planned: Planned, reports: Sequence[Report]) -> Result:
+def judge_and_score(
+    course: Course, planned: Planned, reports: Sequence[Report], runner: Runner
+) -> Result:
     assignment = planned.submission.paper.assignment
     try:
-        verdicts = judge(planned.submission, reports)
+        verdicts = follow(course, planned, judge(planned, reports), runner)
         return score(course, planned, reports, verdicts)
     except Exception as error:
         return fault_result(assignment, cause_of(error))
@@ -112,11 +119,29 @@ def observe(runs: Runs, runner: Runner) -> list[Report]:
     return [_report_of(job, runner) for job in runs.jobs]
 
 
-def judge(submission: Submission, reports: Sequence[Report]) -> list[Verdicts]:
-    paper = submission.paper
+def judge(planned: Planned, reports: Sequence[Report]) -> list[Verdicts]:
+    paper, accepted = planned.submission.paper, planned.submission.accepted
     if not any(report.in_place for report in reports):
         return [{} for _ in reports]
-    return in_sandbox(paper.assignment, judge_reports, paper, reports, submission.accepted)
+    code = [cells_of(job) for job in planned.runs.jobs]
+    return in_sandbox(paper.assignment, judge_reports, paper, reports, accepted, code)
+
+
+def follow(
+    course: Course, planned: Planned, verdicts: Sequence[Verdicts], runner: Runner
+) -> list[Verdicts]:
+    paper, accepted = planned.submission.paper, planned.submission.accepted
+    with ExitStack() as stack:
+
+        @cache
+        def here() -> Runner:
+            own = runner_here(course, paper.assignment.config.libraries, runner)
+            return stack.enter_context(closing(own)) if own else runner
+
+        return [
+            follow_helpers(paper, job, each, accepted, lambda job: _report_of(job, here()))
+            for job, each in zip(planned.runs.jobs, verdicts, strict=True)
+        ]
 
 
 def score(

@@ -43,6 +43,7 @@ class ClusterRunner:
         warn: Callable[[str], None] = _warn,
         patience: float = 120,
     ) -> None:
+        self.is_remote, self.allow_open = True, allow_open
         self._settings = Settings(tuple(preload), tuple(map(os.path.realpath, hidden)), allow_open)
         self._address, self._warn, self._patience = address, warn, patience
         self._versions = versions(self._settings.preload)

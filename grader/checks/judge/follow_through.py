@@ -11,12 +11,14 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from grader.checks.answers.compare.reading import as_number
 from grader.checks.judge.answer_key import AnswerKey
+from grader.checks.judge.hosts import Workspace
 from grader.checks.probes.observation import Observation
 from grader.checks.probes.spec import Read
 from grader.checks.probes.values import dumps
 from grader.checks.questions.answer_type import Case, Verdict
-from grader.checks.questions.model import Part
+from grader.checks.questions.model import Mistake, Part
 from grader.checks.questions.variant import Variant
 from grader.errors import AuthorError
 
@@ -24,6 +26,7 @@ from grader.errors import AuthorError
 def followed_through(
     key: AnswerKey, part: Part, seen: Observation, earlier: Mapping[str, Observation]
 ) -> Iterator[Verdict]:
+    """Each verdict has in `detail["followed"]` the earlier answers that it rests on."""
     own = _usable_answers(key, part, earlier)
     # A student may have reused one earlier answer and worked another out afresh.
     choices = [own, *({name: own[name]} for name in own if len(own) > 1)] if own else []
@@ -33,12 +36,24 @@ def followed_through(
         except AuthorError:
             continue
         if verdict:
-            note = f"This follows from your own {' and '.join(answers)}, so it earns its marks."
-            yield replace(
-                verdict,
-                feedback=note if verdict.status == "correct" else verdict.feedback,
-                detail={**verdict.detail, "followed": list(answers)},
-            )
+            names = " and ".join(answers)
+            note = f"This follows from your own {names}, so it earns its marks."
+            if verdict.status != "correct":
+                note = f"Marked from your own {names}. {verdict.feedback}"
+            detail = {**verdict.detail, "followed": list(answers)}
+            yield replace(verdict, feedback=note, detail=detail)
+
+
+def named(verdict: Verdict, mistake: Mistake) -> Verdict:
+    credit = max(verdict.credit, mistake.credit)
+    return replace(
+        verdict,
+        status="partial" if credit else "wrong",
+        credit=credit,
+        feedback=mistake.feedback,
+        mistake=mistake.label,
+        detail={**verdict.detail, "diagnosis": verdict.feedback},
+    )
 
 
 def _follow(
@@ -47,14 +62,46 @@ def _follow(
     with key.blame("Follow-through"):
         run = key.run(f"follow {hashlib.sha256(dumps(answers).encode()).hexdigest()}", answers)
     expected = key.observe(key.reference_probe(part.name), run)
-    if expected.state != "ok":
+    if expected.state != "ok" or _takes_no_work(key, part, expected.value, answers):
         return None
     variant = Variant(key.params, run.namespace.__getitem__, key.folder)
     case = Case(key.probe(part.name), expected, variant)
     again = expected if isinstance(case.probe, Read) else key.observe(case.probe, run)
     if again.state != "ok" or key.judge(part.name, again, case, run).status != "correct":
         return None  # such as a result that is not a number
-    return key.judge(part.name, seen, case, run)
+    verdict = key.judge(part.name, seen, case, run)
+    if verdict.status not in ("wrong", "partial"):
+        return verdict
+    for mistake in sorted(part.mistakes, key=lambda each: -each.credit):
+        with suppress(AuthorError):
+            if _has_made(key, mistake, seen, case, run):
+                return named(verdict, mistake)
+    return verdict
+
+
+def _has_made(
+    key: AnswerKey, mistake: Mistake, seen: Observation, case: Case, run: Workspace
+) -> bool:
+    """Whether `seen` is what the mistake gives, from the student's own earlier answers."""
+    name, doing, test = case.probe.name, f"The mistake {mistake.label!r}", mistake.applies
+    if test and not key.call(doing, lambda: bool(test(case.variant))):
+        return False
+    answer = key.call(doing, lambda: mistake.answer(case.variant))
+    other = key.observe(key.reference_probe(name, is_mistake=True), run, {name: answer})
+    as_other = replace(case, expected=other, is_mistake=True)
+    return other.state == "ok" and key.judge(name, seen, as_other, run).status == "correct"
+
+
+def _takes_no_work(key: AnswerKey, part: Part, result: Any, answers: Mapping[str, Any]) -> bool:
+    """A 0 or a 1 often passes through a step unchanged, and would pay for filling in all gaps."""
+    if (number := as_number(result)) not in (0, 1):
+        return False
+    right = as_number(key.expected(part.name).value)
+    return any(
+        as_number(value) == number and as_number(holder.expected(name).value) != right
+        for name, value in answers.items()
+        if (holder := key.holder_of(name))
+    )
 
 
 def _usable_answers(
@@ -63,7 +110,7 @@ def _usable_answers(
     usable = {}
     for name in part.follows:
         holder, seen = key.holder_of(name), earlier.get(name)
-        if holder and seen and seen.state == "ok":
+        if holder and seen and seen.state == "ok" and isinstance(holder.probe(name), Read):
             with suppress(AuthorError):
                 value = holder.call(f"Reading {name}", partial(_other_value, holder, name, seen))
                 if value is not None:

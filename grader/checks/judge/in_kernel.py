@@ -3,7 +3,7 @@
 import base64
 import functools
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,14 @@ from typing import Any
 from grader.checks.judge.answer_key import AnswerKey
 from grader.checks.judge.author_code import load_question
 from grader.checks.judge.forked import within_limits
+from grader.checks.judge.kernel_history import cells_run, run_again
+from grader.checks.judge.right_helpers import (
+    Slips,
+    followed,
+    is_function,
+    swap_source,
+    with_right_helpers,
+)
 from grader.checks.judge.solution import Code
 from grader.checks.judge.verdicts import judge_part
 from grader.checks.probes.observation import Observation
@@ -22,6 +30,8 @@ FORMAT = 2
 VERDICTS = "verdicts.jsonl"
 """Written in the support folder, for the feedback of `grade --engine otter`."""
 _SMALL_VALUE = 2000
+_WHOLE_RUN = 3
+"""Running all the cells again may take this many times as long as one follow-through."""
 
 
 class Session:
@@ -58,15 +68,37 @@ class Session:
             seen = self.seen[name] = self._observe(name, namespace)
             part, accepted = key.parts[name], self.accepted.get(name, ())
             judge = functools.partial(judge_part, key, part, seen, accepted=accepted)
-            verdict = judge(self.seen, follow=False)
-            if part.follows and verdict.status in ("wrong", "partial"):
-                # Otter tests a script's parts in alphabetical order, so some may still be unseen.
-                unseen = [each for each in part.follows if each not in self.seen]
-                earlier = self.seen | {each: self._observe(each, namespace) for each in unseen}
-                verdict = within_limits(lambda: judge(earlier), *self.limits) or verdict
-            self.verdicts[name] = verdict
+            verdict = self.verdicts[name] = judge(self.seen, follow=False)
+            if part.follows and verdict.status not in ("correct", "grader-fault"):
+                self._follow(name, judge, namespace)
             self._record(name, seen)
         return self.verdicts[name]
+
+    def _follow(
+        self, name: str, judge: Callable[[Mapping[str, Observation]], Verdict], namespace: Any
+    ) -> None:
+        key, slips = self._key_of(name), Slips(lambda: cells_run(namespace), self.verdicts)
+        before = followed(key, name)
+        for each in before:  # Otter tests a script's parts in alphabetical order.
+            self.verdict(each, namespace)
+        withheld = [each for each in before if slips.is_invented(key, each)]
+        earlier = {each: seen for each, seen in self.seen.items() if each not in withheld}
+        verdict = self.verdicts[name]
+        if verdict.status in ("wrong", "partial"):
+            verdict = within_limits(lambda: judge(earlier), *self.limits) or verdict
+            self.verdicts[name] = verdict
+        if not (helpers := slips.to_swap(key, name)):
+            return
+
+        def swapped() -> Verdict:
+            names = run_again(namespace, {each: swap_source(key, each) for each in helpers})
+            values = [each for each in before if each in earlier and not is_function(key, each)]
+            seen = {each: self._observe(each, names) for each in (*values, name)}
+            return judge_part(key, key.parts[name], seen[name], seen, self.accepted.get(name, ()))
+
+        seconds, memory = self.limits
+        if again := within_limits(swapped, _WHOLE_RUN * seconds, memory):
+            self.verdicts[name] = with_right_helpers(verdict, again, helpers)
 
     def _key_of(self, name: str) -> AnswerKey:
         return next(key for key in self.keys.values() if name in key.parts)
@@ -88,7 +120,7 @@ class Session:
 
 
 def _code(cells: list[list[Any]]) -> list[Code]:
-    return [Code(file, source, tuple(lines)) for file, source, lines in cells]
+    return [Code(file, source, *map(tuple, lines)) for file, source, *lines in cells]
 
 
 def _files(files: Mapping[str, str]) -> dict[str, bytes]:

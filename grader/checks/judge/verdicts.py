@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from grader.checks.judge.answer_key import AnswerKey
-from grader.checks.judge.follow_through import followed_through
+from grader.checks.judge.follow_through import followed_through, named
 from grader.checks.judge.side_effects import with_side_effects
 from grader.checks.probes.observation import Observation
 from grader.checks.questions.answer_type import Verdict
@@ -101,14 +101,33 @@ def _judge(
             return Verdict("correct", 1, "Accepted as another right answer.", best.answer)
     if best.status not in ("wrong", "partial"):
         return best
+    own = best
     for followed in followed_through(key, part, seen, earlier):
-        best = followed if followed.credit > best.credit else best
+        if (followed.credit, bool(followed.mistake)) > (best.credit, bool(best.mistake)):
+            best = followed
         if best.status == "correct":
             return best
     for mistake in sorted(part.mistakes, key=lambda each: -each.credit):
         if matches(observe_mistake(key, part, mistake)):
-            return _named(best, mistake)
+            if mistake.once and (first := _first_made_in(key, part, mistake, earlier)):
+                note = f"This repeats the slip in your {first}, so it earns its marks."
+                detail = {"followed": [first]}
+                return Verdict("correct", 1, note, own.answer, own.expected, detail=detail)
+            if best.mistake and best.credit > mistake.credit:
+                return best
+            return named(best if best.credit > mistake.credit else own, mistake)
     return best
+
+
+def _first_made_in(
+    key: AnswerKey, part: Part, mistake: Mistake, earlier: Mapping[str, Observation]
+) -> str | None:
+    for name in part.follows:
+        holder, seen = key.holder_of(name), earlier.get(name)
+        verdict = holder and seen and _judge(holder, holder.parts[name], seen, {}, ())
+        if verdict and verdict.mistake == mistake.label:
+            return name
+    return None
 
 
 def _plain(verdict: Verdict) -> Verdict:
@@ -122,18 +141,6 @@ def _plain(verdict: Verdict) -> Verdict:
     detail = json.loads(json.dumps(verdict.detail, default=as_json)) if verdict.detail else {}
     texts = {name: str(getattr(verdict, name)) for name in ("feedback", "answer", "expected")}
     return replace(verdict, credit=float(verdict.credit), detail=detail, **texts)  # type: ignore[arg-type]
-
-
-def _named(verdict: Verdict, mistake: Mistake) -> Verdict:
-    credit = max(verdict.credit, mistake.credit)
-    return replace(
-        verdict,
-        status="partial" if credit else "wrong",
-        credit=credit,
-        feedback=mistake.feedback,
-        mistake=mistake.label,
-        detail={**verdict.detail, "diagnosis": verdict.feedback},
-    )
 
 
 def _unanswered(name: str, seen: Observation) -> Verdict:

@@ -25,6 +25,8 @@ class Mistake:
     credit: float = 0.0
     name: str = ""
     applies: Callable[[Variant], bool] | None = None
+    once: bool = False
+    """Whether it is free for a student who made its namesake in a part that this one follows."""
 
     def __post_init__(self) -> None:
         if not callable(self.answer):

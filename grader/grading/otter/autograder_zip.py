@@ -59,7 +59,9 @@ def _paper_json(course: Course, paper: Paper, accepted: Accepted) -> str:
                 "uses": [used.id for used in question.uses],
                 "draws": [draw_name(source) for source in sources_of(question)],
                 "seed": key.seed,
-                "code": [[f"{path}/solution.py.j2", c.source, c.lines] for c in key.code()],
+                "code": [
+                    [f"{path}/solution.py.j2", c.source, c.lines, c.hidden] for c in key.code()
+                ],
                 "files": {n: base64.b64encode(data).decode() for n, data in key.files().items()},
                 "key": key.save(),
             }

@@ -1,0 +1,36 @@
+"""The cells that stock otter's kernel has run, and running them again with helpers swapped."""
+
+import ast
+import contextlib
+import io
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from grader.checks.judge.dependencies import steps_of
+from grader.checks.probes.observe import CELL_PREFIX
+
+_OTTERS = re.compile(r"^\s*(?:import|from) otter\b|\bgrader\.(?:check|export)", re.MULTILINE)
+_OTTERS_CELLS = ("from otter import Notebook as notebook_", "from otter.execute import Checker")
+_FOR_SHOW = ("self_check", "show_lab")
+
+
+def cells_run(namespace: Mapping[str, Any]) -> list[str]:
+    """IPython keeps them, with their magics turned into Python."""
+    cells = namespace.get("_ih", ())
+    return [cell for cell in cells if isinstance(cell, str) and not cell.startswith(_OTTERS_CELLS)]
+
+
+def run_again(namespace: dict[str, Any], swaps: Mapping[str, str]) -> dict[str, Any]:
+    """A fresh namespace, in which each of `swaps` ran as soon as its name was set."""
+    names = {k: namespace[k] for k in ("__name__", "__file__", "get_ipython") if k in namespace}
+    file = f"{CELL_PREFIX}again>"
+    with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
+        for step in (step for cell in cells_run(namespace) for step in steps_of(cell)):
+            source = ast.unparse(step.node)
+            if source.startswith(_FOR_SHOW) or _OTTERS.search(source):
+                continue
+            for code in (source, *(swaps[name] for name in swaps if name in step.binds)):
+                with contextlib.suppress(Exception, SystemExit):
+                    exec(compile(code, file, "exec"), names)
+    return names

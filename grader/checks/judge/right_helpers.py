@@ -1,0 +1,144 @@
+"""Follow-through from a function: when to swap in the solution's, its code, and what that earns.
+
+A run with a helper swapped in has solution code beside the student's. So only the credit and the
+name of a mistake are kept from it, and never a value, a message or any output.
+"""
+
+import ast
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from grader.checks.judge.answer_key import AnswerKey
+from grader.checks.judge.dependencies import Dependencies, Step, steps_of
+from grader.checks.probes.spec import Calls, Read, Sample, Sequences
+from grader.checks.questions.answer_type import Verdict
+
+_SETTLED = ("correct", "grader-fault")
+
+
+def followed(key: AnswerKey, name: str) -> list[str]:
+    """The parts that `name` follows, however indirectly, earliest first."""
+    holder = key.holder_of(name)
+    direct = holder.parts[name].follows if holder else ()
+    return list(dict.fromkeys(each for one in direct for each in (*followed(key, one), one)))
+
+
+def is_function(key: AnswerKey, name: str) -> bool:
+    holder = key.holder_of(name)
+    return holder is not None and isinstance(holder.probe(name), Calls | Sample | Sequences)
+
+
+class Slips:
+    """What one student's earlier answers mean for later ones. `verdicts` may still be growing."""
+
+    def __init__(
+        self, sources: Callable[[], Iterable[str]], verdicts: Mapping[str, Verdict]
+    ) -> None:
+        self._sources, self._verdicts = sources, verdicts
+
+    @cached_property
+    def _code(self) -> Dependencies:
+        return Dependencies(self._sources())
+
+    def to_swap(self, key: AnswerKey, name: str) -> list[str]:
+        """The student's wrong functions that `name` follows and uses, if it has lost marks."""
+        if self._verdicts[name].status in _SETTLED:
+            return []
+        wrong = [each for each in self._attempts(key, name) if self._is_wrong(each)]
+        used = self._code.under(name) if wrong else set()
+        return [each for each in wrong if each in used]
+
+    def is_invented(self, key: AnswerKey, name: str) -> bool:
+        """Whether a wrong value that functions should have given cannot have come from them."""
+        verdict, earlier = self._verdicts.get(name), followed(key, name)
+        if not verdict or verdict.status != "wrong" or verdict.mistake:
+            return False
+        holder = key.holder_of(name)
+        if not holder or not isinstance(holder.probe(name), Read):
+            return False
+        if not any(is_function(key, each) for each in earlier):
+            return False
+        if not (attempts := self._attempts(key, name)):
+            return True
+        if self._code.is_constant(name):  # It may be typed in from what a wrong function gave.
+            return not any(map(self._is_wrong, attempts))
+        used = self._code.under(name)
+        return any(each in used and self.is_invented(key, each) for each in earlier)
+
+    def _is_wrong(self, name: str) -> bool:
+        return self._verdicts[name].status not in _SETTLED
+
+    def _attempts(self, key: AnswerKey, name: str) -> list[str]:
+        return [
+            each
+            for each in followed(key, name)
+            if each in self._verdicts and self._verdicts[each].status != "blank"
+            if is_function(key, each)
+            if not (self._is_wrong(each) and self._code.is_constant(each))
+        ]
+
+
+def swap_source(key: AnswerKey, helper: str) -> str:
+    """Code that sets `helper` to the solution's, and no other name.
+
+    It holds the imports and the hidden code that the helper needs. Given code, and answers that
+    are values, are read from the student's own work.
+    """
+    holder = key.holder_of(helper)
+    assert holder
+    keys = (*holder.uses, holder)
+    values = {name for each in keys for name in each.parts if not is_function(each, name)}
+    steps: list[Step] = []
+    for cell in (cell for each in keys for cell in each.code()):
+        for step in steps_of(cell.source):
+            lines = range(step.node.lineno, (step.node.end_lineno or 0) + 1)
+            is_hidden = any(line in lines for line in cell.hidden)
+            if step.is_import or helper in step.binds or (is_hidden and not step.binds & values):
+                steps.append(step)
+    body = "\n".join(ast.unparse(step.node) for step in _needed(steps, helper))
+    # In a function, so that the solution's names and the student's cannot disturb each other.
+    inside = ast.parse("def _right(): pass")
+    assert isinstance(inside.body[0], ast.FunctionDef)
+    inside.body[0].body = ast.parse(f"{body}\nreturn {helper}").body
+    return f"{ast.unparse(inside)}\n{helper} = _right()\ndel _right\n"
+
+
+def _needed(steps: Sequence[Step], helper: str) -> list[Step]:
+    tools = {name for step in steps if step.is_import for name in step.binds}
+    bound = {name for step in steps for name in step.binds} - tools
+    wanted = {helper}
+    while True:
+        kept = [step for step in steps if (step.binds | (step.changes & bound)) & wanted]
+        if not (more := {name for step in kept for name in step.reads} - wanted):
+            return kept
+        wanted |= more
+
+
+def with_right_helpers(ordinary: Verdict, swapped: Verdict, helpers: Sequence[str]) -> Verdict:
+    """The better of two verdicts. Of `swapped`, only words that the author wrote are kept."""
+    names = " and ".join(helpers)
+    if swapped.status == "grader-fault":
+        cause = f"the run with the solution's {names} in place of the student's failed"
+        return replace(swapped, detail={"fault": cause})
+    if swapped.status == "needs-review":
+        return Verdict.undecided(f"in the run with the solution's {names}")
+    explains = bool(swapped.mistake) and not ordinary.mistake
+    if swapped.credit < ordinary.credit or (swapped.credit == ordinary.credit and not explains):
+        return ordinary
+    if ordinary.status == "needs-review" and swapped.status != "correct":
+        return ordinary
+    note = f"This goes wrong only because of your {names}, so it earns its marks."
+    if swapped.status != "correct":
+        own = swapped.feedback if swapped.mistake else "It is still only partly right."
+        note = f"Marked with a right {names} in place of yours, so that a slip counts once. {own}"
+    causes = [*helpers, *swapped.detail.get("followed", ())]
+    return Verdict(
+        swapped.status,
+        swapped.credit,
+        note,
+        ordinary.answer,
+        ordinary.expected,
+        detail={"followed": causes},
+        mistake=swapped.mistake,
+    )

@@ -1,0 +1,82 @@
+"""The follow stage: a student's job again, with the solution's helpers in place of wrong ones.
+
+These runs hold solution code. They are made only for parts that have lost marks, and only on
+this machine.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from grader.checks.judge.right_helpers import Slips, followed, swap_source, with_right_helpers
+from grader.checks.judge.verdicts import FAULT_FEEDBACK
+from grader.checks.questions.answer_type import Verdict
+from grader.course.sandboxed import in_sandbox
+from grader.course.variants.paper import Paper
+from grader.grading.judging import Verdicts, judge_swapped, statements_in
+from grader.grading.submissions.statements import describe, split
+from grader.sandbox.job import Cell, Check, Job, Report
+
+_FAILED = Verdict("grader-fault", feedback=FAULT_FEEDBACK)
+
+
+def follow_helpers(
+    paper: Paper,
+    job: Job,
+    ordinary: Verdicts,
+    accepted: Mapping[str, Sequence[str]],
+    run: Callable[[Job], Report],
+) -> Verdicts:
+    """`ordinary`, raised wherever a part does better with right helpers."""
+    verdicts = {name: judged.verdict for name, judged in ordinary.items()}
+    slips = Slips(lambda: statements_in(job), verdicts)
+    question_of = paper.assignment.question_of
+    keys = {name: paper.key(question_of(name)) for name in verdicts}
+    keys = {name: key for name, key in keys.items() if key.parts[name].follows}
+    tried: set[frozenset[str]] = set()
+    for name, key in keys.items():
+        helpers = slips.to_swap(key, name)
+        if not helpers or frozenset(helpers) in tried:
+            continue
+        tried.add(frozenset(helpers))
+        # One run serves every part that these helpers may have spoilt.
+        parts = [each for each in keys if set(helpers) <= set(slips.to_swap(keys[each], each))]
+        code = {helper: swap_source(key, helper) for helper in helpers}
+        values = {each for part in parts for each in followed(keys[part], part)}
+        values = {each for each in values if _is_read(job, each)}
+        again = run(replace(job, steps=tuple(_swapped(job, code, {*parts, *values}))))
+        withheld = [
+            each for each in values if slips.is_invented(paper.key(question_of(each)), each)
+        ]
+        found = in_sandbox(paper.assignment, judge_swapped, paper, again, parts, withheld, accepted)
+        for part in parts:
+            verdicts[part] = with_right_helpers(verdicts[part], found.get(part, _FAILED), helpers)
+    raised = dict(ordinary)
+    for name, verdict in verdicts.items():
+        if verdict is not ordinary[name].verdict:
+            later = ordinary[name].later
+            later = later if later and later.credit > verdict.credit else None
+            raised[name] = replace(ordinary[name], verdict=verdict, later=later)
+    return raised
+
+
+def _is_read(job: Job, name: str) -> bool:
+    return any(
+        isinstance(s, Check) and s.key == name and s.probe["kind"] == "Read" for s in job.steps
+    )
+
+
+def _swapped(job: Job, code: Mapping[str, str], checked: set[str]) -> Iterator[Cell | Check]:
+    """Each helper is replaced as soon as it is set, since the same cell may go on to use it."""
+    for step in job.steps:
+        if isinstance(step, Check):
+            if step.key in checked:
+                yield step
+            continue
+        lines, start = step.source.split("\n"), 0
+        for line, text in split(step.source):
+            if helpers := sorted(describe(text).binds & code.keys()):
+                end = line + text.rstrip("\n").count("\n") + 1
+                yield Cell(f"{step.label} to {end}", "\n".join(lines[start:end]) + "\n")
+                yield from (Cell(f"right {helper}", code[helper]) for helper in helpers)
+                start = end
+        yield replace(step, source="\n".join(lines[start:]))
