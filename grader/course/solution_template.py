@@ -80,6 +80,9 @@ class SolutionTemplate:
         waiting: list[str] = []
         for piece in text.split("\n"):
             content, mark, number = piece.partition(_MARK)
+            if mark and not waiting:  # nearly every line
+                lines.append(Line(content, int(number)))
+                continue
             waiting.append(content)
             if mark:
                 lines += [Line(each, int(number), i > 0) for i, each in enumerate(waiting)]

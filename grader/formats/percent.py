@@ -36,4 +36,4 @@ def commented(markdown: str) -> str:
 
 
 def uncommented(line: str) -> str:
-    return re.sub(r"^# ?", "", line)
+    return line[1:].removeprefix(" ") if line.startswith("#") else line

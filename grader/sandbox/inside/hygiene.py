@@ -39,10 +39,11 @@ class Hygiene:
         left = self._directory
         sys.path[:] = [work if entry == self._work else entry for entry in sys.path]
         self._work, self._supplied = work, set(files)
-        chdir(work)
-        with suppress(OSError):
+        try:
             chdir(directory)
-        self._directory = getcwd()
+        except OSError:
+            chdir(directory := work)
+        self._directory = directory
         return left
 
     def after_unit(self) -> None:

@@ -4,6 +4,7 @@ A student's work and an author's solution both run through this class, so they m
 """
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 from itertools import tee
@@ -11,7 +12,7 @@ from typing import Any, TypeVar
 
 from grader.checks.probes.observation import Failure, Observation, State
 from grader.checks.probes.observe import describe, observe
-from grader.checks.probes.spec import Probe
+from grader.checks.probes.spec import Probe, Read
 from grader.checks.probes.values import TooLarge
 from grader.sandbox.inside.hygiene import Hygiene
 from grader.sandbox.inside.seeding import Seeds
@@ -81,7 +82,9 @@ def run_probe(
 ) -> T:
     """`finish` of what the probe saw. It runs on the probe's clock, as encoding can be slow."""
     process.hygiene.before_check()
-    with process.seeds.aside(seed):
+    # Saving the generators' state costs more than reading a number, which draws nothing.
+    is_inert = type(probe) is Read and type(namespace.get(probe.name)) in (int, float, bool, str)
+    with nullcontext() if is_inert else process.seeds.aside(seed):
         result = process.units.run(
             unit, seconds, lambda: finish(observe(probe, _view(namespace, probe.name)))
         )
