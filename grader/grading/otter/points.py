@@ -1,14 +1,16 @@
 """Turning a verdict into points, by running the part's otter test file."""
 
 import functools
-import importlib.util
 import sys
 import threading
+from importlib import import_module
+from importlib.util import find_spec, module_from_spec
 from typing import Any
 
 from grader.checks.questions.answer_type import Verdict
 from grader.checks.questions.model import Part
 from grader.course.folder import Course
+from grader.errors import GraderError
 from grader.grading.otter.test_files import PLACES, test_file_source
 
 _loading = threading.Lock()
@@ -23,7 +25,11 @@ class _Judged(dict[str, Any]):
 
 
 def score_part(course: Course, part: Part, verdict: Verdict) -> float:
-    return _score(test_file_source(course, part), float(verdict.credit))
+    source = test_file_source(course, part)
+    # Otter gives 0, and no error, for a file in which it finds no test.
+    if part.points and not _score(source, 1.0):
+        raise GraderError(f"otter gives no points for a right answer to {part.name}")
+    return _score(source, float(verdict.credit))
 
 
 @functools.lru_cache(maxsize=4096)
@@ -38,11 +44,19 @@ def _score(source: str, credit: float) -> float:
 def _test_files() -> Any:
     """`otter.test_files`, without the second that `import otter` spends on its exporters."""
     with _loading:
-        if "otter" in sys.modules or (spec := importlib.util.find_spec("otter")) is None:
-            return importlib.import_module("otter.test_files")
-        sys.modules["otter"] = importlib.util.module_from_spec(spec)
-        try:
-            return importlib.import_module("otter.test_files")
-        finally:  # Whoever imports otter later gets the whole of it.
-            for name in [name for name in sys.modules if name.partition(".")[0] == "otter"]:
-                del sys.modules[name]
+        if (
+            "otter" in sys.modules
+            or not (spec := find_spec("otter"))
+            or not (loader := spec.loader)
+        ):
+            return import_module("otter.test_files")
+        package = sys.modules["otter"] = module_from_spec(spec)
+        test_files = import_module("otter.test_files")
+
+    def load_the_rest(name: str) -> Any:
+        del vars(package)["__getattr__"]
+        loader.exec_module(package)
+        return getattr(package, name)
+
+    vars(package)["__getattr__"] = load_the_rest
+    return test_files
