@@ -2,53 +2,86 @@
 
 import re
 import unicodedata
-from datetime import datetime
+from datetime import datetime, timedelta
+from functools import lru_cache
 
 _MONTHS = (
-    "jan january januar jän jänner janv janvier ene enero januari janeiro gen gennaio",
-    "feb february februar févr février febrero februari fev fevereiro febbraio",
-    "mar march mär märz mars marzo maart mrt março",
-    "apr april avr avril abr abril aprile",
-    "may mai mayo mei maio mag maggio maj",
-    "jun june juni juin junio junho giu giugno",
-    "jul july juli juil juillet julio julho lug luglio",
-    "aug august août ago agosto augustus",
-    "sep sept september septembre septiembre set setembro settembre",
-    "oct october okt oktober octobre octubre out outubro ott ottobre",
-    "nov november novembre noviembre novembro",
-    "dec december dez dezember déc décembre dic diciembre dezembro dicembre",
+    *("january", "february", "march", "april", "may", "june", "july"),
+    *("august", "september", "october", "november", "december"),
 )
-_MONTH = {word: number for number, words in enumerate(_MONTHS, 1) for word in words.split()}
-_DATE = re.compile(
-    r"(?:(?P<day>\d{1,2})\.? (?:de )?(?P<month>[^\W\d]+)\.?"
-    r"|(?P<month_first>[^\W\d]+)\.? (?P<day_second>\d{1,2}))"
-    r",? (?:de )?(?P<year>\d{4}),? (?P<clock>.+)"
+_MONTH = {word: number for number, name in enumerate(_MONTHS, 1) for word in (name, name[:3])}
+_ENGLISH = re.compile(
+    r"(?:(?P<day>\d{1,2})\.? (?P<month>[a-z]+)\.?"
+    r"|(?P<month_first>[a-z]+)\.? (?P<day_second>\d{1,2}))"
+    r",? (?P<year>\d{4}),? (?P<clock>.+)"
 )
+_UNITS = {"year": 365 * 86400, "day": 86400, "hour": 3600, "min": 60, "sec": 1}
+_MAX_LENGTH = 100
 # An unpadded hour may run into the minutes: "111 PM" is 13:11, which strptime reads as 23:01.
 _CLOCK = re.compile(r"(\d{1,2}?)[:_.h]?(\d\d)(?::(\d\d))? ?(?:([ap])\.? ?m\.?)?")
 _NUMERIC = re.compile(r"(\d{1,4})([./-])(\d\d?)\2(\d{1,4}),? +(\d\d?:\d\d.*)")
 
 
 def parse_time(text: str) -> datetime | None:
-    """ISO, or a date with the month in words and then a time of day. None for anything else."""
+    """ISO, or a date in the words of any language with a time of day. None for anything else."""
     text = " ".join(unicodedata.normalize("NFKC", text).split())
     try:
         if re.match(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d", text):
             return datetime.fromisoformat(re.sub(r" ?(Z|UTC)$", "Z", re.sub(" (?=[+-])", "", text)))
-        date = _DATE.search(text.lower())
+        date = _ENGLISH.search(text.lower())
         clock = date and _CLOCK.fullmatch(date["clock"])
-        if not date or not clock:
-            return None
+        month = date and _MONTH.get(date["month"] or date["month_first"])
+        if not (date and clock and month):
+            return _in_words(text)
         hour = int(clock[1])
         if clock[4]:
             if not 1 <= hour <= 12:
                 return None
             hour = hour % 12 + 12 * (clock[4] == "p")
-        month = _MONTH[date["month"] or date["month_first"]]
         day = int(date["day"] or date["day_second"])
         return datetime(int(date["year"]), month, day, hour, int(clock[2]), int(clock[3] or 0))
-    except (KeyError, ValueError):
+    except ValueError:
         return None
+
+
+@lru_cache(maxsize=4096)
+def _in_words(text: str) -> datetime | None:
+    """The library is slow to load, and would guess at a missing time or at 03/06/2026."""
+    text = re.sub(r"(\d{4},? \d\d?)[_h]?(\d\d)(?=\D*$)", r"\1:\2", text)
+    clock = re.search(r"(?<![\d.])(\d\d?)[:.](\d\d)(?::\d\d)?\D*$", text)
+    date = text[: clock.start()] if clock and len(text) <= _MAX_LENGTH else ""
+    if not clock or not re.search(r"\d{4}", date) or re.search(r"\d[./-]\d\d?[./-]\d", date):
+        return None
+    import dateparser
+
+    found = dateparser.parse(text, settings={"STRICT_PARSING": True, "PARSERS": ["absolute-time"]})
+    if found is None or found.tzinfo or not re.search(r"[^\W\d_]", date):
+        return None
+    return found if (found.hour % 12, found.minute) == (int(clock[1]) % 12, int(clock[2])) else None
+
+
+def parse_length(text: str) -> tuple[timedelta, timedelta] | None:
+    """The least and most that "2 days 3 hours" can mean, in any language: one unit, or that and
+    the next smaller one, with the rest cut off."""
+    pairs = re.findall(r"(\d{1,4}) ?([^\W\d_]+)", text[:_MAX_LENGTH])
+    sizes = [*_UNITS.values(), 1]
+    if len(pairs) not in (1, 2) or (unit := _seconds_in(pairs[0][1].lower())) not in sizes:
+        return None
+    smaller = sizes[sizes.index(unit) + 1]
+    seconds = sum(int(n) * size for (n, _), size in zip(pairs, (unit, smaller), strict=False))
+    return timedelta(seconds=seconds), timedelta(seconds=seconds + smaller)
+
+
+@lru_cache(maxsize=64)
+def _seconds_in(unit: str) -> int:
+    if english := _UNITS.get(unit.removesuffix("s")):
+        return english
+    import dateparser
+
+    now = datetime(2002, 6, 1)
+    settings = {"RELATIVE_BASE": now, "PARSERS": ["relative-time"], "TIMEZONE": "UTC"}
+    then = dateparser.parse(f"1 {unit}", settings=settings)  # type: ignore[arg-type]
+    return round(abs(now - then).total_seconds()) if then else 0
 
 
 def read_moment(value: object) -> datetime:

@@ -193,6 +193,13 @@ def identifier(table: Table, row: Row, column: int | None) -> str:
     return text
 
 
+def says_no(text: str) -> bool:
+    """Whether an LMS's cell of yes or no, in the language of its user, is no."""
+    return bool(
+        re.fullmatch(r"n\w{1,3}|ei|hayır|нет|ні|όχι|否|いいえ|아니[오요]|لا|לא", text.lower())
+    )
+
+
 def points_in(text: str) -> float | None:
     """The positive number in an LMS's own cell, which may group its thousands."""
     text = re.sub(r"[.,' ](?=\d{3}[.,]\d)", "", text)

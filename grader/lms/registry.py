@@ -21,3 +21,5 @@ TABLES = ("csv", "xlsx")
 EXPORT_FORMATS = (*TABLES, *sorted(name for name, lms in SYSTEMS.items() if lms.imports_marks))
 TAKE_FEEDBACK = sorted(name for name, lms in SYSTEMS.items() if lms.feedback_advice)
 TAKE_HANDOUTS = [name for name in TAKE_FEEDBACK if SYSTEMS[name].takes_handouts]
+TAKE_COMMENTS = [lms.title for lms in SYSTEMS.values() if lms.imports_comments]
+TITLES = sorted(lms.title for name, lms in SYSTEMS.items() if name != "plain")

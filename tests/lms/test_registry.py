@@ -31,3 +31,8 @@ def with_toy(tmp_path_factory):
 @pytest.mark.parametrize("command", ["export", "hand-out", "return-feedback"])
 def test_the_commands_offer_it(with_toy, command):
     assert b"|toy]" in with_toy("-m", "grader", command, "--help")
+
+
+@pytest.mark.parametrize("command", ["roster", "export"])
+def test_the_help_names_it(with_toy, command):
+    assert b"Toy" in with_toy("-m", "grader", command, "--help")

@@ -11,7 +11,7 @@ from grader.cli.support import note, open_assignment, printable, progress_bar, s
 from grader.formats import wording
 from grader.formats.files import write_atomically
 from grader.formats.tables import read_bytes
-from grader.lms.registry import EXPORT_FORMATS, TAKE_FEEDBACK
+from grader.lms.registry import EXPORT_FORMATS, TAKE_COMMENTS, TAKE_FEEDBACK
 
 
 @click.command()
@@ -27,7 +27,9 @@ from grader.lms.registry import EXPORT_FORMATS, TAKE_FEEDBACK
 @lms_options.auto_only
 @lms_options.missing_as_zero
 @click.option("--changed", is_flag=True, help="Only the marks changed since the last export.")
-@click.option("--comments", is_flag=True, help="Add feedback as text (not Canvas, Brightspace).")
+@click.option(
+    "--comments", is_flag=True, help=f"Add feedback as text ({', '.join(TAKE_COMMENTS)}, tables)."
+)
 def export(name: str, lms: str, output: Path, into: Path | None, **choices: Any) -> None:
     """Write the marks as the file that an LMS imports.
 

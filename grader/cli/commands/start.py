@@ -14,6 +14,7 @@ from grader.cli.support import find_course, note, open_course, print_table, prog
 from grader.errors import GraderError
 from grader.formats.files import write_atomically
 from grader.formats.tables import read_bytes
+from grader.lms.registry import TITLES
 from grader.sandbox.platforms import NO_SANDBOX, has_sandbox, require_sandbox
 
 if TYPE_CHECKING:
@@ -162,18 +163,20 @@ def report_data(course: "Course") -> list[str]:
     return [f"mend the {each.subject}, as said above" for each in checks if each.problems]
 
 
-@click.command()
+_ROSTER_HELP = f"""Import or update the class. Without FILE, list it.
+
+FILE is a CSV or XLSX table with the columns id,name,email, or an export from
+{", ".join(TITLES[:-1])} or {TITLES[-1]}. Students who leave keep their work.
+"""
+
+
+@click.command(help=_ROSTER_HELP)
 @click.argument("file", type=options.FILE, required=False)
 @click.option("--add", is_flag=True, help="FILE is only part of the class: nobody leaves.")
 @click.option("--dry-run", is_flag=True, help="Show who would join and leave, and change nothing.")
 @click.option("--id-column", metavar="TITLE", help="Read a plain table, with its ids here.")
 @options.encoding
 def roster(file: Path | None, add: bool, dry_run: bool, id_column: str | None) -> None:
-    """Import or update the class. Without FILE, list it.
-
-    FILE is a CSV or XLSX table with the columns id,name,email, or an export from Canvas, Moodle,
-    Blackboard, Brightspace or Gradescope. Students who leave keep their work.
-    """
     from grader.gradebook.students import list_students
     from grader.lms.intake.roster import import_roster
 

@@ -4,7 +4,7 @@ import base64
 import hashlib
 import secrets
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from grader.course.assignment import Assignment
 from grader.course.folder import Course
@@ -35,7 +35,8 @@ def class_page(
     common: Common | None = None
     records: dict[str, str] = {}
     secret, size = course.secret, 0
-    for student, files in each_handout(course, book, assignment, enrolled_ids(book), progress):
+    students = enrolled_ids(book)
+    for student, files in each_handout(course, book, assignment, students, progress):
         common = common or _common(course, assignment, files)
         typed = personal_code(secret, student).replace("-", "") if codes else student
         typed = unicodedata.normalize("NFC", typed).lower()
@@ -56,7 +57,16 @@ def class_page(
         "common": _sealed(class_key, deflate(common.hint + common.text)),
         "records": dict(sorted(records.items())),  # so that their order says nothing
     }
-    return course.render("delivery/class_page.html.j2", assignment=assignment, data=data)
+    what = "personal code" if codes else _kind_of_id(students)
+    return course.render("delivery/class_page.html.j2", assignment=assignment, data=data, what=what)
+
+
+def _kind_of_id(students: Sequence[str]) -> str:
+    """A class list without ids, such as Moodle's by default, makes the emails the ids."""
+    emails = sum("@" in student for student in students)
+    if emails == len(students):
+        return "email address"
+    return "student id or, if that is not found, your email address" if emails else "student id"
 
 
 def _common(course: Course, assignment: Assignment, example: Mapping[str, bytes]) -> Common:

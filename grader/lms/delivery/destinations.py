@@ -87,19 +87,28 @@ def _unclaimed_worksheet(book: Gradebook, lms: Lms) -> int | None:
 
 
 def choose_column(
-    book: Gradebook, assignment: Assignment, listing: ClassList, title: str | None, *, given: bool
+    book: Gradebook, assignment: Assignment, listing: ClassList, title: str | None
 ) -> GradeColumn | None:
     """The column asked for, used before, or called like the assignment. None if there are none."""
     if listing.per_assignment:
         return listing.columns[0]
     remembered = setting(book, assignment.name, f"{listing.lms}.column")
-    for wanted in [title] if title else [remembered, assignment.title, assignment.name]:
-        if wanted and (column := _titled(listing, wanted)):
-            return column
+    was_named = remembered == setting(book, assignment.name, f"{listing.lms}.named column")
+    fitting = (
+        found
+        for wanted in ([title] if title else [remembered, assignment.title, assignment.name])
+        if wanted and (found := _titled(listing, wanted))
+    )
+    if column := next(fitting, None):
+        # Version 1.0 also remembered a column that it had only guessed.
+        if not was_named and (rival := next(fitting, column)) != column:
+            raise GraderError(
+                f"The marks of {assignment.name} last went to {column.title!r}, but "
+                f"{listing.source} also has {rival.title!r}. Say which with --column."
+            )
+        return column
     if not listing.columns:
         return None
-    if given and not title and len(listing.columns) == 1:
-        return listing.columns[0]
     raise GraderError(
         f"{listing.source} has no grade column called {title or assignment.title!r}. It has: "
         f"{', '.join(repr(column.title) for column in listing.columns)}. Name one with --column, "

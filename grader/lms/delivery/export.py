@@ -133,7 +133,8 @@ def _import_file(
     export.destination, export.notes = matched, [*listing.notes, *final.notes]
     if not listing.per_assignment:
         twins = sum(other.title == column.title for other in listing.columns) > 1
-        export.settings[f"{lms.name}.column"] = column.header if twins else column.title
+        for name in ("column", "named column"):
+            export.settings[f"{lms.name}.{name}"] = column.header if twins else column.title
     scores = {student: one.scaled(column.points) for student, one in final.marks.items()}
     if absent := [student for student in scores if student not in matched.people]:
         export.notes.append(
@@ -178,8 +179,7 @@ def _column(
 ) -> GradeColumn:
     listing, column = matched.listing, None
     if listing.per_assignment or not options.new_column:
-        given = options.into is not None
-        column = destinations.choose_column(book, assignment, listing, options.column, given=given)
+        column = destinations.choose_column(book, assignment, listing, options.column)
     if column is None:
         column = lms.new_column(
             options.column or assignment.title, options.out_of or final.possible

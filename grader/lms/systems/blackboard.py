@@ -23,12 +23,16 @@ from grader.lms.model import (
     identifier,
     match_cell,
     points_in,
+    says_no,
 )
 
 _COLUMN = re.compile(r"(?P<title>.*?)\s*(?:[\[［](?P<about>[^\[\]]*)[\]］])?\s*\|\d+")
 _ENTRY = re.compile(
-    r"(?P<prefix>[^/]+?_[^/]+?)_attempt_(?P<stamp>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))"
+    r"(?P<prefix>[^/_]*_[^/]+?)_(?P<word>[^\d_/]{1,30})_(?P<stamp>\d{4}(?:-\d\d){5})"
+    r"(?:\.txt|_(?P<file>.+))"
 )
+_IDENTITY = ["Last Name", "First Name", "Username", "Student ID"]
+_BY_USERNAME = ("blackboard", USERNAME, ID)
 _FEEDBACK = ["Grading Notes", "Notes Format", "Feedback to Learner", "Feedback Format"]
 
 
@@ -43,9 +47,9 @@ class Blackboard(Lms):
         return table.has("Username") and table.has("Last Access", "Availability")
 
     def class_list(self, table: Table) -> ClassList:
-        username, number = table.require("Username"), table.find("Student ID")
-        available, section = table.find("Availability"), table.find("Child Course ID")
-        last, first = table.find("Last Name"), table.find("First Name")
+        username, number, available, last, first = _identity_columns(table)
+        section = table.find("Child Course ID")
+        titles = {} if table.has("Username") else {"titles": "\n".join(table.header[:4])}
         people = []
         for row in table.rows:
             if not row[username]:
@@ -56,9 +60,9 @@ class Blackboard(Lms):
                     full_name(table, row),
                     username=row[username],
                     section=row[section],
-                    active=row[available].casefold() != "no",
+                    active=not says_no(row[available]),
                     key=row[username],
-                    cells={"Last Name": row[last], "First Name": row[first]},
+                    cells={"Last Name": row[last], "First Name": row[first], **titles},
                     line=row.line,
                 )
                 people.append(person)
@@ -70,7 +74,14 @@ class Blackboard(Lms):
         return ClassList(self.name, table.source, people, columns)
 
     def downloaded(self, name: str, lookup: StudentLookup) -> bool:
-        return bool(_ENTRY.fullmatch(name))
+        if not (found := _ENTRY.fullmatch(name)):
+            return False
+        # The word is translated. Any word would fit others' file names, but not with a username.
+        words = found["prefix"].split("_")
+        usernames = ("_".join(words[n:]) for n in range(1, len(words)))
+        return found["word"] == "attempt" or any(
+            lookup.find_any(username, _BY_USERNAME) for username in usernames
+        )
 
     def uploads(self, entries: Sequence[Entry], lookup: StudentLookup) -> list[Upload]:
         uploads: dict[tuple[str, str], Upload] = {}
@@ -106,7 +117,14 @@ class Blackboard(Lms):
         self, listing: ClassList, column: GradeColumn, grades: Sequence[Grade]
     ) -> bytes:
         has_comments = bool(grades) and all(grade.comment for grade in grades)
-        header = ["Last Name", "First Name", "Username", "Student ID", column.header]
+        titles = listing.people[0].cells.get("titles")
+        if titles and has_comments:
+            raise GraderError(
+                f"{listing.source} is not in English, and the titles of Blackboard's feedback "
+                "columns are known only in English. Leave out --comments, or download it again "
+                "with Blackboard set to English."
+            )
+        header = [*(titles.split("\n") if titles else _IDENTITY), column.header]
         rows: list[list[Cell]] = [
             [
                 grade.person.cells["Last Name"],
@@ -122,6 +140,15 @@ class Blackboard(Lms):
 
     def import_advice(self, listing: ClassList) -> str:
         return "In Blackboard's gradebook, choose Upload (in Original: Work Offline > Upload)."
+
+
+def _identity_columns(table: Table) -> tuple[int | None, ...]:
+    """Username, id, availability, last and first name. Other languages keep the English order."""
+    first_grade = next((n for n, title in enumerate(table.header) if _COLUMN.fullmatch(title)), 0)
+    if table.has("Username") or first_grade < len(_IDENTITY):
+        others = ("Student ID", "Availability", "Last Name", "First Name")
+        return table.require("Username"), *map(table.find, others)
+    return 2, 3, 5 if first_grade > 5 else None, 0, 1
 
 
 def _points(about: str) -> float | None:
@@ -149,8 +176,7 @@ def _identify(upload: Upload, stated: str, shared: str, lookup: StudentLookup) -
     cuts = [n for n, char in enumerate(upload.key) if char == "_"]
     cuts = [n for n in cuts if n < len(shared)] or cuts
     usernames = [stated] if stated else [upload.key[n + 1 :] for n in cuts]
-    systems = (Blackboard.name, USERNAME, ID)
-    known = {name: found for name in usernames if (found := lookup.find_any(name, systems))}
+    known = {name: found for name in usernames if (found := lookup.find_any(name, _BY_USERNAME))}
     if len(known or usernames) == 1:
         upload.key, upload.key_lasts = next(iter(known or usernames)), True
     upload.identify(

@@ -135,6 +135,8 @@ class FakeCanvas:
         record, form = self.records[user], request.form
         if "submission[posted_grade]" in form:
             score = float(form["submission[posted_grade]"])
+            if form.get("prefer_points_over_scheme") != "true":
+                score = 25.0  # as if the number were the name of a scheme's top grade
             for one in self.shared_grades if user in self.shared_grades else [user]:
                 lost = (self.late_percent or 0) / 100 * 25 * bool(self.records[one].get("late"))
                 self.records[one].update(entered_score=score, score=score - lost, excused=False)

@@ -3,6 +3,7 @@ from dataclasses import replace
 import openpyxl
 import pytest
 
+from grader.gradebook.delivery import save_setting
 from grader.lms.recognise import read_class_list
 from tests.lms import school
 from tests.lms.school import ABSENT, ACCENTED, CLASS, LATE, NAMESAKE, RESUBMITTER
@@ -62,6 +63,37 @@ def test_the_column_is_never_guessed_but_is_remembered(graded):
     assert graded.export("canvas")[0][5] == "Quiz (70)"
     new = graded.export("canvas", "--new-column", "--column", "Final Score")
     assert [row[5] for row in new[:3]] == ["final score", "10", "8"]
+
+
+def test_an_only_column_is_not_guessed_and_an_old_guess_is_not_kept(graded):
+    midterm = graded.file("midterm.csv", school.canvas_export().replace(b"Week 1 (71)", b"Notes"))
+    assert "It has: 'Quiz'" in graded.refused_export("canvas", "--into", midterm)
+    with graded.opened() as (_, book, _):
+        save_setting(book, "tiny", "canvas.column", "Quiz")
+    graded.roster(school.canvas_export().replace(b"Week 1", b"Three small questions"))
+    assert "last went to 'Quiz'" in graded.refused_export("canvas")
+    graded.export("canvas", "--column", "Quiz")
+    assert graded.export("canvas")[0][5] == "Quiz (70)"
+
+
+def test_blackboard_in_french(graded):
+    english = school.blackboard_export().decode("utf-16")
+    titles = [
+        "Nom",
+        "Prénom",
+        "Nom d'utilisateur",
+        "Code Étudiant",
+        "Dernier accès",
+        "Disponibilité",
+    ]
+    rows = [line.replace('"', "").split("\t") for line in english.splitlines()]
+    rows[0][:6], rows[-1][5] = titles, "Non"
+    assert "1 left" in graded.roster(school.table(rows))
+    files = school.blackboard_download([school.Work(LATE, school.FIRST_TRY, b"x")])
+    report = graded.take_in({n.replace("attempt", "Tentative"): c for n, c in files.items()})
+    assert [(a.student, a.submitted_at) for a in report.added] == [(LATE.id, school.FIRST_TRY)]
+    written = graded.export("blackboard", *WEEK, "--partial")
+    assert written[0][:4] == titles[:4] and written[1][2:] == ["ipena", "0070001", "20"]
 
 
 def test_the_wrong_file_is_refused(graded):

@@ -86,6 +86,17 @@ def test_a_doubtful_submitter_gets_an_error_and_no_score(course, tmp_path, users
     assert cause in done.stderr and "Traceback" not in done.stderr
 
 
+@pytest.mark.parametrize(
+    ("users", "owner"), [([{"sid": None, "email": "tutor@example.edu"}], "s3"), ([], "original")]
+)
+def test_a_tutors_trial_is_graded_on_the_numbers_of_its_handout(course, tmp_path, users, owner):
+    if owner == "original":
+        run_cli("build", "tiny", "--staff", "--original", cwd=course)
+    done, results = autograde(course, tmp_path, users, solution(course, owner))
+    assert done.returncode == 0, done.stderr
+    assert results["score"] == 8 and "trial run" in results["output"]
+
+
 def test_classmates_variants_are_gone_before_the_runner_starts(course, tmp_path, monkeypatch):
     def list_variants(*args, **kwargs):
         raise LookupError(len(list(tmp_path.glob("source/class/*"))))

@@ -138,10 +138,10 @@ class CanvasClient:
         return bytes(content)
 
     def grade(self, user: str, score: str | None) -> None:
-        """None excuses the student."""
+        """None excuses the student. Unless told, Canvas may read "4" as the name of a grade."""
         change = {"excuse": True} if score is None else {"posted_grade": score}
         with self._doing(f"grade user {user}"):
-            self._submission(user).edit(submission=change)
+            self._submission(user).edit(submission=change, prefer_points_over_scheme=True)
 
     def comment(self, user: str, text: str, files: Mapping[str, bytes]) -> None:
         with self._doing(f"send files to user {user}"):

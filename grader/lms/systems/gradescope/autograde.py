@@ -15,10 +15,15 @@ from grader.formats.archives import open_download, read_entries
 from grader.formats.files import write_atomically
 from grader.gradebook.result import Result
 from grader.grading.stages import grade_files
+from grader.lms.stamps import stamped_owners
 from grader.sandbox.local import LocalRunner
 
 FORMAT = 1
 CLASS = "class"
+_TRIAL = (
+    "This is a trial run: the submitter is not on the class list, so the work was graded on the "
+    "numbers of the handout that it came from. If you are a student, tell your tutor."
+)
 
 
 def autograde(root: Path) -> None:
@@ -26,15 +31,17 @@ def autograde(root: Path) -> None:
     source, output = root / "source", root / "results" / "results.json"
     output.unlink(missing_ok=True)
     index = _read(source / CLASS / "index.json")
-    number = _variant_of(_read(root / "submission_metadata.json").get("users") or [], index)
-    variant = _read(source / CLASS / f"{number}.json")
+    users = _read(root / "submission_metadata.json").get("users") or []
+    with open_download(root / "submission") as entries:
+        files, problems = read_entries(entries)
+    is_trial = not any(_sid(user) or _variants_of(user, index) for user in users)
+    number = _stamped_variant(files, index) if is_trial else _variant_of(users, index)
+    variant = index["original"] if number is None else _read(source / CLASS / f"{number}.json")
     shutil.rmtree(source / CLASS)
     course = Course(source / "course")
     assignment = course.assignment(index["assignment"])
     draws = {name: Drawn(*drawn) for name, drawn in variant["draws"].items()}
     paper, accepted = Paper(assignment, variant["owner"], draws), index["accepted"]
-    with open_download(root / "submission") as entries:
-        files, problems = read_entries(entries)
     # Gradescope's container is the outer wall, and may allow no sandbox inside it.
     with LocalRunner(1, assignment.config.libraries, hidden=[root], allow_open=True) as runner:
         if open_guards := [guard.name for guard in runner.inspect().guards if not guard.holds]:
@@ -45,7 +52,11 @@ def autograde(root: Path) -> None:
     undecided = [p.name for p in result.parts if not p.manual and p.score is None]
     if causes := [*problems, *map(str, result.review), *undecided]:
         raise GraderError("A tutor must look at this submission. " + " ".join(causes))
-    write_atomically(output, json.dumps(_results(result, assignment), indent=1))
+    results = _results(result, assignment)
+    if is_trial:
+        results["output"] = _TRIAL
+        results["extra_data"]["flags"].append(f"a trial, on the numbers of {paper.owner}")
+    write_atomically(output, json.dumps(results, indent=1))
 
 
 def _read(path: Path) -> dict[str, Any]:
@@ -55,19 +66,32 @@ def _read(path: Path) -> dict[str, Any]:
         raise GraderError(f"Cannot read {path}: {error}") from error
 
 
+def _sid(user: Mapping[str, Any]) -> str:
+    return str(user.get("sid") or "").strip()
+
+
+def _variants_of(user: Mapping[str, Any], index: Mapping[str, Any]) -> set[int]:
+    email = str(user.get("email") or "").casefold()
+    return {
+        student["variant"]
+        for student in index["students"]
+        if _sid(user) in student["ids"] or (email and email == student["email"].casefold())
+    }
+
+
+def _stamped_variant(files: Mapping[str, bytes], index: Mapping[str, Any]) -> int | None:
+    """Test Autograder submits as the tutor, who has no student id and no variant."""
+    owners = stamped_owners(files.values())
+    return index["owners"].get(owners[0]) if owners else None
+
+
 def _variant_of(users: Sequence[Mapping[str, Any]], index: Mapping[str, Any]) -> int:
     variants = set()
     for user in users:
-        sid, email = str(user.get("sid") or "").strip(), str(user.get("email") or "").casefold()
-        found = {
-            student["variant"]
-            for student in index["students"]
-            if sid in student["ids"] or (email and email == student["email"].casefold())
-        }
-        if not found:
+        if not (found := _variants_of(user, index)):
             raise GraderError(
-                f"{user.get('name')!r} (id {sid!r}, {email!r}) is not in the class. Import the "
-                "roster, build, and upload a new autograder."
+                f"{user.get('name')!r} (id {_sid(user)!r}, {user.get('email')!r}) is not in the "
+                "class. Import the roster, build, and upload a new autograder."
             )
         variants |= found
     if len(variants) != 1:

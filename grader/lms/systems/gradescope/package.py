@@ -7,6 +7,8 @@ from pathlib import Path
 from grader.course.assignment import Assignment
 from grader.course.bundled import PACKAGE, bundled_dir
 from grader.course.folder import Course
+from grader.course.variants.drawing import original_paper
+from grader.course.variants.paper import Paper
 from grader.errors import GraderError
 from grader.formats.zips import zip_bytes
 from grader.gradebook.book import Gradebook
@@ -41,6 +43,11 @@ def _copies(course: Course, assignment: Assignment) -> dict[str, Path]:
     return copies | {f"course/assignments/{assignment.name}/assignment.toml": settings}
 
 
+def _variant(paper: Paper, partners: list[str]) -> dict[str, object]:
+    draws = {name: (drawn.text, drawn.seed) for name, drawn in paper.draws.items()}
+    return {"owner": paper.owner, "partners": partners, "draws": draws}
+
+
 def _class(book: Gradebook, assignment: Assignment) -> dict[str, bytes]:
     owners, aliases = owners_by_student(book, assignment.name), all_aliases(book)
     numbers = {owner: number for number, owner in enumerate(sorted(set(owners.values())))}
@@ -49,11 +56,7 @@ def _class(book: Gradebook, assignment: Assignment) -> dict[str, bytes]:
         if (paper := drawn_paper(book, assignment, owner)) is None:
             unbuilt.append(owner)
             continue
-        variant = {
-            "owner": owner,
-            "partners": members(book, assignment.name, owner) if is_group(owner) else [],
-            "draws": {name: (drawn.text, drawn.seed) for name, drawn in paper.draws.items()},
-        }
+        variant = _variant(paper, members(book, assignment.name, owner) if is_group(owner) else [])
         files[f"{CLASS}/{number}.json"] = json.dumps(variant).encode()
     if unbuilt or not numbers:
         who = f"{len(unbuilt)} students have" if numbers else "Nobody has"
@@ -62,6 +65,8 @@ def _class(book: Gradebook, assignment: Assignment) -> dict[str, bytes]:
         "format": FORMAT,
         "assignment": assignment.name,
         "accepted": accepted_answers(book, assignment.name),
+        "owners": numbers,
+        "original": _variant(original_paper(assignment), []),
         "students": [
             {
                 "ids": [student.id, aliases.get(student.id, {}).get("id", student.id)],
