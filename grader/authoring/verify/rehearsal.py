@@ -54,7 +54,7 @@ def rehearse(course: Course, paper: Paper, runner: Runner, labs: bool) -> Iterat
     )
     yield from _solved_faults(grade_files(course, paper, solved, runner))
     for part in grade_files(course, paper, untouched, runner).parts:
-        if part.score != 0:
+        if part.score != 0 and not paper.assignment.parts[part.name].type.passes_untouched:
             text = f"In the untouched handout it is {part.status}, not 0. {part.feedback}"
             yield Fault("stub", part.question, part.name, text)
     checks = run_self_checks(course, paper, solved, runner)

@@ -33,6 +33,15 @@ def finding_lines(result: Verification) -> Iterator[str]:
         for mistake in () if result.faults else part.mistakes:
             if (name, mistake.label) not in survey.applied:
                 yield f"Note: {name}: the mistake {mistake.label!r} applied to no variant."
+    parts = result.assignment.parts.items()
+    if weaker := [name for name, part in parts if part.type.runs_beside_the_student]:
+        yield (
+            f"Note: the tests of {', '.join(weaker)} run beside the student's code. That code "
+            "could read their expected values, or pass them with an object that equals anything."
+        )
+    for name, part in result.assignment.parts.items():
+        if part.type.passes_untouched and part.points:
+            yield f"Note: {name}: a student can earn it without answering."
     for finding in result.faults:
         fault, first = finding.fault, label(finding.variants[0])
         place = "/".join(filter(None, (fault.question, fault.part))) or result.assignment.name

@@ -5,8 +5,11 @@ from typing import Any
 
 from grader.checks.probes import spec
 from grader.checks.probes.probe import Probe
+from grader.checks.probes.statements import Evaluate, RunTest
 
 KINDS: tuple[type[Probe], ...] = (
+    Evaluate,
+    RunTest,
     spec.Read,
     spec.Calls,
     spec.Sample,

@@ -90,8 +90,12 @@ class AnswerType(ABC):
 
     partial_credits: tuple[float, ...] = ()
     """Every credit between 0 and 1 that `verdict` can give."""
+    passes_untouched: bool = False
+    """Whether the author knows that the stub earns its marks, so that this is no fault."""
 
     marked_by_hand: ClassVar[bool] = False
+    runs_beside_the_student: ClassVar[bool] = False
+    """Whether its tests, expected values included, run in the student's own process."""
     has_few_answers: ClassVar[bool] = False
     """Whether ruling one answer out gives much away, as among a few options."""
     is_sampled: ClassVar[bool] = False

@@ -59,7 +59,7 @@ def all_faults(paper: Paper, question_id: str, thorough: bool = False) -> Iterat
     stub = run_stub(paper, question_id)
     for name, part in key.parts.items():
         verdict = judge_part(key, part, key.observe(key.probe(name), stub.workspace), {})
-        if verdict.credit:
+        if verdict.credit and not part.type.passes_untouched:
             text = f"The untouched stub earns {verdict.credit:.0%}. Is a solution comment missing?"
             yield Fault("stub", question_id, name, text)
     if thorough:
