@@ -34,5 +34,11 @@ def cli():
 
 
 @pytest.fixture
+def no_sandbox(monkeypatch):
+    """Run solutions in this process, for a test of many variants that is not about running them."""
+    monkeypatch.setattr("grader.checks.judge.hosts.is_sandboxed", lambda: True)
+
+
+@pytest.fixture
 def course_dir(tmp_path):
     return make_course(tmp_path / "course")

@@ -90,7 +90,7 @@ saved = int(open("saved.txt").read()) + 1 if os.path.exists("saved.txt") else 0
     [
         ("while True: pass", "still running after 1 s"),
         ("sum(range(10**13))", "still running after 1 s"),
-        ("[bytes(10**7) + b'x' for _ in range(10**4)]", "MB of memory"),
+        ("b'x' * 10**10", "MB of memory"),
         ("import os; os._exit(3)", "ended Python"),
         ("input()", "EOFError"),
         ("open('../../../elsewhere', 'w')", "Error"),

@@ -130,7 +130,7 @@ def test_erase_clears_the_first_releases_leftovers_and_nothing_of_the_tutors(bus
         "copies/.backup-00aa11bb/backup.zip",
         ".restore-k3j_9a0x/.grader/gradebook.sqlite",
         "build/tiny/marking/.k3j_9a0x/tom/why.html",
-        ".grader/formats/files/ab/.0123456789abcdef.part",
+        ".grader/files/ab/.0123456789abcdef.part",
     ]
     own = [".backup-20260101/notes.txt", ".notes.part"]
     for name in left + own:

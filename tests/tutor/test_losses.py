@@ -190,7 +190,7 @@ def test_restore_checks_hashes_and_puts_no_bad_file_over_a_good_one(saved, tmp_p
     bad = write_zip(tmp_path / "bad.zip", read_zip(saved.backup) | {name: b"rot"})
     assert "work.py of ann" in saved.run("restore", bad, tmp_path / "copy")
     assert not (tmp_path / "copy" / name).exists()
-    assert len(list(tmp_path.glob("copy/.grader/formats/files/*/*"))) == 1
+    assert len(list(tmp_path.glob("copy/.grader/files/*/*"))) == 1
     assert "damaged" not in saved.run("restore", bad, "--replace")
     assert not problems(saved)
 

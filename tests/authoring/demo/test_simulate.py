@@ -7,7 +7,7 @@ from grader.course.worksheet import make_worksheet
 from tests.conftest import make_course
 
 
-def test_a_slip_leaves_the_later_questions_running(tmp_path):
+def test_a_slip_leaves_the_later_questions_running(tmp_path, no_sandbox):
     course = Course.open(make_course(tmp_path))
     paper = original_paper(course.assignment("tiny"))
     worksheet, perimeters = make_worksheet(course, paper), set()

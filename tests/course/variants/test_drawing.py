@@ -20,7 +20,7 @@ def key(files, student):
     return json.loads(files[f"staff/{student}/key.json"])
 
 
-def test_a_thousand_students_get_a_thousand_keys(course_dir):
+def test_a_thousand_students_get_a_thousand_keys(course_dir, no_sandbox):
     tiny = Course(course_dir).assignment("tiny")
     assert len({key_text(draw_paper(tiny, b"fixed", f"s{n}")) for n in range(1000)}) == 1000
 

@@ -172,7 +172,7 @@ def test_withdrawn_work_is_still_exported_and_erased(course_dir):
     office.run("student", "export", LATE.id, "-o", "theirs.zip")
     assert {b"withdrawn", b"kept"} <= set(school.read_zip(office.root / "theirs.zip").values())
     office.run("student", "erase", LATE.id, "--yes")
-    assert not list(office.root.glob(".grader/formats/files/*/*"))
+    assert not list(office.root.glob(".grader/files/*/*"))
     assert LATE.id.encode() not in (office.root / ".grader/gradebook.sqlite").read_bytes()
 
 
