@@ -39,6 +39,13 @@ MAX_FILE_TEXT = 200_000
 _JINJA = re.compile(r"\{\{.*?\}\}|\{%.*?%\}", re.DOTALL)
 _GOES_ON = r"(?![\w.]?\d|\s*(?:[-+*/^×·(]\s*[\w(]|\\|or\b|,\s*[\"\d]))"
 """After a value, a sign that it is only the start of an expression or of a list of options."""
+_AFTER_NAME = r"[`$*\"']*\s*"
+_STATED_NUMBER = re.compile(
+    rf"{_AFTER_NAME}(?:[=:≈]=?|\\approx|is(?: about)?)\s*[`$]*({NUMBER}){_GOES_ON}"
+)
+_STATED_LITERAL = re.compile(
+    rf"""{_AFTER_NAME}==?\s*`?("[^"\n]*"|'[^'\n]*'|True|False|[\[{{(][^`\n]*[\]}})]){_GOES_ON}"""
+)
 _BRIEF_OUTPUT = 12
 _TELLING_ATOMS = 4
 _TELLING_CODE = 16
@@ -181,14 +188,11 @@ def _value_leak(key: AnswerKey, name: str, shown: Shown, chance: _Chance) -> Lea
 
 def _labelled(name: str, shown: Shown) -> Iterator[tuple[str, Any]]:
     """The values that the text sets beside `name`, or under it in a table of one row."""
-    label = rf"(?<![\w.]){re.escape(name)}[`$*\"']*\s*"
-    number = rf"{label}(?:[=:≈]=?|\\approx|is(?: about)?)\s*[`$]*({NUMBER}){_GOES_ON}"
-    for token in re.findall(number, shown.plain):
-        yield token, value_of(token)
-    literal = (
-        rf"""{label}==?\s*`?("[^"\n]*"|'[^'\n]*'|True|False|[\[{{(][^`\n]*[\]}})]){_GOES_ON}"""
-    )
-    texts = set(re.findall(literal, shown.plain))
+    # Only this short pattern is compiled for each name, which every new process must do afresh.
+    ends = [m.end() for m in re.finditer(rf"(?<![\w.]){re.escape(name)}", shown.plain)]
+    for found in filter(None, (_STATED_NUMBER.match(shown.plain, end) for end in ends)):
+        yield found[1], value_of(found[1])
+    texts = {found[1] for end in ends if (found := _STATED_LITERAL.match(shown.plain, end))}
     for text in texts if len(texts) == 1 else ():  # Several are the options on offer.
         try:
             value = plain(ast.literal_eval(text))
