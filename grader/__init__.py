@@ -39,6 +39,7 @@ _HOMES = {
     "kept_test": "checks.answers.kept_test",
     "method": "checks.probes.spec",
     "number": "checks.answers.number",
+    "scenario": "checks.answers.scenario",
     "stateful": "checks.answers.stateful",
     "witness": "checks.answers.witness",
     "written": "checks.answers.written",

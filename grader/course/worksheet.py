@@ -52,6 +52,7 @@ def make_worksheet(course: Course, paper: Paper) -> Worksheet:
     setup = course.render(
         "handout/setup.py.j2",
         sheet=worksheet,
+        subjects=_subjects(paper),
         checks={question.id: _self_checks(paper, question) for question in assignment.questions},
         has_labs=any(cell.role == "lab" for cell in questions),
     )
@@ -103,6 +104,13 @@ def _self_checks(paper: Paper, question: BankQuestion) -> list[tuple[str, str, s
         return part.name, form.description, form.test, part.example
 
     return [check(part) for part in question.spec.parts]
+
+
+def _subjects(paper: Paper) -> dict[str, list[str]]:
+    """What each part tests, where it is not named after that."""
+    keys = [paper.key(question.id) for question in paper.assignment.questions]
+    named = {name: list(key.form(name).names) for key in keys for name in key.parts}
+    return {name: names for name, names in named.items() if names not in ([], [name])}
 
 
 def _embedded(files: Mapping[str, bytes]) -> dict[str, str]:

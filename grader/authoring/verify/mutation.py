@@ -60,9 +60,10 @@ def mutate(papers: Sequence[Paper], runner: Runner, progress: Progress = silent)
 
 def _mutants(key: AnswerKey) -> list[Mutant]:
     printing = [
-        name
+        subject
         for name, part in key.parts.items()
         if part.type.compares_output(key.probe(name), key.expected(name))
+        for subject in key.probe(name).subjects
     ]
     return mutants_of(key.code(), printing)
 

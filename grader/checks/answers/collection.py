@@ -62,11 +62,14 @@ def collection(
     ignore_case: bool = False,
     tolerance: float = DEFAULT,
     absolute: float = 0.0,
+    strict: bool = False,
     **options: Unpack[PartOptions],
 ) -> Part:
     """The solution's items in any container, and in any order unless `ordered`."""
     near = Tolerance(tolerance, absolute)
-    rules = Rules(near, any_order=not ordered, ignore_case=ignore_case, ordered=ordered)
+    rules = Rules(
+        near, any_order=not ordered, ignore_case=ignore_case, ordered=ordered, strict=strict
+    )
     return Part(name, Collection(name, rules), **options)
 
 

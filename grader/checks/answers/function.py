@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import accumulate, pairwise
 from typing import Any, Unpack
 
 from numpy.random import Generator
@@ -16,6 +17,7 @@ from grader.checks.answers.compare.effects import (
     judge_result,
     returns_nothing,
 )
+from grader.checks.answers.compare.objects import for_solution
 from grader.checks.answers.compare.outcomes import (
     CALLABLE,
     CORRECT,
@@ -28,6 +30,7 @@ from grader.checks.answers.compare.outcomes import (
 )
 from grader.checks.answers.compare.reading import hashable
 from grader.checks.answers.compare.rules import Rules
+from grader.checks.answers.compare.shares import Shares
 from grader.checks.answers.compare.showing import show_call
 from grader.checks.answers.compare.tolerance import DEFAULT, RESIDUE, Tolerance
 from grader.checks.probes.effects import Channel
@@ -39,7 +42,7 @@ from grader.checks.questions.model import Part, PartOptions
 from grader.checks.questions.variant import Variant
 from grader.errors import AuthorError
 
-MakeCalls = Callable[[Variant, Generator], Sequence[Call]]
+MakeCalls = Callable[[Variant, Generator], Sequence[Call | Sequence[Call]]]
 Check = Callable[[Call, Outcome, Outcome, Variant], Ruling]
 
 
@@ -52,12 +55,18 @@ class Function(AnswerType):
     partial_credits: tuple[float, ...] = ()
     effects: EffectOptions = field(default_factory=EffectOptions)
     returns_none: bool = False
+    of: str = ""
+    shares: Shares | None = None
 
     def probe(self, name: str, variant: Variant, rng: Generator) -> Calls:
-        return Calls(name, checked_calls(name, self.calls(variant, rng)), new_seed(rng))
+        given = self.calls(variant, rng)
+        groups = self.shares.groups(name, given) if self.shares else []
+        calls = sum(groups, ()) if groups else checked_calls(name, given)
+        sizes = tuple(map(len, groups))
+        return Calls(name, calls, new_seed(rng), self.of, self.rules.strict, sizes)
 
     def form(self, variant: Variant) -> Form:
-        return CALLABLE
+        return replace(CALLABLE, names=[self.of] if self.of else [])
 
     def compares_output(self, probe: Probe, expected: Observation) -> bool:
         return "printed" in self.effects.channels(self._implied(expected.outcomes))
@@ -65,6 +74,7 @@ class Function(AnswerType):
     def side_effect(self, name: str, seen: Observation) -> str:
         is_changed = any(each.effects.arguments for each in seen.outcomes)
         if is_changed and self.effects.arguments == "unchanged":
+            name = self.of or name
             return f"Your {name} changes what it is given, which may be the cause. Fix that first."
         return ""
 
@@ -73,19 +83,30 @@ class Function(AnswerType):
         calls = case.probe.calls
         if len(seen.outcomes) != len(calls):
             return GARBLED
+        judge = replace(
+            self, rules=for_solution(self.rules, (case.solution or case.expected).outcomes)
+        )
+        if not self.shares:
+            return judge._worst(seen, case, slice(None))
+        ends = accumulate(case.probe.groups, initial=0)
+        each = [judge._worst(seen, case, slice(*span)) for span in pairwise(ends)]
+        return self.shares.verdict(each, len(calls))
+
+    def _worst(self, seen: Observation, case: Case, span: slice) -> Verdict:
+        assert isinstance(case.probe, Calls)
+        name, calls = case.probe.subjects[0], case.probe.calls
         worst: tuple[Verdict, Call, Outcome, Outcome] | None = None
         solution = (case.solution or case.expected).outcomes
         implied = self._implied(solution)
         is_free = bool(implied) and not (self.returns_none or gives_values(solution))
-        for call, got, want, model in zip(
-            calls, seen.outcomes, case.expected.outcomes, solution, strict=True
-        ):
+        trials = zip(calls, seen.outcomes, case.expected.outcomes, solution, strict=True)
+        for call, got, want, model in list(trials)[span]:
             trial = call, got, want
             verdict = self._judge(*trial, case, is_free)
             channels = self.effects.channels(implied if returns_nothing(model) else ())
             if channels and (verdict.credit or verdict.status == "needs-review"):
                 demands = Demands(channels, self.effects, self.rules, case.is_mistake)
-                done = demands.judge(case.probe.name, *trial)
+                done = demands.judge(name, *trial)
                 verdict = min(verdict, done, key=_rank)
             if verdict.status != "correct" and (not worst or _rank(verdict) < _rank(worst[0])):
                 worst = (verdict, *trial)
@@ -94,14 +115,14 @@ class Function(AnswerType):
         if worst is None:
             return replace(CORRECT, answer=f"Right on all {len(calls)} test calls.")
         verdict, call, got, want = worst
-        return about_call(verdict, show_call(case.probe.name, call), got, want)
+        return about_call(verdict, show_call(name, call), got, want)
 
     def _implied(self, solution: Sequence[Outcome]) -> tuple[Channel, ...]:
         """A check is handed the effects, and decides for itself."""
         return () if self.check else implied_channels(solution)
 
     def _judge(self, call: Call, got: Outcome, want: Outcome, case: Case, is_free: bool) -> Verdict:
-        name, check = case.probe.name, self.check
+        name, check = case.probe.subjects[0], self.check
         if got.raised or want.raised:
             called = show_call(name, call)
             return judge_raising(called, got, want, self.raises, case.is_mistake) or GARBLED
@@ -138,6 +159,10 @@ def function(
     raises: Any = None,
     check: Check | None = None,
     partial_credits: Sequence[float] = (),
+    shares: int | Sequence[int] | None = None,
+    of: str = "",
+    strict: bool = False,
+    index: bool = False,
     **options: Unpack[PartOptions],
 ) -> Part:
     """A function that gives the solution's result for each of `calls(v, rng)`.
@@ -145,7 +170,8 @@ def function(
     Where the solution raises an exception named in `raises`, so must the student's.
     `check(call, got, expected, v)` replaces equality where more than one result is right.
     Where the solution returns None, its effects are compared. `prints` and `arguments` say which
-    effects count on every call.
+    effects count on every call. `shares` gives credit for each call or list of calls, and `of`
+    names the function where the part has another name.
     """
     if not callable(calls):
         raise AuthorError(f"{name}: write calls=lambda v, rng: [call(...), ...].")
@@ -153,14 +179,22 @@ def function(
         raise AuthorError(f"{name}: only a check can give partial_credits.")
     if ordered and any_order:
         raise AuthorError(f"{name}: give ordered or any_order, not both.")
+    if partial_credits and shares is not None:
+        raise AuthorError(f"{name}: give shares or partial_credits, not both.")
+    if not isinstance(of, str) or (of and not of.isidentifier()):
+        raise AuthorError(f'{name}: of is the name of a function, as in of="median".')
+    split = None if shares is None else Shares.checked(name, shares)
+    rules = Rules(Tolerance(tolerance, absolute), any_order=any_order, ordered=ordered)
     kind = Function(
         calls,
-        Rules(Tolerance(tolerance, absolute), any_order=any_order, ordered=ordered),
+        replace(rules, any_dtype=not strict, index=index, strict=strict),
         exception_names(name, raises),
         check,
-        declared_credits(name, partial_credits),
+        split.steps if split else declared_credits(name, partial_credits),
         EffectOptions(prints, arguments).checked(name),
         returns_none,
+        of,
+        split,
     )
     return Part(name, kind, **options)
 
@@ -171,4 +205,37 @@ EXAMPLE = Example(
     right=["def spread(xs): return sorted(xs)[-1] - sorted(xs)[0]"],
     wrong=["def spread(xs): return max(xs)"],
     unreadable=["def spread(xs): return 'wide'"],
+)
+
+HIGHER_ORDER = Example(
+    """
+def calls(v, rng):
+    step = 17
+    return [call(lambda x: x + step, 41), [call(abs, -3), call(str.upper, "kw")]]
+
+function("twice", calls=calls, shares=[3, 1])
+""",
+    "def twice(f, x): return f(f(x))",
+    right=[
+        "twice = lambda f, x: f(f(x))",
+        "def twice(f, x):\n    for _ in 1, 2: x = f(x)\n    return x",
+        "def twice(g, x):\n    once = g(x)\n    return g(once)",
+    ],
+    partial=["def twice(f, x): return f(x)", "def twice(f, x): return f(f(x)) if x > 0 else x"],
+    wrong=["def twice(f, x): return x", "def twice(f, x): return 2 * f(x)"],
+)
+
+STRICT = Example(
+    "function('odds_are_lazy', of='odds', calls=lambda v, rng: [call(17, 22)], strict=True)",
+    "def odds(a, b): yield from range(a | 1, b, 2)",
+    right=[
+        "def odds(a, b): return (n for n in range(a, b) if n % 2)",
+        "def odds(a, b):\n    for n in range(a, b):\n        if n % 2: yield n",
+        "odds = lambda a, b: (2 * k + 1 for k in range(a // 2, b // 2))",
+    ],
+    wrong=[
+        "def odds(a, b): return list(range(a | 1, b, 2))",
+        "def odds(a, b): return range(a | 1, b, 2)",
+        "def odds(a, b): return (n / 1 for n in range(a | 1, b, 2))",
+    ],
 )

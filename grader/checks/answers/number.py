@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Unpack
 
+from grader.checks.answers.compare.objects import type_difference
 from grader.checks.answers.compare.reading import as_float, as_number, kind_of, number_in, scalar
 from grader.checks.answers.compare.showing import show
 from grader.checks.answers.compare.tolerance import DEFAULT, Tolerance
@@ -23,6 +24,7 @@ class Number(AnswerType):
     figures: int | None = None
     decimals: int | None = None
     valid: Callable[[float, Variant], bool] | None = None
+    strict: bool = False
 
     def form(self, variant: Variant) -> Form:
         return Form(
@@ -66,6 +68,8 @@ class Number(AnswerType):
             return verdict("unreadable", f"This should be a number; it is {kind_of(seen.value)}.")
         if math.isnan(as_float(got)):
             return verdict("unreadable", "This should be a number; it is NaN (not a number).")
+        if self.strict and (found := type_difference(seen.value, case.expected.value)):
+            return verdict("wrong", found.sentence)
         if self._agrees(got, want):
             return verdict("correct")
         if Tolerance(0.005).close(as_float(got), want) and isinstance(got, float):
@@ -106,6 +110,7 @@ def number(
     figures: int | None = None,
     decimals: int | None = None,
     valid: Callable[[float, Variant], bool] | None = None,
+    strict: bool = False,
     **options: Unpack[PartOptions],
 ) -> Part:
     """A number within a relative `tolerance` or an `absolute` one, or right to so many
@@ -117,7 +122,9 @@ def number(
     if valid is not None and not callable(valid):
         raise AuthorError(f"{name}: valid is a function, such as lambda x, v: x > 0.")
     return Part(
-        name, Number(name, Tolerance(tolerance, absolute), figures, decimals, valid), **options
+        name,
+        Number(name, Tolerance(tolerance, absolute), figures, decimals, valid, strict),
+        **options,
     )
 
 

@@ -15,6 +15,7 @@ from grader.checks.answers.compare.effects import (
     judge_result,
     returns_nothing,
 )
+from grader.checks.answers.compare.objects import for_solution
 from grader.checks.answers.compare.outcomes import (
     CORRECT,
     GARBLED,
@@ -81,7 +82,7 @@ class Stateful(AnswerType):
         strict = self.returns_none
         if strict is None:
             strict = tuple(method for method, outcomes in methods.items() if gives_values(outcomes))
-        doubt = None
+        doubt, rules = None, for_solution(self.rules, solution.outcomes)
         for (script, at), got, want, model in zip(
             steps, seen.outcomes, case.expected.outcomes, solution.outcomes, strict=True
         ):
@@ -90,7 +91,7 @@ class Stateful(AnswerType):
                 story = _story(name, script, at)
                 verdict = judge_raising(story, got, want, self.raises, case.is_mistake) or GARBLED
             else:
-                verdict = judge_result(got, want, self.rules, call.method not in strict)
+                verdict = judge_result(got, want, rules, call.method not in strict)
             channels = self.effects.channels(implied[call.method] if returns_nothing(model) else ())
             if channels and verdict.status == "correct":
                 demands = Demands(channels, self.effects, self.rules, case.is_mistake)

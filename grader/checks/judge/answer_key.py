@@ -103,9 +103,9 @@ class AnswerKey:
         return self._expected[name]
 
     def form(self, name: str) -> Form:
-        def ask() -> list[str]:
+        def ask() -> list[Any]:
             form = self.parts[name].type.form(self.variant)
-            return [form.description, form.test]
+            return [form.description, form.test, *([list(form.names)] if form.names else [])]
 
         return Form(*self._fact(name, "form", lambda: self.call(f"The form of {name}", ask)))
 
@@ -166,11 +166,11 @@ class AnswerKey:
 
     def observe_answer(self, probe: Probe, answer: Any) -> Observation:
         """What the probe sees of another answer, such as a named mistake's."""
-        workspace = self._workspace("again")
+        workspace, names = self._workspace("again"), probe.standing_in(answer, self.namespace)
         if probe.runs_code:  # Code may read and write files.
             workspace.furnish(self._all_files())
             workspace = workspace.branch(f"{self.label} {self.seed} other")
-        return self.observe(probe, workspace, {probe.name: answer})
+        return self.observe(probe, workspace, names)
 
     def judge(
         self, name: str, seen: Observation, case: Case, where: Workspace | None = None
@@ -275,6 +275,8 @@ class AnswerKey:
         problem = f"gives no usable {name} ({seen.failure or seen.state})"
         if seen.state == "undefined":
             problem = f"never sets {name}, which question.py lists as a part"
+            if seen.value:
+                problem = f"never sets {seen.value}, which the part {name} uses"
         raise AuthorError(
             f"The solution {problem}.", self.folder / "solution.py.j2", None, self.label
         )

@@ -87,7 +87,8 @@ def _has_made(
     if test and not key.call(doing, lambda: bool(test(case.variant))):
         return False
     answer = key.call(doing, lambda: mistake.answer(case.variant))
-    other = key.observe(key.reference_probe(name, is_mistake=True), run, {name: answer})
+    probe = key.reference_probe(name, is_mistake=True)
+    other = key.observe(probe, run, probe.standing_in(answer, lambda: run.namespace))
     as_other = replace(case, expected=other, is_mistake=True)
     return other.state == "ok" and key.judge(name, seen, as_other, run).status == "correct"
 

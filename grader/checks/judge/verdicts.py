@@ -149,6 +149,7 @@ def _unanswered(name: str, seen: Observation) -> Verdict:
         case "blank":
             return Verdict("blank", feedback="No answer was given.")
         case "undefined":
+            name = seen.value[:100] if isinstance(seen.value, str) else name
             return Verdict("blank", feedback=f"Nothing is named {name}. Check its spelling.")
         case "too-large":
             why = f": {failure.message}" if failure else ""

@@ -5,6 +5,7 @@ from typing import Any
 
 from grader.checks.probes import spec
 from grader.checks.probes.probe import Probe
+from grader.checks.probes.script import Script
 from grader.checks.probes.statements import Evaluate, RunTest
 
 KINDS: tuple[type[Probe], ...] = (
@@ -14,6 +15,7 @@ KINDS: tuple[type[Probe], ...] = (
     spec.Calls,
     spec.Sample,
     spec.Sequences,
+    Script,
 )
 
 

@@ -14,9 +14,10 @@ import numpy as np
 
 from grader.checks.probes.effects import NO_EFFECTS
 from grader.checks.probes.observation import Failure, Observation, Outcome
+from grader.checks.probes.shipped import Shipped
 from grader.checks.probes.spec import Call, Calls, Lookup, Probe, Rng, Sample, Sequences
 from grader.checks.probes.trouble import find_trouble
-from grader.checks.probes.values import TooLarge, plain
+from grader.checks.probes.values import TooLarge, plain, plain_result
 from grader.checks.probes.watching.arguments import state_of
 from grader.checks.probes.watching.output import captured_output
 from grader.checks.probes.watching.watch import Lent, Watch, watching
@@ -35,18 +36,19 @@ class Interrupted(BaseException):
 
 def observe(probe: Probe, namespace: Mapping[str, Any]) -> Observation:
     """Run `probe`. Only `Interrupted`, `MemoryError` and `KeyboardInterrupt` get through."""
-    if probe.needs_name and probe.name not in namespace:
-        return Observation("undefined")
-    target = namespace.get(probe.name)
+    name = probe.subjects[0]
+    if probe.needs_name and name not in namespace:
+        return Observation("undefined", None if name == probe.name else name)
+    target = namespace.get(name)
     if probe.needs_name and (target is None or target is Ellipsis):
         return Observation("blank")
     try:
-        if probe.runs_code and probe.needs_name and _is_stub(target):
+        if probe.runs_code and probe.needs_name and is_stub(target):
             return Observation("blank")
         if not isinstance(probe, Calls | Sample | Sequences):
             return probe.look(target, namespace)
         if not callable(target):
-            wrong = f"{probe.name} is a {type(target).__name__}, which cannot be called"
+            wrong = f"{name} is a {type(target).__name__}, which cannot be called"
             return Observation("error", failure=Failure("TypeError", wrong))
         outcomes = _exercise(probe, target, namespace)
     except TooLarge as error:
@@ -54,7 +56,7 @@ def observe(probe: Probe, namespace: Mapping[str, Any]) -> Observation:
     except (Exception, SystemExit) as error:
         _raise_if_out_of_memory(error)
         return Observation("error", failure=describe(error))
-    if outcomes and all(map(_is_unanswered, outcomes)):
+    if outcomes and all(map(is_unanswered, outcomes)):
         return Observation("blank")
     return Observation("ok", outcomes=tuple(outcomes))
 
@@ -87,18 +89,18 @@ def describe(error: BaseException) -> Failure:
     return Failure(type(error).__name__, message[:500], cell, line, code[:300], bases, trouble)
 
 
-def _is_unanswered(outcome: Outcome) -> bool:
+def is_unanswered(outcome: Outcome) -> bool:
     if outcome.raised:
         return outcome.raised.type == "NotImplementedError"
     return outcome.value is Ellipsis
 
 
-def _is_stub(target: Any) -> bool:
+def is_stub(target: Any) -> bool:
     """Whether a function, or every method of a class, still does nothing but hold `...`."""
     if isinstance(target, type):
         members = [getattr(m, "fget", m) for m in vars(target).values()]
         methods = [m for m in members if isinstance(m, FunctionType)]
-        return bool(methods) and all(map(_is_stub, methods))
+        return bool(methods) and all(map(is_stub, methods))
     if not isinstance(target, FunctionType):
         return False
     import dis
@@ -115,26 +117,38 @@ def _is_stub(target: Any) -> bool:
     return True
 
 
+def run_once(
+    action: Callable[[Any], Any], namespace: Mapping[str, Any], seed: int, typed: bool = False
+) -> Outcome:
+    """The outcome of `action(rng)`, with its effects."""
+    with captured_output() as output, watching(output, namespace) as watch:
+        return _call_once(action, Call((Rng(),)), _seeded(seed), watch, typed)
+
+
+def _seeded(seed: int) -> np.random.Generator:
+    # Seeding the global generators too lets a regrade repeat for code that ignores `rng`.
+    random.seed(seed)
+    np.random.seed(seed % 2**32)
+    return np.random.default_rng(seed)
+
+
 def _exercise(
     probe: Calls | Sample | Sequences, target: Any, namespace: Mapping[str, Any]
 ) -> list[Outcome]:
-    # Seeding the global generators too lets a regrade repeat for code that ignores `rng`.
-    random.seed(probe.seed)
-    np.random.seed(probe.seed % 2**32)
-    rng = np.random.default_rng(probe.seed)
+    rng = _seeded(probe.seed)
     with captured_output() as output:
         if isinstance(probe, Sample):
             return [_sample(target, each, probe.draws, rng) for each in probe.calls]
         with watching(output, namespace) as watch:
             if isinstance(probe, Calls):
-                return [_call_once(target, each, rng, watch) for each in probe.calls]
+                return [_call_once(target, each, rng, watch, probe.typed) for each in probe.calls]
             plays = (_play(target, each, rng, watch, probe.watch_object) for each in probe.scripts)
             return [outcome for play in plays for outcome in play]
 
 
-def _guarded(action: Callable[[], Any], lookups: list[Any]) -> Outcome:
+def _guarded(action: Callable[[], Any], lookups: list[Any], typed: bool = False) -> Outcome:
     try:
-        return Outcome(plain(action()), None, tuple(plain(lookups)))
+        return Outcome(plain_result(action(), typed), None, tuple(plain(lookups)))
     except TooLarge:
         raise
     except (Exception, SystemExit) as error:
@@ -164,6 +178,8 @@ def _supplier(argument: Any, rng: Any, lookups: list[Any]) -> Callable[[], Any]:
     if isinstance(argument, Lookup):
         recorder = _recorder(argument.table, lookups)
         return lambda: recorder
+    if isinstance(argument, Shipped):
+        return argument.build
     if isinstance(argument, _IMMUTABLE):
         return lambda: argument
     if isinstance(argument, list) and all(isinstance(item, _IMMUTABLE) for item in argument):
@@ -197,14 +213,16 @@ def _as_key(value: Any) -> Any:
     return value.item() if isinstance(value, np.generic) else value
 
 
-def _watched(action: Callable[..., Any], call: Call, rng: Any, watch: Watch) -> Outcome:
+def _watched(
+    action: Callable[..., Any], call: Call, rng: Any, watch: Watch, typed: bool = False
+) -> Outcome:
     """The outcome of `action` on fresh copies of the call's arguments, with its effects."""
     lookups: list[Any] = []
     lent: list[Lent] = []
 
     def lend(key: int | str, argument: Any) -> Any:
         given = _supplier(argument, rng, lookups)()
-        if given is not argument and not isinstance(argument, Rng | Lookup):
+        if given is not argument and not isinstance(argument, Rng | Lookup | Shipped):
             lent.append((key, given, argument))
         return given
 
@@ -212,14 +230,14 @@ def _watched(action: Callable[..., Any], call: Call, rng: Any, watch: Watch) -> 
         args = [lend(position, each) for position, each in enumerate(call.args)]
         return action(*args, **{key: lend(key, each) for key, each in call.kwargs.items()})
 
-    outcome = _guarded(act, lookups)
+    outcome = _guarded(act, lookups, typed)
     effects = watch.take(lent)
     return outcome if effects is NO_EFFECTS else replace(outcome, effects=effects)
 
 
-def _call_once(function: Any, call: Call, rng: Any, watch: Watch) -> Outcome:
+def _call_once(function: Any, call: Call, rng: Any, watch: Watch, typed: bool = False) -> Outcome:
     watch.new_page()
-    return _watched(function, call, rng, watch)
+    return _watched(function, call, rng, watch, typed)
 
 
 def _sample(function: Any, call: Call, draws: int, rng: Any) -> Outcome:

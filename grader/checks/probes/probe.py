@@ -1,6 +1,6 @@
 """What every kind of probe tells about itself."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
 from typing import Any, ClassVar, Self
 
@@ -23,6 +23,11 @@ class Probe:
     needs_name: ClassVar[bool] = True
     """Whether the work is missing or blank when `name` is, and unchanged while `name` is."""
 
+    @property
+    def subjects(self) -> tuple[str, ...]:
+        """The names in the work that it observes. With `needs_name`, the first is its target."""
+        return (self.name,)
+
     def look(self, target: Any, namespace: Mapping[str, Any]) -> Observation:
         """Observe `target`, the value of `name`. `observe` reports whatever this raises."""
         raise NotImplementedError(f"{type(self).__name__} has no look()")
@@ -38,6 +43,10 @@ class Probe:
     def idle_answer(self) -> Any:
         """Code that does nothing, and so must not earn full marks. None if there is no such."""
         return do_nothing if self.runs_code else None
+
+    def standing_in(self, answer: Any, solution: Callable[[], Mapping[str, Any]]) -> dict[str, Any]:
+        """The names to observe where `answer`, such as a named mistake, replaces the solution's."""
+        return {self.subjects[0]: answer}
 
     def preview(self, expected: Observation) -> list[str] | None:
         """Lines that tell the author what is expected, where the bare results would not do."""

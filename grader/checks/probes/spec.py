@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 from grader.checks.probes.observation import Observation
+from grader.checks.probes.packing import holds_function, ship
 from grader.checks.probes.probe import Idle
 from grader.checks.probes.probe import Probe as Probe
+from grader.checks.probes.shipped import Shipped
 from grader.checks.probes.values import decode, encode, plain
 
 
@@ -64,13 +66,26 @@ class Calls(Probe):
 
     calls: tuple[Call, ...]
     seed: int = 0
+    of: str = ""
+    """The function, where the part has another name."""
+    typed: bool = False
+    """Whether to tell a list from a range, a deque or an iterator."""
+    groups: tuple[int, ...] = ()
+    """How many of the calls, in turn, earn each share of the credit."""
+
+    @property
+    def subjects(self) -> tuple[str, ...]:
+        return (self.of or self.name,)
 
     def to_json(self) -> dict[str, Any]:
-        return {"calls": calls_to_json(self.calls), "seed": self.seed}
+        extras = {"of": self.of, "typed": self.typed, "groups": list(self.groups)}
+        used = {key: value for key, value in extras.items() if value}
+        return {"calls": calls_to_json(self.calls), "seed": self.seed, **used}
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
-        return cls(data["name"], calls_from_json(data["calls"]), data["seed"])
+        extras = data.get("of", ""), data.get("typed", False), tuple(data.get("groups", ()))
+        return cls(data["name"], calls_from_json(data["calls"]), data["seed"], *extras)
 
 
 @dataclass(frozen=True)
@@ -142,6 +157,9 @@ def _argument_to_json(argument: Any) -> list[Any]:
         return ["rng", None]
     if isinstance(argument, Lookup):
         return ["lookup", encode(argument.table)]
+    if holds_function(argument):
+        code = argument if isinstance(argument, Shipped) else ship(argument)
+        return ["code", [code.entries, code.text]]
     return ["value", encode(argument)]
 
 
@@ -149,4 +167,6 @@ def _argument_from_json(data: list[Any]) -> Any:
     kind, body = data
     if kind == "rng":
         return RNG
+    if kind == "code":
+        return Shipped(*body)
     return Lookup(decode(body)) if kind == "lookup" else decode(body)

@@ -2,7 +2,7 @@
 
 This is the only form in which a value leaves a student's process, and the stored form of a
 variant's parameters. Decoding builds plain built-in, numpy and pandas values and runs no code,
-so an object that equals everything arrives as an `Opaque` that equals nothing.
+so an object that equals everything arrives as its fields, or as an `Opaque` that equals nothing.
 """
 
 import base64
@@ -18,11 +18,17 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from fractions import Fraction
+from itertools import islice
+from types import GeneratorType
 from typing import Any
+
+from grader.checks.probes.objects import fields_of
 
 MAX_DEPTH = 40
 MAX_ITEMS = 2_000_000
 MAX_TEXT = 4_000_000
+MAX_OBJECT_ITEMS = 5_000
+"""For an object and all that it holds. A larger one is `Opaque`."""
 _MAX_INT_BITS = 10_000
 _MAX_DIGITS = 3_000
 _COLUMN_COST = 20
@@ -46,6 +52,22 @@ class Opaque:
 
     def __repr__(self) -> str:
         return f"<{self.type_name}>"
+
+
+@dataclass(frozen=True, eq=False)
+class Record:
+    """An object as its fields. Where types count, also a range, a deque or an iterator."""
+
+    type_name: str
+    fields: Mapping[str, Any]
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__") or name == "fields" or name not in self.fields:
+            raise AttributeError(name)
+        return self.fields[name]
+
+    def __repr__(self) -> str:
+        return f"{self.type_name}({', '.join(f'{k}={x!r}' for k, x in self.fields.items())})"
 
 
 @dataclass(frozen=True)
@@ -89,6 +111,13 @@ def plain(value: Any) -> Any:
     if value is None or type(value) in (bool, float):
         return value
     return decode(encode(value))
+
+
+def plain_result(value: Any, typed: bool = False) -> Any:
+    """As `plain`, for what a call returns: objects keep their fields."""
+    if value is None or type(value) in (bool, float):
+        return value
+    return decode(_ResultEncoder(typed).encode(value, 0))
 
 
 class _Budget:
@@ -137,9 +166,22 @@ class _Encoder(_Budget):
             return {"frozenset" if issubclass(kind, frozenset) else "set": members}
         if issubclass(kind, Mapping):
             return {"dict": [self.each(pair, depth) for pair in value.items()]}
-        if issubclass(kind, list | range | MappingView | Iterator) or kind.__name__ == "deque":
+        if issubclass(kind, list):
             return self.each(value, depth)
+        if kind is Record:
+            return self.record(value.type_name, value.fields, depth)
+        if issubclass(kind, range | MappingView | Iterator) or kind.__name__ == "deque":
+            return self.sequence(value, kind, depth)
         return self.scalar(value, kind) or self.library(value, kind, depth)
+
+    def sequence(self, value: Any, kind: type, depth: int) -> Any:
+        return self.each(value, depth)
+
+    def record(self, name: str, fields: Mapping[str, Any], depth: int) -> Any:
+        return {"object": [name[:100], list(fields), self.each(fields.values(), depth)]}
+
+    def other(self, value: Any, kind: type, depth: int) -> Any:
+        return {"opaque": kind.__name__[:100]}
 
     def scalar(self, value: Any, kind: type) -> Any:
         if value is Ellipsis:
@@ -186,7 +228,7 @@ class _Encoder(_Budget):
             return {"timedelta": [value.days, value.seconds, value.microseconds]}
         if sympy and issubclass(kind, sympy.Basic):
             return {"symbolic": self.encode(str(value), depth)}
-        return {"opaque": kind.__name__[:100]}
+        return self.other(value, kind, depth)
 
     def array(self, array: Any, depth: int) -> list[Any]:
         if array.dtype.kind not in _PACKED_KINDS:
@@ -203,6 +245,46 @@ class _Encoder(_Budget):
         if index.name is None and index.equals(sys.modules["pandas"].RangeIndex(len(index))):
             return len(index)
         return [self.each(index.names, depth), self.each(index, depth)]
+
+
+class _ResultEncoder(_Encoder):
+    def __init__(self, typed: bool) -> None:
+        super().__init__()
+        self._typed = typed
+        self._within: list[int] = []
+
+    def sequence(self, value: Any, kind: type, depth: int) -> Any:
+        is_iterator = issubclass(kind, Iterator)
+        if is_iterator and self._within:  # Reading it would change the object that holds it.
+            return super().other(value, kind, depth)
+        if not self._typed:
+            return self.each(value, depth)
+        name = "iterator" if is_iterator and kind is not GeneratorType else kind.__name__
+        return self.record(name, {"items": list(islice(value, MAX_ITEMS + 1))}, depth)
+
+    def other(self, value: Any, kind: type, depth: int) -> Any:
+        if self._within:
+            return self._object(value, kind, depth)
+        # A method may return its own object, of any size, where nothing asks for a result.
+        room, self.room = self.room, MAX_OBJECT_ITEMS
+        try:
+            data = self._object(value, kind, depth)
+        except Exception:
+            data, self.room = super().other(value, kind, depth), MAX_OBJECT_ITEMS
+        used, self.room, self._within = MAX_OBJECT_ITEMS - self.room, room, []
+        self.spend(used)
+        return data
+
+    def _object(self, value: Any, kind: type, depth: int) -> Any:
+        if id(value) in self._within:
+            steps = len(self._within) - self._within.index(id(value))
+            return self.record("link", {"back": steps}, depth)
+        if not (fields := fields_of(value)):
+            return super().other(value, kind, depth)
+        self._within.append(id(value))
+        data = self.record(kind.__name__, fields, depth)
+        self._within.pop()
+        return data
 
 
 class Allowance(_Encoder):
@@ -237,6 +319,10 @@ class _Decoder(_Budget):
             case "dict":
                 keys = _as_keys(self.each([key for key, _ in body], depth))
                 return dict(zip(keys, self.each([item for _, item in body], depth), strict=True))
+            case "object":
+                name, names, items = body
+                fields = zip(map(str, names), self.each(items, depth), strict=True)
+                return Record(str(name)[:100], dict(fields))
             case "complex":
                 return complex(*self.each(body, 0))
             case "array":

@@ -1,7 +1,7 @@
 """The interface behind every kind of answer. Authors may implement it too."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
@@ -64,6 +64,8 @@ class Form:
     """Completes "`name` should be ...", such as "a number"."""
     test: str
     """A Python expression in `x`. It runs in the handout, with built-ins, `numbers` and `math`."""
+    names: Sequence[str] = ()
+    """What must be finished, where the part is not named after it. `x` is the first."""
 
 
 @dataclass(frozen=True)

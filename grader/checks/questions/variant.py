@@ -37,6 +37,10 @@ class Variant:
                 f"{name!r} is neither a parameter nor set by the solution (parameters: {known})"
             ) from None
 
+    def _public_parameters(self) -> Mapping[str, Any]:
+        """All that hidden code may take along to a student's sandbox."""
+        return self._params
+
     def file_path(self, name: str) -> Path:
         """A file in the question's folder, such as held-out data that students never receive."""
         if self._folder is None:

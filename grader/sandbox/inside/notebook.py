@@ -86,7 +86,7 @@ def run_probe(
     is_inert = type(probe) is Read and type(namespace.get(probe.name)) in (int, float, bool, str)
     with nullcontext() if is_inert else process.seeds.aside(seed):
         result = process.units.run(
-            unit, seconds, lambda: finish(observe(probe, _view(namespace, probe.name)))
+            unit, seconds, lambda: finish(observe(probe, _view(namespace, probe)))
         )
     if isinstance(result, Loss):
         failure = Failure(result.type, result.message)
@@ -97,9 +97,10 @@ def run_probe(
     return result
 
 
-def _view(namespace: dict[str, Any], name: str) -> dict[str, Any]:
+def _view(namespace: dict[str, Any], probe: Probe) -> dict[str, Any]:
     """Reading a generator, a `map` or a `zip` must not use it up for the later parts."""
-    value = namespace.get(name)
+    name = probe.subjects[0]
+    value = namespace.get(name) if probe.needs_name else None
     if isinstance(value, Iterator) and type(value).__module__ in ("builtins", "itertools"):
         namespace[name], copy = tee(value)
         return {name: copy}

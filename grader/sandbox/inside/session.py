@@ -65,8 +65,8 @@ class Session:
                 self._check_at_end(each)
 
     def _check_in_place(self, step: int, check: Check) -> _Watched:
-        name = check.probe["name"]
         seen, line = self._observe(f"check {step}", "in_place", check)
+        name = self._probes[check.key].subjects[0]
         self._send(line)
         watched = _Watched(step, check, self._top.count, self._namespace.get(name))
         raised = [each.raised for each in seen.outcomes if each.raised]
@@ -89,8 +89,8 @@ class Session:
         return name not in self._top.culprits and (seen.state in STOPPED_STATES or crashed)
 
     def _check_at_end(self, watched: _Watched) -> None:
-        check, name = watched.check, watched.check.probe["name"]
-        probe = self._probes[check.key]
+        check, probe = watched.check, self._probes[watched.check.key]
+        name = probe.subjects[0]
         is_same_object = self._namespace.get(name) is watched.target
         is_value = not probe.runs_code
         is_same_value = is_value and is_same_object and probe.needs_name
@@ -132,7 +132,8 @@ class Session:
 
     def _explain(self, seen: Observation, check: Check) -> Observation:
         """An answer that is missing because its statement failed carries that failure."""
-        culprit = self._top.culprits.get(check.probe["name"])
+        culprits = map(self._top.culprits.get, self._probes[check.key].subjects)
+        culprit = next(filter(None, culprits), None)
         if culprit and seen.state in ("undefined", "blank"):
             state = STOPPED_STATES.get(culprit.cause, "error")
             return Observation(state, failure=culprit.failure)

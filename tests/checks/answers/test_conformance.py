@@ -122,7 +122,7 @@ def test_each_answer_gets_its_status_and_a_declared_credit(trial):
 def test_the_self_check_accepts_right_answers(trial):
     form = trial.key.form(trial.part.name)
     for source in (trial.example.solution, *trial.example.right):
-        x = trial.run(source).namespace.get(trial.part.name)
+        x = trial.run(source).namespace.get([*form.names, trial.part.name][0])
         assert eval(form.test, {"x": x, "math": math, "numbers": numbers}), source
 
 

@@ -13,6 +13,7 @@ from grader.checks.answers.compare.reading import (
     kind_of,
     scalar,
 )
+from grader.checks.probes.values import Record
 from grader.checks.questions.answer_type import Verdict
 from grader.errors import AuthorError
 
@@ -61,6 +62,8 @@ def failed_check(error: Exception, got: Any, want: Any) -> Verdict:
 def shaped_like(got: Any, want: Any) -> bool:
     if is_frame(want):
         return is_frame(got) and set(map(hashable, want)) <= set(map(hashable, got))
+    if isinstance(want, Record):
+        return isinstance(got, Record) and shaped_like(got.fields, want.fields)
     if isinstance(want, Mapping):
         if not isinstance(got, Mapping):
             return False

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from grader.checks.answers.compare.expressions import BadFormula, parse
-from grader.checks.probes.values import Opaque, Symbolic
+from grader.checks.probes.values import Opaque, Record, Symbolic
 
 
 def is_frame(value: Any) -> bool:
@@ -134,6 +134,8 @@ def hashable(value: Any) -> Hashable:
         return bool, value
     if (number := as_number(value)) is not None:
         return number
+    if isinstance(value, Record):
+        return value.type_name, hashable(value.fields)
     if isinstance(value, Opaque):
         return object()
     return value if isinstance(value, Hashable) else hashable(value)
@@ -141,8 +143,8 @@ def hashable(value: Any) -> Hashable:
 
 def kind_of(value: Any) -> str:
     """A student's word for what `value` is."""
-    if isinstance(value, Opaque):
-        return f"a {value.type_name[:40]}"
+    if isinstance(value, Opaque | Record):
+        return f"{'an' if value.type_name == 'iterator' else 'a'} {value.type_name[:40]}"
     if value is None or value is Ellipsis or isinstance(value, bool):
         return "..." if value is Ellipsis else str(value)
     names = {str: "text", np.ndarray: "an array", Symbolic: "a sympy expression"}

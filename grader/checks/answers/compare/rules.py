@@ -17,6 +17,10 @@ class Rules:
     index: bool = False
     ordered: bool = False
     """Whether the order of the outermost Series' labels, or dictionary's keys, counts too."""
+    strict: bool = False
+    """Whether every value must be of the solution's own type."""
+    named_classes: frozenset[str] = frozenset()
+    """The solution's classes for which no other with the same fields will do."""
 
     @property
     def inner(self) -> "Rules":

@@ -10,6 +10,7 @@ import numpy as np
 from grader.checks.answers.compare.reading import is_frame, is_series, scalar
 from grader.checks.probes.observation import Outcome
 from grader.checks.probes.spec import Call, Lookup, Rng
+from grader.checks.probes.values import Record
 
 _ITEMS = 12
 _DEPTH = 3
@@ -50,6 +51,9 @@ def _text(value: Any, depth: int) -> str:
         return repr(value[:300])
     if isinstance(value, Rng | Lookup):
         return "rng" if isinstance(value, Rng) else "<function>"
+    if isinstance(value, Record):
+        fields = (f"{name[:40]}={_text(item, depth + 1)}" for name, item in value.fields.items())
+        return f"{value.type_name}({_listed(fields, len(value.fields), depth)})"
     if isinstance(value, Mapping):
         pairs = (f"{_text(k, depth + 1)}: {_text(item, depth + 1)}" for k, item in value.items())
         return f"{{{_listed(pairs, len(value), depth)}}}"

@@ -6,10 +6,12 @@ The walk follows the solution's value, so its cost does not depend on what a stu
 import datetime
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from grader.checks.answers.compare.objects import type_difference
 from grader.checks.answers.compare.pairing import TooHard, can_pair
 from grader.checks.answers.compare.reading import (
     as_float,
@@ -26,7 +28,7 @@ from grader.checks.answers.compare.reading import (
 )
 from grader.checks.answers.compare.rules import UNDECIDED, WRONG_VALUE, Difference, Rules
 from grader.checks.answers.compare.showing import show
-from grader.checks.probes.values import Opaque
+from grader.checks.probes.values import MAX_DEPTH, MAX_OBJECT_ITEMS, Opaque, Record
 from grader.errors import AuthorError
 
 _MAX_COMPARISONS = 250_000
@@ -37,8 +39,13 @@ def difference(got: Any, want: Any, rules: Rules) -> Difference | None:
     if isinstance(want, Opaque):
         raise AuthorError(
             f"The solution gives {kind_of(want)}, which cannot be compared. Give numbers, text, "
-            "containers, arrays or DataFrames."
+            "containers, arrays, DataFrames, or objects with public fields that hold up to "
+            f"{MAX_OBJECT_ITEMS:,} items and are nested up to {MAX_DEPTH} deep."
         )
+    if rules.strict and (found := type_difference(got, want)):
+        return found
+    if isinstance(want, Record):
+        return _object(got, want, rules)
     if is_frame(want):
         from grader.checks.answers.compare.tables import table_difference
 
@@ -75,6 +82,21 @@ def array_difference(got: Any, want: Any, rules: Rules) -> Difference | None:
         return None
     first = [int(each) for each in np.unravel_index(close.argmin(), want.shape)]
     return WRONG_VALUE.inside(str(first) if first else "")
+
+
+def _object(got: Any, want: Record, rules: Rules) -> Difference | None:
+    """Further fields are free: they are the student's own way of doing it."""
+    if not isinstance(got, Record):
+        return misshapen(got, "an object with the fields asked for")
+    if want.type_name in rules.named_classes and got.type_name != want.type_name:
+        return Difference("is not of the right class")
+    is_sequence = rules.strict and list(want.fields) == ["items"]
+    for name, item in want.fields.items():
+        if name not in got.fields:
+            return Difference("does not have the fields asked for")
+        if found := difference(got.fields[name], item, rules if is_sequence else rules.inner):
+            return found if is_sequence else found.inside(f".{name}")
+    return None
 
 
 def _single(got: Any, want: Any, rules: Rules) -> Difference | None:
@@ -116,7 +138,10 @@ def has_labels(value: Any) -> bool:
 
 
 def _series(got: Any, want: Any, rules: Rules) -> Difference | None:
-    if not (isinstance(got, Mapping) or (has_labels(want) and is_series(got))):
+    rules = replace(rules, strict=False)
+    if rules.index and not (is_series(got) or isinstance(got, Mapping)):
+        return misshapen(got, "a Series")
+    if not (isinstance(got, Mapping) or ((rules.index or has_labels(want)) and is_series(got))):
         return difference(got, want.to_numpy(), rules)
     if want.index.is_unique:
         return _mapping(got, dict(want.items()), rules)
@@ -173,7 +198,7 @@ def _container(got: Any, want: list[Any], is_set: bool, rules: Rules) -> Differe
 
 
 def _any_order(got: list[Any], want: list[Any], rules: Rules) -> Difference | None:
-    if Counter(map(hashable, got)) == Counter(map(hashable, want)):
+    if not rules.strict and Counter(map(hashable, got)) == Counter(map(hashable, want)):
         return None
     got, want = (sorted(items, key=lambda item: _rank(item, rules)) for items in (got, want))
     found = [difference(mine, right, rules) for mine, right in zip(got, want, strict=True)]
@@ -197,6 +222,8 @@ def _rank(value: Any, rules: Rules) -> tuple[Any, ...]:
     if (items := as_items(value)) is not None:
         ranks = [_rank(item, rules) for item in items[:20]]
         return 2, sorted(ranks) if isinstance(value, set | frozenset) else ranks
+    if isinstance(value, Record):
+        return _rank(value.fields, rules)
     if isinstance(value, Mapping):
         return 3, sorted(_rank(pair, rules) for pair in value.items())
     if (number := as_number(value)) is not None and number == number:
