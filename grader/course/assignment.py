@@ -1,8 +1,8 @@
 """An assignment: its settings and its questions, in order."""
 
 import sys
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ from typing import Any
 from grader.checks.questions.model import Part
 from grader.course.bank import Bank, BankQuestion
 from grader.course.config import AssignmentConfig, read_config
+from grader.course.pools import GIVEN, Pool, check_pools, pools_of
 from grader.errors import AuthorError, GraderError
 from grader.formats.digests import digest
 
@@ -18,16 +19,52 @@ HANDOUT_NAMES = ("self_check", "self_check_results", "show_lab")
 
 @dataclass(frozen=True, eq=False)
 class Assignment:
+    """With pools or sections it has every question, and `given` narrows it to one owner's."""
+
     name: str
     folder: Path
     config: AssignmentConfig
     questions: tuple[BankQuestion, ...]
     bank: Path
+    pools: tuple[Pool, ...] = ()
+    narrowed_from: "Assignment | None" = None
+    _narrowed: dict[frozenset[str], "Assignment"] = field(default_factory=dict, init=False)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process loads it again from its files, once."""
+        if self.narrowed_from:
+            return Assignment.only, (self.narrowed_from, [each.id for each in self.questions])
         versions = tuple((question.folder, question.version) for question in self.questions)
         return _load_again, (self.name, self.folder, self.config, self.bank, versions)
+
+    @property
+    def whole(self) -> "Assignment":
+        return self.narrowed_from or self
+
+    @cached_property
+    def optional(self) -> frozenset[str]:
+        """The ids of the questions that not everyone gets."""
+        return frozenset(each for pool in self.pools for each in pool.ids)
+
+    def given(self, draws: Collection[str]) -> "Assignment":
+        """As it is set for an owner whose stored draws have these names."""
+        if not self.pools:
+            return self
+        return self.only(
+            each for each in self.optional if GIVEN + each in draws or f"question:{each}" in draws
+        )
+
+    def only(self, optional: Iterable[str]) -> "Assignment":
+        """With everyone's questions, these others, and whatever they use."""
+        chosen = self.optional.intersection(optional)
+        if chosen not in self._narrowed:
+            own = [q for q in self.questions if q.id in chosen or q.id not in self.optional]
+            needed = {each for question in own for each in (question, *question.uses)}
+            questions = tuple(each for each in self.questions if each in needed)
+            self._narrowed[chosen] = replace(
+                self, questions=questions, pools=(), narrowed_from=self
+            )
+        return self._narrowed[chosen]
 
     @property
     def title(self) -> str:
@@ -46,11 +83,25 @@ class Assignment:
 
     @property
     def points(self) -> float:
-        return round(sum(question.points for question in self.questions), 6)
+        """What a student's mark is out of; the most, if sections differ."""
+        return max(round(sum(q.points for q in each.questions), 6) for each in self._examples())
 
     @property
-    def bonus(self) -> float:
-        return round(sum(question.bonus for question in self.questions), 6)
+    def auto_points(self) -> float:
+        """As `points`, for the autograded parts."""
+        return max(
+            round(sum(p.out_of for p in each.parts.values() if not p.type.marked_by_hand), 6)
+            for each in self._examples()
+        )
+
+    def _examples(self) -> list["Assignment"]:
+        """For each section, as one of its students might get it."""
+        if not self.pools:
+            return [self]
+        return [
+            self.only(q for pool in self.pools if pool.is_for(each) for q in pool.ids[: pool.draw])
+            for each in ("", *self.config.section_names)
+        ]
 
     @cached_property
     def distributions(self) -> list[str]:
@@ -79,13 +130,15 @@ def load_assignment(folder: Path, solutions: Path) -> Assignment:
     config = read_config(file)
     bank = Bank(solutions)
     try:
-        questions = tuple(map(bank.question, config.questions))
+        questions, pools = tuple(map(bank.question, config.questions)), pools_of(config, bank)
     except AuthorError:
         raise
     except GraderError as error:
         raise AuthorError(str(error), file) from error
+    questions += tuple({q: None for pool in pools for q in pool.questions if q not in questions})
     _check_order_and_names(questions, file)
-    return Assignment(folder.name, folder, config, questions, solutions)
+    check_pools(pools, questions, file)
+    return Assignment(folder.name, folder, config, questions, solutions, pools)
 
 
 def lone_assignment(reference: str, solutions: Path) -> Assignment:
@@ -107,7 +160,7 @@ def _load_again(
     questions = tuple(bank.question(home.relative_to(solutions).as_posix()) for home, _ in versions)
     if tuple((question.folder, question.version) for question in questions) != versions:
         raise GraderError(f"The questions of {name} changed while this ran. Run it again.")
-    return Assignment(name, folder, config, questions, solutions)
+    return Assignment(name, folder, config, questions, solutions, pools_of(config, bank))
 
 
 def _check_order_and_names(questions: tuple[BankQuestion, ...], file: Path) -> None:

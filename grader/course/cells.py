@@ -55,7 +55,7 @@ class Worksheet:
     title: str
     owner: str
     revision: str
-    """A digest of the assignment's text, the same for every owner."""
+    """A digest of the assignment's text, the same for all who have the same questions."""
     cells: tuple[WorksheetCell, ...]
     parts: Mapping[str, tuple[str, ...]]
     """Part names by question id, both in order, written parts included."""
@@ -63,6 +63,8 @@ class Worksheet:
     """Every data file that the worksheet reads."""
     beside: tuple[str, ...] = ()
     """The files too large to embed, which travel beside the handout."""
+    dealt: bool = False
+    """Whether classmates may have other questions."""
 
     @property
     def stamp(self) -> str:

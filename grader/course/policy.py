@@ -1,6 +1,7 @@
 """The `[policy]` table of assignment.toml: when work is due, and what lateness costs."""
 
 import re
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, tzinfo
 from typing import Annotated, Any, Literal, Self
@@ -12,6 +13,7 @@ from pydantic import (
     Field,
     PlainSerializer,
     PlainValidator,
+    PrivateAttr,
     field_validator,
     model_validator,
 )
@@ -104,6 +106,19 @@ MomentOrLength = Annotated[datetime | Span, PlainValidator(read_moment_or_span),
 Percent = Annotated[float, Field(ge=0, le=100, strict=True)]
 
 
+def sections_in(text: str, names: Collection[str]) -> list[str]:
+    """Those of `names` that a roster's section means. An LMS may join several in one cell."""
+
+    def plain(name: str) -> str:
+        return " ".join(name.casefold().split())
+
+    whole = [name for name in names if plain(name) == plain(text)]
+    joined = (rf"(^|[,;] ?| and ){re.escape(plain(name))}($| ?[,;]| and )" for name in names)
+    return whole or [
+        n for n, each in zip(names, joined, strict=True) if re.search(each, plain(text))
+    ]
+
+
 class Step(BaseModel):
     """Work that is more than `after` late loses `percent` in all."""
 
@@ -131,6 +146,7 @@ class Policy(BaseModel):
     cutoff: MomentOrLength | None = None
     """Later work earns nothing. A length is counted from each student's own due time."""
     deducted_by: Literal["grader", "lms"] = "grader"
+    _section_dues: dict[str, datetime] = PrivateAttr(default_factory=dict)
 
     @field_validator("timezone")
     @classmethod
@@ -176,6 +192,28 @@ class Policy(BaseModel):
     def due_at(self) -> datetime | None:
         """The class's due time in UTC."""
         return pin(self.due, self.stated_zone) if self.due else None
+
+    @property
+    def section_dues(self) -> Mapping[str, datetime]:
+        """In UTC, for the sections that have their own."""
+        return self._section_dues
+
+    def set_section_due(self, section: str, moment: datetime) -> None:
+        """For reading the settings, where `[sections]` stands beside `[policy]`."""
+        if self.due is None:
+            raise ValueError("also set due under [policy], for students of any other section")
+        due = self._section_dues[section] = pin(moment, self.stated_zone)
+        if isinstance(self.cutoff, datetime) and pin(self.cutoff, self.stated_zone) < due:
+            raise ValueError('it is after the cutoff: move that, or give it as a length like "3d"')
+
+    def due_for(self, sections: Iterable[str]) -> datetime | None:
+        """The latest due time of some sections, named as on the roster."""
+        dues = self._section_dues
+        found = [
+            max((dues[name] for name in sections_in(each, dues)), default=self.due_at)
+            for each in sections
+        ]
+        return max(filter(None, found), default=self.due_at)
 
     @property
     def deducts(self) -> bool:

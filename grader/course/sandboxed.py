@@ -43,7 +43,7 @@ def in_sandbox(
         memory_mb=runs * limits.memory_mb + _OWN_MB,
         disk_mb=runs * limits.disk_mb + _OWN_MB,
     )
-    warm_up = partial(_load, assignment, function.__module__)
+    warm_up = partial(_load, assignment.whole, function.__module__)
     return tasks.run_task(partial(_hosted, function, args), warm_up, _readable(assignment), limits)
 
 

@@ -36,6 +36,7 @@ def make_worksheet(course: Course, paper: Paper) -> Worksheet:
         parts={q.id: tuple(part.name for part in q.spec.parts) for q in assignment.questions},
         files=files,
         beside=tuple(name for name in files if name not in embedded),
+        dealt=paper.is_dealt,
     )
     questions = [
         cell
@@ -46,7 +47,10 @@ def make_worksheet(course: Course, paper: Paper) -> Worksheet:
         "handout/title.md.j2",
         assignment=assignment,
         sheet=worksheet,
-        total=points_text(assignment.points, assignment.bonus),
+        total=points_text(
+            round(sum(each.points for each in assignment.questions), 6),
+            round(sum(each.bonus for each in assignment.questions), 6),
+        ),
         has_written=any(cell.role == "written" for cell in questions),
     )
     setup = course.render(

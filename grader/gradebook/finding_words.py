@@ -94,6 +94,10 @@ WORDS: dict[str, Flag | Review] = {
         _FILE,
         "The provisional mark is on the numbers of {owner}",
     ),
+    "other-questions": Review(
+        "{file} lacks {questions}, and may have been done on a handout with other questions",
+        "Override the parts that they were not given, or `grader resolve` if they left them out.",
+    ),
     # Reviews from running the work
     "set-again": Review(
         "{part} is set again further down, and that value would score {later:g} in place of "
@@ -113,6 +117,10 @@ WORDS: dict[str, Flag | Review] = {
     "fault": Review("A fault of the grader's, not the student's: {cause}", "Then grade again."),
     # Reviews from deriving the mark
     "not-graded": Review("Attempt {attempt} is not graded", _REGRADE),
+    "not-dealt": Review(
+        "No questions have been drawn for them yet",
+        "Run `grader build {assignment}`, then `grader regrade {assignment}`.",
+    ),
     "accepted-changed": Review("The accepted answers changed", _REGRADE),
     "part-changed": Review(
         "{part} was added or changed its points after grading", _REGRADE, headed=False

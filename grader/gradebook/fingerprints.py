@@ -8,6 +8,8 @@ from grader.gradebook.book import Gradebook
 _FACTS = (
     "SELECT id, name, section, active FROM students WHERE ?1 IS NOT NULL ORDER BY id",
     "SELECT owner, max(id) FROM decisions WHERE assignment IN (?1, '') GROUP BY owner",
+    "SELECT owner, name FROM draws WHERE assignment = ?1 "
+    "AND (name LIKE 'given:%' OR name LIKE 'section:%') ORDER BY owner, name",
     "SELECT a.student, a.id, a.stated_at, a.corrected_at, a.late, r.tests_digest, r.graded_for, "
     "r.accepted, r.graded_at FROM attempts a LEFT JOIN results r ON r.attempt = a.id AND r.current "
     "WHERE a.assignment = ?1 AND NOT a.withdrawn ORDER BY a.id",

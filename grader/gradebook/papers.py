@@ -10,6 +10,7 @@ from grader.formats.parallel import map_in_order
 from grader.formats.progress import Progress, silent
 from grader.gradebook import variants as store
 from grader.gradebook.book import Gradebook
+from grader.gradebook.dealing import deal_questions
 
 
 def stored_paper(book: Gradebook, assignment: Assignment, owner: str) -> Paper | None:
@@ -23,7 +24,7 @@ def saved_paper(book: Gradebook, assignment: Assignment, owner: str) -> Paper | 
     """As `stored_paper`, with only those answer keys that need no working out."""
     if paper := drawn_paper(book, assignment, owner):
         saved = store.load_keys(book, assignment.name, owner)
-        for question in assignment.questions:
+        for question in paper.assignment.questions:
             if question.id in saved and saved[question.id].digest == paper.digest_of(question.id):
                 paper.saved[question.id] = saved[question.id].text
     return paper
@@ -56,11 +57,12 @@ def issue_papers(
     jobs: int | None = None,
 ) -> None:
     """Give every owner a stored variant that passes the checks of today's questions."""
+    deal_questions(course, book, assignment, owners)
     waiting = [owner for owner in owners if not _is_checked(book, assignment, owner)]
     secret = course.secret if waiting else b""
 
     def draw(task: tuple[str, dict[str, tuple[str, int]]]) -> Paper:
-        return sound_paper(assignment, secret, task[0], as_draws(task[1]))
+        return sound_paper(assignment.given(task[1]), secret, task[0], as_draws(task[1]))
 
     tasks = ((owner, store.load_draws(book, assignment.name, owner)) for owner in waiting)
     for done, paper in enumerate(map_in_order(draw, tasks, jobs), 1):
@@ -75,8 +77,9 @@ def issue_papers(
 def drawn_paper(book: Gradebook, assignment: Assignment, owner: str) -> Paper | None:
     """As `stored_paper`, but quicker for those who need only the numbers and the text."""
     draws = as_draws(store.load_draws(book, assignment.name, owner))
+    assignment = assignment.given(draws)
     needed = {draw_name(each) for question in assignment.questions for each in sources_of(question)}
-    return Paper(assignment, owner, draws) if needed <= draws.keys() else None
+    return Paper(assignment, owner, draws) if draws and needed <= draws.keys() else None
 
 
 def _is_checked(book: Gradebook, assignment: Assignment, owner: str) -> bool:
@@ -84,5 +87,5 @@ def _is_checked(book: Gradebook, assignment: Assignment, owner: str) -> bool:
     checked = store.checked_digests(book, assignment.name, owner)
     return paper is not None and all(
         checked.get(question.id) == paper.digest_of(question.id)
-        for question in assignment.questions
+        for question in paper.assignment.questions
     )

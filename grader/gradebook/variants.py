@@ -24,6 +24,21 @@ def load_draws(book: Gradebook, assignment: str, owner: str) -> dict[str, tuple[
     return {name: (zlib.decompress(params).decode(), seed) for name, params, seed in rows}
 
 
+def draw_names(book: Gradebook, assignment: str, owner: str) -> set[str]:
+    return {row[0] for row in book.query(f"SELECT name FROM draws {_OWNED}", (assignment, owner))}
+
+
+def load_draw(book: Gradebook, assignment: str, owner: str, name: str) -> str | None:
+    rows = book.query(f"SELECT params FROM draws {_OWNED} AND name = ?", (assignment, owner, name))
+    return zlib.decompress(rows[0][0]).decode() if rows else None
+
+
+def holders_of(book: Gradebook, assignment: str, name: str) -> set[str]:
+    """The owners who have a draw of this name."""
+    sql = "SELECT owner FROM draws WHERE assignment = ? AND name = ?"
+    return {row[0] for row in book.query(sql, (assignment, name))}
+
+
 def add_draws(
     book: Gradebook, assignment: str, owner: str, draws: Mapping[str, tuple[str, int]]
 ) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from grader.course.assignment import Assignment
 from grader.gradebook.attempts import get_attempt
 from grader.gradebook.book import Gradebook
+from grader.gradebook.dealing import assignment_of
 from grader.gradebook.results import PartOutline, outline_of
 
 
@@ -35,7 +36,7 @@ def compare(book: Gradebook, assignment: Assignment, keys: Mapping[int, str]) ->
         if standing is None or checked is None or standing.tests_digest == key:
             continue
         found.attempts += 1
-        outdated = standing.version != assignment.version
+        outdated = standing.version != assignment_of(book, assignment, attempt.owner).version
         for name, new in checked.parts.items():
             old = standing.parts[name].score if name in standing.parts else None
             if not assignment.parts[name].type.marked_by_hand and not _same(old, new.score):

@@ -76,7 +76,7 @@ class FastEngine:
             return self._workers.call(_judge_and_score, planned, reports)
         except WorkerDied:
             cause = "its worker process died twice, perhaps for lack of memory"
-            return fault_result(self._assignment, cause)
+            return fault_result(submission.paper.assignment, cause)
 
     def close(self) -> None:
         if self._workers:

@@ -14,6 +14,7 @@ from grader.course.versions import grader_version
 from grader.formats.digests import digest
 from grader.gradebook.attempts import Attempt
 from grader.gradebook.book import Gradebook
+from grader.gradebook.dealing import assignment_of
 from grader.gradebook.decisions import accepted_answers, last_acceptance
 from grader.gradebook.findings import Finding
 from grader.gradebook.groups import is_group, members
@@ -43,16 +44,19 @@ class ResultStore:
         # Read first, so that an answer accepted during the batch leaves its results out of date.
         self._acceptance = last_acceptance(book, assignment.name)
         self.accepted = accepted_answers(book, assignment.name)
+
+    def _settings(self, assignment: Assignment) -> str:
         libraries = assignment.config.libraries
         settings = [_limits(assignment), libraries, self.accepted, assignment.revision]
-        self._settings = digest(_SALT, engine, json.dumps(settings, sort_keys=True))
+        return digest(_SALT, self._engine, json.dumps(settings, sort_keys=True))
 
     def partners(self, owner: str) -> list[str]:
         return members(self._book, self._assignment.name, owner) if is_group(owner) else []
 
     def key(self, paper: Paper | None) -> str:
         """For a result made now. An attempt's content never changes, so its id stands for that."""
-        return f"{self._tests(paper) if paper else self._settings}.{grader_version()}"
+        tests = self._tests(paper) if paper else self._settings(self._assignment)
+        return f"{tests}.{grader_version()}"
 
     def reuse(self, attempt: Attempt) -> str | None:
         """Put a stored result to use and give its key, or None if the work must be run."""
@@ -78,7 +82,7 @@ class ResultStore:
             key += "-fault"  # shown in the marks, and never reused
         save_result(
             *(self._book, attempt, key, result),
-            version=self._assignment.version,
+            version=assignment_of(self._book, self._assignment, attempt.owner).version,
             engine=self._engine,
             current=self._moves_mark(attempt),
             acceptance=self._acceptance,
@@ -86,7 +90,8 @@ class ResultStore:
         return key
 
     def _tests(self, paper: Paper) -> str:
-        return digest(self._settings, paper.digest, paper.owner, *self.partners(paper.owner))
+        settings = self._settings(paper.assignment)
+        return digest(settings, paper.digest, paper.owner, *self.partners(paper.owner))
 
     def _moves_mark(self, attempt: Attempt) -> bool:
         return self._commit and not self._only_checks(attempt)

@@ -70,7 +70,7 @@ def _try_out(self: OpenAssignment, part: Part, expression: str) -> None:
     papers: list[Paper] = []
     for owner in owners(self.book, self.name):
         if len(papers) < _TRIED_VARIANTS and (paper := drawn_paper(self.book, self.spec, owner)):
-            papers.append(paper)
+            papers += [paper] if part.name in paper.assignment.parts else []
     papers = papers or [original_paper(self.spec)]
     in_sandbox(self.spec, _try_on, papers, part.name, expression, papers=len(papers))
 

@@ -36,7 +36,7 @@ def appeals_in(book: Gradebook, assignment: str, student: str | None = None) -> 
 def request_regrade(self: OpenAssignment, part: str, text: str) -> None:
     """For the student who has the assignment open."""
     student = self.who
-    checked_part(self.spec, part)
+    checked_part(self.given_to(student), part)
     with self.book.transaction():
         earlier = [each for each in appeals_in(self.book, self.name, student) if each.part == part]
         if any(each.reply is None for each in earlier):

@@ -6,7 +6,7 @@ from grader.gradebook.history import Change
 from grader.gradebook.marks.decided import Decided
 from grader.gradebook.marks.model import StudentMark
 from grader.tutor.facade import OpenAssignment
-from grader.tutor.refusals import checked_part, checked_reason, checked_score
+from grader.tutor.refusals import check_given, checked_part, checked_reason, checked_score
 
 
 def override(
@@ -35,6 +35,7 @@ def override(
                 raise GraderError(f"{student} has no override of {part}.")
         else:
             withdrawn = exceptions  # Or the student named would be the one whom it missed.
+            check_given(self, student, part)
             mark = self.student_mark(student)
             if mark.parts[part].source == "dropped":
                 raise GraderError(f"{part} is dropped. `grader amend --undo` brings it back.")

@@ -60,12 +60,14 @@ def _summary(self: OpenAssignment, mark: StudentMark) -> Iterator[str]:
 
 def _variant(self: OpenAssignment, mark: StudentMark) -> Iterator[str]:
     paper = drawn_paper(self.book, self.spec, mark.owner)
+    if paper and paper.is_dealt:
+        yield f"Questions: {', '.join(each.id for each in paper.assignment.questions)}"
     for name, drawn in paper.draws.items() if paper else ():
         if drawn.params:
             values = ", ".join(f"{key} = {_brief(value)}" for key, value in drawn.params.items())
             yield f"{name.partition(':')[2]}: {values}"
     for revision, at in revisions_of(self.book, self.name, mark.owner):
-        age = "current" if revision == self.spec.revision else "since changed"
+        age = "current" if revision == self.given_to(mark.owner).revision else "since changed"
         made = self.policy.show(datetime.fromisoformat(at))
         yield f"Handout of revision {revision} ({age}), made {made}"
 

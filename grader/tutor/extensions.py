@@ -7,7 +7,7 @@ from grader.errors import GraderError
 from grader.gradebook.attempts import Attempt, assignments_with_work, attempts_of, correct_time
 from grader.gradebook.decisions import Kind, decide
 from grader.gradebook.history import Change
-from grader.gradebook.marks.deadlines import team_deadline
+from grader.gradebook.marks.deadlines import team_deadline, usual_due
 from grader.gradebook.marks.decided import Decided
 from grader.gradebook.students import get_student
 from grader.gradebook.times import to_text
@@ -39,9 +39,9 @@ def _extension(self: OpenAssignment, student: str, when: str) -> str:
     if isinstance(extension, Span):
         return str(extension)
     until = read_time(policy, when)
-    if policy.due_at and until < policy.due_at:
+    if (usual := usual_due(policy, decided, [student])) and until < usual:
         raise GraderError(
-            f"{policy.show(until)} is before the class's due time, {policy.show(policy.due_at)}. "
+            f"{policy.show(until)} is before the class's due time, {policy.show(usual)}. "
             "An extension can only make it later."
         )
     return to_text(until)

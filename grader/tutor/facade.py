@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     import grader.documents.handouts.build
     import grader.documents.pages.feedback
     import grader.documents.report.page
+    import grader.gradebook.dealing
     import grader.gradebook.marks.changes
     import grader.gradebook.marks.derive
     import grader.gradebook.papers
@@ -142,6 +143,10 @@ class OpenAssignment:
     def parts(self) -> Mapping[str, Part]:
         return self.spec.parts
 
+    def given_to(self, student: str) -> Assignment:
+        """With only the questions that the student, or their group, has."""
+        return grader.gradebook.dealing.assignment_of(self.book, self.spec, student)
+
     @property
     def policy(self) -> Policy:
         return self.spec.config.policy
@@ -169,6 +174,7 @@ class OpenAssignment:
     unassign = grader.tutor.class_grading.unassign
     marks_table = grader.tutor.tables.marks_table
     parts_table = grader.tutor.tables.parts_table
+    dealing_notes = _of_assignment(grader.gradebook.dealing.dealing_notes)
     build_original = grader.tutor.handouts.build_original
     print_worksheets = grader.tutor.handouts.print_worksheets
     hand_in = grader.tutor.uploads.hand_in

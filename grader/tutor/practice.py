@@ -106,9 +106,10 @@ def draw_practice(self: OpenAssignment, practice: store.Practice) -> None:
 
 def practice_paper(self: OpenAssignment, practice: store.Practice) -> Paper:
     draws = as_draws(store.load_draws(self.book, practice.id))
-    if any(draw_name(s) not in draws for q in self.spec.questions for s in sources_of(q)):
+    given = self.given_to(practice.student)
+    if not draws or any(draw_name(s) not in draws for q in given.questions for s in sources_of(q)):
         raise GraderError("The questions have changed since this practice variant was drawn.")
-    return Paper(self.spec, practice.label, draws)
+    return Paper(given, practice.label, draws)
 
 
 def mark_practice(

@@ -35,6 +35,11 @@ def checked_part(assignment: Assignment, name: str, *, written: bool = False) ->
     return part
 
 
+def check_given(self: OpenAssignment, student: str, part: str) -> None:
+    if part not in self.given_to(student).parts:
+        raise GraderError(f"{part} is in none of the questions that {student} was given.")
+
+
 def checked_score(part: Part, score: float) -> float:
     if not 0 <= score <= part.points:
         raise GraderError(

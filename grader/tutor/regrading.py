@@ -124,7 +124,9 @@ def _held(self: OpenAssignment, attempt: Attempt, shifts: Shifts) -> list[str]:
         f"{attempt.owner}: {name} stays {points(mark.parts[name].score)} by {causes[source]}; "
         f"the tests now give {points(new)}"
         for name, (_, new) in shifts.items()
-        if mark.attempt == attempt and (source := mark.parts[name].source) in causes
+        if mark.attempt == attempt
+        and name in mark.parts
+        and (source := mark.parts[name].source) in causes
     ]
 
 

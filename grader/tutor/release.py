@@ -9,7 +9,7 @@ from grader.errors import GraderError
 from grader.formats.wording import some
 from grader.gradebook.attempts import attempts_of
 from grader.gradebook.groups import members, owners_by_student
-from grader.gradebook.marks.deadlines import lateness_of, team_deadline
+from grader.gradebook.marks.deadlines import lateness_of, team_deadline, usual_due
 from grader.gradebook.marks.decided import Decided
 from grader.gradebook.students import list_students
 from grader.tutor.availability import is_published
@@ -29,7 +29,8 @@ def open_extensions(self: OpenAssignment, now: datetime | None = None) -> dict[s
     found = {}
     for student in list_students(self.book):
         due = team_deadline(policy, decided, [student.id]).due
-        waiting = due and due != policy.due_at and policy.grace.after(due, policy.zone) > now
+        usual = usual_due(policy, decided, [student.id])
+        waiting = due and due != usual and policy.grace.after(due, policy.zone) > now
         if due and waiting and not decided.value(student.id, "excused"):
             found[student.id] = due
     return found
@@ -50,9 +51,12 @@ def release_warnings(self: OpenAssignment, what: What = "solutions") -> list[str
 
 def _not_due(assignment: Assignment) -> list[str]:
     policy = assignment.config.policy
-    if policy.due_at and policy.grace.after(policy.due_at, policy.zone) > datetime.now(UTC):
-        return [f"{assignment.name} is not due until {policy.show(policy.due_at)}."]
-    return []
+    dues = {"": policy.due_at} | {f" in {name}": due for name, due in policy.section_dues.items()}
+    return [
+        f"{assignment.name} is not due{where} until {policy.show(due)}."
+        for where, due in dues.items()
+        if due and policy.grace.after(due, policy.zone) > datetime.now(UTC)
+    ]
 
 
 def _on_time_work(self: OpenAssignment) -> list[str]:

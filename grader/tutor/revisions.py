@@ -23,7 +23,7 @@ def holdings(self: OpenAssignment) -> list[Holding]:
     for student, owner in owners_by_student(self.book, self.name).items():
         made = revisions_of(self.book, self.name, owner)
         revisions = [(revision, datetime.fromisoformat(at)) for revision, at in made]
-        outdated = bool(made) and made[-1][0] != self.spec.revision
+        outdated = bool(made) and made[-1][0] != self.given_to(owner).revision
         found.append(Holding(student, owner, revisions, outdated))
     return found
 

@@ -57,6 +57,8 @@ def build(
                 assignment.issue_to(ids, progress, jobs)
             with progress_bar("Writing") as progress:
                 assignment.build_handouts(ids, staff, progress)
+            for text in assignment.dealing_notes(ids):
+                note(text)
         folder = shown_path(assignment.build_folder)
     say(f"Built {wording.count(len(ids), 'handout')} in {folder}/students/")
     if staff:
@@ -163,7 +165,8 @@ def reissue(name: str, only_list: bool) -> None:
             ]
             print_table(("student", "handout", "revisions made"), rows)
             outdated = sum(each.outdated for each in held)
-            say(f"\nThe text is at revision {assignment.spec.revision}. Out of date: {outdated}.")
+            revision = f"The text is at revision {assignment.spec.revision}. "
+            say(f"\n{'' if assignment.spec.pools else revision}Out of date: {outdated}.")
             return
         with progress_bar("Writing") as progress:
             students = assignment.reissue(progress)
@@ -172,7 +175,8 @@ def reissue(name: str, only_list: bool) -> None:
         say(f"Rebuilt {len(students)} in {folder}/, with the same numbers.")
         say("Hand them out as you did before. Work done on the earlier text is still graded.")
     else:
-        say(f"Every handout that was made is at revision {assignment.spec.revision}.")
+        state = "current" if assignment.spec.pools else f"at revision {assignment.spec.revision}"
+        say(f"Every handout that was made is {state}.")
 
 
 _GROUP_COLUMN = ("group", "group name", "team", "pair")

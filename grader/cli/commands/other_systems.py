@@ -154,7 +154,7 @@ def gradescope(name: str, output: Path | None) -> None:
     with open_assignment(name) as assignment:
         output = output or assignment.build_folder / "staff" / "gradescope.zip"
         write_atomically(output, assignment.class_autograder())
-    automatic = sum(p.out_of for p in assignment.parts.values() if not p.type.marked_by_hand)
+    automatic = assignment.spec.auto_points
     say(f"Wrote {shown_path(output)}. It holds the solutions: keep it from students.")
     say(f"Upload it under Configure Autograder, and set the autograder's points to {automatic:g}.")
 

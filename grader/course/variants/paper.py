@@ -13,6 +13,7 @@ from grader.checks.probes.values import loads
 from grader.checks.questions.model import Params, Shared
 from grader.course.assignment import Assignment
 from grader.course.bank import BankQuestion
+from grader.course.pools import GIVEN
 from grader.course.sandboxed import in_sandbox, runs_here
 from grader.course.solution_cells import SolutionCell
 from grader.course.versions import grader_version
@@ -88,6 +89,12 @@ class Paper:
     @property
     def stored_draws(self) -> dict[str, tuple[str, int]]:
         return {name: (drawn.text, drawn.seed) for name, drawn in self.draws.items()}
+
+    @property
+    def is_dealt(self) -> bool:
+        """Whether its questions were chosen for its owner, even by a pool that is now gone."""
+        was_dealt = any(name.startswith(GIVEN) for name in self.draws)
+        return was_dealt or self.assignment.narrowed_from is not None
 
     def question(self, question_id: str) -> BankQuestion:
         return self._questions[question_id]

@@ -55,7 +55,7 @@ def hand_out(course: Course, book: Gradebook, assignment: Assignment, student_id
     """The student's checked paper, with a record that today's text was made for them."""
     owner = owner_of(book, assignment.name, get_student(book, student_id).id)
     paper = issue_paper(course, book, assignment, owner)
-    record_handout(book, assignment.name, owner, assignment.revision)
+    record_handout(book, assignment.name, owner, paper.assignment.revision)
     return paper
 
 

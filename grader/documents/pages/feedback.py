@@ -123,7 +123,7 @@ def _body(course: Course, book: Gradebook, assignment: Assignment, mark: Student
         work=read_work(files, worksheet) if mark.attempt and not lost else None,
         rubrics={name: rubric_of(book, assignment, name) for name in written},
     )
-    return _render(course, assignment, mark, _questions(course, assignment, shown), released)
+    return _render(course, assignment, mark, _questions(course, paper.assignment, shown), released)
 
 
 def _render(

@@ -55,6 +55,8 @@ class Reader:
                     for each in sources_of(question)
                     if isinstance(each, Shared) or each.spec.draw
                 ),
+                question.id in assignment.optional,
+                any(pool.sections for pool in assignment.pools if question in pool.questions),
             )
             for question in assignment.questions
         ]
@@ -74,12 +76,12 @@ class Reader:
     def numbers(self, paper: Paper) -> Numbers:
         features: dict[tuple[str, str], Datum] = {}
         literals: dict[tuple[str, str], float] = {}
-        for draw in self._draws:
+        for draw in self._draws_of(paper):
             for name, value in paper.draws[draw].params.items():
                 features |= {(draw, label): each for label, each in features_of(name, value)}
                 literals |= {(draw, label): each for label, each in literals_of(name, value)}
         right = {}
-        for name in self.values:
+        for name in filter(paper.assignment.parts.__contains__, self.values):
             key = paper.key(self.assignment.question_of(name))
             with suppress(AuthorError):  # Grading has already reported it.
                 is_number = key.parts[name].type.number_tolerance() is not None
@@ -101,19 +103,25 @@ class Reader:
     ) -> Entry:
         slips = {}
         for result in results:
-            if result.name in self.assignment.parts:
+            if result.name in paper.assignment.parts:
                 key = paper.key(self.assignment.question_of(result.name))
                 if slip := slip_of(key, result):
                     slips[result.name] = slip
         own = {
             number
-            for draw in self._draws
+            for draw in self._draws_of(paper)
             for value in paper.draws[draw].params.values()
             for _, number in literals_of("", value, 200)
         }
         foreign = sorted(set(literals_in(code)) - own - self._public)[-MAX_LITERALS:]
         numbers = self.numbers(paper)
-        return Entry(numbers, name, section, scores, slips, frozenset(foreign), settled, stamp)
+        absent = self.assignment.optional - {each.id for each in paper.assignment.questions}
+        return Entry(
+            numbers, name, section, scores, slips, frozenset(foreign), settled, stamp, absent
+        )
+
+    def _draws_of(self, paper: Paper) -> list[str]:
+        return [draw for draw in self._draws if draw in paper.draws]
 
     def decoys(self, count: int, seconds: float = DECOY_SECONDS) -> list[Numbers]:
         """Variants that nobody was given: `count`, or as many as can be drawn in the time."""

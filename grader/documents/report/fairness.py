@@ -72,6 +72,9 @@ def _test(
     cohort: Cohort, table: Table, topic: Topic, shuffles: int
 ) -> tuple[Fairness, dict[str, float]]:
     """With each parameter's p-value, corrected within the question, the clearest first."""
+    rows = [at for at, entry in enumerate(cohort.settled) if topic.id not in entry.not_given]
+    cohort = replace(cohort, entries=[e for e in cohort.settled if topic.id not in e.not_given])
+    table = Table(table.items, table.scores[rows], table.given[rows])
     variants = [entry.numbers for entry in cohort.settled]
     points = sum(item.points for item in table.items if item.question == topic.id)
     if not topic.draws:

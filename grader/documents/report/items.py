@@ -26,21 +26,38 @@ class Estimate:
 
 @dataclass(frozen=True)
 class Table:
-    """The parts that everyone counted has a score for, and those scores, a row for each owner."""
+    """The parts that are scored for all who were given them. A row for each owner."""
 
     items: list[Item]
     scores: Floats
+    """With 0 for a part that the owner was not given."""
+    given: NDArray[np.bool_]
+
+    @property
+    def out_of(self) -> Floats:
+        return self.given @ np.array([0 if i.bonus else i.points for i in self.items], float)
 
     @property
     def possible(self) -> float:
-        return sum(item.points for item in self.items if not item.bonus)
+        return float(self.out_of.max(initial=0).round(6))
 
     @property
     def percents(self) -> Floats:
-        return 100 * self.scores.sum(axis=1) / (self.possible or 1)
+        return 100 * self.scores.sum(axis=1) / np.where(self.out_of > 0, self.out_of, 1)
 
     def of_question(self, question: str) -> Floats:
         return self.scores[:, [item.question == question for item in self.items]].sum(axis=1)
+
+    def for_alpha(self) -> Floats:
+        """A column for each part of everyone's, then for each owner's first, second... question
+        from a pool, if all have as many."""
+        common = self.given.all(axis=0)
+        drawn = {i.question: at for at, i in enumerate(self.items) if not common[at]}
+        columns, has = self.scores[:, common], self.given[:, list(drawn.values())]
+        if len(set(has.sum(axis=1))) != 1 or not drawn:
+            return columns
+        sums = np.column_stack([self.of_question(question) for question in drawn])
+        return np.hstack([columns, sums[has].reshape(len(sums), -1)])
 
 
 @dataclass(frozen=True)
@@ -62,9 +79,16 @@ class Section:
 
 def score_table(cohort: Cohort) -> Table:
     entries = cohort.settled
-    items = [i for i in cohort.items if entries and all(i.name in e.scores for e in entries)]
-    scores = np.array([[entry.scores[item.name] for item in items] for entry in entries], float)
-    return Table(items, scores.reshape(len(entries), len(items)))
+    items = [
+        item
+        for item in cohort.items
+        if (holders := [entry for entry in entries if item.question not in entry.not_given])
+        and all(item.name in entry.scores for entry in holders)
+    ]
+    scores = np.array([[e.scores.get(item.name, 0) for item in items] for e in entries], float)
+    given = np.array([[item.name in e.scores for item in items] for e in entries], bool)
+    shape = len(entries), len(items)
+    return Table(items, scores.reshape(shape), given.reshape(shape))
 
 
 def item_statistics(cohort: Cohort, table: Table) -> list[ItemStatistics]:
@@ -72,7 +96,8 @@ def item_statistics(cohort: Cohort, table: Table) -> list[ItemStatistics]:
     for item in cohort.items:
         rows = [at for at, entry in enumerate(entries) if item.name in entry.scores]
         # Blanks score at once, so a part that is still being marked would look hard.
-        if len(rows) < max(FEWEST_FOR_A_MEAN, _ENOUGH_MARKED * len(entries)):
+        holders = sum(item.question not in entry.not_given for entry in entries)
+        if len(rows) < max(FEWEST_FOR_A_MEAN, _ENOUGH_MARKED * holders):
             found.append(ItemStatistics(item, len(rows), None, None, None))
             continue
         scores = np.array([entries[at].scores[item.name] for at in rows], float)

@@ -50,7 +50,7 @@ def render_report(
         clusters=reteach.clusters(cohort),
         spread=_spread(table) if count >= items.FEWEST_FOR_A_MEAN and table.items else None,
         statistics=items.item_statistics(cohort, table),
-        alpha=items.cronbach_alpha(table.scores),
+        alpha=items.cronbach_alpha(table.for_alpha()),
         sections=sections,
         section_chance=section_chance,
         fairness=fairness.check_fairness(cohort, table),

@@ -27,6 +27,9 @@ class Topic:
     title: str
     draws: tuple[str, ...]
     """The random draws that it depends on."""
+    optional: bool = False
+    """Whether only some were given it."""
+    by_section: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +74,8 @@ class Entry:
     """Whether the marks stand. If not, the work is searched for borrowing and nothing else."""
     stamp: str = ""
     """Whose stamp the file bears, if it is another's."""
+    not_given: frozenset[str] = frozenset()
+    """The questions that only others have."""
 
 
 @dataclass(frozen=True)
@@ -87,13 +92,19 @@ class Cohort:
     def settled(self) -> list[Entry]:
         return [entry for entry in self.entries if entry.settled]
 
+    def lacking(self, topic: Topic) -> int:
+        """How many of those counted were not given a question."""
+        return sum(topic.id in entry.not_given for entry in self.settled)
+
     def families(self) -> dict[str, str]:
         """For each draw, a name that it shares with all draws linked to it by a question.
 
         Different families are drawn independently.
         """
         family = {draw: draw for topic in self.topics for draw in topic.draws}
-        for topic in self.topics:
-            if joined := {family[draw] for draw in topic.draws}:
+        # A section's questions come together, however their numbers are drawn.
+        sectional = [draw for topic in self.topics if topic.by_section for draw in topic.draws]
+        for draws in (*(topic.draws for topic in self.topics), sectional):
+            if joined := {family[draw] for draw in draws}:
                 family = {d: min(joined) if f in joined else f for d, f in family.items()}
         return family

@@ -1,7 +1,7 @@
 """When one owner's work is due, and how late an attempt was."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -17,7 +17,7 @@ class Deadline:
     due: datetime | None = None
     cutoff: datetime | None = None
     extended: bool = False
-    """Whether it is later than the class's."""
+    """Whether it is later than the class's, or the section's."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,14 +39,21 @@ def deadline_of(book: Gradebook, assignment: Assignment, student_id: str) -> Dea
     return team_deadline(assignment.config.policy, Decided.load(book, assignment.name, team), team)
 
 
-def team_deadline(policy: Policy, decided: Decided, team: Iterable[str]) -> Deadline:
+def team_deadline(policy: Policy, decided: Decided, team: Collection[str]) -> Deadline:
     """A group hands in once, so it has the latest due time of its members."""
     dues = [due for student in team if (due := _own_due(policy, decided, student))]
-    return deadline_from(policy, max(dues, default=None))
+    return deadline_from(policy, max(dues, default=None), usual_due(policy, decided, team))
+
+
+def usual_due(policy: Policy, decided: Decided, team: Collection[str]) -> datetime | None:
+    """The due time before any extension: the class's, or the latest of the team's sections."""
+    if not policy.section_dues:
+        return policy.due_at
+    return policy.due_for(section for student in team for section in decided.sections(student))
 
 
 def _own_due(policy: Policy, decided: Decided, student: str) -> datetime | None:
-    due = policy.due_at
+    due = usual_due(policy, decided, [student])
     if due and (extra := decided.value(student, "accommodation")):
         due = Span.parse(extra).after(due, policy.zone)
     # The LMS's due time may already hold the accommodation, so the two are never added.
@@ -62,7 +69,7 @@ def _own_due(policy: Policy, decided: Decided, student: str) -> datetime | None:
     return due
 
 
-def deadline_from(policy: Policy, due: datetime | None) -> Deadline:
+def deadline_from(policy: Policy, due: datetime | None, usual: datetime | None = None) -> Deadline:
     """The cut-off never comes before the end of the student's own grace."""
     cutoff = None
     if isinstance(policy.cutoff, datetime):
@@ -71,7 +78,8 @@ def deadline_from(policy: Policy, due: datetime | None) -> Deadline:
         cutoff = policy.cutoff.after(due, policy.zone)
     if cutoff and due:
         cutoff = max(cutoff, policy.grace.after(due, policy.zone))
-    return Deadline(due, cutoff, extended=bool(due and policy.due_at and due > policy.due_at))
+    usual = usual or policy.due_at
+    return Deadline(due, cutoff, extended=bool(due and usual and due > usual))
 
 
 def lateness_of(

@@ -8,6 +8,7 @@ from grader.course.folder import Course
 from grader.gradebook import groups
 from grader.gradebook.attempts import Attempt, attempts_of
 from grader.gradebook.book import Gradebook
+from grader.gradebook.dealing import assignment_of, is_dealt
 from grader.gradebook.decisions import last_acceptance
 from grader.gradebook.findings import Finding
 from grader.gradebook.marks.choice import attempt_lateness, contenders
@@ -105,9 +106,10 @@ class _Marks:
     def mark(self, student: Student, owner: str) -> StudentMark:
         attempts = self.attempts(owner)
         outlines = cache(lambda attempt: outline_of(self.book, attempt))
+        given = assignment_of(self.book, self.assignment, owner)
 
         def scores(attempt: Attempt | None, whose: str) -> AttemptScores:
-            facts = (self.assignment, self.decided, self.rubrics, outlines)
+            facts = (given, self.decided, self.rubrics, outlines)
             found = AttemptScores(*facts, attempts, attempt, owner, whose)
             return found.derive(self.last_acceptance)
 
@@ -159,6 +161,10 @@ class _Marks:
         missing = attempt is None and not any(part.source == "override" for part in parts)
         if attempt is None and not missing and any(part.score is None for part in parts):
             scores.causes.append(Cause(Finding("partly-overridden")))
+        undealt = not is_dealt(self.book, self.assignment, scores.owner)
+        if undealt:
+            waiting = Finding("not-dealt", assignment=self.assignment.name)
+            scores.causes.append(Cause(waiting, ours=True))
         if missing:
             scores.causes.clear()
         status: MarkStatus = "missing" if missing else "needs-review" if scores.causes else "graded"
@@ -171,7 +177,7 @@ class _Marks:
             scores.flags.append(Finding("excused"))
         auto, auto_possible = _auto(scores)
         earned = round(sum(part.score or 0.0 for part in parts), 6)
-        possible = round(sum(part.out_of for part in parts), 6)
+        possible = self.assignment.points if undealt else round(sum(p.out_of for p in parts), 6)
         left = self._after_penalty(earned, possible, lateness)
         final = status == "graded" and not excused and all(p.score is not None for p in parts)
         return StudentMark(

@@ -137,5 +137,22 @@ def read_work(
         flags.append(Finding("own-numbers", member=members[0]))
     if any(stamp["revision"] != worksheet.revision for stamp in stamps):
         flags.append(Finding("earlier-revision"))
+    if worksheet.dealt and (absent := _questions_absent(reading, worksheet, stamps)):
+        problems.append(Finding("other-questions", file=reading.name, questions=absent))
     support = supporting_files(files, reading.name, choice.loaded)
     return Work(handout, reading, tuple(problems), tuple(flags), support, files[reading.name])
+
+
+def _questions_absent(
+    reading: Reading, worksheet: Worksheet, stamps: Collection[Mapping[str, str]]
+) -> list[str]:
+    """Those with no answer or self-check in the file, unless its stamp shows that it had them."""
+    if any(stamp["revision"] == worksheet.revision for stamp in stamps):
+        return []
+    statements = (block.statement for block in reading.layout.blocks if block.kind == "code")
+    checked = {each.argument for each in statements if each.calls == "self_check"}
+    return [
+        question
+        for question, parts in worksheet.parts.items()
+        if question not in checked and reading.answered.isdisjoint(parts)
+    ]

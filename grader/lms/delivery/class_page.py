@@ -71,7 +71,7 @@ def _kind_of_id(students: Sequence[str]) -> str:
 
 def _common(course: Course, assignment: Assignment, example: Mapping[str, bytes]) -> Common:
     """From the printed numbers, so that what everyone can read is nobody's own handout."""
-    worksheet = make_worksheet(course, original_paper(assignment))
+    worksheet = make_worksheet(course, original_paper(assignment.given(())))
     files = {
         name: content
         for name, content in worksheet_files(worksheet).items()

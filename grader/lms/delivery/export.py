@@ -102,13 +102,16 @@ def _table(
         if student.id in export.cells:
             one, score = final.marks[student.id], scores[student.id]
             row: list[Cell] = [student.id, student.name, student.email, student.section]
-            row += [EXCUSED if score is None else score, points, one.mark.lateness.text]
+            out_of = options.out_of or one.possible
+            row += [EXCUSED if score is None else score, out_of, one.mark.lateness.text]
             row += [part.score if (part := one.mark.parts.get(name)) else None for name in parts]
             if options.comments:
                 row.append(feedback_text(assignment, one, auto_only=options.auto_only))
             rows.append(row)
     export.data = xlsx_bytes(header, rows, "Marks") if kind == "xlsx" else csv_bytes(header, rows)
     export.summary = f"{count(len(rows), 'mark')} out of {number_text(points)}"
+    if not options.out_of and any(one.possible != points for one in final.marks.values()):
+        export.notes.append("Some are out of fewer: see `possible`, or scale all with --out-of.")
     return export
 
 

@@ -9,6 +9,7 @@ from grader.errors import GraderError
 from grader.formats.tables import number_text
 from grader.formats.wording import count, some
 from grader.gradebook.book import Gradebook
+from grader.gradebook.dealing import check_sections
 from grader.gradebook.marks.changes import catch_up
 from grader.gradebook.marks.derive import class_marks
 from grader.gradebook.marks.model import StudentMark
@@ -50,6 +51,7 @@ def final_marks(
     course: Course, book: Gradebook, assignment: Assignment, selection: Selection
 ) -> FinalMarks:
     """Refuses, saying who and why, while anyone is unfinished."""
+    check_sections(book, assignment)
     catch_up(course, book, assignment)
     marks = class_marks(course, book, assignment)
     if not marks:
@@ -61,6 +63,8 @@ def final_marks(
     unfinished, missing = {}, []
     for mark in marks:
         earned = mark.auto_total if auto_only else mark.total
+        # Their own, since a section's questions or a dropped part may set it apart.
+        possible = mark.auto_possible if auto_only else mark.possible
         if mark.excused:
             earned = None
         elif mark.status == "missing":
@@ -71,7 +75,10 @@ def final_marks(
         elif (reasons := mark.unfinished(auto_only)) or earned is None:
             unfinished[mark.student] = _in_one_line(reasons) or "not graded yet"
             continue
-        final.marks[mark.student] = FinalMark(mark, earned, final.possible)
+        elif not possible:
+            unfinished[mark.student] = f"their questions have no {'autograded ' * auto_only}points"
+            continue
+        final.marks[mark.student] = FinalMark(mark, earned, possible or final.possible)
     if unfinished and not selection.partial:
         raise GraderError(_refusal(unfinished, auto_only))
     if unfinished:

@@ -197,7 +197,7 @@ class _Merger:
                 f"{owner}, {part}: attempt {attempt.id} was marked, but another counts now. "
                 "The next round of packs has it."
             )
-        elif kind == "written" and mark.parts[part].source != "marker":
+        elif kind == "written" and part in mark.parts and mark.parts[part].source != "marker":
             self.report.notes.append(f"{owner}, {part}: an override or a ruling counts instead.")
 
 

@@ -48,7 +48,7 @@ def share_out(
         marks = owners_marks(self.book, self.spec)
         for owner, mark in marks.items():
             for part in self.parts.values():
-                if part.type.marked_by_hand:
+                if part.type.marked_by_hand and part.name in mark.parts:
                     question = self.spec.question_of(part.name)
                     lot = {"evenly": owner, "section": mark.section, "question": question}[by]
                     lots.setdefault(lot, []).append((owner, part.name))

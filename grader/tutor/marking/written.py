@@ -13,7 +13,7 @@ from grader.gradebook.history import Change
 from grader.gradebook.marks.decided import Decided
 from grader.gradebook.marks.rubrics import RubricItem, current_rubric, item_key, rubric_of
 from grader.tutor.facade import OpenAssignment
-from grader.tutor.refusals import checked_part, checked_score
+from grader.tutor.refusals import check_given, checked_part, checked_score
 
 MAX_RUBRIC_ITEMS = 50
 
@@ -34,6 +34,7 @@ def mark_written(
     owner = self.checked_owner(student)
     with self.changing(f"marked {part}", [owner]) as moved:
         value = marking_value(self.book, self.spec, part, items, score, comment)
+        check_given(self, student, part)
         if attempt is None:
             counted = self.student_mark(student).attempt
             attempt = counted.id if counted else None

@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 
 import tomlkit
 
-from grader.course.config import read_config
+from grader.course.config import AssignmentConfig, read_config
 from grader.course.folder import Course, new_secret, secret_in
 from grader.course.policy import Policy
 from grader.course.sources import NAME, NAME_RULE, read_source
@@ -78,20 +78,23 @@ def _is_of_this_term(course: Course, archive: Path) -> bool:
 
 
 def _shift(plan: Rollover, name: str, file: Path, days: int) -> None:
-    policy = read_config(file).policy
+    config = read_config(file)
+    policy = config.policy
     document = tomlkit.parse(read_source(file))
-    moments = {"due": policy.due, "cutoff": policy.cutoff}
-    for key, moment in moments.items():
+    moments = [("", "due", policy.due), ("", "cutoff", policy.cutoff)]
+    moments += [(section.name, "due", section.due) for section in config.sections]
+    for section, key, moment in moments:
         if isinstance(moment, datetime):
             later = moment + timedelta(days=days)
             if moment.tzinfo and policy.timezone:
                 local = moment.astimezone(ZoneInfo(policy.timezone)) + timedelta(days=days)
                 later = datetime.fromisoformat(local.isoformat())
-            document["policy"][key] = later
-            plan.dates.append(f"{name}: {key} {moment:%a %Y-%m-%d} -> {later:%a %Y-%m-%d %H:%M}")
+            (document["sections"][section] if section else document["policy"])[key] = later
+            what = f"{section} {key}".lstrip()
+            plan.dates.append(f"{name}: {what} {moment:%a %Y-%m-%d} -> {later:%a %Y-%m-%d %H:%M}")
             plan.files[name] = [read_source(file), tomlkit.dumps(document)]
     try:
-        Policy.model_validate(tomllib.loads(tomlkit.dumps(document)).get("policy", {}))
+        AssignmentConfig.model_validate(tomllib.loads(tomlkit.dumps(document)))
     except ValueError as error:
         cause = str(error).partition("Value error, ")[2].partition(" [type")[0]
         raise GraderError(

@@ -17,6 +17,7 @@ routes = Blueprint("feedback", __name__, url_prefix="/assignments/<assignment>")
 def show(assignment: OpenAssignment) -> Response:
     return page(
         "student/feedback",
+        assignment=assignment.given_to(me().id),
         body=site().renderers.call(OpenAssignment.feedback_body, assignment, me().id),
         appeals=appeals.appeals_in(assignment.book, assignment.name, me().id),
         max_length=appeals.MAX_LENGTH,

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from flask import Blueprint, Response, g, request
+from werkzeug.exceptions import NotFound
 
 from grader.checks.questions.model import Part
 from grader.errors import GraderError
@@ -90,6 +91,8 @@ def answer(assignment: OpenAssignment, part: Part, attempt: Attempt) -> Response
     book, key = assignment.book, (assignment.name, part.name, attempt.id)
     answers = _answers(assignment, part)
     mark = _mark_of(assignment, attempt)
+    if part.name not in mark.parts:
+        raise NotFound
     if not (mark.attempt and mark.attempt.id == attempt.id):
         return page("staff/replaced", status=409 if g.get("problem") else 200, part=part, mark=mark)
     site().memory.open(me().id, key)
@@ -167,7 +170,8 @@ def _answers(assignment: OpenAssignment, part: Part) -> list[_Answer]:
     found = [
         _Answer(mark.attempt.id, given.status == "unmarked", allotted.get((owner, part.name), ""))
         for owner, mark in site().marks.to_mark(assignment.spec).items()
-        if mark.attempt and ((given := mark.parts[part.name]).status == "unmarked" or given.marker)
+        if mark.attempt and (given := mark.parts.get(part.name))
+        if given.status == "unmarked" or given.marker
     ]
     return sorted(found, key=lambda answer: answer.attempt)
 

@@ -26,7 +26,12 @@ def show(assignment: OpenAssignment, part: Part) -> Response:
             part=part,
             rubric=rubric_of(book, assignment.spec, part.name),
             seen=assignment.rubric_seen(part.name),
-            given=Counter(key for mark in marks for key in mark.parts[part.name].items),
+            given=Counter(
+                key
+                for mark in marks
+                if part.name in mark.parts
+                for key in mark.parts[part.name].items
+            ),
         )
 
 

@@ -7,6 +7,7 @@ from grader.errors import GraderError
 from grader.gradebook import jobs
 from grader.gradebook.attempts import Attempt, attempts_of, list_files
 from grader.gradebook.blobs import read_blob
+from grader.gradebook.dealing import is_dealt
 from grader.gradebook.groups import members, owner_of
 from grader.gradebook.marks.deadlines import lateness_of
 from grader.gradebook.practice import practices_of
@@ -45,9 +46,11 @@ def assignments() -> Response:
 def assignment(assignment: OpenAssignment) -> Response:
     book, policy = assignment.book, assignment.policy
     team = members(book, assignment.name, owner_of(book, assignment.name, me().id))
+    dealt = is_dealt(book, assignment.spec, owner_of(book, assignment.name, me().id))
     attempts = reversed(_own_attempts(assignment))
     return page(
         "student/assignment",
+        assignment=assignment.given_to(me().id) if dealt else assignment.spec,
         attempts=[(a, list_files(book, a), jobs.check_of(book, a.id)) for a in attempts],
         partners=[get_student(book, each).name or each for each in team if each != me().id],
         late=lateness_of(policy, g.availability.deadline, uploads.arrival_time(), False),
@@ -80,6 +83,7 @@ def receipt(assignment: OpenAssignment, attempt: Attempt) -> Response:
     check = jobs.check_of(book, attempt.id)
     return page(
         "student/receipt",
+        assignment=assignment.given_to(me().id),
         attempt=attempt,
         sender=get_student(book, attempt.student),
         files=list_files(book, attempt),

@@ -41,7 +41,7 @@ def autograde(root: Path) -> None:
     course = Course(source / "course")
     assignment = course.assignment(index["assignment"])
     draws = {name: Drawn(*drawn) for name, drawn in variant["draws"].items()}
-    paper, accepted = Paper(assignment, variant["owner"], draws), index["accepted"]
+    paper, accepted = Paper(assignment.given(draws), variant["owner"], draws), index["accepted"]
     # Gradescope's container is the outer wall, and may allow no sandbox inside it.
     with LocalRunner(1, assignment.config.libraries, hidden=[root], allow_open=True) as runner:
         if open_guards := [guard.name for guard in runner.inspect().guards if not guard.holds]:

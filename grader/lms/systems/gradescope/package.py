@@ -51,16 +51,22 @@ def _variant(paper: Paper, partners: list[str]) -> dict[str, object]:
 def _class(book: Gradebook, assignment: Assignment) -> dict[str, bytes]:
     owners, aliases = owners_by_student(book, assignment.name), all_aliases(book)
     numbers = {owner: number for number, owner in enumerate(sorted(set(owners.values())))}
-    files, unbuilt = {}, []
+    files, unbuilt, totals = {}, [], set()
     for owner, number in numbers.items():
         if (paper := drawn_paper(book, assignment, owner)) is None:
             unbuilt.append(owner)
             continue
+        totals.add(paper.assignment.auto_points)
         variant = _variant(paper, members(book, assignment.name, owner) if is_group(owner) else [])
         files[f"{CLASS}/{number}.json"] = json.dumps(variant).encode()
     if unbuilt or not numbers:
         who = f"{len(unbuilt)} students have" if numbers else "Nobody has"
         raise GraderError(f"{who} no variant yet. Run `grader build {assignment.name}` first.")
+    if len(totals) > 1:
+        raise GraderError(
+            "Gradescope has one total for the autograder, and the students' questions have from "
+            f"{min(totals):g} to {max(totals):g} autograded points. Make them equal."
+        )
     index = {
         "format": FORMAT,
         "assignment": assignment.name,
