@@ -84,6 +84,24 @@ def write_atomically(
             sync_folder(path.parent)
 
 
+def write_linked(path: Path, content: bytes, original: Path) -> None:
+    """Write `path` as another name for the file `original`, which is made if need be."""
+    with writing(original):
+        if not original.exists() or original.read_bytes() != content:
+            write_atomically(original, content)
+    draft = path.parent / _draft_name()
+    try:
+        if os.name == "posix":  # Windows could not replace it later.
+            original.chmod(original.stat().st_mode & ~0o222)  # An edit would reach every link.
+        path.parent.mkdir(parents=True, exist_ok=True)
+        os.link(original, draft)
+        os.replace(draft, path)
+    except OSError:  # Not every disk has links.
+        write_atomically(path, content)
+    finally:
+        _discard(draft)
+
+
 def _discard(file: Path) -> None:
     with suppress(OSError):
         file.unlink()

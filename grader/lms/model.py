@@ -110,6 +110,8 @@ class Lms(ABC):
     imports_marks: ClassVar[bool] = False
     imports_excusals: ClassVar[bool] = False
     imports_comments: ClassVar[bool] = False
+    refuses_excess: ClassVar[bool] = False
+    """Whether it loses a mark that is above the column's points, as bonus can make one."""
     feedback_advice: ClassVar[str] = ""
     """Where a tutor uploads a zip of `feedback_file`s. Empty if the LMS takes none."""
     takes_handouts: ClassVar[bool] = False

@@ -1,9 +1,10 @@
 """Both halves of a check inside stock otter's kernel, from what autograder.zip carries."""
 
-import base64
 import functools
+import hashlib
 import json
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -26,7 +27,7 @@ from grader.checks.probes.observe import observe
 from grader.checks.probes.values import encode, loads
 from grader.checks.questions.answer_type import Verdict
 
-FORMAT = 2
+FORMAT = 3
 VERDICTS = "verdicts.jsonl"
 """Written in the support folder, for the feedback of `grade --engine otter`."""
 _SMALL_VALUE = 2000
@@ -46,6 +47,10 @@ class Session:
         self.seen: dict[str, Observation] = {}
         self.verdicts: dict[str, Verdict] = {}
         params = {name: loads(text) for name, text in paper["draws"].items()}
+        data = {name: _data_file(support, name, sha) for name, sha in paper["files"].items()}
+        for path, name in paper["left_out"].items():
+            (support / "bank" / path).parent.mkdir(parents=True, exist_ok=True)
+            (support / "bank" / path).write_bytes(data[name])
         for entry in paper["questions"]:
             key = AnswerKey(
                 question_id=entry["id"],
@@ -55,7 +60,7 @@ class Session:
                 seed=entry["seed"],
                 label=paper["owner"],
                 code=functools.partial(_code, entry["code"]),
-                files=functools.partial(_files, entry["files"]),
+                files={name: data[name] for name in entry["files"]}.copy,
                 uses=[self.keys[used] for used in entry["uses"]],
             )
             key.restore(entry["key"])
@@ -123,8 +128,14 @@ def _code(cells: list[list[Any]]) -> list[Code]:
     return [Code(file, source, *map(tuple, lines)) for file, source, *lines in cells]
 
 
-def _files(files: Mapping[str, str]) -> dict[str, bytes]:
-    return {name: base64.b64decode(text) for name, text in files.items()}
+def _data_file(support: Path, name: str, sha256: str) -> bytes:
+    """As it was handed out. The work may have changed the copy in its own folder."""
+    work = support.parents[1]
+    for folder in (work.parent / "source" / "files", work / "files", work):
+        with suppress(OSError):
+            if hashlib.sha256(content := (folder / name).read_bytes()).hexdigest() == sha256:
+                return content
+    raise RuntimeError(f"GRADER FAULT, not the student's: files/{name} is missing or changed")
 
 
 @functools.cache

@@ -160,6 +160,12 @@ class Paper:
                     raise AuthorError(problem, key.folder, variant=self.owner)
         return files
 
+    def class_file_of(self, name: str, content: bytes) -> BankQuestion | None:
+        """The question in whose `data/` this file is, if it is the same for the whole class."""
+        return next(
+            (q for q in self._questions.values() if q.class_files.get(name) == content), None
+        )
+
     def _files(self, question: BankQuestion) -> dict[str, bytes]:
         if question.id in self._data:
             return self._data[question.id]

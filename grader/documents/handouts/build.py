@@ -13,7 +13,7 @@ from grader.documents.handouts.key import key_text
 from grader.documents.handouts.notebook import notebook_text
 from grader.documents.handouts.script import script_text
 from grader.errors import GraderError
-from grader.formats.files import write_atomically
+from grader.formats.files import write_atomically, write_linked
 from grader.formats.progress import Progress, silent
 from grader.gradebook.attempts import attempts_of
 from grader.gradebook.book import Gradebook
@@ -113,15 +113,18 @@ def _owners(book: Gradebook, assignment: Assignment, student_ids: Sequence[str])
 
 def _write(course: Course, paper: Paper, name: str, staff: bool, accepted: Accepted) -> None:
     worksheet, folder = make_worksheet(course, paper), build_folder(course, paper.assignment)
-    _write_folder(folder / "students" / name, worksheet_files(worksheet))
+    _write_folder(folder / "students" / name, worksheet_files(worksheet), paper)
     # Staff copies that exist are kept current: a stale key would mislead whoever opened it.
     if staff or (folder / "staff" / name).exists():
         files = worksheet_files(worksheet, solved=True)
         files["key.json"] = key_text(paper).encode()
         files["autograder.zip"] = autograder_zip(course, paper, accepted)
-        _write_folder(folder / "staff" / name, files)
+        _write_folder(folder / "staff" / name, files, paper)
 
 
-def _write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
+def _write_folder(folder: Path, files: Mapping[str, bytes], paper: Paper) -> None:
     for name, content in files.items():
-        write_atomically(folder / name, content)
+        if question := paper.class_file_of(name, content):
+            write_linked(folder / name, content, folder.parents[1] / "data" / question.id / name)
+        else:
+            write_atomically(folder / name, content)

@@ -1,6 +1,6 @@
 """`autograder.zip`: one paper's hidden tests, for stock otter."""
 
-import base64
+import hashlib
 import json
 from collections.abc import Mapping, Sequence
 
@@ -24,8 +24,18 @@ def autograder_zip(course: Course, paper: Paper, accepted: Accepted | None = Non
 
 def autograder_files(course: Course, paper: Paper, accepted: Accepted) -> dict[str, bytes]:
     files = _class_files(course, paper.assignment)
-    files[f"{SUPPORT}/paper.json"] = _paper_json(course, paper, accepted).encode()
-    return files | {f"files/{name}": content for name, content in paper.files.items()}
+    data = paper.files
+    # Each data file is in the zip once, under files/. The judge puts the bank's copy back.
+    left_out = {
+        (question.folder.relative_to(course.solutions) / "data" / name).as_posix(): name
+        for question in paper.assignment.questions
+        for name, content in question.class_files.items()
+        if data.get(name) == content
+    }
+    for path in left_out:
+        files.pop(f"{SUPPORT}/bank/{path}", None)
+    files[f"{SUPPORT}/paper.json"] = _paper_json(course, paper, accepted, left_out).encode()
+    return files | {f"files/{name}": content for name, content in data.items()}
 
 
 def _class_files(course: Course, assignment: Assignment) -> dict[str, bytes]:
@@ -47,7 +57,9 @@ def _class_files(course: Course, assignment: Assignment) -> dict[str, bytes]:
     return files | {name: file.read_bytes() for name, file in copies.items()}
 
 
-def _paper_json(course: Course, paper: Paper, accepted: Accepted) -> str:
+def _paper_json(
+    course: Course, paper: Paper, accepted: Accepted, left_out: Mapping[str, str]
+) -> str:
     """What `judge.in_kernel.Session` reads."""
     questions, limits = [], paper.assignment.config.limits
     for question in paper.assignment.questions:
@@ -62,7 +74,7 @@ def _paper_json(course: Course, paper: Paper, accepted: Accepted) -> str:
                 "code": [
                     [f"{path}/solution.py.j2", c.source, c.lines, c.hidden] for c in key.code()
                 ],
-                "files": {n: base64.b64encode(data).decode() for n, data in key.files().items()},
+                "files": list(key.files()),
                 "key": key.save(),
             }
         )
@@ -73,6 +85,8 @@ def _paper_json(course: Course, paper: Paper, accepted: Accepted) -> str:
             "limits": [limits.statement_seconds + limits.part_seconds, limits.memory_mb],
             "draws": {name: drawn.text for name, drawn in sorted(paper.draws.items())},
             "accepted": {name: list(expressions) for name, expressions in accepted.items()},
+            "files": {name: hashlib.sha256(data).hexdigest() for name, data in paper.files.items()},
+            "left_out": left_out,
             "questions": questions,
         }
     )

@@ -139,6 +139,13 @@ def _import_file(
         for name in ("column", "named column"):
             export.settings[f"{lms.name}.{name}"] = column.header if twins else column.title
     scores = {student: one.scaled(column.points) for student, one in final.marks.items()}
+    if above := [student for student, score in scores.items() if (score or 0) > column.points]:
+        if lms.refuses_excess:
+            scores |= dict.fromkeys(above, column.points)
+            fate = f"{lms.title} takes no more, so they get {number_text(column.points)}"
+        else:
+            fate = f"Check that {lms.title} keeps the excess"
+        export.notes.append(f"Above full marks with their bonus: {some(above)}. {fate}.")
     if absent := [student for student in scores if student not in matched.people]:
         export.notes.append(
             f"Marked, but left out because {listing.source} has no row for them: {some(absent)}. "

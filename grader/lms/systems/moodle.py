@@ -37,6 +37,7 @@ class Moodle(Lms):
     name = "moodle"
     title = "Moodle"
     imports_marks = imports_comments = takes_handouts = True
+    refuses_excess = True
     feedback_advice = "In the Moodle assignment, choose Upload multiple feedback files in a zip."
 
     def exported(self, table: Table) -> bool:
