@@ -65,6 +65,8 @@ class Worksheet:
     """The files too large to embed, which travel beside the handout."""
     dealt: bool = False
     """Whether classmates may have other questions."""
+    programs: tuple[str, ...] = ()
+    """The parts that are their question's whole code."""
 
     @property
     def stamp(self) -> str:

@@ -37,6 +37,7 @@ def make_worksheet(course: Course, paper: Paper) -> Worksheet:
         files=files,
         beside=tuple(name for name in files if name not in embedded),
         dealt=paper.is_dealt,
+        programs=tuple(filter(None, (q.spec.program for q in assignment.questions))),
     )
     questions = [
         cell

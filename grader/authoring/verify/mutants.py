@@ -58,9 +58,13 @@ class Mutant:
         return [line for line in lines if not line.startswith("@@")]
 
 
-def mutants_of(cells: Sequence[Code], printing: Iterable[str] = ()) -> list[Mutant]:
+def mutants_of(
+    cells: Sequence[Code], printing: Iterable[str] = (), is_program: bool = False
+) -> list[Mutant]:
     """`printing` names the functions and classes whose output is compared."""
     heard = _reached_from(printing, cells)
+    if is_program:  # All that it prints is compared.
+        heard = {_defined(top) for cell in cells for top in parse_cell(cell.source).body} | {""}
     mutants = []
     on_line: Counter[int] = Counter()
     keys: Counter[str] = Counter()
@@ -99,7 +103,7 @@ def _paths(
     node: ast.AST, above: tuple[ast.AST, ...], heard: set[str]
 ) -> Iterator[tuple[ast.AST, ...]]:
     """Every node that does something, with those that enclose it."""
-    if _is_for_show(node, len(above) > 1 and _defined(above[1]) in heard):
+    if _is_for_show(node, bool(above) and _defined((*above, node)[1]) in heard):
         return
     yield (*above, node)
     idle = [getattr(node, name, None) for name in ("annotation", "returns", "exc", "msg")]

@@ -65,7 +65,7 @@ def _mutants(key: AnswerKey) -> list[Mutant]:
         if part.type.compares_output(key.probe(name), key.expected(name))
         for subject in key.probe(name).subjects
     ]
-    return mutants_of(key.code(), printing)
+    return mutants_of(key.code(), printing, bool(key.spec.program))
 
 
 def _round(result: Mutation, paper: Paper, runner: Runner) -> Iterator[bool]:
@@ -100,11 +100,11 @@ def _job(
 ) -> Job:
     if seconds:
         limits = replace(limits, statement_seconds=seconds, part_seconds=seconds)
-    own = [cell.source for cell in key.code()]
+    own = list(key.code())
     if mutant:
-        own[mutant.cell] = mutant.source
-    sources = [*(cell.source for used in key.uses for cell in used.code()), *own]
-    cells = [Cell(str(number), source) for number, source in enumerate(sources, 1)]
+        own[mutant.cell] = replace(own[mutant.cell], source=mutant.source)
+    used = (each for used in key.uses for each in used.runnable(used.code()))
+    cells = [Cell(*each) for each in (*used, *key.runnable(own))]
     checks = [
         Check(name, key.probe_json(name), seconds or part.seconds)
         for name, part in key.parts.items()

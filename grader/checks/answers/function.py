@@ -8,6 +8,7 @@ from typing import Any, Unpack
 from numpy.random import Generator
 
 from grader.checks.answers.compare.checks import Ruling, declared_credits, run_check
+from grader.checks.answers.compare.code_rules import CodeRules, code_rules
 from grader.checks.answers.compare.effects import (
     Arguments,
     Demands,
@@ -57,13 +58,19 @@ class Function(AnswerType):
     returns_none: bool = False
     of: str = ""
     shares: Shares | None = None
+    code: CodeRules = field(default_factory=CodeRules, kw_only=True)
 
     def probe(self, name: str, variant: Variant, rng: Generator) -> Calls:
         given = self.calls(variant, rng)
         groups = self.shares.groups(name, given) if self.shares else []
         calls = sum(groups, ()) if groups else checked_calls(name, given)
         sizes = tuple(map(len, groups))
-        return Calls(name, calls, new_seed(rng), self.of, self.rules.strict, sizes)
+        return self.code.watched(
+            Calls(name, calls, new_seed(rng), self.of, self.rules.strict, sizes)
+        )
+
+    def instructions(self, name: str) -> list[str]:
+        return self.code.sentences(self.of or name)
 
     def form(self, variant: Variant) -> Form:
         return replace(CALLABLE, names=[self.of] if self.of else [])
@@ -79,6 +86,9 @@ class Function(AnswerType):
         return ""
 
     def verdict(self, seen: Observation, case: Case) -> Verdict:
+        return self.code.enforce(self._judge_calls(seen, case), seen, case)
+
+    def _judge_calls(self, seen: Observation, case: Case) -> Verdict:
         assert isinstance(case.probe, Calls)
         calls = case.probe.calls
         if len(seen.outcomes) != len(calls):
@@ -163,6 +173,8 @@ def function(
     of: str = "",
     strict: bool = False,
     index: bool = False,
+    forbid: Sequence[str] = (),
+    require: Sequence[str] = (),
     **options: Unpack[PartOptions],
 ) -> Part:
     """A function that gives the solution's result for each of `calls(v, rng)`.
@@ -195,6 +207,7 @@ def function(
         returns_none,
         of,
         split,
+        code=code_rules(name, forbid, require),
     )
     return Part(name, kind, **options)
 
@@ -237,5 +250,23 @@ STRICT = Example(
         "def odds(a, b): return list(range(a | 1, b, 2))",
         "def odds(a, b): return range(a | 1, b, 2)",
         "def odds(a, b): return (n / 1 for n in range(a | 1, b, 2))",
+    ],
+)
+
+WITH_RULES = Example(
+    "function('lowest', forbid=['min', 'sorted', 'sort'], require=['loop'], "
+    "calls=lambda v, rng: [call([58, 17, 33]), call([-4, 90, 3])])",
+    "def lowest(xs):\n    for x in xs:\n        if all(x <= y for y in xs):\n            return x",
+    right=[
+        "def lowest(xs):\n    min = xs[0]  # not sorted(xs)\n    for x in xs:\n"
+        "        min = x if x < min else min\n    return min",
+        "def lowest(xs):\n    while len(xs) > 1:\n        xs.remove(max(xs))\n    return xs[0]",
+        "import statistics\ndef lowest(xs):\n    for _ in xs:\n"
+        "        return statistics.median_low([xs[0], statistics.median_low(xs[1:])])",
+    ],
+    wrong=[
+        "least = min\ndef lowest(xs):\n    for _ in xs:\n        return least(xs)",
+        "def arrange(xs): xs.sort()\ndef lowest(xs):\n    arrange(xs)\n    for x in xs: return x",
+        "def lowest(xs): return -max([-x for x in xs])",
     ],
 )

@@ -11,6 +11,7 @@ import numpy as np
 
 from grader.checks.judge.author_code import blame_author
 from grader.checks.judge.hosts import Workspace, new_workspace
+from grader.checks.judge.programs import deferred
 from grader.checks.judge.solution import Code, solution_error
 from grader.checks.probes.kinds import probe_from_json
 from grader.checks.probes.observation import Observation, observation_from_json, observation_to_json
@@ -157,6 +158,11 @@ class AnswerKey:
             raise error
         return workspace
 
+    def runnable(self, code: Sequence[Code]) -> list[tuple[str, str]]:
+        """This question's cells as they are run, each with its label. A program is put off."""
+        cells = [(f"{self.question_id} {at}", cell.source) for at, cell in enumerate(code, 1)]
+        return deferred(self.spec.program, cells) if self.spec.program else cells
+
     def reference_probe(self, name: str, is_mistake: bool = False) -> Probe:
         return self.parts[name].type.reference_probe(self.probe(name), is_mistake)
 
@@ -259,7 +265,11 @@ class AnswerKey:
             for number, cell in enumerate(code.get(key.question_id, key.code()), 1)
         }
         workspace.furnish(self._all_files())
-        sources = [(label, cell.source) for label, cell in cells.items()]
+        sources = [
+            each
+            for key in (*self.uses, self)
+            for each in key.runnable(code.get(key.question_id, key.code()))
+        ]
         failure = workspace.run(sources, answers, seed)
         file = self.folder / "solution.py.j2"
         return solution_error(failure, cells, file, self.label) if failure else None

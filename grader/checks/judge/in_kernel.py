@@ -12,6 +12,7 @@ from typing import Any
 from grader.checks.judge.answer_key import AnswerKey
 from grader.checks.judge.author_code import load_question
 from grader.checks.judge.forked import within_limits
+from grader.checks.judge.handed_in import restore_programs
 from grader.checks.judge.kernel_history import cells_run, run_again
 from grader.checks.judge.right_helpers import (
     Slips,
@@ -46,6 +47,8 @@ class Session:
         self.limits: list[float] = paper["limits"]
         self.seen: dict[str, Observation] = {}
         self.verdicts: dict[str, Verdict] = {}
+        self._folder = support.parents[1]
+        self._restored: set[str] = set()
         params = {name: loads(text) for name, text in paper["draws"].items()}
         data = {name: _data_file(support, name, sha) for name, sha in paper["files"].items()}
         for path, name in paper["left_out"].items():
@@ -70,6 +73,7 @@ class Session:
         """Judged once, however many of the part's test cases ask."""
         if name not in self.verdicts:
             key = self._key_of(name)
+            self._restore_programs(key.question_id, namespace)
             seen = self.seen[name] = self._observe(name, namespace)
             part, accepted = key.parts[name], self.accepted.get(name, ())
             judge = functools.partial(judge_part, key, part, seen, accepted=accepted)
@@ -107,6 +111,11 @@ class Session:
 
     def _key_of(self, name: str) -> AnswerKey:
         return next(key for key in self.keys.values() if name in key.parts)
+
+    def _restore_programs(self, question: str, namespace: Any) -> None:
+        if programs := {q: key.spec.program for q, key in self.keys.items() if key.spec.program}:
+            work = self._folder, list(self.keys), programs
+            self._restored |= restore_programs(*work, question, self._restored, namespace)
 
     def _observe(self, name: str, namespace: Mapping[str, Any]) -> Observation:
         try:

@@ -155,7 +155,11 @@ def _unanswered(name: str, seen: Observation) -> Verdict:
             why = f": {failure.message}" if failure else ""
             return Verdict("unreadable", feedback=f"{name} is too large to read{why}.")
         case "timeout":
-            text = f"The code for {name} did not finish in time. Look for a loop that never ends."
+            text = (
+                f"The code for {name} did not finish in time. It may be too slow for the larger "
+                "inputs, or have a loop that never ends. Try it on a large input, and look for "
+                "work that is done again and again."
+            )
             return Verdict("timeout", feedback=text, failure=failure)
         case "out-of-memory":
             text = f"The code for {name} ran out of memory. Look for something that keeps growing."

@@ -4,7 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from grader.checks.probes import spec
+from grader.checks.probes.code_use import WatchedCalls
+from grader.checks.probes.counting import Counted
 from grader.checks.probes.probe import Probe
+from grader.checks.probes.runs import Runs
 from grader.checks.probes.script import Script
 from grader.checks.probes.statements import Evaluate, RunTest
 
@@ -13,6 +16,9 @@ KINDS: tuple[type[Probe], ...] = (
     RunTest,
     spec.Read,
     spec.Calls,
+    WatchedCalls,
+    Counted,
+    Runs,
     spec.Sample,
     spec.Sequences,
     Script,

@@ -45,7 +45,7 @@ def observe(probe: Probe, namespace: Mapping[str, Any]) -> Observation:
     try:
         if probe.runs_code and probe.needs_name and is_stub(target):
             return Observation("blank")
-        if not isinstance(probe, Calls | Sample | Sequences):
+        if type(probe).look is not Probe.look or not isinstance(probe, Calls | Sample | Sequences):
             return probe.look(target, namespace)
         if not callable(target):
             wrong = f"{name} is a {type(target).__name__}, which cannot be called"

@@ -103,6 +103,9 @@ class AnswerType(ABC):
     is_sampled: ClassVar[bool] = False
     """Whether its probe is a `Sample` of which a smaller one can screen the named mistakes."""
 
+    is_program: ClassVar[bool] = False
+    """Whether the answer is its question's whole code, which runs only when it is probed."""
+
     def probe(self, name: str, variant: Variant, rng: "Generator") -> Probe:
         """What to observe. Inputs come from `rng` and must not give away any answer."""
         return Read(name)
@@ -121,6 +124,10 @@ class AnswerType(ABC):
 
     def form(self, variant: Variant) -> Form:
         return Form("set", "True")
+
+    def instructions(self, name: str) -> list[str]:
+        """Rules that the handout states under the question's heading, each a line of Markdown."""
+        return []
 
     def in_range(self, value: Any, variant: Variant) -> Any:
         """`value` as the solution can use it for follow-through, or None where it cannot."""

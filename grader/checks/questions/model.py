@@ -120,3 +120,10 @@ class Question:
             raise AuthorError('A Question needs a list of parts, such as [number("total")].')
         if isinstance(self.uses, str | Shared):
             raise AuthorError("Write uses=[...], as a list.")
+        if sum(part.type.is_program for part in self.parts) > 1:
+            raise AuthorError("A question's code is one program. Give each its own question.")
+
+    @property
+    def program(self) -> str:
+        """The name of the part that is a program, if there is one."""
+        return next((part.name for part in self.parts if part.type.is_program), "")

@@ -36,6 +36,10 @@ class Stub:
 def run_stub(paper: Paper, question_id: str) -> Stub:
     """The questions that this one uses count as solved."""
     key = paper.key(question_id)
+    if key.spec.program:  # Its gaps may leave a loop with no end, so none of it runs.
+        solution = [cell.code for cell in paper.cells(question_id) if cell.code]
+        blank = [replace(each, source="...") if each.hidden else each for each in solution]
+        return Stub(key.run(f"stub {key.seed}", code={key.question_id: blank}), "")
     cells = [Code(str(key.folder), _LISTENER, (1,))]
     cells += [
         replace(cell.code, source=_tolerant(cell.stub))

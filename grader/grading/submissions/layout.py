@@ -7,6 +7,7 @@ text, its self-check and at last the names of its answers show where it is.
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby, takewhile
+from pathlib import PurePosixPath
 
 from grader.grading.submissions.blocks import Block, Document
 from grader.grading.submissions.handout import Handout
@@ -21,6 +22,8 @@ class Layout:
     """The runs of blocks of each question that was found."""
     titled: frozenset[str]
     """The questions whose own heading is in the file."""
+    whole_program: str = ""
+    """The part that the whole file answers, where it is a plain program."""
 
 
 def lay_out(document: Document, handout: Handout) -> Layout:
@@ -36,7 +39,23 @@ def lay_out(document: Document, handout: Handout) -> Layout:
         if question:
             stretches.setdefault(question, []).append(range(start, end))
         start = end
-    return Layout(blocks, tuple(questions), stretches, titled)
+    whole = "" if titled else _whole_program(document, set(stretches), handout)
+    return Layout(blocks, tuple(questions), stretches, titled, whole)
+
+
+def _whole_program(document: Document, found: set[str], handout: Handout) -> str:
+    """The worksheet's only program, or the one after which the file is named."""
+    stem = PurePosixPath(document.name).stem.lower()
+    for name in (programs := handout.worksheet.programs):
+        question = handout.coded[name]
+        if stem in (name.lower(), question):
+            return name
+        is_alone = len(handout.worksheet.parts) == 1 or any(
+            "print" in block.statement.reads for block in document.blocks
+        )
+        if len(programs) == 1 and is_alone and (question not in found or len(found) == 1):
+            return name
+    return ""
 
 
 def answers(block: Block, handout: Handout) -> frozenset[str]:
@@ -69,7 +88,8 @@ def end_of_question(layout: Layout, handout: Handout, part: str, is_script: bool
         if at > closing and (is_script or blocks[at].cell != blocks[closing].cell):
             return at
         within = checks and at < closing and blocks[at].cell == blocks[first].cell
-        if part in blocks[at].statement.borrows and not within:
+        is_reused = part in blocks[at].statement.borrows and part not in handout.worksheet.programs
+        if is_reused and not within:
             return at
     return stretch.stop
 

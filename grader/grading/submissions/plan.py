@@ -5,12 +5,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import groupby
 
+from grader.checks.judge.programs import binding
 from grader.checks.probes.observation import Failure
 from grader.gradebook.findings import Finding
 from grader.grading.submissions.blocks import Block
 from grader.grading.submissions.givens import restore_givens
 from grader.grading.submissions.handout import HELPERS, NOT_RUN, Handout
 from grader.grading.submissions.layout import answers, end_of_question
+from grader.grading.submissions.programs import set_apart
 from grader.grading.submissions.reading import Reading
 from grader.grading.submissions.tidying import tidied
 from grader.sandbox.job import Cell
@@ -58,9 +60,12 @@ def plan_run(reading: Reading, handout: Handout) -> Plan:
     order = _without_unused([*set_up, *_without_leftovers(order, handout)], handout)
     homes = dict(zip(map(id, layout.blocks), layout.questions, strict=True))
     questions = [_question_of(step, homes, handout) for step in order]
+    kept, programs = set_apart(order, questions, layout, handout)
+    order, questions = [order[at] for at in kept], [questions[at] for at in kept]
     tidy_order, names = tidied(order, questions, handout, givens.edited)
-    tidy = _plan(reading, tidy_order, [Finding("put-back", names=names[:10])]) if names else None
-    return replace(_plan(reading, order, givens.flags), tidy=tidy)
+    put_back = [Finding("put-back", names=names[:10])]
+    tidy = _plan(reading, tidy_order, put_back, programs) if names else None
+    return replace(_plan(reading, order, givens.flags, programs), tidy=tidy)
 
 
 def _question_of(step: Block | str, homes: Mapping[int, str], handout: Handout) -> str:
@@ -70,13 +75,26 @@ def _question_of(step: Block | str, homes: Mapping[int, str], handout: Handout) 
     return homes[id(step)] if id(step) in homes else handout.cells[step.origin].question
 
 
-def _plan(reading: Reading, order: list[Block | str], flags: list[Finding]) -> Plan:
+def _plan(
+    reading: Reading,
+    order: list[Block | str],
+    flags: list[Finding],
+    programs: Mapping[str, list[Block]],
+) -> Plan:
     is_script = reading.document.is_script
     steps: list[Cell | str] = []
     if any(isinstance(step, Block) and step.statement.reads & HELPERS for step in order):
         steps.append(Cell("set-up", _QUIET_HELPERS))
     places: dict[str, tuple[str, int]] = {}
-    steps += _cells(order, reading.name.rpartition("/")[2] if is_script else "", places)
+    script = reading.name.rpartition("/")[2] if is_script else ""
+    for step in _cells(order, script, places):
+        if isinstance(step, str) and step in programs:
+            own = (
+                each for each in _cells(programs[step], script, places) if isinstance(each, Cell)
+            )
+            code = binding(step, [(cell.label, cell.source) for cell in own])
+            steps.append(Cell(f"program {step}", code))
+        steps.append(step)
     return Plan(tuple(steps), places, tuple(flags))
 
 

@@ -49,6 +49,11 @@ def read_against(document: Document, handout: Handout) -> Reading:
     written = written_answers(layout, handout, other_text)
     own = [b for b in layout.blocks if handout.is_own(b) and not handout.is_gap(b)]
     answered = {name for block in own for name in answers(block, handout) if name in handout.coded}
+    placed = zip(layout.blocks, layout.questions, strict=True)
+    worked = {question for block, question in placed if handout.is_own(block)}
+    for name in worksheet.programs:
+        if handout.coded[name] in worked or (own and name == layout.whole_program):
+            answered.add(name)
     answered.update(name for name, writing in written.items() if writing)
     assignments = frozenset(stamp["assignment"] for stamp in document.stamps)
     named = any(not block.statement.binds.isdisjoint(handout.coded) for block in layout.blocks)
@@ -59,7 +64,7 @@ def read_against(document: Document, handout: Handout) -> Reading:
         frozenset(block.statement.key for block in own),
         frozenset(answered),
         assignments,
-        worksheet.assignment in assignments or named or bool(layout.titled),
+        worksheet.assignment in assignments or named or bool(layout.titled or layout.whole_program),
     )
 
 
