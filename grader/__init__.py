@@ -42,6 +42,7 @@ _HOMES = {
     "number": "checks.answers.number",
     "scenario": "checks.answers.scenario",
     "program": "checks.answers.program",
+    "pytests": "checks.suites.pytests",
     "stateful": "checks.answers.stateful",
     "witness": "checks.answers.witness",
     "written": "checks.answers.written",

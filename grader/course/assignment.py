@@ -120,7 +120,7 @@ class Assignment:
     @cached_property
     def revision(self) -> str:
         """Changes with the text that students read."""
-        texts = [digest(q.id, q.title, q.template.source) for q in self.questions]
+        texts = [digest(q.id, q.title, *q.texts) for q in self.questions]
         points = [f"{p.name} {p.points}{' bonus' * p.bonus}" for p in self.parts.values()]
         return digest(self.title, self.config.intro, *texts, *points)[:8]
 

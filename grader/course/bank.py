@@ -7,6 +7,7 @@ from pathlib import Path
 from grader.checks.judge.author_code import load_question
 from grader.checks.questions.model import Params, Question, Shared
 from grader.course.bundled import PACKAGE
+from grader.course.project import ProjectSource
 from grader.course.solution_cells import SolutionCell, read_cells
 from grader.course.solution_template import SolutionTemplate
 from grader.course.sources import NAME, NAME_RULE, read_source
@@ -34,6 +35,13 @@ class BankQuestion:
     """Every file that the question is made of."""
     version: str
     """Changes with the question's own files, and with nothing of grader's."""
+    project: ProjectSource | None = None
+
+    @property
+    def texts(self) -> list[str | bytes]:
+        """All that students' text and code are made from."""
+        files = self.project.contents.items() if self.project else ()
+        return [self.template.source, *(piece for file in files for piece in file)]
 
     @property
     def title(self) -> str:
@@ -129,6 +137,7 @@ class Bank:
             class_files={f.name: d for f, d in contents.items() if f.parent == folder / "data"},
             sources=tuple(contents),
             version=digest(_SALT, *named, *(used.version for used in uses)),
+            project=ProjectSource(folder) if spec.project else None,
         )
 
     def _used(self, reference: str, folder: Path, waiting: tuple[Path, ...]) -> BankQuestion:

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from grader.course.project import Project
+
 Role = Literal[
     "title",  # Markdown above the first question
     "setup",  # the stamp, self-checks and the lab helper
@@ -67,6 +69,12 @@ class Worksheet:
     """Whether classmates may have other questions."""
     programs: tuple[str, ...] = ()
     """The parts that are their question's whole code."""
+    project: Project = field(default_factory=Project)
+
+    @property
+    def has_answer_cells(self) -> bool:
+        """Whether anything is to be done in the notebook. With a project, there may be nothing."""
+        return any(cell.role in ("answer", "written") for cell in self.cells)
 
     @property
     def stamp(self) -> str:

@@ -11,6 +11,7 @@ from grader.checks.questions.model import Part
 from grader.course.bank import BankQuestion
 from grader.course.cells import Role, Worksheet, WorksheetCell
 from grader.course.folder import Course
+from grader.course.project import joined
 from grader.course.variants.paper import Paper
 
 EMBEDDED_BYTES = 300_000
@@ -38,6 +39,7 @@ def make_worksheet(course: Course, paper: Paper) -> Worksheet:
         beside=tuple(name for name in files if name not in embedded),
         dealt=paper.is_dealt,
         programs=tuple(filter(None, (q.spec.program for q in assignment.questions))),
+        project=joined((paper.project(q.id) for q in assignment.questions), files, assignment.folder),
     )
     questions = [
         cell
@@ -52,6 +54,7 @@ def make_worksheet(course: Course, paper: Paper) -> Worksheet:
             round(sum(each.points for each in assignment.questions), 6),
             round(sum(each.bonus for each in assignment.questions), 6),
         ),
+        has_answers=any(cell.role in ("answer", "written") for cell in questions),
         has_written=any(cell.role == "written" for cell in questions),
     )
     setup = course.render(
@@ -96,6 +99,9 @@ def _question_cells(
             part=cell.part,
             tests=tests if graded and cell is graded[-1] else (),
         )
+    for at, (path, module) in enumerate(paper.project(question.id).modules.items(), 1):
+        solved = f"`{path}`\n\n``````python\n{module.solved.source}\n``````"
+        yield replace(_cell(f"{question.id}-module-{at}", "worked", "", question.id), solved=solved)
     yield _cell(f"{question.id}-check", "check", f'self_check("{question.id}")', question.id)
 
 
@@ -108,7 +114,7 @@ def _self_checks(paper: Paper, question: BankQuestion) -> list[tuple[str, str, s
         form = key.form(part.name)
         return part.name, form.description, form.test, part.example
 
-    return [check(part) for part in question.spec.parts]
+    return [check(part) for part in question.spec.parts if not part.type.needs_project]
 
 
 def _subjects(paper: Paper) -> dict[str, list[str]]:

@@ -42,6 +42,7 @@ WORDS: dict[str, Flag | Review] = {
     "edited-givens": Flag("{questions}"),
     "files-left-out": Flag("{files}"),
     "grader-fault": Flag(),
+    "missing-modules": Flag("{files}"),
     "not-handed-out": Flag("no handout had been built for this student"),
     "own-numbers": Flag("stamped for {member}, not for the group"),
     "put-back": Flag("{names}"),
@@ -84,6 +85,13 @@ WORDS: dict[str, Flag | Review] = {
     "no-notebook": Review("{file} is not a notebook, and has no answers to {assignment}", _FILE),
     "cut-short": Review("{file} seems cut short: the end of the worksheet is not in it", _FILE),
     "work-elsewhere": Review("{file} has no answers, and the work may be in {others}", _FILE),
+    "no-worksheet": Review("{file} was not handed in with the project", _FILE),
+    "no-modules": Review("None of the project's modules was handed in, only {detail}", _FILE),
+    "module-elsewhere": Review("{file} has no work in it, and that may be in {others}", _FILE),
+    "given-file-changed": Review(
+        "Changes to {files} were not used, as grading has its own copy. That may have cost marks",
+        _FILE,
+    ),
     "several-candidates": Review("There are different candidates: {files}", _FILE, _CHOSEN),
     "unreadable-candidate": Review("{problem.what}", _FILE, _CHOSEN),
     "other-assignment": Review(

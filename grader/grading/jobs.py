@@ -29,9 +29,10 @@ class Runs:
 def make_job(paper: Paper, work: Work, steps: Iterable[Cell | Check]) -> tuple[Job, list[str]]:
     """The job, and the student's own files that could not go with it."""
     limits = paper.assignment.config.limits
-    files, left_out = dict(work.handout.worksheet.files), []
+    files, left_out = {**work.handout.worksheet.files, **work.project.files}, []
     # Compared without case, as on a Mac's disk. Our files were there first, and win.
     taken, folders = {name.lower() for name in files}, set[str]()
+    folders |= {str(parent) for name in taken for parent in PurePosixPath(name).parents}
     room = limits.disk_mb * MB // 2
     for name, content in sorted(work.support.items(), key=lambda item: len(item[1])):
         parents = {str(parent) for parent in PurePosixPath(name.lower()).parents}

@@ -56,7 +56,8 @@ def assembled(
     flags = [*work.flags, *flags, *([FAULT] if faults else [])]
     if not has_own_code and all(part.status == "blank" for part in parts):
         flags.append(Finding("untouched"))
-    return Result(parts, tuple(flags), (*work.problems, *review, *faults), seconds)
+    doubts = work.project.doubts if any_lost(parts) else ()
+    return Result(parts, tuple(flags), (*work.problems, *doubts, *review, *faults), seconds)
 
 
 def _written_result(assignment: Assignment, part: Part, work: Work) -> PartResult:

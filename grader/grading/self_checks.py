@@ -12,6 +12,7 @@ from grader.course.worksheet import make_worksheet
 from grader.gradebook.findings import Finding
 from grader.grading.failed_lines import place_of
 from grader.grading.jobs import make_job
+from grader.grading.public_tests import public_check, public_result, public_suites
 from grader.grading.submissions.plan import Plan, plan_run
 from grader.grading.submissions.reading import answers_in_text
 from grader.grading.submissions.work import Work, read_work
@@ -49,18 +50,23 @@ def run_self_checks(
     partners: Sequence[str] = (),
 ) -> SelfChecks:
     work = read_work(files, make_worksheet(course, paper), partners)
-    problems = [_for_student(problem) for problem in work.problems]
+    problems = [_for_student(problem, work) for problem in work.problems]
     if (reading := work.reading) is None:
         return SelfChecks(problems=tuple(problems))
     plan = plan_run(reading, work.handout)
-    report = runner.run(make_job(paper, work, _steps(work, plan))[0])
+    suites = public_suites(paper) if work.handout.worksheet.project else {}
+    steps = [*_steps(work, plan), *(public_check(paper, each) for each in suites.values())]
+    report = runner.run(make_job(paper, work, steps)[0])
     rows = tuple(
-        row
+        CheckRow(*row[:2], *public_result(suites[row.part], report)) if row.part in suites else row
         for question in work.handout.worksheet.parts
         for row in _rows(question, work, plan, report)
     )
     if not reading.effort and not reading.answered:
         problems.append(f"{work.file} has no answers in it. Did you save before you uploaded it?")
+    if missing := sorted(work.handout.worksheet.project.modules.keys() - work.project.modules):
+        problems.append(f"The upload lacks {', '.join(missing)}.")
+    problems += [f"{doubt.what}." for doubt in work.project.doubts]
     in_text = answers_in_text(reading, work.handout)
     if stuck := [row.part for row in rows if not row.ok and row.part in in_text]:
         problems.append(f"The code for {', '.join(stuck)} seems to be in a text cell or a comment.")
@@ -69,7 +75,9 @@ def run_self_checks(
     return SelfChecks(rows, tuple(problems), work.file, report.fault or "")
 
 
-def _for_student(problem: Finding) -> str:
+def _for_student(problem: Finding, work: Work) -> str:
+    if work.handout.worksheet.project:
+        return f"{problem.what}. Upload your own project's folder, as one zip."
     return f"{problem.what}. Upload your own saved worksheet, as one .ipynb or .py file."
 
 

@@ -11,6 +11,7 @@ from grader.course.variants.leaks import find_leaks
 from grader.course.variants.paper import Paper
 from grader.course.variants.shown import Shown
 from grader.course.worksheet import make_worksheet
+from grader.documents.handouts.build import worksheet_files
 from grader.documents.handouts.notebook import notebook_text
 from grader.gradebook.result import Result
 from grader.grading.self_checks import run_self_checks
@@ -52,6 +53,8 @@ def rehearse(course: Course, paper: Paper, runner: Runner, labs: bool) -> Iterat
     solved, untouched = (
         {"work.ipynb": notebook_text(worksheet, s).encode()} for s in (True, False)
     )
+    if worksheet.project:
+        solved, untouched = worksheet_files(worksheet, True), worksheet_files(worksheet)
     yield from _solved_faults(grade_files(course, paper, solved, runner))
     for part in grade_files(course, paper, untouched, runner).parts:
         if part.score != 0 and not paper.assignment.parts[part.name].type.passes_untouched:
@@ -118,4 +121,5 @@ def _lab_job(paper: Paper, worksheet: Worksheet, solved: bool) -> Job:
     limits = paper.assignment.config.limits
     # A lab is never graded, so the limits on students' work do not bind it.
     seconds = max(limits.statement_seconds, _LAB_SECONDS)
-    return Job(tuple(steps), worksheet.files, replace(limits, statement_seconds=seconds))
+    files = {**worksheet.files, **worksheet.project.files(solved)}
+    return Job(tuple(steps), files, replace(limits, statement_seconds=seconds))

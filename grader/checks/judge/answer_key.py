@@ -51,11 +51,14 @@ class AnswerKey:
         files: Callable[[], Mapping[str, bytes]],
         uses: Sequence["AnswerKey"] = (),
         fetch: Callable[[], None] = lambda: None,
+        project: Callable[[], Mapping[str, bytes]] = dict,
     ) -> None:
         """`uses` lists every question that this one builds on, in the order they run."""
         self.question_id, self.spec, self.folder = question_id, spec, folder
         self.params, self.seed, self.label, self.uses = params, seed, label, tuple(uses)
         self.code, self.files, self._fetch = code, files, fetch
+        self.project = project
+        """The files of its project, with their gaps filled."""
         self.parts = {part.name: part for part in spec.parts if not part.type.marked_by_hand}
         self.facts: Facts = {name: {} for name in self.parts}
         self.mistakes_seen: dict[tuple[str, Mistake], Observation] = {}
@@ -148,12 +151,14 @@ class AnswerKey:
         name: str,
         answers: Mapping[str, Any] | None = None,
         code: Mapping[str, Sequence[Code]] | None = None,
+        files: Mapping[str, bytes] | None = None,
     ) -> Workspace:
         """Run the solution afresh: with `answers` put in, or with other `code`, by question.
 
         Runs of one `name` are the same work: where one was stopped, the others stop at once.
         """
         workspace = new_workspace(f"{self.label} {name}")
+        workspace.furnish(files or {})
         if error := self._run(workspace, answers or {}, code or {}, 0):
             raise error
         return workspace
@@ -250,7 +255,8 @@ class AnswerKey:
         return self._workspaces[which]
 
     def _all_files(self) -> dict[str, bytes]:
-        return {name: data for key in (*self.uses, self) for name, data in key.files().items()}
+        groups = (group for key in (*self.uses, self) for group in (key.files(), key.project()))
+        return {name: data for group in groups for name, data in group.items()}
 
     def _run(
         self,

@@ -83,6 +83,7 @@ class PlainWorkspace:
 
     def furnish(self, files: Mapping[str, bytes]) -> None:
         for name in files.keys() - self._files:
+            (self._folder / name).parent.mkdir(parents=True, exist_ok=True)
             (self._folder / name).write_bytes(files[name])
             self._files.add(name)
 

@@ -32,7 +32,7 @@ def judge_part(
     try:
         with key.blame(f"Judging {part.name}"):
             verdict = _judge(key, part, seen, earlier if follow else {}, accepted)
-            if verdict.credit not in (0, *part.credit_steps):
+            if verdict.credit not in (0, *part.credit_steps) and not part.type.gives_any_credit:
                 raise AuthorError(
                     f"{part.name} was given credit {verdict.credit}, which its answer type does "
                     "not list in partial_credits."

@@ -10,6 +10,7 @@ from grader.checks.probes.probe import Probe
 from grader.checks.probes.runs import Runs
 from grader.checks.probes.script import Script
 from grader.checks.probes.statements import Evaluate, RunTest
+from grader.checks.probes.suite import Suite
 
 KINDS: tuple[type[Probe], ...] = (
     Evaluate,
@@ -22,6 +23,7 @@ KINDS: tuple[type[Probe], ...] = (
     spec.Sample,
     spec.Sequences,
     Script,
+    Suite,
 )
 
 

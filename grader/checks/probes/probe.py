@@ -22,6 +22,8 @@ class Probe:
     """False where it only reads a value, which is cheap and can be done twice."""
     needs_name: ClassVar[bool] = True
     """Whether the work is missing or blank when `name` is, and unchanged while `name` is."""
+    is_repeated: ClassVar[bool] = True
+    """Whether later cells could change what it sees, so that it may look again at the end."""
 
     @property
     def subjects(self) -> tuple[str, ...]:

@@ -95,6 +95,10 @@ class AnswerType(ABC):
     passes_untouched: bool = False
     """Whether the author knows that the stub earns its marks, so that this is no fault."""
 
+    gives_any_credit: ClassVar[bool] = False
+    """Whether its credits cannot be listed ahead, as with a share of tests yet to be counted."""
+    needs_project: ClassVar[bool] = False
+    """Whether it tests a project's folder, so that no variable has the part's name."""
     marked_by_hand: ClassVar[bool] = False
     runs_beside_the_student: ClassVar[bool] = False
     """Whether its tests, expected values included, run in the student's own process."""

@@ -114,12 +114,16 @@ class Question:
     """Each student's data files by name: text, bytes, or a DataFrame to be saved as CSV."""
     equivalent: Mapping[str, str] = field(default_factory=dict)
     """Mutants that are right after all, each with the reason."""
+    project: bool = False
+    """Whether students get the folder `project/` beside `question.py`, and hand that in."""
 
     def __post_init__(self) -> None:
         if not self.parts or not all(isinstance(part, Part) for part in self.parts):
             raise AuthorError('A Question needs a list of parts, such as [number("total")].')
         if isinstance(self.uses, str | Shared):
             raise AuthorError("Write uses=[...], as a list.")
+        if not self.project and any(part.type.needs_project for part in self.parts):
+            raise AuthorError("pytests() tests a project. Write Question(project=True, ...).")
         if sum(part.type.is_program for part in self.parts) > 1:
             raise AuthorError("A question's code is one program. Give each its own question.")
 

@@ -46,3 +46,8 @@ class Variant:
         if self._folder is None:
             raise FileNotFoundError(f"{name}: a shared draw has no folder")
         return self._folder / name
+
+
+def parameters_of(variant: Variant) -> Mapping[str, Any]:
+    """Not a method, whose name would hide a parameter."""
+    return variant._params

@@ -14,6 +14,7 @@ from grader.checks.questions.model import Params, Shared
 from grader.course.assignment import Assignment
 from grader.course.bank import BankQuestion
 from grader.course.pools import GIVEN
+from grader.course.project import Project
 from grader.course.sandboxed import in_sandbox, runs_here
 from grader.course.solution_cells import SolutionCell
 from grader.course.versions import grader_version
@@ -130,6 +131,10 @@ class Paper:
             self._cells[question_id] = self.question(question_id).cells(params, self.owner)
         return self._cells[question_id]
 
+    def project(self, question_id: str) -> Project:
+        source = self.question(question_id).project
+        return source.render(self.key(question_id).params, self.owner) if source else Project()
+
     def key(self, question_id: str) -> AnswerKey:
         if question_id not in self._keys:
             question = self.question(question_id)
@@ -144,6 +149,7 @@ class Paper:
                 files=lambda: self._files(question),
                 uses=[self.key(used.id) for used in question.uses],
                 fetch=self._fetch_facts,
+                project=lambda: self.project(question_id).files(solved=True),
             )
             if question_id in self.saved:
                 self._keys[question_id].restore(self.saved[question_id])

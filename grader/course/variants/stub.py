@@ -46,7 +46,8 @@ def run_stub(paper: Paper, question_id: str) -> Stub:
         for cell in paper.cells(question_id)
         if cell.code
     ]
-    run = key.run(f"stub {key.seed}", code={key.question_id: cells})
+    files = paper.project(question_id).files(solved=False)
+    run = key.run(f"stub {key.seed}", code={key.question_id: cells}, files=files)
     return Stub(run, run.namespace["_printed"].getvalue()[:_MAX_PRINTED])
 
 

@@ -11,10 +11,12 @@ from grader.course.variants.paper import Paper
 from grader.course.worksheet import make_worksheet
 from grader.documents.handouts.key import key_text
 from grader.documents.handouts.notebook import notebook_text
+from grader.documents.handouts.project import project_folder
 from grader.documents.handouts.script import script_text
 from grader.errors import GraderError
 from grader.formats.files import write_atomically, write_linked
 from grader.formats.progress import Progress, silent
+from grader.formats.zips import zip_bytes
 from grader.gradebook.attempts import attempts_of
 from grader.gradebook.book import Gradebook
 from grader.gradebook.decisions import accepted_answers
@@ -30,7 +32,10 @@ def build_folder(course: Course, assignment: Assignment) -> Path:
 
 
 def worksheet_files(worksheet: Worksheet, solved: bool = False) -> dict[str, bytes]:
-    """The notebook, the script, and any data too large to be inside them."""
+    """The notebook, the script, and any data too large to be inside them. A project is one zip."""
+    if worksheet.project:
+        name, files = worksheet.assignment, project_folder(worksheet, solved)
+        return {f"{name}.zip": zip_bytes({f"{name}/{path}": data for path, data in files.items()})}
     stem = "solution" if solved else worksheet.assignment
     return {
         f"{stem}.ipynb": notebook_text(worksheet, solved).encode(),
@@ -87,6 +92,8 @@ def build_original(course: Course, assignment: Assignment, staff: bool = False) 
 def original_stub(course: Course, assignment: Assignment) -> dict[str, bytes]:
     """What `assignments/<name>/original/` holds."""
     worksheet = make_worksheet(course, original_paper(assignment))
+    if worksheet.project:
+        return project_folder(worksheet)
     return {
         name: data
         for name, data in worksheet_files(worksheet).items()
@@ -113,12 +120,16 @@ def _owners(book: Gradebook, assignment: Assignment, student_ids: Sequence[str])
 
 def _write(course: Course, paper: Paper, name: str, staff: bool, accepted: Accepted) -> None:
     worksheet, folder = make_worksheet(course, paper), build_folder(course, paper.assignment)
-    _write_folder(folder / "students" / name, worksheet_files(worksheet), paper)
+    as_files = project_folder if worksheet.project else worksheet_files
+    _write_folder(folder / "students" / name, as_files(worksheet), paper)
     # Staff copies that exist are kept current: a stale key would mislead whoever opened it.
     if staff or (folder / "staff" / name).exists():
-        files = worksheet_files(worksheet, solved=True)
+        files = as_files(worksheet, True)
+        if worksheet.project:  # Stock otter takes one notebook, so there is no zip for it.
+            files = {f"solution/{path}": content for path, content in files.items()}
+        else:
+            files["autograder.zip"] = autograder_zip(course, paper, accepted)
         files["key.json"] = key_text(paper).encode()
-        files["autograder.zip"] = autograder_zip(course, paper, accepted)
         _write_folder(folder / "staff" / name, files, paper)
 
 

@@ -10,6 +10,7 @@ from grader.course.bank import portable_files
 from grader.course.bundled import PACKAGE
 from grader.course.folder import Course
 from grader.course.variants.paper import Paper, draw_name, sources_of
+from grader.errors import GraderError
 from grader.formats.zips import zip_bytes
 from grader.grading.otter.test_files import test_file_source
 
@@ -23,6 +24,8 @@ def autograder_zip(course: Course, paper: Paper, accepted: Accepted | None = Non
 
 
 def autograder_files(course: Course, paper: Paper, accepted: Accepted) -> dict[str, bytes]:
+    if any(question.project for question in paper.assignment.questions):
+        raise GraderError("Stock otter takes one notebook, and no project. Leave out --engine.")
     files = _class_files(course, paper.assignment)
     data = paper.files
     # Each data file is in the zip once, under files/. The judge puts the bank's copy back.

@@ -25,7 +25,7 @@ class _Judged(dict[str, Any]):
 
 
 def score_part(course: Course, part: Part, verdict: Verdict) -> float:
-    source = test_file_source(course, part)
+    source = test_file_source(course, part, verdict.credit)
     # Otter gives 0, and no error, for a file in which it finds no test.
     if part.points and not _score(source, 1.0):
         raise GraderError(f"otter gives no points for a right answer to {part.name}")

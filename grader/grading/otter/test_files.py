@@ -8,9 +8,12 @@ from grader.course.folder import Course
 PLACES = 9
 
 
-def test_file_source(course: Course, part: Part) -> str:
+def test_file_source(course: Course, part: Part, credit: float = 1) -> str:
     """The same text for every student: their numbers are in the judge's key."""
-    return _source(course, part.name, part.points, part.credit_steps)
+    steps = part.credit_steps
+    if part.type.gives_any_credit and 0 < credit < 1:
+        steps = (credit, 1.0)
+    return _source(course, part.name, part.points, steps)
 
 
 @functools.lru_cache(maxsize=1024)

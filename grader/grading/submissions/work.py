@@ -19,9 +19,12 @@ from grader.grading.submissions.notebooks import (
     saved_images,
     saved_text,
 )
+from grader.grading.submissions.project import ProjectWork, read_project
+from grader.grading.submissions.project_choice import choose_with_project
 from grader.grading.submissions.reading import Reading, seems_cut_short
 from grader.grading.submissions.written import Writing
 
+_STAMP_LINE = re.compile(r"(?m)^# grader-stamp: .*\n")
 _DOCUMENT = re.compile(
     r"\.(?:pdf|docx?|odt|rtf|pages|md|txt|tex|html|png|jpe?g|heic)$", re.IGNORECASE
 )
@@ -49,6 +52,7 @@ class Work:
     support: Mapping[str, bytes] = field(default_factory=dict)
     """The student's other files, named relative to the one that counts."""
     content: bytes = field(default=b"", repr=False)
+    project: ProjectWork = field(default_factory=ProjectWork)
 
     @property
     def file(self) -> str:
@@ -74,14 +78,25 @@ class Work:
         blocks = (layout.blocks[at] for run in layout.stretches.get(question, ()) for at in run)
         runs = groupby(blocks, lambda block: (block.cell, block.kind == "text"))
         cells = (self._cell(number, is_text, list(run)) for (number, is_text), run in runs)
-        return [cell for cell in cells if cell.source or cell.images]
+        return [cell for cell in cells if cell.source or cell.images] + self._modules(question)
 
     def whole_file(self) -> list[WorkCell]:
         """Every cell as it was saved. A script is one cell."""
         if self.reading is None:
             return []
+        return (self._saved_cells(self.reading) if self.content else []) + self._modules()
+
+    def _modules(self, question: str = "") -> list[WorkCell]:
+        ours = self.handout.worksheet.project.modules
+        return [
+            WorkCell(number, "code", f"# ---- {path} ----\n{_STAMP_LINE.sub('', text)}")
+            for number, (path, text) in enumerate(self.project.modules.items(), 1)
+            if question in ("", ours[path].question)
+        ]
+
+    def _saved_cells(self, reading: Reading) -> list[WorkCell]:
         text = decode(self.content)
-        if self.reading.document.is_script:
+        if reading.document.is_script:
             return [WorkCell(1, "code", text)]
         return [
             WorkCell(
@@ -116,14 +131,19 @@ def read_work(
     if REFUSED_NOTE in files:
         notes = decode(files.pop(REFUSED_NOTE)[:2_000]).strip().split("\n")
         problems += [Finding("not-taken-in", detail=note.rstrip(".")) for note in notes]
-    choice = choose(files, handout)
+    project = read_project(files, worksheet) if worksheet.project else ProjectWork()
+    if worksheet.project:
+        choice = choose_with_project(files, handout, project)
+    else:
+        choice = choose(files, handout)
     problems += choice.problems
     if (reading := choice.chosen) is None:
         return Work(handout, None, tuple(problems or [Finding("no-files")]))
     flags = choice.flags
     if reading.assignments and worksheet.assignment not in reading.assignments:
         problems.append(other_assignment(reading, worksheet.assignment))
-    if seems_cut_short(reading, handout, files[reading.name]):
+    content = files.get(reading.name, b"")
+    if content and seems_cut_short(reading, handout, content):
         problems.append(Finding("cut-short", file=reading.name))
     stamps = [s for s in reading.document.stamps if s["assignment"] == worksheet.assignment]
     if strangers := sorted({stamp["owner"] for stamp in stamps} - {worksheet.owner, *partners}):
@@ -139,8 +159,11 @@ def read_work(
         flags.append(Finding("earlier-revision"))
     if worksheet.dealt and (absent := _questions_absent(reading, worksheet, stamps)):
         problems.append(Finding("other-questions", file=reading.name, questions=absent))
-    support = supporting_files(files, reading.name, choice.loaded)
-    return Work(handout, reading, tuple(problems), tuple(flags), support, files[reading.name])
+    others = {name: data for name, data in files.items() if name not in project.taken}
+    support = supporting_files(others, reading.name, choice.loaded)
+    if worksheet.project:
+        support = {**project.extras, **{n: d for n, d in support.items() if _DOCUMENT.search(n)}}
+    return Work(handout, reading, tuple(problems), tuple(flags), support, content, project)
 
 
 def _questions_absent(

@@ -61,7 +61,7 @@ class Session:
         self._process.hygiene.before_cell()
         self._top.retry_failed()
         for each in watched:
-            if each.statements_run < self._top.count:
+            if each.statements_run < self._top.count and self._probes[each.check.key].is_repeated:
                 self._check_at_end(each)
 
     def _check_in_place(self, step: int, check: Check) -> _Watched:

@@ -92,6 +92,7 @@ class SandboxWorkspace:
 
     def furnish(self, files: Mapping[str, bytes]) -> None:
         for name in files.keys() - self._files:
+            os.makedirs(os.path.dirname(f"{self._folder}/{name}"), exist_ok=True)
             with open(f"{self._folder}/{name}", "wb") as file:
                 file.write(files[name])
             self._files.append(name)
@@ -175,9 +176,14 @@ class SandboxWorkspace:
 def _take_modules(folder: str, known: Mapping[str, ModuleType]) -> dict[str, ModuleType]:
     """Remove from Python's list, and return, the modules that were imported from `folder`."""
     here = {name.removesuffix(".py") for name in os.listdir(folder)}
-    found = [
-        name
-        for name in here & sys.modules.keys()
-        if name in known or (getattr(sys.modules[name], "__file__", "") or "").startswith(folder)
-    ]
+    tops = {n for n in here & sys.modules.keys() if n in known or _is_from(sys.modules[n], folder)}
+    found = [name for name in sys.modules if name.partition(".")[0] in tops] if tops else []
     return {name: sys.modules.pop(name) for name in found}
+
+
+def _is_from(module: ModuleType, folder: str) -> bool:
+    if file := getattr(module, "__file__", None):
+        return file.startswith(folder)
+    # A package with no __init__.py. Its own path follows sys.path, which has already moved on.
+    inner = (m for name, m in sys.modules.items() if name.startswith(f"{module.__name__}."))
+    return any((getattr(each, "__file__", "") or "").startswith(folder) for each in inner)

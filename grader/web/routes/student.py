@@ -54,6 +54,7 @@ def assignment(assignment: OpenAssignment) -> Response:
         attempts=[(a, list_files(book, a), jobs.check_of(book, a.id)) for a in attempts],
         partners=[get_student(book, each).name or each for each in team if each != me().id],
         late=lateness_of(policy, g.availability.deadline, uploads.arrival_time(), False),
+        is_project=any(question.project for question in assignment.spec.questions),
         practices=practices_of(book, assignment.name, me().id),
     )
 

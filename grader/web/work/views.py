@@ -97,6 +97,8 @@ def _as_download(worksheet: Worksheet, form: str, stem: str) -> tuple[str, bytes
     from grader.formats.zips import zip_bytes
 
     files, suffix = worksheet_files(worksheet), ".ipynb" if form == "notebook" else ".py"
+    if worksheet.project:
+        return f"{stem}.zip", files[f"{worksheet.assignment}.zip"]
     content = files[worksheet.assignment + suffix]
     if not worksheet.beside:
         return stem + suffix, content
