@@ -159,7 +159,5 @@ def _raising(stub: str, solved: str) -> str:
     for node in ast.walk(tree):
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
             for at in set(range(node.lineno, node.end_lineno or 0)) - given:
-                lines[at] = re.sub(
-                    r"^(\s+)(return )?\.\.\.$", r"\1raise NotImplementedError", lines[at]
-                )
+                lines[at] = re.sub(_GAP, r"\1raise NotImplementedError", lines[at])
     return "\n".join(lines)

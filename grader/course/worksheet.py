@@ -99,10 +99,10 @@ def _question_cells(
             part=cell.part,
             tests=tests if graded and cell is graded[-1] else (),
         )
+    yield _cell(f"{question.id}-check", "check", f'self_check("{question.id}")', question.id)
     for at, (path, module) in enumerate(paper.project(question.id).modules.items(), 1):
         solved = f"`{path}`\n\n``````python\n{module.solved.source}\n``````"
         yield replace(_cell(f"{question.id}-module-{at}", "worked", "", question.id), solved=solved)
-    yield _cell(f"{question.id}-check", "check", f'self_check("{question.id}")', question.id)
 
 
 def _self_checks(paper: Paper, question: BankQuestion) -> list[tuple[str, str, str, str]]:

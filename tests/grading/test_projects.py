@@ -174,6 +174,11 @@ def test_a_missing_or_broken_module_costs_only_its_own_part(kit, words, told):
     assert told in result.parts[1].feedback
 
 
+def test_a_bad_import_in_a_module_is_no_fault_of_ours(kit):
+    result, scores = kit.grade(kit.solved | {"kit/sums.py": b"import misspelt"})
+    assert scores == [0, 1, 0] and not result.review and "absent-module" in kinds(result.flags)
+
+
 @pytest.mark.parametrize(
     "trouble",
     [

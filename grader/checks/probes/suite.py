@@ -44,11 +44,10 @@ class Suite(Probe):
 
     def look(self, target: Any, namespace: Mapping[str, Any]) -> Observation:
         _load_pytest()
-        # Inside the working folder, so that an error there is known to be of the submitted code.
-        scratch = Path(tempfile.mkdtemp(prefix=".tests-", dir=os.getcwd()))
+        scratch = Path(tempfile.mkdtemp()).resolve()
         try:
             folder = scratch / "project"
-            ignored = shutil.ignore_patterns(".tests-*", "__pycache__")
+            ignored = shutil.ignore_patterns("__pycache__")
             shutil.copytree(os.getcwd(), folder, symlinks=True, ignore=ignored)
             for name, content in self.hidden.items():
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)

@@ -130,8 +130,9 @@ def _package_of(namespace: Mapping[str, Any]) -> str | None:
     if name == "__main__" or not isinstance(file, str) or not os.path.isabs(file):
         return None
     installed = "-packages" in file or file.startswith(os.path.dirname(os.__file__))
-    # In the sandbox, the home is the scratch folder.
-    return package if installed or not file.startswith(os.path.expanduser("~")) else None
+    home = os.path.expanduser("~")  # In the sandbox, the working folder lies beside it.
+    handed_in = file.startswith((home, os.path.join(os.path.dirname(home), "work", "")))
+    return package if installed or not handed_in else None
 
 
 def _refusal(error: BaseException, library: str) -> str:
