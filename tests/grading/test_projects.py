@@ -11,6 +11,7 @@ from contextlib import closing
 import pytest
 
 from grader.checks.probes.observation import Observation, Outcome
+from grader.course.cells import PLACEHOLDER
 from grader.course.folder import Course
 from grader.course.variants.drawing import draw_paper, sound_paper
 from grader.course.worksheet import make_worksheet
@@ -200,7 +201,7 @@ def test_trouble_in_one_test_costs_only_that_test(kit, trouble):
 def test_a_students_own_settings_and_tests_change_nothing(kit):
     broken = b"raise RuntimeError"
     own = dict.fromkeys(("conftest.py", "tests/conftest.py", "pytest.py", "__init__.py"), broken)
-    own |= dict.fromkeys(("tests/__init__.py", "tests/test_own.py", "tests/words.py"), broken)
+    own |= dict.fromkeys(("tests/__init__.py", "tests/test_own.py", "tests/kit.py"), broken)
     own |= dict.fromkeys(("pytest.ini", ".pytest.ini", "tox.ini"), b"[pytest]\naddopts = -k no")
     own |= dict.fromkeys(
         ("tests/test_sums.py", "tests/test_more.py"), b"def test_one(params): pass"
@@ -258,7 +259,8 @@ def test_a_written_part_goes_in_a_notebook_beside_the_modules(course_dir):
     write_project(course_dir, question=question, solution=cell)
     course = Course(course_dir)
     worksheet = make_worksheet(course, draw_paper(course.assignment("kit"), b"", "s1"))
-    files = project_folder(worksheet, solved=True)
+    files = project_folder(worksheet)
+    files["kit.ipynb"] = files["kit.ipynb"].replace(PLACEHOLDER.encode(), b"Because.")
     work = read_work(under("hw/", files), worksheet)
     assert work.written["why"].text == "Because." and not (work.problems or work.documents)
     del files["kit.ipynb"]

@@ -179,7 +179,7 @@ class _Reporter:
             and any(is_within(item.nodeid, each) for each in self._tests)
         ]
 
-    def pytest_collection_finish(self, session: Any) -> None:
+    def pytest_runtestloop(self, session: Any) -> None:
         self._left = {item.nodeid for item in session.items}
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
