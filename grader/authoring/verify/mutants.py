@@ -50,6 +50,7 @@ class Mutant:
     source: str
     """The whole of that cell, edited."""
     original: str
+    file: str
 
     @property
     def diff(self) -> list[str]:
@@ -79,7 +80,8 @@ def mutants_of(
                 keys[key] += 1
                 key += f" #{keys[key]}" if keys[key] > 1 else ""
                 source = _text_with(tree, path, edited)
-                mutants.append(Mutant((line, on_line[line]), key, position, source, original))
+                place = line, on_line[line]
+                mutants.append(Mutant(place, key, position, source, original, cell.file))
     return mutants
 
 

@@ -41,7 +41,7 @@ class Mutation:
 def mutate(papers: Sequence[Paper], runner: Runner, progress: Progress = silent) -> list[Mutation]:
     """A mutant is caught once it loses a mark on one of `papers`. Its key is from the first."""
     questions = papers[0].assignment.questions
-    first = {each.id: _mutants(papers[0].key(each.id)) for each in questions}
+    first = {each.id: _mutants(papers[0], each.id) for each in questions}
     done, total, results = 0, sum(map(len, first.values())), []
     for question in questions:
         mutants = first[question.id] if papers[0].key(question.id).parts else []
@@ -58,14 +58,16 @@ def mutate(papers: Sequence[Paper], runner: Runner, progress: Progress = silent)
     return results
 
 
-def _mutants(key: AnswerKey) -> list[Mutant]:
+def _mutants(paper: Paper, question_id: str) -> list[Mutant]:
+    key, modules = paper.key(question_id), paper.project(question_id).modules.values()
     printing = [
         subject
         for name, part in key.parts.items()
         if part.type.compares_output(key.probe(name), key.expected(name))
         for subject in key.probe(name).subjects
     ]
-    return mutants_of(key.code(), printing, bool(key.spec.program))
+    code = [*key.code(), *(module.solved for module in modules)]
+    return mutants_of(code, printing, bool(key.spec.program))
 
 
 def _round(result: Mutation, paper: Paper, runner: Runner) -> Iterator[bool]:
@@ -73,19 +75,19 @@ def _round(result: Mutation, paper: Paper, runner: Runner) -> Iterator[bool]:
     if not result.survivors:
         return
     key, limits = paper.key(result.question.id), paper.assignment.config.limits
-    own = runner.run(_job(key, None, limits))
+    own = runner.run(_job(paper, key, None, limits))
     if not _earns_everything(paper, own, result, "The solution"):
         raise GraderError(
             f"The solution of {key.question_id} loses marks in the sandbox on {paper.owner}, so "
             f"its mutants would prove nothing. {' '.join(str(s.failure) for s in own.skipped)}"
         )
     seconds = max(_LEAST_SECONDS, _PATIENCE * own.seconds)
-    here = {each.place: each for each in _mutants(key)}
+    here = {each.place: each for each in _mutants(paper, key.question_id)}
     tried = [each for each in result.survivors if each.place in here]
     # One that is said to be right gets a student's time, lest a busy machine seem to catch it.
     right = result.question.spec.equivalent
     jobs = [
-        _job(key, here[each.place], limits, None if each.key in right else seconds)
+        _job(paper, key, here[each.place], limits, None if each.key in right else seconds)
         for each in tried
     ]
     for mutant, report in zip(tried, map_in_order(runner.run, jobs, runner.capacity), strict=True):
@@ -96,20 +98,26 @@ def _round(result: Mutation, paper: Paper, runner: Runner) -> Iterator[bool]:
 
 
 def _job(
-    key: AnswerKey, mutant: Mutant | None, limits: Limits, seconds: float | None = None
+    paper: Paper,
+    key: AnswerKey,
+    mutant: Mutant | None,
+    limits: Limits,
+    seconds: float | None = None,
 ) -> Job:
     if seconds:
         limits = replace(limits, statement_seconds=seconds, part_seconds=seconds)
-    own = list(key.code())
-    if mutant:
+    own, files = list(key.code()), key.all_files()
+    if mutant and mutant.cell < len(own):
         own[mutant.cell] = replace(own[mutant.cell], source=mutant.source)
+    elif mutant:
+        path = list(paper.project(key.question_id).modules)[mutant.cell - len(own)]
+        files[path] = mutant.source.encode()
     used = (each for used in key.uses for each in used.runnable(used.code()))
     cells = [Cell(*each) for each in (*used, *key.runnable(own))]
     checks = [
         Check(name, key.probe_json(name), seconds or part.seconds)
         for name, part in key.parts.items()
     ]
-    files = {name: data for each in (*key.uses, key) for name, data in each.files().items()}
     return Job((*cells, *checks), files, limits)
 
 

@@ -85,9 +85,9 @@ def conclusion(result: Verification) -> str:
 
 
 def _survivor_lines(mutation: Mutation, root: Path) -> Iterator[str]:
-    path = mutation.question.template.path
-    file = path.relative_to(root) if path.is_relative_to(root) else path
     for mutant in mutation.survivors:
+        path = Path(mutant.file)
+        file = path.relative_to(root) if path.is_relative_to(root) else path
         unexplained = mutant in mutation.unexplained
         yield f"{'SURVIVED' if unexplained else 'Equivalent'}: {file}, line {mutant.place[0]}"
         yield from (f"    {line}" for line in mutant.diff)

@@ -179,7 +179,7 @@ class AnswerKey:
         """What the probe sees of another answer, such as a named mistake's."""
         workspace, names = self._workspace("again"), probe.standing_in(answer, self.namespace)
         if probe.runs_code:  # Code may read and write files.
-            workspace.furnish(self._all_files())
+            workspace.furnish(self.all_files())
             workspace = workspace.branch(f"{self.label} {self.seed} other")
         return self.observe(probe, workspace, names)
 
@@ -254,7 +254,7 @@ class AnswerKey:
             self._workspaces[which] = new_workspace(f"{self.label} {self.seed} {which}")
         return self._workspaces[which]
 
-    def _all_files(self) -> dict[str, bytes]:
+    def all_files(self) -> dict[str, bytes]:
         groups = (group for key in (*self.uses, self) for group in (key.files(), key.project()))
         return {name: data for group in groups for name, data in group.items()}
 
@@ -270,7 +270,7 @@ class AnswerKey:
             for key in (*self.uses, self)
             for number, cell in enumerate(code.get(key.question_id, key.code()), 1)
         }
-        workspace.furnish(self._all_files())
+        workspace.furnish(self.all_files())
         sources = [
             each
             for key in (*self.uses, self)

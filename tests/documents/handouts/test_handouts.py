@@ -9,6 +9,7 @@ import jupytext
 import nbformat
 import pytest
 
+from grader.checks.suites.files import files_under
 from grader.course.bundled import bundled_dir
 from grader.course.folder import Course
 from grader.course.variants.drawing import original_paper
@@ -147,6 +148,6 @@ def test_small_data_is_embedded_and_large_data_travels_beside(cli, course_dir, t
 @pytest.mark.parametrize("name", BUNDLED.assignment_names())
 def test_the_kept_original_is_current(name):
     assignment = BUNDLED.assignment(name)
-    kept = {file.name: file.read_bytes() for file in (assignment.folder / "original").iterdir()}
+    kept = files_under(assignment.folder / "original")
     current = kept == original_stub(BUNDLED, assignment)
     assert current, f"Run `grader build {name} --original --keep`."
