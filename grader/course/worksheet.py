@@ -39,7 +39,9 @@ def make_worksheet(course: Course, paper: Paper) -> Worksheet:
         beside=tuple(name for name in files if name not in embedded),
         dealt=paper.is_dealt,
         programs=tuple(filter(None, (q.spec.program for q in assignment.questions))),
-        project=joined((paper.project(q.id) for q in assignment.questions), files, assignment.folder),
+        project=joined(
+            (paper.project(q.id) for q in assignment.questions), files, assignment.folder
+        ),
     )
     questions = [
         cell
