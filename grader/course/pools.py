@@ -12,6 +12,8 @@ from grader.errors import AuthorError
 
 GIVEN = "given:"
 """Before a question's id, the name of a stored draw which says that the owner has that question."""
+QUESTIONS_OF = "section:questions of"
+"""The name of the stored draw that says which section's questions the owner has."""
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from grader.checks.probes.values import dumps, loads
 from grader.course.assignment import Assignment
 from grader.course.folder import Course
 from grader.course.policy import sections_in
-from grader.course.pools import GIVEN, deal, shuffled
+from grader.course.pools import GIVEN, QUESTIONS_OF, deal, shuffled
 from grader.errors import GraderError
 from grader.formats.wording import some
 from grader.gradebook import groups, variants
@@ -17,7 +17,6 @@ from grader.gradebook.book import Gradebook
 from grader.gradebook.students import get_student, list_students
 
 _BUILT_IN = "section:built in"
-_QUESTIONS_OF = "section:questions of"
 
 
 def assignment_of(book: Gradebook, assignment: Assignment, owner: str) -> Assignment:
@@ -74,9 +73,9 @@ def _lacks(
     if names and attempts_of(book, name, owner):
         return new
     if any(pool.sections for pool in assignment.pools):
-        if (stored := _stored(book, name, owner, _QUESTIONS_OF)) is None:
+        if (stored := _stored(book, name, owner, QUESTIONS_OF)) is None:
             stored = _only_section(assignment, owner, section)
-            new[_QUESTIONS_OF] = dumps({"section": stored})
+            new[QUESTIONS_OF] = dumps({"section": stored})
         section = next(iter(sections_in(stored, assignment.config.section_names)), "")
     held = [question.id for question in assignment.given(names).questions]
     pools = [pool for pool in assignment.pools if pool.is_for(section)]

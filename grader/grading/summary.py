@@ -45,12 +45,14 @@ def spread_lines(marks: Sequence[StudentMark]) -> list[str]:
     scores = [mark.auto or 0 for mark in graded]
     if not graded or not (possible := max(mark.auto_possible for mark in graded)):
         return []
+    up_to = "up to " * any(mark.auto_possible < possible for mark in graded)
     lines = [
-        f"Autograded marks out of {possible:g}: lowest {min(scores):g}, median "
+        f"Autograded marks out of {up_to}{possible:g}: lowest {min(scores):g}, median "
         f"{statistics.median(scores):g}, mean {statistics.fmean(scores):.1f}, "
         f"highest {max(scores):g}"
     ]
-    counts = Counter(min(int(_BANDS * s / possible + 1e-9), _BANDS - 1) for s in scores)
+    shares = ((mark.auto or 0) / mark.auto_possible for mark in graded if mark.auto_possible)
+    counts = Counter(min(int(_BANDS * share + 1e-9), _BANDS - 1) for share in shares)
     for band in range(_BANDS):
         low, high = 100 * band // _BANDS, 100 * (band + 1) // _BANDS
         bar = "#" * -(-_BAR * counts[band] // max(counts.values()))

@@ -205,16 +205,19 @@ def _auto(mark: "StudentMark") -> str:
 def _print(assignment: "Assignment", marks: Sequence["StudentMark"]) -> None:
     from grader.gradebook.marks.model import points
 
+    # With pools or sections, what a mark is out of may differ, and then stands in each row.
+    alike = len({(mark.auto_possible, mark.possible) for mark in marks}) == 1
     print_table(
         [
-            *("student", "name", "status", f"auto/{points(marks[0].auto_possible)}"),
-            *("unmarked", "penalty", f"total/{points(marks[0].possible)}", "flags"),
+            *("student", "name", "status", "auto" + f"/{points(marks[0].auto_possible)}" * alike),
+            *("unmarked", "penalty", "total" + f"/{points(marks[0].possible)}" * alike, "flags"),
         ],
         (
             [
-                *(mark.student, mark.name, mark.status, _auto(mark)),
+                *(mark.student, mark.name, mark.status),
+                _auto(mark) + f"/{points(mark.auto_possible)}" * (not alike),
                 *(len(mark.unmarked) or "", points(mark.penalty) if mark.penalty else ""),
-                points(mark.total),
+                points(mark.total) + f"/{points(mark.possible)}" * (not alike),
                 ", ".join(dict.fromkeys(flag.label for flag in mark.notices)),
             ]
             for mark in marks

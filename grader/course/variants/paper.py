@@ -13,7 +13,7 @@ from grader.checks.probes.values import loads
 from grader.checks.questions.model import Params, Shared
 from grader.course.assignment import Assignment
 from grader.course.bank import BankQuestion
-from grader.course.pools import GIVEN
+from grader.course.pools import GIVEN, QUESTIONS_OF
 from grader.course.project import Project
 from grader.course.sandboxed import in_sandbox, runs_here
 from grader.course.solution_cells import SolutionCell
@@ -94,7 +94,7 @@ class Paper:
     @property
     def is_dealt(self) -> bool:
         """Whether its questions were chosen for its owner, even by a pool that is now gone."""
-        was_dealt = any(name.startswith(GIVEN) for name in self.draws)
+        was_dealt = any(name.startswith((GIVEN, QUESTIONS_OF)) for name in self.draws)
         return was_dealt or self.assignment.narrowed_from is not None
 
     def question(self, question_id: str) -> BankQuestion:

@@ -149,3 +149,16 @@ def test_an_excusal_made_in_canvas_is_not_overwritten(graded):
     graded.roster(school.canvas_export().replace(b"mchen,Lab A,4.00,", b"mchen,Lab A,4.00,EX"))
     assert ABSENT.id not in canvas_marks(graded, "--missing-as-zero")
     assert f"left so: {ABSENT.id}" in graded.said
+
+
+def test_bonus_goes_above_full_marks_except_where_the_lms_would_lose_the_mark(graded):
+    for question, part in (("spread", '"spread", points=2'), ("rectangle", '"area", points=2')):
+        file = graded.root / f"solutions/basics/{question}/question.py"
+        file.write_text(file.read_text("utf-8").replace(part, f"{part}, bonus=True"), "utf-8")
+    assert canvas_marks(graded)[ACCENTED.id] == "33.33"  # 8 out of 6, on a column of 25
+    assert "Above full marks" in graded.said
+    header, *rows = graded.export(
+        "moodle", "--into", graded.file("m.csv", school.moodle_worksheet())
+    )
+    grades = [float(row[header.index("Grade")]) for row in rows]
+    assert f"Moodle takes no more, so they get {max(grades):g}." in graded.said
