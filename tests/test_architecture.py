@@ -72,7 +72,9 @@ def test_one_box_imports_otter():
 def test_all_sql_is_in_the_gradebook():
     statement = r"\b(SELECT .* FROM|INSERT (OR \w+ )?INTO|UPDATE \w+ SET|DELETE FROM|PRAGMA) "
     sql = re.compile(rf"{statement}|book\.(query|execute)\(|connection\.execute")
-    users = {box_of(file) for file in FILES if sql.search(file.read_text(encoding="utf-8"))}
+    # Students' queries are an answer type, whose examples are SQL too.
+    files = [file for file in FILES if file != PACKAGE / "checks" / "answers" / "query.py"]
+    users = {box_of(file) for file in files if sql.search(file.read_text(encoding="utf-8"))}
     assert users == {"gradebook"}
 
 

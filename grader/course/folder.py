@@ -64,8 +64,8 @@ class Course:
         )
 
     @classmethod
-    def create(cls, path: Path, content: Path | None = None) -> "Course":
-        """A new course with copies of the bundled questions, or of those in `content`."""
+    def create(cls, path: Path, content: Path | None = None, empty: bool = False) -> "Course":
+        """A new course with copies of the bundled questions, those in `content`, or none."""
         for name in (STATE, "assignments", "solutions"):
             if (path / name).exists():
                 raise GraderError(f"{path} already has {name}/. Choose a new folder.")
@@ -73,7 +73,7 @@ class Course:
             raise GraderError(f"{path} is a file. Choose a new folder.")
         course = cls(path)
         try:
-            course._fill(content)
+            course._fill(content, empty)
         except BaseException:
             # Half a course would be refused as a folder that is in use.
             for name in ("assignments", "solutions"):
@@ -81,14 +81,15 @@ class Course:
             raise
         return course
 
-    def _fill(self, content: Path | None) -> None:
+    def _fill(self, content: Path | None, empty: bool) -> None:
         for name, source in (
             ("assignments", bundled_dir("assignments")),
             ("solutions", bundled_dir("solutions")),
         ):
             source = content / name if content else source
+            (self.root / name).mkdir(parents=True, exist_ok=True)
             # Copied by content, since an installed package's files may be read-only.
-            for file in source.rglob("*"):
+            for file in () if empty else source.rglob("*"):
                 if file.is_file() and "__pycache__" not in file.parts:
                     target = self.root / name / file.relative_to(source)
                     target.parent.mkdir(parents=True, exist_ok=True)

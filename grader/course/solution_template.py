@@ -17,7 +17,14 @@ from grader.course.filters import FILTERS
 from grader.errors import AuthorError
 
 _MARK = "\x00"
-_LATEX_BRACE = re.compile(r"\{(?=\{\{)")
+_LATEX_BRACE = re.compile(
+    r"(\{%[-+]?\s*raw\s*[-+]?%\}.*?\{%[-+]?\s*endraw\s*[-+]?%\})|\{(?=\{\{)", re.DOTALL
+)
+"""Raw text is matched whole, to be left as it is."""
+_OWN_BRACES = (
+    "In LaTeX, put a space between braces that are not a placeholder: `\\frac{ {i} }{2}`. "
+    'In code, mark them as raw: `{% raw %}f"{{{a}}}"{% endraw %}`.'
+)
 
 
 class Line(NamedTuple):
@@ -59,14 +66,15 @@ _OWN_LINE = re.compile(
 class SolutionTemplate:
     def __init__(self, path: Path, source: str) -> None:
         self.path, self.source = path, source
-        prepared = _LATEX_BRACE.sub('{{ "{" }}', source.rstrip("\n") + "\n")
+        prepared = _LATEX_BRACE.sub(
+            lambda found: found[1] or '{{ "{" }}', source.rstrip("\n") + "\n"
+        )
         prepared = _OWN_LINE.sub(lambda found: found[1].removesuffix("-") + "\n%}", prepared)
         try:
             self._template = _ENVIRONMENT.from_string(prepared)
         except TemplateSyntaxError as error:
             raise AuthorError(
-                f"Template syntax: {error.message} For braces that are not jinja's, put a space "
-                "between them: `{ {`.",
+                f"Template syntax: {str(error.message).rstrip('.')}. {_OWN_BRACES}",
                 path,
                 error.lineno,
             ) from error
@@ -104,4 +112,8 @@ class SolutionTemplate:
                 f"{error.message}. This variant's parameters are: {', '.join(params) or 'none'}. "
                 "A variant that was already built keeps its own until `grader build --redraw`."
             )
+            line = self.source.split("\n")[lines[-1] - 1 : lines[-1]] if lines else []
+            # A placeholder is usually written with spaces, and Python's and LaTeX's braces are not.
+            if re.search(r"\{\{[^\s{]", "".join(line)):
+                problem += f" Two opening braces start a placeholder. {_OWN_BRACES}"
         return AuthorError(problem, self.path, lines[-1] if lines else None, variant)

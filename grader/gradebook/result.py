@@ -29,6 +29,12 @@ class PartResult:
     failure: Failure | None = None
     detail: Mapping[str, Any] = field(default_factory=dict)
 
+    @property
+    def figure(self) -> str:
+        """The student's figure as the address of an image, if the part has one."""
+        data = self.detail.get("figure")
+        return f"data:image/png;base64,{data}" if data and isinstance(data, str) else ""
+
 
 @dataclass(frozen=True)
 class Result:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from grader.authoring.verify.query_edits import query_edits
 from grader.checks.judge.solution import Code, parse_cell
 
 _OPERATORS: dict[type, tuple[type, ...]] = {
@@ -147,6 +148,8 @@ def _edits(node: Any) -> Iterator[ast.AST]:
             yield but(value=value + 1)
         case ast.Constant(float() as value):
             yield but(value=2 * value or 1.0)
+        case ast.Constant(str() as value):
+            yield from (but(value=edited) for edited in query_edits(value))
         case ast.Call(ast.Name(name)) if name in _OPPOSITES:
             yield but(func=ast.Name(_OPPOSITES[name], ast.Load()))
         case ast.Call(ast.Attribute(owner, name)) if name in _OPPOSITES:

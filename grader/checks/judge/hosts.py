@@ -18,6 +18,7 @@ from typing import Any, Protocol, TypeVar
 from grader.checks.judge.solution import compile_cell
 from grader.checks.probes.observation import Failure, Observation
 from grader.checks.probes.observe import CELL_PREFIX, describe, observe
+from grader.checks.probes.open_figures import end_cell, let_show_close, own_figures
 from grader.checks.probes.spec import Probe
 
 T = TypeVar("T")
@@ -96,12 +97,14 @@ class PlainWorkspace:
     def run(
         self, cells: Sequence[tuple[str, str]], answers: Mapping[str, Any], seed: int
     ) -> Failure | None:
-        with self._entered():
+        with self._entered(), own_figures():
             for label, source in cells:
+                end_cell()
                 file = f"{CELL_PREFIX}{label}>"
                 linecache.cache[file] = (len(source), None, source.splitlines(True), file)
                 try:
                     for statement in compile_cell(source, file):
+                        let_show_close()
                         exec(statement, self.namespace)
                         for name in answers.keys() & self.namespace.keys():
                             self.namespace[name] = copy.deepcopy(answers[name])

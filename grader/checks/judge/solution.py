@@ -3,7 +3,7 @@
 import ast
 import functools
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from types import CodeType
@@ -45,10 +45,16 @@ def compile_cell(source: str, file: str) -> tuple[CodeType, ...]:
 
 
 def solution_error(
-    failure: Failure, cells: Mapping[str, Code], file: Path, variant: str
+    failure: Failure, cells: Mapping[str, Code], file: Path, variant: str, supplied: Iterable[str]
 ) -> AuthorError:
     """A failure in one of the labelled `cells`, at its line of the template."""
     problem = f"The solution raised {failure}"
+    if failure.type in ("FileNotFoundError", "OSError"):
+        problem += "".join(
+            f". Data files lie beside the student's notebook, in no folder: open {name!r}."
+            for name in supplied
+            if re.search(rf"[/\\]{re.escape(name)}(?![\w.-])", failure.message)
+        )
     if failure.type in _STOPPED:
         problem = (
             f"The solution was stopped: {failure.message}. It runs under the limits that students "

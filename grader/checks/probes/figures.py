@@ -110,7 +110,7 @@ def _floats(values: Any) -> Any:
     return np.ma.filled(np.ma.asarray(values, dtype=float), np.nan).ravel()
 
 
-def _is(thing: Any, *class_names: str) -> bool:
+def is_a(thing: Any, *class_names: str) -> bool:
     return any(base.__name__ in class_names for base in type(thing).__mro__)
 
 
@@ -127,16 +127,16 @@ def _through(kind: Kind, points: Any, artist: Any) -> Mark:
 def _marks(axes: Any, artists: Sequence[Any]) -> Iterator[Mark]:
     loose = dict.fromkeys(artists)
     for group in axes.containers:
-        if _is(group, "BarContainer") and (bars := [bar for bar in group if bar in loose]):
+        if is_a(group, "BarContainer") and (bars := [bar for bar in group if bar in loose]):
             yield _bars(group, bars)
             for bar in bars:
                 del loose[bar]
-    if wedges := [each for each in loose if _is(each, "Wedge")]:
+    if wedges := [each for each in loose if is_a(each, "Wedge")]:
         shares = _floats([(each.theta2 - each.theta1) / 360 for each in wedges])
         names = tuple(map(_label, wedges))
         yield Mark("slices", _floats(range(len(wedges))), shares, names if all(names) else ())
     for artist in loose:
-        if not _is(artist, "Wedge", "Shadow") and (mark := _mark(artist, axes)):
+        if not is_a(artist, "Wedge", "Shadow") and (mark := _mark(artist, axes)):
             yield mark
 
 
@@ -149,25 +149,25 @@ def _bars(group: Any, bars: Sequence[Any]) -> Mark:
 
 
 def _mark(artist: Any, axes: Any) -> Mark | None:
-    if _is(artist, "Line2D"):
+    if is_a(artist, "Line2D"):
         spanning = axes.get_xaxis_transform(), axes.get_yaxis_transform()
         if any(artist.get_transform() is each for each in spanning):
             return _through("rule", artist.get_xydata(), artist)
         is_joined = artist.get_linestyle() != "None" and len(artist.get_xydata()) > 1
         return _through("line" if is_joined else "points", artist.get_xydata(), artist)
-    if _is(artist, "PathCollection"):
+    if is_a(artist, "PathCollection"):
         return _through("points", artist.get_offsets(), artist)
-    if _is(artist, "AxesImage", "QuadMesh") and (values := artist.get_array()) is not None:
+    if is_a(artist, "AxesImage", "QuadMesh") and (values := artist.get_array()) is not None:
         return Mark("image", _floats(values.shape), _floats(values), label=_label(artist))
-    if _is(artist, "StepPatch"):
+    if is_a(artist, "StepPatch"):
         return _histogram(artist.get_data().edges, artist.get_data().values, artist)
-    if _is(artist, "Patch"):
+    if is_a(artist, "Patch"):
         corners = artist.get_patch_transform().transform(artist.get_path().vertices)
         if not np.ptp(corners, axis=0).any():
             return None  # seaborn's stand-in for a legend
-        outline = _outlined_histogram(corners, artist) if _is(artist, "Polygon") else None
+        outline = _outlined_histogram(corners, artist) if is_a(artist, "Polygon") else None
         return outline or _through("shape", corners, artist)
-    if _is(artist, "Collection") and (paths := artist.get_paths()):
+    if is_a(artist, "Collection") and (paths := artist.get_paths()):
         if hasattr(artist, "U"):  # arrows get their outlines only when they are rendered
             ends = [artist.get_offsets(), np.column_stack([artist.U, artist.V])]
             return _through("shape", np.concatenate(ends), artist)
@@ -199,10 +199,10 @@ def _on_axis(mark: Mark, axes: Any) -> Mark:
     if mark.kind == "line" and not np.ptp(mark.x):
         return mark  # a whisker or an error bar
     locator = axis.get_major_locator()
-    if not _is(locator, "FixedLocator", "StrCategoryLocator"):
+    if not is_a(locator, "FixedLocator", "StrCategoryLocator"):
         return mark
     formatter, ticks = axis.get_major_formatter(), _floats(locator())
-    if not len(ticks) or not _is(
+    if not len(ticks) or not is_a(
         formatter, "FixedFormatter", "FuncFormatter", "StrCategoryFormatter"
     ):
         return mark

@@ -6,6 +6,8 @@ from typing import Any
 from grader.checks.probes import spec
 from grader.checks.probes.code_use import WatchedCalls
 from grader.checks.probes.counting import Counted
+from grader.checks.probes.drawn import Drawn
+from grader.checks.probes.predictions import Predict
 from grader.checks.probes.probe import Probe
 from grader.checks.probes.runs import Runs
 from grader.checks.probes.script import Script
@@ -15,6 +17,8 @@ from grader.checks.probes.suite import Suite
 KINDS: tuple[type[Probe], ...] = (
     Evaluate,
     RunTest,
+    Drawn,
+    Predict,
     spec.Read,
     spec.Calls,
     WatchedCalls,

@@ -116,10 +116,14 @@ class Question:
     """Mutants that are right after all, each with the reason."""
     project: bool = False
     """Whether students get the folder `project/` beside `question.py`, and hand that in."""
+    allowed_leaks: Sequence[str] = ()
+    """Parts whose answers this question may show, as when the task is to type in a table."""
 
     def __post_init__(self) -> None:
         if not self.parts or not all(isinstance(part, Part) for part in self.parts):
             raise AuthorError('A Question needs a list of parts, such as [number("total")].')
+        if isinstance(self.allowed_leaks, str):
+            raise AuthorError(f"Write allowed_leaks=[{self.allowed_leaks!r}], as a list.")
         if isinstance(self.uses, str | Shared):
             raise AuthorError("Write uses=[...], as a list.")
         if not self.project and any(part.type.needs_project for part in self.parts):

@@ -11,11 +11,12 @@ from grader.formats.files import write_atomically
 
 @click.command()
 @click.argument("question")
-def new(question: str) -> None:
+@click.option("--type", "kind", metavar="TYPE", help="Start from an example of this answer type.")
+def new(question: str, kind: str | None) -> None:
     """Start a working question, named NAME or TOPIC/NAME."""
     from grader.authoring.scaffold import new_question
 
-    written = new_question(find_course(), question)
+    written = new_question(find_course(), question, kind)
     for path in written:
         say(f"Wrote {shown_path(path)}")
     folder = written[0].parent

@@ -83,14 +83,15 @@ def _unused_folder() -> Path:
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=options.FILE)
-def init(folder: Path) -> None:
+@click.option("--empty", is_flag=True, help="Leave the bundled assignments out.")
+def init(folder: Path, empty: bool) -> None:
     """Make a course folder, with copies of the bundled assignments."""
     from grader.course.folder import Course
 
-    course = Course.create(folder)
-    say(f"Made the course {folder}, with: {', '.join(course.assignment_names())}.")
+    names = ", ".join(Course.create(folder, empty=empty).assignment_names())
+    say(f"Made the course {folder}, with{f': {names}' if names else ' no assignments'}.")
     say("Its secret and gradebook are in .grader/, which git ignores: see `grader backup`.")
-    say(f"Next, in {folder}: grader roster FILE")
+    say(f"Next, in {folder}: grader {'new NAME' if empty else 'roster FILE'}")
 
 
 @click.command()

@@ -32,6 +32,7 @@ from grader.course.variants.shown import (
     spellings_of,
     value_of,
 )
+from grader.errors import AuthorError
 
 MAX_FILE_TEXT = 200_000
 """How much of each attached file is searched."""
@@ -61,7 +62,10 @@ class Leak:
 
     @property
     def message(self) -> str:
-        return f"The handout gives it away: {self.what} is in {self.place}."
+        return (
+            f"The handout gives it away: {self.what} is in {self.place}. "
+            f'If that is meant, add allowed_leaks=["{self.part}"] to the Question.'
+        )
 
 
 def shown_by(paper: Paper, question_id: str, printed: str) -> list[Shown]:
@@ -85,6 +89,14 @@ def shown_by(paper: Paper, question_id: str, printed: str) -> list[Shown]:
 def find_leaks(paper: Paper, question_id: str, shown: Sequence[Shown]) -> Iterator[Leak]:
     """Answers of this question, or of one that it uses, that `shown` gives away."""
     key = paper.key(question_id)
+    names = [part.name for holder in (*key.uses, key) for part in holder.spec.parts]
+    if unknown := [name for name in key.spec.allowed_leaks if name not in names]:
+        problem = f"allowed_leaks has {unknown[0]!r}, and the parts are {', '.join(names)}."
+        raise AuthorError(problem, key.folder / "question.py")
+    return (leak for leak in _leaks(paper, key, shown) if leak.part not in key.spec.allowed_leaks)
+
+
+def _leaks(paper: Paper, key: AnswerKey, shown: Sequence[Shown]) -> Iterator[Leak]:
     chance = _Chance(paper, key)
     for holder in (*key.uses, key):
         for name in holder.parts:
@@ -93,7 +105,7 @@ def find_leaks(paper: Paper, question_id: str, shown: Sequence[Shown]) -> Iterat
                     holder, name, each
                 ):
                     yield leak
-    for cell in paper.cells(question_id):
+    for cell in paper.cells(key.question_id):
         model = Shown("", cell.solved.partition("\n")[2]).atoms if cell.role == "written" else ""
         for each in shown if len(model) >= _TELLING_PROSE else ():
             if each.kind != "data" and model in each.atoms:

@@ -188,6 +188,7 @@ def _part(
         "line": line,
         # The feedback quotes the line too, for readers that have only text.
         "reason": mark.feedback.replace(f": {line}", ".") if line else mark.feedback,
+        "figure": result.figure if result else "",
         "plot": plot and draws_plot(course, plot, numbered=shown.solutions),
         "expected": result.expected if result and shown.solutions else "",
         "missed": [i for i in rubric if i.points > 0 and i.key not in getattr(mark, "items", ())],

@@ -10,16 +10,17 @@ import sys
 from typing import Any
 
 SUMMARY = "summary.json"
-# What the process that runs the cells does first. The three modules lie beside this file.
+# What the process that runs the cells does first. The modules lie beside this file.
 _START = """\
 def start(root):
     import sys
     sys.path.append(root)
-    import grader_debuggers, grader_trouble, grader_watching
+    import grader_debuggers, grader_figures, grader_trouble, grader_watching
     sys.path.remove(root)
     # The sandbox has no terminal, so a `!command` would raise and end its cell.
     get_ipython().system = get_ipython().system_raw
     grader_debuggers.silence_debuggers()
+    grader_figures.follow_cells(get_ipython())
     grader_watching.bring_helpers(root)
     grader_watching.watch(get_ipython(), root, grader_trouble.find_trouble)
 start({root!r})

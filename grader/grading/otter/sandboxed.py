@@ -24,6 +24,7 @@ _PROGRAM = {
     "run_otter.py": "grading/otter/driver.py",
     "grader_watching.py": "grading/otter/watching.py",
     "grader_trouble.py": "checks/probes/trouble.py",
+    "grader_figures.py": "checks/probes/open_figures.py",
     "grader_debuggers.py": "sandbox/inside/debuggers.py",
 }
 

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 from grader.checks.probes.observation import Failure, Observation, State
 from grader.checks.probes.observe import describe, observe
+from grader.checks.probes.open_figures import end_cell, let_show_close
 from grader.checks.probes.spec import Probe, Read
 from grader.checks.probes.values import TooLarge
 from grader.sandbox.inside.hygiene import Hygiene
@@ -55,7 +56,9 @@ class Notebook:
     def run_cell(self, step: int) -> Iterator[Statement]:
         """Yields after each statement."""
         self._process.hygiene.before_cell()
+        end_cell()
         for statement in self._cells[step]:
+            let_show_close()
             self.top.run(statement, shows_value=statement is self._cells[step][-1])
             yield statement
 

@@ -19,6 +19,7 @@ from types import ModuleType
 from typing import Any, TypeVar
 
 from grader.checks.probes.observation import Failure, Observation, failure_from_json
+from grader.checks.probes.open_figures import own_figures
 from grader.checks.probes.spec import Probe
 from grader.errors import GraderError, OverLimit
 from grader.sandbox.inside.hygiene import Hygiene
@@ -116,7 +117,7 @@ class SandboxWorkspace:
 
         # By label, so that a statement that was stopped is known again under another question.
         steps = {zlib.crc32(label.encode()): Cell(label, source) for label, source in cells}
-        with self._entered(), self._process.seeds.aside(""):
+        with self._entered(), self._process.seeds.aside(""), own_figures():
             self._process.seeds.start(seed)
             notebook = Notebook(self._process, steps, self._folder, tell)
             self._shadows = notebook.shadows

@@ -11,6 +11,8 @@ from grader.formats.markup.render import DATA_IMAGE, code_html, to_html
 from grader.gradebook.attempts import Attempt, intact_files
 from grader.gradebook.groups import members
 from grader.gradebook.papers import drawn_paper
+from grader.gradebook.result import PartResult
+from grader.gradebook.results import latest_result
 from grader.grading.submissions.blocks import Image
 from grader.grading.submissions.work import Work, WorkCell, read_work
 from grader.tutor.facade import OpenAssignment
@@ -51,12 +53,16 @@ def shown_answers(
     partners = members(self.book, self.name, attempt.owner)
     files, lost = intact_files(self.book, attempt)
     work = read_work(files, worksheet, partners)
+    result = latest_result(self.book, attempt)
+    drawn = [each for each in result.parts if each.figure] if result else []
     for part in parts:
         question = paper.question(self.spec.question_of(part))
         cells = _cells(worksheet, question.id)
         at = next(index for index, cell in enumerate(cells) if cell.part == part)
         writing = work.written[part]
         model = cells[at].solved.removeprefix(written_label(part))
+        related = {question.id, *(used.id for used in question.uses)}
+        figures = [_figure(each) for each in drawn if each.question in related]
         yield ShownAnswer(
             part=part,
             title=question.title,
@@ -64,7 +70,7 @@ def shown_answers(
             background=_joined(_asked(_cells(worksheet, used.id)) for used in question.uses),
             model=to_html(model),
             answer=_LOST if lost else _text_with_images(writing.text, writing.images),
-            work=_joined(map(_work_cell, _other_work(work, question.id, part))),
+            work=_joined([*figures, *map(_work_cell, _other_work(work, question.id, part))]),
             documents={name: work.support[name] for name in work.documents},
             problems=tuple(lost or (problem.statement for problem in work.problems)),
             lost=tuple(lost),
@@ -112,6 +118,11 @@ def _picture(image: Image) -> Markup:
     if not DATA_IMAGE.fullmatch(_uri(image)):
         return Markup("<p><em>[an image that cannot be shown]</em></p>")
     return Markup('<p><img src="{}" alt="{}"></p>').format(_uri(image), image.name or "Saved plot")
+
+
+def _figure(result: PartResult) -> Markup:
+    caption = Markup("<p><code>{}</code>, as their code drew it:</p>").format(result.name)
+    return caption + Markup('<p><img src="{}" alt="Their figure"></p>').format(result.figure)
 
 
 def _joined(pieces: Iterable[Markup]) -> Markup:

@@ -1,4 +1,4 @@
-"""Every example in docs/answer-types.md is a sound question, and marks as its table says."""
+"""Every example in the pages on answer types is a sound question, and marks as its table says."""
 
 import re
 from pathlib import Path
@@ -9,10 +9,11 @@ import grader
 from grader.checks.judge.verdicts import judge_part
 from grader.checks.probes.observe import observe
 from grader.course.variants.checks import all_faults
-from tests.authors import original_of, write_question
+from tests.authors import original_of, read, write_question
 from tests.checks.answers.examples import question_file
 
-PAGE = (Path(__file__).parents[3] / "docs" / "answer-types.md").read_text(encoding="utf-8")
+DOCS = Path(__file__).parents[3] / "docs"
+PAGE = "\n".join(read(DOCS / name) for name in ("answer-types.md", "data-answers.md"))
 CODE = r"```python\n((?:(?!```).*\n)+)```\n"
 EXAMPLES = re.findall(rf"{CODE}{CODE}\n\| Answer \| Status \|\n.*\n((?:\|.*\n)+)", PAGE)
 IMPORTS = """

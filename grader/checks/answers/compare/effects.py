@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from grader.checks.answers.compare.outcomes import CORRECT, judge_returned
-from grader.checks.answers.compare.plots import plots_difference
+from grader.checks.answers.compare.plots import plots_difference, show_plots
 from grader.checks.answers.compare.reading import is_frame, is_series
 from grader.checks.answers.compare.rules import Difference, Rules
 from grader.checks.answers.compare.showing import show
@@ -197,6 +197,4 @@ def _shown(channel: Channel, effects: Effects) -> str:
             for name, file in list(effects.files.items())[:3]
         ]
         return " and ".join(done) or "wrote no file"
-    marks = [mark for plot in effects.plots for mark in plot.marks][:3]
-    drawn = [f"{m.kind} of {show(m.y, 80)} at {show(list(m.names) or m.x, 80)}" for m in marks]
-    return f"drew {' and '.join(drawn) or 'nothing'}"
+    return f"drew {show_plots(effects.plots)}"

@@ -8,6 +8,7 @@ import numpy as np
 
 from grader.checks.answers.compare.pairing import TooHard, can_pair
 from grader.checks.answers.compare.rules import UNDECIDED, Difference
+from grader.checks.answers.compare.showing import show
 from grader.checks.answers.compare.tolerance import Tolerance
 from grader.checks.probes.figures import Kind, Mark, Plot
 
@@ -50,6 +51,12 @@ def plots_difference(
         except TooHard:
             return UNDECIDED
     return None
+
+
+def show_plots(plots: Sequence[Plot]) -> str:
+    marks = [mark for plot in plots for mark in plot.marks][:3]
+    drawn = [f"{m.kind} of {show(m.y, 80)} at {show(list(m.names) or m.x, 80)}" for m in marks]
+    return " and ".join(drawn) or "nothing"
 
 
 def _can_pair(got: Sequence[Mark], want: Sequence[Mark], near: Tolerance) -> bool:

@@ -1,0 +1,220 @@
+# %% [markdown]
+# # Bike hire: a query, a plot and a model
+#
+# The printed worksheet's numbers. 10 points.
+#
+# A town hires out bicycles and logs each ride. You will query the log, draw it, and then predict how long a new ride will take. The rides are synthetic.
+#
+# **How to work on it**
+#
+# 1. Run the set-up cell below, then work from top to bottom.
+# 2. Replace each `...` with your answer, and keep the names as they are. Add cells as you like.
+# 3. Run the self-check at the end of each question. It tests the form of your answers and a worked example; it cannot tell you that an answer is right.
+#
+# Before you submit, restart, run everything once more and save. Hand in this one file, under any name.
+# It needs Python with pandas, matplotlib.
+
+# %%
+#@title Set-up: run this cell first. There is nothing in it to edit.
+# grader-stamp: assignment=bike-hire for=original revision=1a0e1ced
+def _worksheet_tools(answers, checks):
+    # Taken afresh, in case an answer reuses one of these names.
+    from builtins import all, bool, dict, eval, isinstance, len, list, print, str, tuple, type, zip
+    import dis, math, numbers, types
+
+    def say(text):
+        print(text.encode("ascii", "backslashreplace").decode())
+
+    def close(a, b, tolerance=1e-6):
+        """Whether two numbers, or two collections of numbers, are nearly equal."""
+        a, b = (x.tolist() if hasattr(x, "tolist") else x for x in (a, b))
+        if isinstance(b, dict):
+            return a.keys() == b.keys() and all(close(a[k], b[k], tolerance) for k in b)
+        if isinstance(b, (tuple, list)):
+            a = list(a)
+            return len(a) == len(b) and all(close(x, y, tolerance) for x, y in zip(a, b))
+        if isinstance(b, str) or b is None:
+            return a == b
+        return math.isclose(a, b, rel_tol=tolerance, abs_tol=1e-12)
+
+    helpers = {}
+
+    def unfinished(x):
+        if isinstance(x, type):
+            members = [getattr(m, "fget", m) for m in x.__dict__.values()]
+            methods = [m for m in members if isinstance(m, types.FunctionType)]
+            return bool(methods) and all(unfinished(m) for m in methods)
+        if isinstance(x, types.FunctionType):
+            idle = ("RESUME", "NOP", "RETURN_VALUE", "POP_TOP", "STORE_FAST", "NOT_TAKEN")
+            in_gap = False
+            for i in dis.get_instructions(x):
+                if in_gap:
+                    in_gap = not i.opname.startswith(("STORE_", "RETURN_", "POP_TOP"))
+                elif i.opname.endswith("_CONST") and i.argval in (None, ...):
+                    in_gap = i.opname == "LOAD_CONST" and i.argval is ...
+                elif i.opname not in idle:
+                    return False
+            return True
+        return x is None or x is ...
+
+    def check(name, looks_like, form, example):
+        x = answers.get(name)
+        if unfinished(x):
+            return False, "not answered yet"
+        try:
+            in_form = bool(eval(form, {"x": x, "math": math, "numbers": numbers}))
+        except Exception:
+            in_form = False
+        if not in_form:
+            return False, "should be " + looks_like
+        if not example:
+            return True, "has the right form"
+        try:
+            passed = eval(example, {**helpers, **answers, "close": close})
+            passed = bool(passed.all() if hasattr(passed, "all") else passed)
+        except Exception as error:
+            return False, "raised %s: %s in the example %s" % (type(error).__name__, error, example)
+        return passed, "passes the example" if passed else "fails the example " + example
+
+    def self_check_results(question):
+        return [(part[0], *check(*part)) for part in checks[question] if part[2]]
+
+    def self_check(question):
+        for name, ok, message in self_check_results(question):
+            say("%s %s: %s" % ("[ ok ]" if ok else "[todo]", name, message))
+        for name, _, form, _ in checks[question]:
+            if not form:
+                say("[text] %s: a written answer, which a tutor reads" % name)
+
+    return self_check, self_check_results
+
+
+self_check, self_check_results = _worksheet_tools(globals(), {
+    'long-rides': [
+        ('long_rides', 'an SQL query, as text', "isinstance(x, str) and 'select' in x.lower()", ''),
+    ],
+    'daily-chart': [
+        ('daily_km', 'a Series', "hasattr(x, 'keys') and len(getattr(x, 'columns', [0])) == 1", ''),
+        ('daily_chart', 'a matplotlib Axes or Figure', "any(w in str(x) + str(type(x).__mro__) for w in ('matplotlib.', 'Axes', 'Container', 'seaborn.axisgrid')) and not isinstance(x, (str, type(math)))", ''),
+    ],
+    'ride-time': [
+        ('ride_minutes', 'a fitted model with a predict method, or a function of the rows', "(hasattr(x, 'predict') or callable(x)) and not isinstance(x, type)", ''),
+    ],
+})
+
+# %% tags=["otter_ignore"]
+#@title Your data: run this cell once. It saves the worksheet's data files in this folder.
+def _save_data_files():
+    import base64, os, zlib
+
+    packed = {
+        'rides.csv': "eF5lV8mOHTcMvM+3CA+idh0TX3LxR8zYg2AQjw3McvDfp4pqkXrJsQtciqvY3x9/h/ePx4+XXz/DP6/h24+X16fw+vLz8+P5/UHCn28v3/9+DvXWQw+5APnr8e3p1+dbEEBDQsp3WA2pB6HcpdlvOUhKoUZgXz/fnz9fISahAG4OpVsJtYWUXFMAlWXrEoq3GWIQAfLH09Pz71BgqMXFy7Qq/MFSdyxDbCyml6V+G4in0NLmzhCzhExSGyu3BmNyL5gAzhnSdHMNQeYUMqHFLMOB5JCqIe2WEPGSsdzM0BHkfEhmvZFZQnoOLCGmPJictD1mqNYCwoC+PL5//HiGJnITEVU9MaQ5tlCaYwLVNknNoM481iW12GrZygiVPp1bAomQO7ArBDpt8EmxpVlRNkGgSmOHPoN0hp6PmNAnIUVAWwgdkJnqjRSKZNCikLUOyosypeFYpXkGXg77lenOkYnc9ggByfRguWih1kXDmxhVQgzdPTSWPDE/5bLFVhR4SEA8pBIGjLlUZeNNBn5KoacKmGSAF42q3ZLZCcVHTmgNyd7WVFMARUDWyPieDN09ZFagnzwS2M5LcTPrbL08Dj2yGIO13FKCjIGqOIcGViCqEV3kE1pgdI7XHStBeipNWTyTs1qcQ4EUExEfqvlDhHGwN+tBC80Kr8R28rVqQsQ6mMXIoYpjgh7uOjb1JMHkl+5YvDHmZc0WhlYXGXQaiTVi99PcFefQkZPl1QUx1ZkLyOQ65Fheil0u2CxS4hm9DivclmEQp2SkZcuncGozEttpw3Chgc4Aoq7TM4COrBVdD2duI4cOvdh8ya6pSwemcSJHtQLzlkK+MTntrlIjMkzHuELb4FptXoSim5AOrlIVOkDomQ5s6NCOurq2T27tkZmfjbBhWmaJTS2xQ/siZktDQL9wZTsx9jb6UWjMiGm7n1wzenTosLqmZigWeu2+ypkh7OTsGFPEfTAB2aBXNAuH2qTYfjVyxvrmW9AIa7kbRLaJK9khXTeNm7AfQZFa4wCZTy53GRy8fiwvdIJQyLjy+cKcHcZIowsb3rEMOZQgu7EOGk3X/ThaDQUoC7OYuCIY09g+BZHzIaXUmUa+VwPY3lQxTOGmcvtkITGSmqlqVbjzDzluq175BmxrOmOFBTBFnVcd9i1ErnjUMhEjNnVD1yMk7pyhA3VANF+4EI7Ik05AfpiXfdLX0ZluvrFVoDa9/TnSlW+CibFKLHkzU2yCxlcZiC8gtruue7OWeaHoYpVoqjnMdSjFc+akCJ06yADGJXeMMDtUMeszjIqeSqapezROxu5ypJJ4Jx72Cvxeh5xhzEmKfI6MMgd5FnbpSYWbv7O/3Ufh7ZjYbabLPupN7zvjxwpipS9Vc3uVULnsgqEHBxN6ZI9J1ulwe+SS9MKQffZRrnG65TwrkWXRV9TkuNuk4F1rpyTXD4aLjl2w6GwlQle47H3usv94WS2L7j+U0wpOMavvujTqqc2TJ2uBzxOZVzOLdJzyeBXA/IhE97YekwZxLWHHJQ3jWHKSBgfbQb7sSAL/DLYunaK8i91VIx70eEF40d//kHBF3oVBg7zh3R7bvunzdjDu+tIgMDuwNSmrvH4Aa+E4k/mQ5DZFjZgCO4uFe6xxGf1Pu1/aZ6KL3gauTkLYvIvQTiErp7N/ZzKFuebGj20+pbp85TiRB/PKRt/XMC9pnrmNkPnlUaJ3qOvqMq9Kxi/prpfo8uEF4Il8WXQyZTW62Vtn7NApseuQP3u8pPgDaGck153wVZoHqHRWvg7tzjNmKZ+PxFizY8p8cuh7WbQ7Ebdk1MNd/Dblb+x24yaz3tHlMMn3m3chl9J55fMeEAb5L1tOyno=",
+    }
+    for name, text in packed.items():
+        with open(name, "wb") as file:
+            file.write(zlib.decompress(base64.b64decode(text)))
+    for name in []:
+        if not os.path.exists(name):
+            print("Put %a, which came with this worksheet, in the same folder." % name)
+
+
+_save_data_files()
+
+# %% [markdown]
+# ## Question 1: Long rides (3 points)
+
+# %% [markdown]
+# Your log, `rides.csv`, has one row for each of 200 rides over two weeks. `climb`
+# is in metres.
+#
+# | day | station | km | climb | minutes |
+# | --- | --- | --- | --- | --- |
+# | 1 | Bridge | 5.7 | 7 | 34 |
+# | 1 | Harbour | 1.7 | 81 | 23 |
+# | 1 | Harbour | 1.5 | 27 | 14 |
+#
+# The cell below copies it into an SQLite table named `rides`. Try a query with
+# `pd.read_sql("SELECT day, km FROM rides", db)`.
+#
+# **Task.** A ride is long if it takes at least 39 minutes. Set `long_rides` to the text
+# of one query. It gives a row for each station that has a long ride, with two columns: the station,
+# and its number of long rides. The station with the most comes first, and ties may be in any order.
+#
+# Your query will also be run on another log with the same columns.
+
+# %%
+import sqlite3
+
+import pandas as pd
+
+rides = pd.read_csv("rides.csv")
+db = sqlite3.connect(":memory:")
+rides.to_sql("rides", db, index=False);
+
+# %% otter={"tests": ["long_rides"]}
+long_rides = ...
+
+# %% tags=["otter_ignore"]
+self_check("long-rides")
+
+# %% [markdown]
+# ## Question 2: Distance by day (3 points)
+#
+# Points: `daily_km` 1, `daily_chart` 2.
+
+# %% [markdown]
+# The mechanics service the bicycles by distance, so they want to see how far the fleet goes each day.
+#
+# **Task.**
+#
+# 1. Set `daily_km` to a Series of the total `km` of each day's rides, with the day as its index.
+# 2. Draw `daily_km` as one line, with the day along the x-axis, and label both axes. Set
+#    `daily_chart` to the Axes or the Figure. Use matplotlib or pandas, in any style.
+
+# %%
+import matplotlib.pyplot as plt
+import pandas as pd
+
+rides = pd.read_csv("rides.csv")
+
+# %%
+daily_km = ...
+
+# %% otter={"tests": ["daily_km", "daily_chart"]}
+daily_chart = ...
+
+# %% tags=["otter_ignore"]
+self_check("daily-chart")
+
+# %% [markdown]
+# ## Question 3: Ride time (4 points)
+
+# %% [markdown]
+# The hire app should tell a rider how long a route will take.
+#
+# **Task.** Fit a model of `minutes` to your log. Write `ride_minutes(routes)`, which takes a
+# DataFrame with the columns `km` and `climb`, and returns the predicted minutes for each row. A
+# fitted model with a `predict` method may take the function's place.
+#
+# It is scored on 300 rides that you have not seen, by its root mean squared error.
+#
+# | Error, in minutes | Earns |
+# |---|---|
+# | at most 1.6 | full marks |
+# | at most 7 | half |
+#
+# `np.linalg.lstsq(A, y, rcond=None)[0]` gives the weights `w` that bring `A @ w` nearest to `y`.
+# To estimate your error, fit on most of your log and predict the rest.
+
+# %%
+import numpy as np
+import pandas as pd
+
+rides = pd.read_csv("rides.csv")
+
+# %% otter={"tests": ["ride_minutes"]}
+def ride_minutes(routes):
+    ...
+
+# %% tags=["otter_ignore"]
+self_check("ride-time")
