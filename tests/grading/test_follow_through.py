@@ -157,6 +157,18 @@ def test_stock_otter_gives_the_same_marks(root):
     assert scores == {student: WORK[student][1] for student in chosen}
 
 
+def test_verify_reports_an_edit_that_is_charged_twice(root):
+    first = "# %%\ndef half(x):\n    return x / 2  # SOLUTION\nsmall = half(85.4)  # SOLUTION\n"
+    parts = "function('half', calls=lambda v, rng: [call(3)]), number('small', follows=['half'])"
+    write_question(root, "a", first, f"from grader import *\nquestion = Question(parts=[{parts}])")
+    question = "from grader import *\nquestion = Question(uses=['a'], parts=[number('large')])"
+    write_question(root, "b", "# %%\nlarge = half(997)  # SOLUTION\n", question, ["t/a", "t/b"])
+    result = run_cli("verify", "b", "--variants", 1, "--mutate", "--jobs", 1, cwd=root)
+    assert result.exit_code == 0, result.stdout
+    assert "one edit costs marks in 2 parts: half, large." in result.stdout
+    assert result.stdout.count("one edit costs") == 1
+
+
 @pytest.mark.parametrize(
     "code",
     [

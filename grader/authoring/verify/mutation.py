@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from grader.authoring.verify.mutants import Mutant, mutants_of
+from grader.authoring.verify.spread import parts_charged
 from grader.checks.judge.answer_key import AnswerKey
 from grader.checks.judge.verdicts import judge_part
 from grader.checks.probes.observation import Observation
@@ -31,6 +32,8 @@ class Mutation:
     survivors: list[Mutant] = field(default_factory=list)
     """Those that earned full marks on every variant tried, explained or not."""
     faults: list[Fault] = field(default_factory=list)
+    spread: dict[tuple[str, ...], list[Mutant]] = field(default_factory=dict)
+    """Those that cost marks in more than one part, by the parts."""
 
     @property
     def unexplained(self) -> list[Mutant]:
@@ -90,10 +93,14 @@ def _round(result: Mutation, paper: Paper, runner: Runner) -> Iterator[bool]:
         _job(paper, key, here[each.place], limits, None if each.key in right else seconds)
         for each in tried
     ]
-    for mutant, report in zip(tried, map_in_order(runner.run, jobs, runner.capacity), strict=True):
+    reports = map_in_order(runner.run, jobs, runner.capacity)
+    for mutant, job, report in zip(tried, jobs, reports, strict=True):
         caught = not _earns_everything(paper, report, result, f"The mutant {mutant.key}")
         if caught:
             result.survivors = [each for each in result.survivors if each is not mutant]
+            lost = parts_charged(paper, key, here[mutant.place], job, report, runner)
+            if len(lost) > 1:
+                result.spread.setdefault(lost, []).append(mutant)
         yield caught
 
 

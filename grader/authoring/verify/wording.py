@@ -56,6 +56,7 @@ def finding_lines(result: Verification) -> Iterator[str]:
 def mutation_lines(result: Verification, root: Path) -> Iterator[str]:
     for mutation in result.mutations:
         yield from _survivor_lines(mutation, root)
+        yield from _spread_lines(mutation)
         for fault in mutation.faults:
             yield f"FAULT [{fault.kind}] {fault}"
     total = sum(each.total for each in result.mutations)
@@ -66,6 +67,8 @@ def mutation_lines(result: Verification, root: Path) -> Iterator[str]:
         f"Mutants: {total - survivors} of {total} caught{share}, {survivors - unexplained} marked "
         f"equivalent, {unexplained} unexplained."
     )
+    if any(each.spread for each in result.mutations):
+        yield "To charge a slip once, name the earlier part in the later one's follows=[...]."
     if unexplained:
         yield (
             "Add a test input that catches each survivor. If one is right after all, add its key "
@@ -95,6 +98,13 @@ def _survivor_lines(mutation: Mutation, root: Path) -> Iterator[str]:
         if not unexplained:
             yield f"    Reason: {mutation.question.spec.equivalent[mutant.key]}"
         yield ""
+
+
+def _spread_lines(mutation: Mutation) -> Iterator[str]:
+    for parts, mutants in mutation.spread.items():
+        yield f"Note: one edit costs marks in {len(parts)} parts: {', '.join(parts)}."
+        others = f", and {count(len(mutants) - 1, 'other edit')}" if mutants[1:] else ""
+        yield f"    {mutants[0].key}{others}"
 
 
 def _how_often(finding: Finding, result: Verification) -> str:

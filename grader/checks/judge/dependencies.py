@@ -26,6 +26,10 @@ class Step:
     """The names whose values it may change in place."""
 
     @property
+    def text(self) -> str:
+        return ast.unparse(self.node)
+
+    @property
     def is_import(self) -> bool:
         return isinstance(self.node, ast.Import | ast.ImportFrom)
 

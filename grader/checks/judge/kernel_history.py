@@ -1,6 +1,5 @@
 """The cells that stock otter's kernel has run, and running them again with helpers swapped."""
 
-import ast
 import contextlib
 import io
 import re
@@ -27,7 +26,7 @@ def run_again(namespace: dict[str, Any], swaps: Mapping[str, str]) -> dict[str, 
     file = f"{CELL_PREFIX}again>"
     with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
         for step in (step for cell in cells_run(namespace) for step in steps_of(cell)):
-            source = ast.unparse(step.node)
+            source = step.text
             if source.startswith(_FOR_SHOW) or _OTTERS.search(source):
                 continue
             for code in (source, *(swaps[name] for name in swaps if name in step.binds)):

@@ -67,7 +67,10 @@ class Slips:
         return any(each in used and self.is_invented(key, each) for each in earlier)
 
     def _is_wrong(self, name: str) -> bool:
-        return self._verdicts[name].status not in _SETTLED
+        """Also where it earned its marks by repeating an earlier slip."""
+        verdict = self._verdicts[name]
+        repeats = "followed" in verdict.detail and "swapped" not in verdict.detail
+        return repeats or verdict.status not in _SETTLED
 
     def _attempts(self, key: AnswerKey, name: str) -> list[str]:
         return [
@@ -96,7 +99,7 @@ def swap_source(key: AnswerKey, helper: str) -> str:
             is_hidden = any(line in lines for line in cell.hidden)
             if step.is_import or helper in step.binds or (is_hidden and not step.binds & values):
                 steps.append(step)
-    body = "\n".join(ast.unparse(step.node) for step in _needed(steps, helper))
+    body = "\n".join(step.text for step in _needed(steps, helper))
     # In a function, so that the solution's names and the student's cannot disturb each other.
     inside = ast.parse("def _right(): pass")
     assert isinstance(inside.body[0], ast.FunctionDef)
@@ -139,6 +142,6 @@ def with_right_helpers(ordinary: Verdict, swapped: Verdict, helpers: Sequence[st
         note,
         ordinary.answer,
         ordinary.expected,
-        detail={"followed": causes},
+        detail={"followed": causes, "swapped": list(helpers)},
         mistake=swapped.mistake,
     )
