@@ -8,6 +8,7 @@ from grader.checks.answers.compare.compared import unfit, verdict_of
 from grader.checks.answers.compare.reading import as_items, folded, hashable, scalar
 from grader.checks.answers.compare.rules import Difference
 from grader.checks.answers.compare.showing import show
+from grader.checks.answers.meanings import letter_in, words_of
 from grader.checks.probes.observation import Observation
 from grader.checks.questions.answer_type import AnswerType, Case, Form, Verdict
 from grader.checks.questions.example import Example
@@ -47,9 +48,15 @@ class Options:
             return position
         if not isinstance(value, str | bool | int):
             return None
-        meant = _meaning(value)
-        alike = [at for at, each in enumerate(self.values) if _meaning(each) == meant]
-        return alike[0] if len(alike) == 1 else None
+        for meaning in (_meaning, lambda each: words_of(_meaning(each))):
+            meant = meaning(value)
+            if alike := [at for at, each in enumerate(self.values) if meaning(each) == meant]:
+                return alike[0] if len(alike) == 1 else None
+        letters = [_loosely(each) for each in self.values]
+        if isinstance(value, str) and len(set(letters)) == len(letters) == len("".join(letters)):
+            letter = letter_in(value, letters)
+            return letters.index(letter) if letter else None
+        return None
 
 
 def _loosely(value: Any) -> str:

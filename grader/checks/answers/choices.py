@@ -1,5 +1,6 @@
 """Any number of options from a list."""
 
+import re
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Unpack
 
@@ -28,7 +29,8 @@ class Choices(AnswerType):
         return Form(
             f"a list of some of {options}",
             f"all({LOOSELY.format('item')} in {options.spellings!r}"
-            " for item in ([x] if isinstance(x, str) else x))",
+            " for item in ([x] if isinstance(x, str) else x))"
+            " and not (isinstance(x, dict) and x)",
         )
 
     def in_range(self, value: Any, variant: Variant) -> list[Any] | None:
@@ -62,13 +64,21 @@ def _chosen(options: Options, value: Any) -> set[int] | None:
     items = [] if isinstance(value, dict) and not value else as_items(value)
     if items is None:
         listing = isinstance(value, str) and options.find(value) is None
-        items = value.split(",") if listing else [value]
+        items = _listed(options, value) if listing else [value]
     chosen = set()
     for item in items:
         if (position := options.find(item)) is None:
             return None
         chosen.add(position)
     return chosen
+
+
+def _listed(options: Options, text: str) -> list[str]:
+    """An option may itself hold an "and", so the commas are tried first."""
+    pieces = text.split(",")
+    if any(options.find(each) is None for each in pieces):
+        return re.split(r",\s*and\b|[,;&]|\band\b", text)
+    return pieces
 
 
 def choices(

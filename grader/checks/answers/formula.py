@@ -5,6 +5,8 @@ algorithm, so those formulas are compared at fixed points scattered over the sym
 """
 
 import math
+import re
+import unicodedata
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -15,11 +17,17 @@ import numpy as np
 
 from grader.checks.answers.compare.algebra import same_ratio
 from grader.checks.answers.compare.compared import unfit, verdict_of
-from grader.checks.answers.compare.expressions import BadFormula, Expression, parse, spellings
+from grader.checks.answers.compare.expressions import (
+    MAX_LENGTH,
+    BadFormula,
+    Expression,
+    parse,
+    spellings,
+)
 from grader.checks.answers.compare.reading import as_float, as_number, kind_of, scalar
 from grader.checks.answers.compare.rules import Difference
 from grader.checks.probes.observation import Observation
-from grader.checks.probes.values import Symbolic
+from grader.checks.probes.values import Symbolic, plain
 from grader.checks.questions.answer_type import AnswerType, Case, Form, Verdict
 from grader.checks.questions.example import Example
 from grader.checks.questions.model import Part, PartOptions
@@ -34,6 +42,7 @@ POSITIVE = (0.0, math.inf)
 
 @dataclass(frozen=True)
 class Formula(AnswerType):
+    name: str
     symbols: Mapping[str, tuple[float, float]]
 
     @cached_property
@@ -42,20 +51,40 @@ class Formula(AnswerType):
 
     def form(self, variant: Variant) -> Form:
         # The text is compiled to see that it parses and what it names. It is never run.
-        names = "compile(x.replace('^', '**').replace('lambda', 'e').strip(), '', 'eval').co_names"
+        signs = {"^": "**", "×": "*", "·": "*", "÷": "/", "−": "-", "²": "**2", "³": "**3"}
+        signs |= {letter: name for name in self.symbols if (letter := _greek(name))}
+        text = f"x.split('=', 1)[-1].translate(str.maketrans({signs!r})).replace('lambda', 'e')"
+        names = "compile(t.replace('|', '').strip(), '', 'eval').co_names"
+        unfit = rf"[^\w\s.,+*/()|-]|//|(\)|\b[\d.]+|\b({'|'.join(self.symbols)}))\s*\("
         return Form(
             f"a formula in {', '.join(self.symbols)}, in quotes, with * for every multiplication",
-            "hasattr(x, 'free_symbols') or type(x) in (int, float) or isinstance(x, str) and ("
-            "not x.isascii() or '|' in x or '=' in x or "
-            f"all(name.lower() in {spellings(self.symbols)!r} for name in {names}))",
+            "type(x) in (int, float) or (hasattr(x, 'free_symbols') or isinstance(x, str)) and "
+            f"all(name.lower() in {spellings(self.symbols)!r} "
+            f"and not __import__('re').search({unfit!r}, t) "
+            f"for x in [str(x)] for t in [{text}] for name in ('e', *{names}))",
         )
+
+    def written_out(self, value: Any, name: str, earlier: Any) -> Any:
+        """`value` with an `earlier` formula in place of its `name`."""
+        earlier = earlier.text if isinstance(earlier, Symbolic) else earlier
+        if name in self.symbols or not isinstance(value, str) or len(value) > MAX_LENGTH:
+            return value
+        if type(earlier) not in (str, int, float):
+            return value
+        text = str(earlier).split("=", 1)[-1][:MAX_LENGTH]
+        return re.sub(rf"\b{name}\b(?!\s*=)", lambda _: f"({text})", value)
 
     def in_range(self, value: Any, variant: Variant) -> str | None:
         try:
             formula = self._read(value)
         except BadFormula:
             return None
+        if not np.ndim(formula.at(self.points)) and self._has_symbols(variant):
+            return None  # A bare number is a guess.
         return f"({formula})" if np.isfinite(self._values(formula)).sum() >= MIN_POINTS else None
+
+    def _has_symbols(self, variant: Variant) -> bool:
+        return bool(np.ndim(self._read(plain(variant[self.name])).at(self.points)))
 
     def verdict(self, seen: Observation, case: Case) -> Verdict:
         try:
@@ -100,6 +129,13 @@ class Formula(AnswerType):
         return math.isclose(mine, right, rel_tol=TOLERANCE, abs_tol=0 if right else 1e-14)
 
 
+def _greek(name: str) -> str:
+    try:
+        return unicodedata.lookup(f"GREEK {'SMALL' if name.islower() else 'CAPITAL'} LETTER {name}")
+    except KeyError:
+        return ""
+
+
 def _scatter(name: str, low: float, high: float) -> Any:
     """Points in (low, high). Without a bound they spread over several orders of magnitude."""
     # RandomState, unlike Generator, promises the same stream in every numpy.
@@ -123,7 +159,7 @@ def formula(
     for symbol, span in ranges.items():
         if not (isinstance(span, tuple | list) and len(span) == 2 and span[0] < span[1]):
             raise AuthorError(f"{name}: the range of {symbol} is (low, high), not {span!r}.")
-    return Part(name, Formula(ranges), **options)
+    return Part(name, Formula(name, ranges), **options)
 
 
 EXAMPLE = Example(

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Unpack
 
 from grader.checks.answers.compare.objects import type_difference
-from grader.checks.answers.compare.reading import as_float, as_number, kind_of, number_in, scalar
+from grader.checks.answers.compare.reading import as_float, as_number, kind_of, scalar
 from grader.checks.answers.compare.showing import show
 from grader.checks.answers.compare.tolerance import DEFAULT, Tolerance
+from grader.checks.answers.meanings import number_meant
 from grader.checks.probes.observation import Observation
 from grader.checks.questions.answer_type import AnswerType, Case, Form, Status, Verdict
 from grader.checks.questions.example import Example
@@ -25,12 +26,15 @@ class Number(AnswerType):
     decimals: int | None = None
     valid: Callable[[float, Variant], bool] | None = None
     strict: bool = False
+    partial_credits: tuple[float, ...] = ()
+    """The credit for a value that is rounded too far, if there is any."""
 
     def form(self, variant: Variant) -> Form:
         return Form(
             "a number",
             "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1"
-            " and not type(x).__name__.startswith('bool') and x == x",
+            " and not type(x).__name__.startswith('bool') and x == x"
+            " and not getattr(x, 'free_symbols', 0) and not getattr(x, 'imag', 0)",
         )
 
     def number_tolerance(self) -> tuple[float, float]:
@@ -39,7 +43,7 @@ class Number(AnswerType):
         return max(self.tolerance.relative, by_figures), max(self.tolerance.absolute, by_decimals)
 
     def in_range(self, value: Any, variant: Variant) -> float | None:
-        got = _read(value)
+        got = _read(value, _read(variant[self.name]))
         if got is None or math.isnan(as_float(got)):
             return None
         try:
@@ -52,7 +56,8 @@ class Number(AnswerType):
         return int(got) if is_count and got % 1 == 0 else as_float(got)
 
     def verdict(self, seen: Observation, case: Case) -> Verdict:
-        got, want = _read(seen.value), _read(case.expected.value)
+        want = _read(case.expected.value)
+        got = _read(seen.value, want)
         if want is None or math.isnan(as_float(want)):
             giver = "a Mistake" if case.is_mistake else "the solution"
             raise AuthorError(
@@ -72,9 +77,28 @@ class Number(AnswerType):
             return verdict("wrong", found.sentence)
         if self._agrees(got, want):
             return verdict("correct")
+        if self.partial_credits and self._is_rounded_too_far(as_float(got), as_float(want)):
+            near = verdict("partial", "This is right, but rounded further than was asked.")
+            return replace(near, credit=self.partial_credits[0])
         if Tolerance(0.005).close(as_float(got), want) and isinstance(got, float):
             return verdict("wrong", "This is near, but not to the precision asked. Round last.")
         return verdict("wrong", "This is not the right value.")
+
+    def _is_rounded_too_far(self, got: float, want: float) -> bool:
+        """To three or more significant figures, or to one place fewer than was asked."""
+        if not (got and want and math.isfinite(got) and math.isfinite(want)):
+            return False
+        first = -math.floor(math.log10(abs(want)))  # the place of the first figure
+        fewest = first + 2
+        if self.figures:
+            fewest = min(fewest, first + max(self.figures - 2, 0))
+        elif self.decimals:
+            fewest = min(fewest, self.decimals - 1)
+        return any(
+            math.isclose(got, round(got, places), rel_tol=1e-14)
+            and abs(got - want) <= 10.0**-places / 2 * (1 + 1e-9)
+            for places in range(fewest, first + 12)
+        )
 
     def _agrees(self, got: float, want: float) -> bool:
         if self.tolerance.close(got, want):
@@ -94,12 +118,12 @@ class Number(AnswerType):
         return rounds_alike or Tolerance(0, unit / 2).close(got, want)
 
 
-def _read(value: Any) -> float | None:
+def _read(value: Any, right: float | None = None) -> float | None:
     """Text counts too: `f"{x:.3g}"` is how many students give three figures."""
     if isinstance(value, list | tuple) and len(value) == 1:
         value = value[0]
     value = scalar(value)
-    return number_in(value) if isinstance(value, str) else as_number(value)
+    return number_meant(value, right or 0) if isinstance(value, str) else as_number(value)
 
 
 def number(
@@ -111,27 +135,29 @@ def number(
     decimals: int | None = None,
     valid: Callable[[float, Variant], bool] | None = None,
     strict: bool = False,
+    rounded: float = 0.0,
     **options: Unpack[PartOptions],
 ) -> Part:
     """A number within a relative `tolerance` or an `absolute` one, or right to so many
-    significant `figures` or `decimals`. `valid(x, v)` is the range for follow-through."""
+    significant `figures` or `decimals`. `valid(x, v)` is the range for follow-through.
+    `rounded` is the credit for the right value rounded a little too far."""
+    if not 0 <= rounded < 1:
+        raise AuthorError(f"{name}: rounded is a share of the points below 1, such as 0.5.")
     if figures is not None and decimals is not None:
         raise AuthorError(f"{name}: give figures or decimals, not both.")
     if figures not in (None, *range(1, 16)) or decimals not in (None, *range(16)):
         raise AuthorError(f"{name}: figures is a whole number from 1 to 15, and decimals from 0.")
     if valid is not None and not callable(valid):
         raise AuthorError(f"{name}: valid is a function, such as lambda x, v: x > 0.")
-    return Part(
-        name,
-        Number(name, Tolerance(tolerance, absolute), figures, decimals, valid, strict),
-        **options,
-    )
+    near, credits = Tolerance(tolerance, absolute), (rounded,) if rounded else ()
+    return Part(name, Number(name, near, figures, decimals, valid, strict, credits), **options)
 
 
 EXAMPLE = Example(
-    "number('mean', figures=3)",
+    "number('mean', figures=3, rounded=0.5)",
     "mean = 230 / 3",
     right=["mean = 76.7", "mean = sum([42, 88, 100]) / 3"],
+    partial=["mean = 77"],
     wrong=["mean = 76.6", "mean = -230 / 3"],
     unreadable=["mean = True", "mean = 'high'"],
 )

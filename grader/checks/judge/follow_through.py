@@ -13,6 +13,7 @@ from typing import Any
 
 from grader.checks.answers.compare.reading import as_number
 from grader.checks.judge.answer_key import AnswerKey
+from grader.checks.judge.earlier_names import written_out
 from grader.checks.judge.hosts import Workspace
 from grader.checks.probes.observation import Observation
 from grader.checks.probes.spec import Read
@@ -112,6 +113,7 @@ def _usable_answers(
     for name in part.follows:
         holder, seen = key.holder_of(name), earlier.get(name)
         if holder and seen and seen.state == "ok" and isinstance(holder.probe(name), Read):
+            seen = written_out(holder, name, seen, earlier)
             with suppress(AuthorError):
                 value = holder.call(f"Reading {name}", partial(_other_value, holder, name, seen))
                 if value is not None:
@@ -120,5 +122,8 @@ def _usable_answers(
 
 
 def _other_value(key: AnswerKey, name: str, seen: Observation) -> Any:
+    is_formula = hasattr(key.parts[name].type, "written_out")
+    if is_formula and key.judge(name, seen, key.case(name)).status == "correct":
+        return None  # However it is written, the solution would give the same again.
     value = key.parts[name].type.in_range(seen.value, key.variant)
     return None if dumps(value) == dumps(key.expected(name).value) else value

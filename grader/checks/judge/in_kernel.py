@@ -11,6 +11,7 @@ from typing import Any
 
 from grader.checks.judge.answer_key import AnswerKey
 from grader.checks.judge.author_code import load_question
+from grader.checks.judge.earlier_names import formulas_before
 from grader.checks.judge.forked import within_limits
 from grader.checks.judge.handed_in import restore_programs
 from grader.checks.judge.kernel_history import cells_run, run_again
@@ -74,6 +75,8 @@ class Session:
         if name not in self.verdicts:
             key = self._key_of(name)
             self._restore_programs(key.question_id, namespace)
+            for each in formulas_before(key, name):
+                self.verdict(each, namespace)
             seen = self.seen[name] = self._observe(name, namespace)
             part, accepted = key.parts[name], self.accepted.get(name, ())
             judge = functools.partial(judge_part, key, part, seen, accepted=accepted)

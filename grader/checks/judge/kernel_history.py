@@ -11,6 +11,7 @@ from grader.checks.probes.observe import CELL_PREFIX
 
 _OTTERS = re.compile(r"^\s*(?:import|from) otter\b|\bgrader\.(?:check|export)", re.MULTILINE)
 _OTTERS_CELLS = ("from otter import Notebook as notebook_", "from otter.execute import Checker")
+_KEPT: tuple[str, ...] = ("__name__", "__file__", "get_ipython")
 _FOR_SHOW = ("self_check", "show_lab")
 
 
@@ -22,7 +23,7 @@ def cells_run(namespace: Mapping[str, Any]) -> list[str]:
 
 def run_again(namespace: dict[str, Any], swaps: Mapping[str, str]) -> dict[str, Any]:
     """A fresh namespace, in which each of `swaps` ran as soon as its name was set."""
-    names = {k: namespace[k] for k in ("__name__", "__file__", "get_ipython") if k in namespace}
+    names = {name: namespace[name] for name in _KEPT if name in namespace}
     file = f"{CELL_PREFIX}again>"
     with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
         for step in (step for cell in cells_run(namespace) for step in steps_of(cell)):

@@ -46,7 +46,10 @@ class Slips:
         if self._verdicts[name].status in _SETTLED:
             return []
         wrong = [each for each in self._attempts(key, name) if self._is_wrong(each)]
-        used = self._code.under(name) if wrong else set()
+        if not wrong or not (is_function(key, name) or isinstance(key.probe(name), Read)):
+            # What a scenario or a plot uses cannot be told from its name.
+            return [] if self._verdicts[name].status == "blank" else wrong
+        used = self._code.under(name)
         return [each for each in wrong if each in used]
 
     def is_invented(self, key: AnswerKey, name: str) -> bool:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from grader.checks.judge.answer_key import AnswerKey
+from grader.checks.judge.earlier_names import written_out
 from grader.checks.judge.follow_through import followed_through, named
 from grader.checks.judge.side_effects import with_side_effects
 from grader.checks.probes.observation import Observation
@@ -31,6 +32,7 @@ def judge_part(
     """Never raises: an exception here is our fault, and its cause is in `detail["fault"]`."""
     try:
         with key.blame(f"Judging {part.name}"):
+            seen = written_out(key, part.name, seen, earlier)
             verdict = _judge(key, part, seen, earlier if follow else {}, accepted)
             if verdict.credit not in (0, *part.credit_steps) and not part.type.gives_any_credit:
                 raise AuthorError(
