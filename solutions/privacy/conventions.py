@@ -10,6 +10,9 @@ from grader import Mistake, Part, Variant, choice, number
 TOLERANCE = 1e-3
 """Relative. The worksheet promises that four significant figures are enough."""
 
+ROUNDED = 0.75
+"""The credit for a right value that is given to only three."""
+
 RIGHT = ""
 """Stands in a `Menu` for the option that needs no correcting."""
 
@@ -17,7 +20,7 @@ _LETTERS = "ABCDEFGHJKLMNPQRSTUVWXY"
 
 
 def numeric(name: str, **options: Any) -> Part:
-    return number(name, tolerance=TOLERANCE, **options)
+    return number(name, tolerance=TOLERANCE, rounded=ROUNDED, **options)
 
 
 def positive(value: float, v: Variant) -> bool:

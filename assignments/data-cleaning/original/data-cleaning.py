@@ -92,8 +92,8 @@ def _worksheet_tools(answers, checks):
 
 self_check, self_check_results = _worksheet_tools(globals(), {
     'first-look': [
-        ('repeated_rows', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
-        ('missing_share', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
+        ('repeated_rows', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x and not getattr(x, 'free_symbols', 0) and not getattr(x, 'imag', 0)", ''),
+        ('missing_share', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x and not getattr(x, 'free_symbols', 0) and not getattr(x, 'imag', 0)", ''),
     ],
     'tidy-log': [
         ('tidy', 'a function', 'callable(x)', 'close(tidy(example_log.copy()).sort_values("day").to_dict("list"), {"station": ["Birch", "Birch"], "day": [1, 2], "celsius": [10.0, 25.0]})'),
@@ -101,7 +101,7 @@ self_check, self_check_results = _worksheet_tools(globals(), {
     'compare-stations': [
         ('means', 'a DataFrame', "hasattr(x, 'columns')", ''),
         ('warmest', "one of 'Alder', 'Birch', 'Cedar', 'Hazel', 'Rowan'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'alder\', \'birch\', \'cedar\', \'hazel\', \'rowan\']', ''),
-        ('at_sea_level', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x", ''),
+        ('at_sea_level', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x and not getattr(x, 'free_symbols', 0) and not getattr(x, 'imag', 0)", ''),
         ('dropping', '', '', ''),
     ],
 })

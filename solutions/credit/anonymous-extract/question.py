@@ -115,11 +115,13 @@ question = Question(
             looks_like="a DataFrame with the columns of extract",
             points=4,
             example="information_loss(release) <= LOSS_LIMIT",
+            follows=["generalise", "suppress"],
         ),
         collection(
             "kept_by_employment",
             absolute=0.00051,
             points=2,
+            follows=["generalise", "suppress"],
             mistakes=[
                 Mistake(
                     lambda v: {job: 1 - kept for job, kept in v.kept_by_employment.items()},
@@ -138,7 +140,7 @@ question = Question(
                 ),
             ],
         ),
-        collection("auc_by_k", absolute=0.00051, points=2),
+        collection("auc_by_k", absolute=0.00051, points=2, follows=["generalise", "suppress"]),
         written(
             "extract_finding",
             rubric=[

@@ -143,12 +143,13 @@ question = Question(
                 ),
             ],
         ),
-        number("bank_l", points=0.5),
-        number("bank_t", decimals=3, points=0.5),
-        collection("undiverse_classes", points=1),
+        number("bank_l", points=0.5, follows=["l_diversity"]),
+        number("bank_t", decimals=3, rounded=0.75, points=0.5, follows=["t_closeness"]),
+        collection("undiverse_classes", points=1, follows=["l_diversity"]),
         collection(
             "skewed_classes",
             points=2,
+            follows=["l_diversity", "t_closeness"],
             mistakes=[
                 Mistake(
                     lambda v: [*v.skewed_classes, *v.undiverse_classes],

@@ -125,6 +125,7 @@ def inherited(slip):
         lambda v: training_with(slip.answer(v)),
         name=slip.name,
         credit=0.75,
+        once=True,
         feedback=f"The loop is right. It repeats the slip in private_gradient: {slip.name}.",
     )
 
@@ -218,6 +219,7 @@ question = Question(
             points=2,
             example="close(list(dp_sgd(np.array([[6.0, 8.0], [1.2, -1.6]]), np.array([0, 0]), "
             "[(np.array([0, 1]), np.array([1.0, -1.0]))], 2, 1.5, 4, 0.5)), [-0.6, 0.275])",
+            follows=["sample_gradients", "private_gradient"],
             mistakes=[
                 Mistake(
                     lambda v: training_with(gradient_with(), direction=1),
@@ -256,6 +258,7 @@ question = Question(
             tolerance=1e-5,
             points=3,
             example="abs(epsilon_spent(0.1, 1.0, 100, 1e-5) - 7.973) < 1e-3",
+            follows=["rdp_step"],
             mistakes=[
                 Mistake(
                     classic_epsilon,
@@ -278,8 +281,10 @@ question = Question(
                 ),
             ],
         ),
-        collection("noise_multipliers", absolute=0.001, points=1),
-        collection("private_accuracy", absolute=0.00025, points=2, follows=["noise_multipliers"]),
+        collection("noise_multipliers", absolute=0.001, points=1, follows=["epsilon_spent"]),
+        collection(
+            "private_accuracy", absolute=0.00025, points=2, follows=["dp_sgd", "noise_multipliers"]
+        ),
         number(
             "accuracy_lost",
             absolute=0.011,

@@ -102,11 +102,13 @@ DISTINCT = (
 )
 
 
-def share_part(name, table, columns, points):
+def share_part(name, table, columns, points, follows):
     return number(
         name,
         decimals=4,
+        rounded=0.75,
         points=points,
+        follows=follows,
         valid=lambda x, v: 0 <= x <= 100,
         mistakes=[
             Mistake(
@@ -143,7 +145,7 @@ question = Question(
                 Mistake(lambda v: distinct_share, name="distinct combinations", feedback=DISTINCT)
             ],
         ),
-        share_part("unique_on_birth", "applicants", BIRTH, points=1),
+        share_part("unique_on_birth", "applicants", BIRTH, points=1, follows=["unique_share"]),
         function(
             "link",
             calls=link_calls,
@@ -180,10 +182,10 @@ question = Question(
                 ),
             ],
         ),
-        number("voters_linked", points=1),
-        number("neighbour_income", points=1),
-        share_part("unique_on_work", "with_work_columns", WORK, points=1),
-        number("profiles_linked", points=1),
+        number("voters_linked", points=1, follows=["link"]),
+        number("neighbour_income", points=1, follows=["link"]),
+        share_part("unique_on_work", "with_work_columns", WORK, points=1, follows=["unique_share"]),
+        number("profiles_linked", points=1, follows=["link"]),
         written(
             "linkage_finding",
             rubric=[

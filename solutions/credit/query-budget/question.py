@@ -105,6 +105,7 @@ def inherited(part, slip):
         lambda v: summary_with(**{part: slip.answer(v)}),
         name=slip.name,
         credit=0.75,
+        once=True,
         feedback=f"The budget is split correctly. This repeats the slip in {part}: {slip.name}.",
     )
 
@@ -134,6 +135,7 @@ MEAN_MISTAKES = [
         lambda v: mean_with(width=lambda low, high: high),
         name="add or remove",
         credit=0.5,
+        once=True,
         feedback=ADD_REMOVE,
     ),
     Mistake(
@@ -215,6 +217,7 @@ question = Question(
             points=3,
             example="abs(private_mean(np.array([5.0, 30.0, 40.0, 90.0]), 20, 60, 1e9, "
             "np.random.default_rng(0)) - 37.5) < 1e-3",
+            follows=["mean_sensitivity"],
             mistakes=MEAN_MISTAKES,
         ),
         distribution(
@@ -225,6 +228,7 @@ question = Question(
             points=2,
             example="close(list(private_summary(np.array([True, False]), np.array([5.0, 30.0]), "
             "20, 60, 1e15, 0.5, np.random.default_rng(0))), [1, 25])",
+            follows=["private_count", "private_mean"],
             mistakes=[
                 Mistake(
                     lambda v: summary_with(lambda total, share: (total, total)),
@@ -245,6 +249,8 @@ question = Question(
         number(
             "income_sensitivity",
             figures=4,
+            rounded=0.75,
+            follows=["mean_sensitivity", "private_mean"],
             valid=lambda x, v: x > 0,
             points=1,
             mistakes=[
@@ -252,6 +258,7 @@ question = Question(
                     lambda v: v.high / len(v.people),
                     name="add or remove",
                     credit=0.5,
+                    once=True,
                     feedback=ADD_REMOVE,
                 )
             ],

@@ -77,6 +77,7 @@ def inherited(slip):
         attack_with(featuriser=slip.answer),
         name=slip.name,
         credit=0.75,
+        once=True,
         feedback=f"The attack is right. It repeats the slip in attack_features: {slip.name}.",
     )
 
@@ -122,6 +123,7 @@ question = Question(
             calls=attack_calls,
             points=4,
             example="close(attack_accuracy(EXAMPLE_SCORES, EXAMPLE_LABELS), 0.875)",
+            follows=["attack_features"],
             mistakes=[
                 Mistake(
                     attack_with(learn=GROUPS[:2]),
@@ -147,7 +149,13 @@ question = Question(
                 *map(inherited, FEATURE_MISTAKES),
             ],
         ),
-        number("memorising_attack", absolute=0.0011, valid=an_accuracy, points=1),
+        number(
+            "memorising_attack",
+            absolute=0.0011,
+            valid=an_accuracy,
+            points=1,
+            follows=["attack_accuracy"],
+        ),
         number(
             "attack_advantage",
             absolute=0.0022,
@@ -163,7 +171,13 @@ question = Question(
             ],
         ),
         number("ruled_out_below", absolute=0.011, points=1, follows=["memorising_attack"]),
-        collection("defended_attack", absolute=0.0011, points=3),
+        collection(
+            "defended_attack",
+            ignore_case=True,
+            absolute=0.0011,
+            points=3,
+            follows=["attack_accuracy"],
+        ),
         choices("defences_that_work", among=DEFENCES, points=1, follows=["defended_attack"]),
         written(
             "attack_finding",

@@ -109,6 +109,7 @@ question = Question(
             points=2,
             calls=repeat_calls,
             example="close(repeat_variance(3, 1, 1), 18)",
+            follows=["repeat_scale"],
             mistakes=[
                 Mistake(
                     lambda v: lambda delta, epsilon, k: 2 * (delta / epsilon) ** 2 / k,

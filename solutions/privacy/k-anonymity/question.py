@@ -120,7 +120,8 @@ question = Question(
             "min_class_size",
             points=2,
             calls=class_size_calls,
-            example='min_class_size(pd.DataFrame({"a": list("xxyyy"), "b": range(5)}), ["a"]) == 2',
+            example='min_class_size(pd.DataFrame({"a": list("xxxxyyy"), "b": list("ppqqqqq")}), '
+            '["a", "b"]) == 2',
             mistakes=[
                 Mistake(
                     lambda v: lambda table, columns: len(class_sizes(table, columns)),
@@ -145,6 +146,7 @@ question = Question(
         collection(
             "suppressed_rows",
             points=2,
+            follows=["min_class_size", "generalise"],
             mistakes=[
                 Mistake(
                     rows_in_classes_of_at_most_k,
@@ -157,6 +159,7 @@ question = Question(
         ),
         number(
             "size_after_suppression",
+            follows=["min_class_size", "generalise", "suppressed_rows"],
             mistakes=[
                 Mistake(
                     lambda v: min(map(len, classes_by_node(v.customers)[v.near_miss])),
@@ -178,6 +181,7 @@ question = Question(
         collection(
             "minimal_releases",
             points=3,
+            follows=["min_class_size", "generalise", "incognito"],
             mistakes=[
                 Mistake(
                     lambda v: v.passing,
@@ -195,7 +199,7 @@ question = Question(
                 ),
             ],
         ),
-        collection("homogeneous_class", points=2),
+        collection("homogeneous_class", points=2, follows=["minimal_releases"]),
         numeric(
             "guess_bound",
             mistakes=[

@@ -115,11 +115,11 @@ MECHANISM_MISTAKES = [
 
 
 def replace_one(answer: Any) -> Mistake:
-    return Mistake(answer, credit=0.5, name="h - l", feedback=REPLACE_ONE)
+    return Mistake(answer, credit=0.5, name="h - l", feedback=REPLACE_ONE, once=True)
 
 
 def upside_down(answer: Any) -> Mistake:
-    return Mistake(answer, name="epsilon / sensitivity", feedback=INVERTED)
+    return Mistake(answer, name="epsilon / sensitivity", feedback=INVERTED, once=True)
 
 
 def range_calls(v: Variant, rng: Generator) -> list[Any]:
@@ -135,7 +135,10 @@ question = Question(
     parts=[
         formula("sum_sensitivity", symbols=SYMBOLS, mistakes=[replace_one(lambda v: "h - l")]),
         formula(
-            "mean_sensitivity", symbols=SYMBOLS, mistakes=[replace_one(lambda v: "(h - l) / n")]
+            "mean_sensitivity",
+            symbols=SYMBOLS,
+            follows=["sum_sensitivity"],
+            mistakes=[replace_one(lambda v: "(h - l) / n")],
         ),
         formula(
             "sum_scale_formula",
@@ -149,7 +152,7 @@ question = Question(
         formula(
             "mean_scale_formula",
             symbols=SYMBOLS,
-            follows=["mean_sensitivity"],
+            follows=["sum_sensitivity", "mean_sensitivity", "sum_scale_formula"],
             mistakes=[
                 replace_one(lambda v: "(h - l) / (n * epsilon)"),
                 upside_down(lambda v: "n * epsilon / h"),
@@ -159,6 +162,7 @@ question = Question(
             "sum_scale",
             points=2,
             valid=positive,
+            follows=["sum_sensitivity", "sum_scale_formula"],
             mistakes=[
                 replace_one(lambda v: (v.h - v.l) / v.epsilon),
                 upside_down(lambda v: v.epsilon / v.h),
@@ -168,6 +172,7 @@ question = Question(
             "mean_scale",
             points=2,
             valid=positive,
+            follows=["sum_sensitivity", "mean_sensitivity", "mean_scale_formula", "sum_scale"],
             mistakes=[
                 replace_one(lambda v: (v.h - v.l) / (v.n * v.epsilon)),
                 upside_down(lambda v: v.n * v.epsilon / v.h),
@@ -188,6 +193,7 @@ question = Question(
             points=2,
             calls=range_calls,
             example="close(signed_sensitivity(0, 24), 24)",
+            follows=["sum_sensitivity"],
             mistakes=[
                 replace_one(lambda v: lambda low, high: high - low),
                 Mistake(

@@ -96,7 +96,7 @@ question = Question(
                 )
             ],
         ),
-        numeric("rare_bound", follows=["ratio_bound"]),
+        numeric("rare_bound", follows=["max_probability", "ratio_bound"]),
         still_forbidden.part(),
         written(
             "epsilon_reading",

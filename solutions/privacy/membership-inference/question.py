@@ -66,6 +66,7 @@ question = Question(
         ),
         numeric(
             "vacuous_epsilon",
+            follows=["advantage_bound"],
             mistakes=[
                 Mistake(
                     lambda v: math.log(1.5),
@@ -76,7 +77,7 @@ question = Question(
         ),
         numeric(
             "ruled_out_epsilon",
-            follows=["advantage"],
+            follows=["advantage_bound", "advantage"],
             mistakes=[
                 Mistake(
                     lambda v: math.log(1 + v.attack_accuracy),

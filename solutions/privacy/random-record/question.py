@@ -58,8 +58,9 @@ def check_counterexample(answer: Any, v: Variant) -> Any:
     first, second, outputs = (items(answer[key]) for key in KEYS[:3])
     if not first or not second:
         return "Each dataset needs at least one record, or there is nothing to return."
-    if any(record not in range(v.lowest_record, v.highest_record + 1) for record in first + second):
-        return f"Records must be whole numbers from {v.lowest_record} to {v.highest_record}."
+    outside = f"Records must be whole numbers from {v.lowest_record} to {v.highest_record}."
+    if not all(isinstance(record, Real) for record in first + second):
+        return outside
     removed, added = Counter(first) - Counter(second), Counter(second) - Counter(first)
     replaced = removed.total() == added.total() == 1
     if removed.total() + added.total() != 1 and not replaced:
@@ -75,6 +76,10 @@ def check_counterexample(answer: Any, v: Variant) -> Any:
     if replaced:
         why = "This pair replaces a record. Here a neighbour adds or removes one."
         return (HALF, why) if right else why
+    if any(record not in range(v.lowest_record, v.highest_record + 1) for record in first + second):
+        return (
+            (HALF, f"The argument works, but not on these records. {outside}") if right else outside
+        )
     return right or (HALF, "The pair and the outputs work, but a probability is wrong.")
 
 
@@ -102,7 +107,9 @@ question = Question(
             check=check_counterexample,
             partial_credits=[HALF],
             looks_like=f"a dictionary with the keys {', '.join(KEYS)}",
-            example=f"set(counterexample) >= set({KEYS})",
+            example=f"set(counterexample) >= set({KEYS}) and all(lowest_record <= record <= "
+            'highest_record for key in ("first", "second") for record in counterexample[key])',
+            follows=["output_probability"],
         ),
         exact_query.part(),
         constant_query.part(),

@@ -126,7 +126,7 @@ question = Question(
         ),
         numeric(
             "true_rate",
-            follows=["p_truth"],
+            follows=["p_truth", "estimate_rate"],
             mistakes=[
                 Mistake(
                     lambda v: v.yes_count / v.survey_size,

@@ -202,8 +202,15 @@ question = Question(
                     name="C from the data's maximum",
                     feedback=BOUND_FROM_DATA,
                 ),
-                Mistake(lambda v: own_length, name="divides by len(values)", feedback=OWN_LENGTH),
-                Mistake(lambda v: own_mean, name="the values' own mean", feedback=OWN_MEAN),
+                Mistake(
+                    lambda v: own_length,
+                    credit=0.5,
+                    name="divides by len(values)",
+                    feedback=OWN_LENGTH,
+                ),
+                Mistake(
+                    lambda v: own_mean, credit=0.5, name="the values' own mean", feedback=OWN_MEAN
+                ),
                 Mistake(lambda v: no_clipping, name="no clipping", feedback=NO_CLIPPING),
                 Mistake(lambda v: no_noise, name="no noise", feedback=NO_NOISE),
             ],
@@ -229,6 +236,7 @@ question = Question(
         ),
         numeric(
             "best_bound",
+            follows=["mean_rmse"],
             mistakes=[
                 Mistake(
                     lambda v: max(v.candidate_bounds),

@@ -20,6 +20,11 @@ def draw(rng: Generator) -> dict[str, Any]:
     return {"c": between(rng, 2, 9, 0.1), **letters(MENUS, rng)}
 
 
+def is_changed(sensitivity: float, v: Variant) -> bool:
+    """Copying the old answers takes no step, so it earns no follow-through."""
+    return sensitivity > 0 and sensitivity not in (v.h, v.h - v.l)
+
+
 def mistakes(as_scale: bool) -> list[Mistake]:
     """The same wrong sensitivities, as they are or as the scales that they lead to."""
 
@@ -60,12 +65,17 @@ question = Question(
     draw=draw,
     original={"c": 2, **letters(MENUS)},
     parts=[
-        numeric("wide_sensitivity", mistakes=mistakes(as_scale=False)),
+        numeric(
+            "wide_sensitivity",
+            valid=is_changed,
+            follows=["sum_sensitivity"],
+            mistakes=mistakes(as_scale=False),
+        ),
         numeric(
             "wide_scale",
             points=2,
             valid=positive,
-            follows=["sum_scale"],
+            follows=["sum_sensitivity", "sum_scale", "wide_sensitivity"],
             mistakes=mistakes(as_scale=True),
         ),
         wide_releases.part(),

@@ -69,16 +69,48 @@ def test_a_slip_is_named_and_the_card_follows_the_students_own_results(grade, wo
         "table.duplicated(columns, keep=False)": "table.duplicated(columns)",
         "(INCOME_HIGH - INCOME_LOW) / len": "INCOME_HIGH / len",
         "np.log((a - 1) / a) - (np.log(delta) + np.log(a))": "-np.log(delta)",
+        "class_sizes >= k": "class_sizes > k",
+        "-np.log(1.001": "-np.log10(1.001",
     }
     lost = lost_marks(grade(with_edits(worksheet, slips)))
     assert {name: part.mistake for name, part in lost.items()} == {
         "unique_share": "distinct combinations",
-        "unique_on_birth": "distinct combinations",
-        "unique_on_work": "distinct combinations",
         "income_sensitivity": "add or remove",
         "epsilon_spent": "the classic conversion",
-        "noise_multipliers": "",
+        "suppress": "more than k",
+        "attack_features": "",
     }
+
+
+def test_a_slip_two_functions_deep_costs_its_own_part(grade, worksheet):
+    result = grade(with_edits(worksheet, {"k = np.arange(alpha + 1)": "k = np.arange(alpha)"}))
+    assert list(lost_marks(result)) == ["rdp_step"]
+
+
+def test_invented_numbers_earn_no_follow_through(grade, worksheet):
+    invented = {
+        "linkage": "unique_on_birth, voters_linked = 0.5, 100",
+        "diversity": "bank_l, bank_t = 9, 0.05",
+        "dp-sgd": """
+noise_multipliers = {e: 1.0 for e in EPSILONS}
+private_accuracy = {e: 0.5 for e in EPSILONS}
+accuracy_lost = 100 * (plain_accuracy - private_accuracy[4])
+""",
+        "shadow-attack": """
+def attack_accuracy(scores, labels): return 0.7
+memorising_attack = attack_accuracy(MEMORISING_SCORES, LABELS)
+attack_advantage, ruled_out_below = 0.4, np.log(0.7 / 0.3)
+defended_attack = {"regularised": 0.5, "dp": 0.7, "rounded": 0.7, "labels": 0.7}
+defences_that_work = ["regularised"]
+""",
+        "model-card": """
+card_data = dict(source="synthetic", unique_share=0.5, named_from_roll=100, l=9, t=0.05)
+card_training = dict(epsilon=4, delta=1e-6, neighbours="add or remove", noise_multiplier=1.0)
+card_results = dict(points_lost=accuracy_lost, undefended_accuracy=0.7, dp_advantage=0.4)
+""",
+    }
+    result = grade(with_answers(worksheet, dict.fromkeys(worksheet.parts, "") | invented))
+    assert [part.name for part in result.parts if part.score] == []
 
 
 def test_a_right_function_keeps_most_marks_around_a_slip_in_its_helper(paper):

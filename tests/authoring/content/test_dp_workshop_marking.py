@@ -85,8 +85,78 @@ def test_the_other_convention_is_named_and_followed_through(grade, paper, worksh
     lost = lost_marks(grade(paper, with_additions(worksheet, {"laplace-noise": replacing})))
     assert {name: (p.mistake, p.score) for name, p in lost.items()} == {
         "sum_scale": ("h - l", 1),
-        "mean_scale": ("h - l", 1),
     }
+
+
+SLIPS = {
+    "min_class_size": (
+        "k-anonymity",
+        """
+import numpy as np
+def min_class_size(table, columns):
+    return min(table[column].value_counts().min() for column in columns)
+found = incognito(
+    {column: len(levels) - 1 for column, levels in bands.items()},
+    lambda node: min_class_size(generalise(customers, node), list(node)) >= k,
+)
+minimal_releases = [a for a in found if sum(all(np.less_equal(b, a)) for b in found) == 1]
+for node in minimal_releases:
+    for _, rows in generalise(customers, dict(zip(bands, node))).groupby(list(bands)):
+        if rows["loan"].nunique() == 1:
+            homogeneous_class = list(rows.index)
+""",
+    ),
+    "sum_sensitivity": (
+        "laplace-noise",
+        """
+sum_sensitivity, mean_sensitivity = "h - l", "(h - l) / n"
+sum_scale_formula, mean_scale_formula = "sum_sensitivity / epsilon", "(h - l) / (n * epsilon)"
+sum_scale, mean_scale = (h - l) / epsilon, (h - l) / (n * epsilon)
+def signed_sensitivity(low, high):
+    return high - low
+""",
+    ),
+    "private_mean": (
+        "unbounded-income",
+        """
+def private_mean(values, bound, n, epsilon, rng):
+    return values.clip(0, bound).mean() + rng.laplace(0, bound / (len(values) * epsilon))
+""",
+    ),
+    "counterexample": (
+        "random-record",
+        "counterexample = dict(first=[1, 2], second=[1], outputs=[2], p_first=0.5, p_second=0)",
+    ),
+}
+
+
+def test_each_slip_costs_its_own_part_and_no_other(grade, paper, worksheet):
+    wider = "wide_sensitivity = c * h - l\nwide_scale = wide_sensitivity / epsilon"
+    slips = {**dict(SLIPS.values()), "wider-value": wider}
+    result = grade(paper, with_additions(worksheet, slips))
+    assert {name: part.score for name, part in lost_marks(result).items()} == {
+        "min_class_size": 0,
+        "sum_sensitivity": 0.5,
+        "private_mean": 2,
+        "counterexample": 1.5,
+    }
+    feedback = {part.name: part.feedback for part in result.parts}
+    assert "your min_class_size" in feedback["minimal_releases"]
+
+
+@pytest.mark.parametrize("guess", [0, 1, 0.7])
+def test_a_stub_of_constants_earns_nothing(grade, paper, worksheet, guess):
+    code = {
+        question: "\n".join(
+            f"def {name}(*args): return {guess}"
+            if callable(key.variant[name])
+            else f"{name} = {guess}"
+            for name in key.parts
+        )
+        for question, key in paper.keys.items()
+    }
+    result = grade(paper, with_answers(worksheet, code))
+    assert [part.name for part in result.parts if part.score] == []
 
 
 def test_an_unchanged_scale_does_not_follow_through(paper):
@@ -158,7 +228,7 @@ def test_a_search_that_trusts_the_pairs_is_wrong(paper):
         ([5, 6], [5], {9}, (0, 0), 0),
         ([5, 6, 7], [5], {6}, (1 / 3, 0), 0),
         ([5], [], {5}, (1, 0), 0),
-        ([5, 600], [5], {600}, (0.5, 0), 0),
+        ([5, 600], [5], {600}, (0.5, 0), 0.5),  # outside the student's range
     ],
 )
 def test_counterexamples(paper, first, second, outputs, probabilities, credit):
