@@ -5,6 +5,7 @@ from dataclasses import replace
 from grader.authoring.verify.mutants import Mutant
 from grader.checks.judge.answer_key import AnswerKey
 from grader.checks.judge.dependencies import Dependencies, steps_of
+from grader.checks.judge.right_helpers import has_own_name
 from grader.course.sandboxed import in_sandbox
 from grader.course.variants.paper import Paper
 from grader.grading.extra_runs import follow_helpers
@@ -43,9 +44,9 @@ def _reached(key: AnswerKey, mutant: Mutant, users: list[AnswerKey]) -> dict[str
         name for step in before if step.text not in kept for name in step.binds | step.changes
     }
     code = Dependencies(cell.source for each in users for cell in each.code())
-    return {
-        name: each for each in users for name in each.parts if edited & {name, *code.under(name)}
-    }
+    reached = {n: each for each in users for n in each.parts if edited & {n, *code.under(n)}}
+    # What a scenario or a program uses cannot be told from its name.
+    return reached | {name: key for name in key.parts if not has_own_name(key, name)}
 
 
 def _with_later(
@@ -55,9 +56,10 @@ def _with_later(
     steps: list[Cell | Check] = []
     files: dict[str, bytes] = {}
     for each in (each for each in paper.keys.values() if each in needed):
-        for at, cell in enumerate(each.code()):
-            source = mutant.source if each is key and at == mutant.cell else cell.source
-            steps.append(Cell(f"{each.question_id} {at}", source))
+        code = list(each.code())
+        if each is key:
+            code[mutant.cell] = replace(code[mutant.cell], source=mutant.source)
+        steps += [Cell(*cell) for cell in each.runnable(code)]
         parts = [part for name, part in each.parts.items() if name in reached]
         steps += [Check(part.name, each.probe_json(part.name), part.seconds) for part in parts]
         files |= each.files()

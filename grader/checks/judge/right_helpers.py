@@ -29,6 +29,11 @@ def is_function(key: AnswerKey, name: str) -> bool:
     return holder is not None and isinstance(holder.probe(name), Calls | Sample | Sequences)
 
 
+def has_own_name(key: AnswerKey, name: str) -> bool:
+    """Whether the part is the value or the function that the code gives that name."""
+    return is_function(key, name) or isinstance(key.probe(name), Read)
+
+
 class Slips:
     """What one student's earlier answers mean for later ones. `verdicts` may still be growing."""
 
@@ -46,7 +51,7 @@ class Slips:
         if self._verdicts[name].status in _SETTLED:
             return []
         wrong = [each for each in self._attempts(key, name) if self._is_wrong(each)]
-        if not wrong or not (is_function(key, name) or isinstance(key.probe(name), Read)):
+        if not wrong or not has_own_name(key, name):
             # What a scenario or a plot uses cannot be told from its name.
             return [] if self._verdicts[name].status == "blank" else wrong
         used = self._code.under(name)
