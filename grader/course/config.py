@@ -76,7 +76,7 @@ class AssignmentConfig(BaseModel):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if not any(each.questions for each in (self, *self.pools, *self.sections)):
+        if not (self.questions or self.pools or any(each.questions for each in self.sections)):
             raise ValueError(_NO_QUESTIONS)
         names = self.section_names
         for section in self.sections:

@@ -228,3 +228,10 @@ def test_settings_that_cannot_be_dealt_fairly_are_refused(root, toml, message):
     settings(root).write_text(toml, encoding="utf-8")
     with pytest.raises(GraderError, match=message):
         Course(root).assignment("quiz")
+
+
+def test_next_term_moves_the_sections_due_times(tmp_path):
+    root = make(tmp_path / "course", SECTIONS)
+    with OpenCourse.of(Course(root)) as course:
+        _, text = course.plan_rollover("autumn", 7).files["quiz"]
+    assert "2026-03-09T17" in text and "2026-03-11T17" in text

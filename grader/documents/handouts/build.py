@@ -135,7 +135,8 @@ def _write(course: Course, paper: Paper, name: str, staff: bool, accepted: Accep
 
 def _write_folder(folder: Path, files: Mapping[str, bytes], paper: Paper) -> None:
     for name, content in files.items():
-        if question := paper.class_file_of(name, content):
-            write_linked(folder / name, content, folder.parents[1] / "data" / question.id / name)
+        plain = name.removeprefix("solution/")
+        if question := paper.class_file_of(plain, content):
+            write_linked(folder / name, content, folder.parents[1] / "data" / question.id / plain)
         else:
             write_atomically(folder / name, content)

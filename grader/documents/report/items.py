@@ -51,7 +51,7 @@ class Table:
     def for_alpha(self) -> Floats:
         """A column for each part of everyone's, then for each owner's first, second... question
         from a pool, if all have as many."""
-        common = self.given.all(axis=0)
+        common = np.asarray(self.given.all(axis=0))
         drawn = {i.question: at for at, i in enumerate(self.items) if not common[at]}
         columns, has = self.scores[:, common], self.given[:, list(drawn.values())]
         if len(set(has.sum(axis=1))) != 1 or not drawn:

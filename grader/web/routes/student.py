@@ -47,14 +47,15 @@ def assignment(assignment: OpenAssignment) -> Response:
     book, policy = assignment.book, assignment.policy
     team = members(book, assignment.name, owner_of(book, assignment.name, me().id))
     dealt = is_dealt(book, assignment.spec, owner_of(book, assignment.name, me().id))
+    own = assignment.given_to(me().id) if dealt else assignment.spec
     attempts = reversed(_own_attempts(assignment))
     return page(
         "student/assignment",
-        assignment=assignment.given_to(me().id) if dealt else assignment.spec,
+        assignment=own,
         attempts=[(a, list_files(book, a), jobs.check_of(book, a.id)) for a in attempts],
         partners=[get_student(book, each).name or each for each in team if each != me().id],
         late=lateness_of(policy, g.availability.deadline, uploads.arrival_time(), False),
-        is_project=any(question.project for question in assignment.spec.questions),
+        is_project=any(question.project for question in own.questions),
         practices=practices_of(book, assignment.name, me().id),
     )
 
