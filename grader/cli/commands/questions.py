@@ -103,3 +103,26 @@ def verify(name: str, variants: int, mutate: bool, jobs: int | None, unsafe: boo
     say(wording.conclusion(result))
     if not result.passed:
         raise SystemExit(1)
+
+
+@click.command("import")
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--name", required=True, help="The new assignment's name.")
+@options.jobs
+@options.unsafe
+def import_file(file: Path, name: str, jobs: int | None, unsafe: bool) -> None:
+    """Make an assignment from an otter or nbgrader notebook."""
+    from grader.authoring.importing import report
+    from grader.authoring.importing.importer import import_notebook
+    from grader.authoring.verify import wording
+
+    course = find_course()
+    imported = import_notebook(course, file, name, jobs=jobs, unsafe=unsafe, stage=progress_bar)
+    print_table(report.HEADERS, report.part_rows(imported))
+    say()
+    for line in (*report.lines(imported), *wording.finding_lines(imported.verification)):
+        say(line)
+    if not imported.verification.passed:
+        say(f"Fix the faults in solutions/{name}/, then: grader verify {name}")
+        raise SystemExit(1)
+    say(f"`grader verify` finds no fault. Next: grader build {name}")

@@ -171,7 +171,12 @@ def _mistake_faults(key: AnswerKey, part: Part, mistake: Mistake) -> Iterator[Fa
 
 
 def _reason(verdict: Verdict) -> str:
-    return verdict.detail.get("fault") or verdict.detail.get("check_raised") or verdict.feedback
+    return verdict.detail.get("fault") or verdict.detail.get("check_raised") or _told(verdict)
+
+
+def _told(verdict: Verdict) -> str:
+    raised = verdict.detail.get("test_raised")
+    return f"The test raised {raised}." if raised else verdict.feedback
 
 
 def _short(label: str) -> str:

@@ -57,6 +57,12 @@ def written_answers(layout: Layout, handout: Handout, other_text: bool) -> dict[
         return {}
     under: dict[str, _Draft] = defaultdict(_Draft)
     stray: dict[str, _Draft] = defaultdict(_Draft)
+    # Where no part is a variable, an answer cell under a label is the written answer itself.
+    named_questions = {
+        handout.cells[cell].question
+        for cell, blocks in handout.code.items()
+        if any(block.statement.binds & handout.coded.keys() for block in blocks)
+    }
     part, takes_code, taken_cell, compared = "", False, 0, 0
     for at, (block, question) in enumerate(zip(layout.blocks, layout.questions, strict=True)):
         if at and question != layout.questions[at - 1]:
@@ -74,7 +80,8 @@ def written_answers(layout: Layout, handout: Handout, other_text: bool) -> dict[
         elif (named := block.statement.binds & handout.written.keys()) and _is_text(block, handout):
             under[min(named)].add(_shown(block, handout), ())
         elif block.kind == "code" and not _is_added(block, handout):
-            takes_code = takes_code and block.statement.kind == "magic"
+            is_frame = handout.role_of(block) == "answer" and question not in named_questions
+            takes_code = takes_code and (block.statement.kind == "magic" or is_frame)
         elif takes_code and (block.kind != "plots" or block.cell == taken_cell):
             under[part].add(_shown(block, handout), block.images)
             taken_cell = block.cell

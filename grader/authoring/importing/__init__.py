@@ -1,0 +1,1 @@
+"""Making an assignment from an otter master notebook or an nbgrader source notebook."""
