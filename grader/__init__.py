@@ -49,6 +49,7 @@ _HOMES = {
     "pytests": "checks.suites.pytests",
     "series": "checks.answers.series",
     "short_text": "checks.answers.short_text",
+    "otter_test": "checks.questions.otter_test",
     "stateful": "checks.answers.stateful",
     "witness": "checks.answers.witness",
     "written": "checks.answers.written",

@@ -38,7 +38,7 @@ def preview_html(course: Course, assignment: Assignment, variants: int) -> str:
         test_files={
             part.name: code_html(test_file_source(course, part))
             for part in question.spec.parts
-            if not part.type.marked_by_hand
+            if not (part.type.marked_by_hand or part.type.otter_name)
         },
     )
     return whole_page(course, f"Preview of {question.id}", Markup(body), width=90)

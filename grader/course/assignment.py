@@ -78,6 +78,18 @@ class Assignment:
     def _question_ids(self) -> Mapping[str, str]:
         return {part.name: each.id for each in self.questions for part in each.spec.parts}
 
+    @property
+    def is_otter_zip(self) -> bool:
+        return any(part.type.otter_name for part in self.parts.values())
+
+    def refuse_if_otter_zip(self) -> None:
+        """For what needs a solution, or grader's own handout."""
+        if self.is_otter_zip:
+            raise GraderError(
+                f"{self.name} is an otter autograder.zip, which has no solution or handout here. "
+                "Use `grader grade` with its usual engine, or import the master notebook."
+            )
+
     def question_of(self, part: str) -> str:
         return self._question_ids[part]
 

@@ -116,7 +116,8 @@ def _self_checks(paper: Paper, question: BankQuestion) -> list[tuple[str, str, s
         form = key.form(part.name)
         return part.name, form.description, form.test, part.example
 
-    return [check(part) for part in question.spec.parts if not part.type.needs_project]
+    parts = (part for part in question.spec.parts if not part.type.otter_name)
+    return [check(part) for part in parts if not part.type.needs_project]
 
 
 def _subjects(paper: Paper) -> dict[str, list[str]]:

@@ -63,6 +63,7 @@ WORDS: dict[str, Flag | Review] = {
     "repaired": Flag("a tutor's copy of attempt {attempt} counts"),
     "reviewed": Flag("{cause}"),
     # Reviews of the files
+    "otter-problem": Review("otter gave no score: {cause}", _DECIDE),
     "refused-zip": Review("{detail}", _FILE),
     "not-taken-in": Review("Not taken in: {detail}", _FILE),
     "no-files": Review("Nothing was handed in but empty folders", _FILE),

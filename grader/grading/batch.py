@@ -60,6 +60,10 @@ def grade_class(
     """
     libraries = assignment.config.libraries
     make = partial(course_runner, course, libraries, jobs=jobs, scheduler=scheduler, unsafe=unsafe)
+    if assignment.is_otter_zip:
+        from grader.grading.otter.existing_engine import ZipEngine
+
+        engine = ZipEngine(course, assignment, jobs, unsafe)
     engine = engine or FastEngine(course, assignment, runner or make)
     attempts = attempts_to_grade(course, book, assignment, owners)
     record = partial(record_changes, course, book, assignment, who or current_user(), why)

@@ -76,7 +76,8 @@ class ResultStore:
     def save(self, attempt: Attempt, key: str, result: Result) -> str:
         """Keep a new result, and give the key under which it is kept."""
         holders = [attempt.owner, *self.partners(attempt.owner)]
-        if not any(revisions_of(self._book, self._assignment.name, one) for one in holders):
+        built = (revisions_of(self._book, self._assignment.name, one) for one in holders)
+        if not (self._assignment.is_otter_zip or any(built)):
             result = replace(result, flags=(*result.flags, Finding("not-handed-out")))
         if is_fault(result):
             key += "-fault"  # shown in the marks, and never reused

@@ -87,6 +87,7 @@ def judge_and_score(
 
 
 def read(course: Course, submission: Submission) -> Work:
+    submission.paper.assignment.refuse_if_otter_zip()
     return read_work(
         submission.files, make_worksheet(course, submission.paper), submission.partners
     )

@@ -67,6 +67,7 @@ def _try_out(self: OpenAssignment, part: Part, expression: str) -> None:
     """Refuse an expression that would be a grader fault, or that no answer could match."""
     if part.type.marked_by_hand:
         raise GraderError(f"{part.name} is marked by hand. Change its rubric with `grader rubric`.")
+    self.spec.refuse_if_otter_zip()
     papers: list[Paper] = []
     for owner in owners(self.book, self.name):
         if len(papers) < _TRIED_VARIANTS and (paper := drawn_paper(self.book, self.spec, owner)):

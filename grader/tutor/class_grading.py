@@ -52,11 +52,12 @@ def grade(
         engine = runner = None
         if stock_otter:
             require_sandbox()
+            self.spec.refuse_if_otter_zip()
             from grader.grading.otter.engine import OtterEngine
 
             warn("Under stock otter a submission can read its tests, and could forge its results.")
             engine = OtterEngine(self.course, jobs, unsafe)
-        elif path is not None and not scheduler:
+        elif path is not None and not scheduler and not self.spec.is_otter_zip:
             # Started now, so that it loads its libraries while the work is taken in.
             libraries = self.spec.config.libraries
             runner = course_runner(self.course, libraries, jobs=jobs, unsafe=unsafe)

@@ -55,6 +55,7 @@ def verify(
     unsafe: bool = False,
     stage: Stage = lambda label: nullcontext(silent),
 ) -> Verification:
+    assignment.refuse_if_otter_zip()
     libraries = assignment.config.libraries
     # Started first, so that it loads its libraries while the variants are checked.
     with closing(course_runner(course, libraries, jobs=jobs, unsafe=unsafe)) as runner:

@@ -59,7 +59,8 @@ class AnswerKey:
         self.code, self.files, self._fetch = code, files, fetch
         self.project = project
         """The files of its project, with their gaps filled."""
-        self.parts = {part.name: part for part in spec.parts if not part.type.marked_by_hand}
+        judged = (part for part in spec.parts if not part.type.otter_name)
+        self.parts = {part.name: part for part in judged if not part.type.marked_by_hand}
         self.facts: Facts = {name: {} for name in self.parts}
         self.mistakes_seen: dict[tuple[str, Mistake], Observation] = {}
         self._probes: dict[str, Probe] = {}

@@ -110,6 +110,11 @@ class AnswerType(ABC):
     is_program: ClassVar[bool] = False
     """Whether the answer is its question's whole code, which runs only when it is probed."""
 
+    @property
+    def otter_name(self) -> str:
+        """For a part that otter scores from an existing autograder.zip, its test there."""
+        return ""
+
     def probe(self, name: str, variant: Variant, rng: "Generator") -> Probe:
         """What to observe. Inputs come from `rng` and must not give away any answer."""
         return Read(name)

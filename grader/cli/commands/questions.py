@@ -7,6 +7,7 @@ import click
 from grader.cli import options
 from grader.cli.support import find_course, note, print_table, progress_bar, say, shown_path
 from grader.formats.files import write_atomically
+from grader.sandbox.platforms import require_sandbox
 
 
 @click.command()
@@ -111,12 +112,16 @@ def verify(name: str, variants: int, mutate: bool, jobs: int | None, unsafe: boo
 @options.jobs
 @options.unsafe
 def import_file(file: Path, name: str, jobs: int | None, unsafe: bool) -> None:
-    """Make an assignment from an otter or nbgrader notebook."""
+    """Make an assignment from an otter or nbgrader notebook, or an otter autograder.zip."""
+    require_sandbox()
     from grader.authoring.importing import report
     from grader.authoring.importing.importer import import_notebook
     from grader.authoring.verify import wording
 
     course = find_course()
+    if file.suffix.lower() == ".zip":
+        _import_zip(file, name, unsafe)
+        return
     imported = import_notebook(course, file, name, jobs=jobs, unsafe=unsafe, stage=progress_bar)
     print_table(report.HEADERS, report.part_rows(imported))
     say()
@@ -126,3 +131,16 @@ def import_file(file: Path, name: str, jobs: int | None, unsafe: bool) -> None:
         say(f"Fix the faults in solutions/{name}/, then: grader verify {name}")
         raise SystemExit(1)
     say(f"`grader verify` finds no fault. Next: grader build {name}")
+
+
+def _import_zip(file: Path, name: str, unsafe: bool) -> None:
+    from grader.authoring.importing.from_zip import import_zip
+
+    imported = import_zip(find_course(), file, name, unsafe=unsafe)
+    rows = [(part, test, f"{points:g}") for part, test, points in imported.parts]
+    print_table(("Part", "Otter's test", "Points"), rows)
+    say()
+    for line in imported.notes:
+        say(line)
+    say("These tests run beside the student's code, which could read them or forge its score.")
+    say(f"Imported {name}. Hand out otter's own notebook, then: grader grade {name} DOWNLOAD")

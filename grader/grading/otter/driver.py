@@ -89,6 +89,11 @@ def summarise(root: str) -> dict[str, Any]:
     return {
         "tests": {name: [test.score, test.possible] for name, test in results.results.items()},
         "scaled": scaled,
+        "messages": {
+            name: test.summary(public_only=True)
+            for name, test in results.results.items()
+            if not test.passed_all_public
+        },
     }
 
 

@@ -32,6 +32,9 @@ class Grade:
     possible: float | None = None
     tests: Mapping[str, tuple[float, float]] = field(default_factory=dict)
     problem: str = ""
+    may_be_ours: bool = False
+    """Whether the problem may lie in this machine or in the tests, and not in the work."""
+    messages: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def status(self) -> str:
@@ -64,10 +67,9 @@ def grade_all(
     def grade(item: tuple[str, Sequence[Entry]]) -> Grade:
         with reading:
             files, problems = read_entries(item[1])
-        files, more = unpack(files)
-        if problems + more:
-            return Grade(item[0], problem="; ".join(problems + more))
-        return _grade(item[0], _at_top(files), autograder, runner, limits, kernel)
+        if problems:
+            return Grade(item[0], problem="; ".join(problems + unpack(files)[1]))
+        return grade_one(item[0], files, autograder, runner, limits, kernel)
 
     with open_download(path) as entries:
         submissions = _submissions(path, [e for e in entries if e.name not in {*skip, GRADES_FILE}])
@@ -111,14 +113,18 @@ def _at_top(files: Mapping[str, bytes]) -> dict[str, bytes]:
     }
 
 
-def _grade(
+def grade_one(
     name: str,
     files: Mapping[str, bytes],
     autograder: Autograder,
     runner: ProgramRunner,
     limits: Limits,
-    kernel: bool,
+    kernel: bool = False,
 ) -> Grade:
+    files, problems = unpack(files)
+    if problems:
+        return Grade(name, problem="; ".join(problems))
+    files = _at_top(files)
     if not any(file.endswith(_WORK) for file in files):
         return Grade(name, problem="it holds no .ipynb or .py file")
     ran = run_otter(
@@ -127,13 +133,19 @@ def _grade(
     if ran.problem:
         in_tests = [each for each in ran.noted if each.in_test][-1:]
         broken = "".join(f"a test could not be run ({each.failure})" for each in in_tests)
-        return Grade(name, problem=_doubts(in_tests) or broken or ran.problem)
+        return Grade(
+            name,
+            problem=_doubts(in_tests) or broken or ran.problem,
+            may_be_ours=bool(in_tests) or ran.is_fault,
+        )
     total, possible = (sum(test[at] for test in ran.tests.values()) for at in (0, 1))
     doubts = _doubts(ran.noted) if total < possible - 1e-9 else ""
     problem = doubts and f"{doubts}, which may have cost marks"
     score = total if ran.scaled is None else ran.scaled
     possible = autograder.points_possible or possible
-    return Grade(name, round(score, 9), round(possible, 9), ran.tests, problem)
+    return Grade(
+        name, round(score, 9), round(possible, 9), ran.tests, problem, bool(problem), ran.messages
+    )
 
 
 def _doubts(noted: Sequence[Noted]) -> str:

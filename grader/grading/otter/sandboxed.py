@@ -50,6 +50,10 @@ class OtterRun:
     noted: Sequence[Noted] = ()
     files: Mapping[str, bytes] = field(default_factory=dict)
     seconds: float = 0.0
+    messages: Mapping[str, str] = field(default_factory=dict)
+    """By test file, what otter says of the public cases that failed."""
+    is_fault: bool = False
+    """Whether the problem is the sandbox's."""
 
 
 def run_otter(
@@ -88,7 +92,7 @@ def run_otter(
         environment={"PYTHONPATH": os.pathsep.join(elsewhere)},
     )
     if ran.fault:
-        return OtterRun(ran.fault)
+        return OtterRun(ran.fault, is_fault=True)
     if ran.stopped:
         return OtterRun(f"it was stopped: {ran.stopped.message}")
     try:
@@ -99,6 +103,7 @@ def run_otter(
         return OtterRun(
             tests={str(n): (_finite(s), _finite(p)) for n, (s, p) in summary["tests"].items()},
             scaled=None if summary["scaled"] is None else _finite(summary["scaled"]),
+            messages={str(n): str(text)[:2000] for n, text in summary["messages"].items()},
             noted=noted,
             files={name: ran.files[path] for path, name in wanted.items() if path in ran.files},
             seconds=ran.seconds,
