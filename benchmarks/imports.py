@@ -1,19 +1,20 @@
 """Real notebooks: does `grader import` give their solutions and stubs what their own tool does?
 
-python -m benchmarks.imports --nbgrader PATH/TO/nbgrader NOTEBOOK...
+python -m benchmarks.imports NOTEBOOK...
 
-The notebooks' own tools run them with no sandbox, so read them first.
+The notebooks' own tools run them with no sandbox, so read them first. Install nbgrader too.
 """
 
 import argparse
 import json
 import shutil
-import sqlite3
 import subprocess
 import sys
 import tempfile
 from contextlib import closing
 from pathlib import Path
+
+import nbformat
 
 from grader.authoring.importing.importer import import_notebook
 from grader.course.folder import Course
@@ -45,25 +46,20 @@ def by_otter(notebook, scratch):
         yield json.loads((out / "score.json").read_text())
 
 
-def by_nbgrader(notebook, scratch, nbgrader):
-    source = scratch / "source" / "a"
-    shutil.copytree(notebook.parent, source, ignore=shutil.ignore_patterns("*.ipynb"))
-    content = json.loads(notebook.read_bytes())
-    content["metadata"]["kernelspec"] = {"name": "python3", "display_name": "Python"}
-    (source / "n.ipynb").write_text(json.dumps(content))
-    run(scratch, nbgrader, "update", source)
-    run(scratch, nbgrader, "generate_assignment", "a")
-    shutil.copytree(source, scratch / "submitted" / "solution" / "a")
-    shutil.copytree(scratch / "release" / "a", scratch / "submitted" / "stub" / "a")
-    run(scratch, nbgrader, "autograde", "a")
-    with closing(sqlite3.connect(scratch / "gradebook.db")) as book:
-        for student in ("solution", "stub"):
-            yield book.execute(
-                "SELECT total(auto_score) FROM grade g "
-                "JOIN submitted_notebook n ON n.id = g.notebook_id "
-                "JOIN submitted_assignment a ON a.id = n.assignment_id WHERE student_id = ?",
-                [student],
-            ).fetchone()[0]
+def by_nbgrader(notebook, scratch):
+    """The steps of `nbgrader autograde` that decide a score, without its database."""
+    from nbgrader import utils
+    from nbgrader.preprocessors import ClearOutput, ClearSolutions, Execute
+
+    folder = shutil.copytree(notebook.parent, scratch / "source")
+    for steps in ([], [ClearSolutions(enforce_metadata=False)]):
+        content, resources = nbformat.read(notebook, 4), {"metadata": {"path": str(folder)}}
+        content.metadata["kernelspec"] = {"name": "python3", "language": "python"}
+        content = nbformat.from_dict(content)
+        for step in (*steps, ClearOutput(), Execute(timeout=300)):
+            content, resources = step.preprocess(content, resources)
+        tests = (c for c in content.cells if utils.is_grade(c) and not utils.is_solution(c))
+        yield sum(utils.determine_grade(cell)[0] or 0 for cell in tests)
 
 
 def by_grader(course, name):
@@ -76,7 +72,7 @@ def by_grader(course, name):
             yield sum(part.score or 0 for part in grade_files(course, paper, files, runner).parts)
 
 
-def compare(notebook, scratch, nbgrader):
+def compare(notebook, scratch):
     """Its tests, those that are native, and whether the scores agree."""
     course = Course.create(scratch / "course")
     imported = import_notebook(course, notebook, "imported", jobs=1)
@@ -84,7 +80,7 @@ def compare(notebook, scratch, nbgrader):
     native = sum(not test.kept_because for test in tests)
     ours = [round(score, 4) for score in by_grader(course, "imported")]
     is_otter = imported.outline.tool == "otter"
-    scores = by_otter(notebook, scratch) if is_otter else by_nbgrader(notebook, scratch, nbgrader)
+    scores = by_otter(notebook, scratch) if is_otter else by_nbgrader(notebook, scratch)
     try:
         theirs = [round(score, 4) for score in scores]
     except RuntimeError as error:
@@ -99,14 +95,13 @@ def compare(notebook, scratch, nbgrader):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("notebooks", nargs="+", type=Path)
-    parser.add_argument("--nbgrader", default="nbgrader")
     arguments = parser.parse_args()
     rows = []
     for notebook in arguments.notebooks:
         print(notebook, flush=True)
         with tempfile.TemporaryDirectory() as scratch:
             try:
-                rows.append(compare(notebook.resolve(), Path(scratch), arguments.nbgrader))
+                rows.append(compare(notebook.resolve(), Path(scratch)))
             except GraderError as error:
                 print(f"  REFUSED {str(error).partition(': ')[2]}")
     tests, native, agreed = (sum(row[at] for row in rows) for at in range(3))

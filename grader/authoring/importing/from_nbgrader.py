@@ -22,7 +22,6 @@ from grader.authoring.importing.python_code import bound_by, read_by, tree_of
 
 _GAP = ("# YOUR CODE HERE", "raise NotImplementedError()")
 _AUTOTEST = re.compile(r"^\s*#+\s*(HASHED )?AUTOTEST\b", re.MULTILINE)
-_GIVES_CREDIT = re.compile(r"(?i)(^|\n)(\w*(score|point|credit|grade|mark)[\w ./*+-]*|[\d.]+)\Z")
 _NOSE = re.compile(r"^([ \t]*)from nose\.tools import (\([^)]*\)|.*)", re.MULTILINE)
 _NOSE_NAMES = {"ok_": "assert_true", "eq_": "assert_equal"}
 
@@ -32,7 +31,7 @@ def read_nbgrader(cells: Sequence[SourceCell]) -> Outline:
     pieces = [piece for cell in cells for piece in _pieces(cell, outline)]
     if not any(_is_solved(piece) for piece in pieces):
         for piece in pieces:
-            if isinstance(piece, Code) and _GAP[0] in piece.solved:
+            if isinstance(piece, Code) and _has_gap(piece):
                 problem = "it has no solution. Give the notebook from source/, not from release/."
                 raise CellError(piece.cell.number, problem)
     _share_names(pieces, outline)
@@ -50,8 +49,12 @@ def read_nbgrader(cells: Sequence[SourceCell]) -> Outline:
     return outline
 
 
+def _has_gap(piece: Code) -> bool:
+    return _GAP[0] in piece.solved and "raise NotImplementedError" in piece.solved
+
+
 def _is_solved(piece: Piece) -> bool:
-    return isinstance(piece, Code) and piece.solved != piece.stub and _GAP[0] not in piece.solved
+    return isinstance(piece, Code) and piece.solved != piece.stub and not _has_gap(piece)
 
 
 def _is_marked_by_hand(piece: Piece) -> bool:
@@ -99,13 +102,12 @@ def _pieces(cell: SourceCell, outline: Outline) -> list[Piece]:
     public, hidden = _regions(cell, source, "HIDDEN TESTS")
     whole = re.sub(r"(?m)^.*(BEGIN|END) HIDDEN TESTS.*\n?", "", source)
     if graded and not solution:
+        public = _regions(cell, public, "SOLUTION", ["pass"])[0]
         code, public = _plain_python(cell, whole, outline), _plain_python(cell, public, outline)
-        if _GIVES_CREDIT.search(ast.unparse(ast.parse(code))):
-            problem = "the test ends in a number, which nbgrader takes for partial credit."
-            raise CellError(cell.number, f"{problem} Split it into tests that pass or fail.")
         public = public if read_by(public) else ""
         shown: list[Piece] = [Text(cell, f"```python\n{public}\n```")] if public else []
         test = Test(cell, name, _points(cell), code, public, bool(hidden), code, in_place=True)
+        test.scores = _may_end_in_a_score(code)
         return [*staff, *shown, test]
     if hidden:
         outline.note(cell, "it is no test cell, so its hidden tests earn nothing and are not run.")
@@ -116,6 +118,13 @@ def _pieces(cell: SourceCell, outline: Outline) -> list[Piece]:
     if graded or about.get("task"):
         return [Written(cell, name, _points(cell), ""), *staff, piece]
     return [*staff, piece]
+
+
+def _may_end_in_a_score(code: str) -> bool:
+    """nbgrader takes a number that a test cell ends on for the points earned."""
+    body = ast.parse(code).body
+    last = ast.unparse(body[-1]) if body and isinstance(body[-1], ast.Expr) else ""
+    return bool(last) and not re.match(r"""['"]|print\(|[\w.]*assert""", last)
 
 
 def _points(cell: SourceCell) -> float:

@@ -117,7 +117,7 @@ def _refusals(outline: Outline, draft: Draft, faults: list[Fault]) -> Iterator[G
             cause += " Install it beside grader."
         if test := tests.get(fault.part):
             advice = "Fix the solution or the test."
-            if test.output is not None:
+            if test.output is not None and "It fails this test" in cause:
                 advice = "Otter expects a test's saved output: run the notebook, and save it."
             if fault.kind == "solution":
                 cause = f"{cause.partition('. ')[2]} {advice}"

@@ -70,6 +70,8 @@ class Test:
     """The same test as plain assertions, where it can be put so."""
     output: str | None = None
     in_place: bool = False
+    scores: bool = False
+    """Whether a number that it ends on is the points earned."""
     hint: str = ""
     kept_because: str = ""
     """Why it is not judged outside the sandbox, if it is not."""

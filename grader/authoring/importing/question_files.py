@@ -86,6 +86,7 @@ def _part(part: Test | Written) -> str:
     options = {
         "output": is_kept and part.output is not None and _text(part.output),
         "in_place": is_kept and part.in_place,
+        "out_of": is_kept and part.scores and part.points,
         "public": is_public,
         "example": not is_public and part.public and _text(part.public),
         "hint": part.hint and _text(part.hint),

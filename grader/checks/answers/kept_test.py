@@ -1,6 +1,7 @@
 """Any test, run as it is beside the student's code. That code could read it, or fool it."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Unpack
 
@@ -23,11 +24,13 @@ class KeptTest(AnswerType):
     in_place: bool = False
     hint: str = ""
     passes_untouched: bool = False
+    out_of: float = 0
 
     runs_beside_the_student: ClassVar[bool] = True
+    gives_any_credit: ClassVar[bool] = True
 
     def probe(self, name: str, variant: Variant, rng: Any) -> RunTest:
-        return RunTest(name, self.code, self.output is not None, self.in_place)
+        return RunTest(name, self.code, self.output is not None, self.in_place, self.out_of > 0)
 
     def form(self, variant: Variant) -> Form:
         return FORM
@@ -36,6 +39,8 @@ class KeptTest(AnswerType):
         outcome = seen.outcomes[0] if seen.outcomes else None
         match outcome and outcome.value:
             case {"finished": True, "printed": str(printed), "shown": str(shown)}:
+                if self.out_of and shown:
+                    return self._scored(shown, seen)
                 # Where the values alone are right, a stray `print` costs nothing.
                 if self.output is None or _lines(self.output) in (_lines(printed), _lines(shown)):
                     return Verdict("correct", 1)
@@ -43,6 +48,16 @@ class KeptTest(AnswerType):
             case _:
                 verdict = failed(seen, outcome and outcome.raised, self.hint)
         return replace(verdict, expected=f"{self.code}\n{self.output or ''}".strip()[:2000])
+
+    def _scored(self, score: str, seen: Observation) -> Verdict:
+        with suppress(ValueError):
+            if (share := float(score) / self.out_of) > 1 - 1e-9:
+                return Verdict("correct", 1)
+            if share > 0:
+                return Verdict(
+                    "partial", share, f"It passes part of this test. {self.hint}".strip()
+                )
+        return failed(seen, None, self.hint)
 
 
 def _lines(text: str) -> list[str]:
@@ -57,6 +72,7 @@ def kept_test(
     *,
     output: str | None = None,
     in_place: bool = False,
+    out_of: float = 0,
     public: bool = False,
     hint: str = "",
     passes_untouched: bool = False,
@@ -70,7 +86,7 @@ def kept_test(
         raise AuthorError(f"{name}: with output=, give the public test as an example=.")
     if public:
         options.setdefault("example", code)
-    return Part(name, KeptTest(code, output, in_place, hint, passes_untouched), **options)
+    return Part(name, KeptTest(code, output, in_place, hint, passes_untouched, out_of), **options)
 
 
 EXAMPLE = Example(

@@ -5,6 +5,7 @@ import random
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -57,6 +58,8 @@ class RunTest(Probe):
     """Whether to report what it prints and the value of each expression, as a doctest sees them."""
     in_place: bool = False
     """Whether the student's functions see the names that it sets or deletes while it runs."""
+    scores: bool = False
+    """Whether to report the value of its last line, if that is a number."""
 
     needs_name = False
 
@@ -78,7 +81,12 @@ class RunTest(Probe):
 
     def _run(self, names: dict[str, Any]) -> str:
         shown = ""
-        for statement in ast.parse(self.code).body:
+        body = ast.parse(self.code).body
+        for statement in body:
+            if self.scores and statement is body[-1] and isinstance(statement, ast.Expr):
+                value = eval(compile(ast.Expression(statement.value), _FILE, "eval"), names)
+                is_score = isinstance(value, Real) and not isinstance(value, bool)
+                return repr(float(value)) if is_score else ""
             if not (self.echo and isinstance(statement, ast.Expr)):
                 exec(compile(ast.Module([statement], []), _FILE, "exec"), names)
                 continue

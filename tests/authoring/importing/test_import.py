@@ -64,6 +64,7 @@ SOURCE = [
         2,
     ),
     graded(code("for n in range(3):\n    assert_equal(half(2 * n), n)"), "loop", 1),
+    graded(code("score = 3 * (half(3) == 1.5) + (half(-2) == -1)\nscore"), "shares", 4),
     graded(
         code("import math\n### BEGIN SOLUTION\nroot = math.sqrt(2)\n### END SOLUTION"),
         "show",
@@ -132,15 +133,16 @@ def test_an_nbgrader_source_goes_from_import_to_marks(root, tmp_path):
     assert done.exit_code == 0, done.output
     stub = handout(root, "halves")
     assert "834" not in stub and "n / 2" not in stub
-    work = stub.replace("raise NotImplementedError()", "return n * 0.5", 1)
+    work = stub.replace("raise NotImplementedError()", "return abs(n) * 0.5", 1)
     work = work.replace("raise NotImplementedError()", "root = 2 ** 0.5")
     found = marks(root, "halves", {"s1": work, "s2": stub})
     assert list(scores(found, "s1").values()) == [
         ("correct", 2),
         ("correct", 1),
+        ("partial", 3),
         ("unmarked", None),
     ]
-    assert list(scores(found, "s2").values()) == [("blank", 0)] * 3
+    assert list(scores(found, "s2").values()) == [("blank", 0)] * 4
 
 
 ONE = code("x = 1  # SOLUTION")
@@ -158,7 +160,6 @@ ONE = code("x = 1  # SOLUTION")
         ),
         ([graded(code("### BEGIN HIDDEN TESTS\nx"), "a", 1)], {}, "cell 1: `BEGIN HIDDEN TESTS`"),
         ([graded(code("### AUTOTEST x"), "a", 1)], {}, "cell 1: nbgrader generates"),
-        ([graded(code("score = 1\nscore"), "a", 2)], {}, "cell 1: the test ends in a number"),
         (MASTER, {"language_info": {"name": "R"}}, "its kernel is for R"),
         (question("name: [", ONE), {}, "cell 1: its settings are not valid YAML"),
         (question("name: a\npoints: lots", ONE, code("x")), {}, "cell 1: its points do not fit"),
