@@ -62,6 +62,7 @@ class ProjectSource:
             for name in self.contents
             if name.endswith(".j2")
         }
+        self._code = {n: read_source(self._folder / n) for n in self.contents if n.endswith(".py")}
         taken = {name.lower() for name in self._hidden} | {INSTRUCTIONS.lower()}
         for name in self.contents:
             self._check_name(name, taken)
@@ -75,8 +76,8 @@ class ProjectSource:
             if name in self._templates:
                 lines = self._templates[name].render(params, variant)
                 content = "".join(f"{line.text}\n" for line in lines).encode()
-            elif name.endswith(".py"):
-                texts = read_source(file).rstrip("\n").split("\n")
+            elif name in self._code:
+                texts = self._code[name].rstrip("\n").split("\n")
                 lines = [Line(text, number) for number, text in enumerate(texts, 1)]
             if path.endswith(".py") and (module := self._module(lines, file, variant)):
                 if _belongs_to_tests(path):

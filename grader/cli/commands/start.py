@@ -66,10 +66,11 @@ def demo(context: click.Context, folder: Path | None, name: str | None, unsafe: 
     for student, story in classroom.STORIES.items():
         say(f"  {student} {story}")
     say("\nThe results:")
+    handout = f"build/{name}/students/s07/{name}.ipynb"  # a project has none
     for what, path in (
         ("Marks", "marks.csv"),
         ("What the class learned", "report.html"),
-        ("A handout", f"build/{name}/students/s07/{name}.ipynb"),
+        ("A handout", handout if (folder / handout).exists() else f"build/{name}/students/s07"),
         ("Its feedback", f"build/{name}/feedback/s07.html"),
     ):
         say(f"  {what + ':':<24}{folder / path}")
