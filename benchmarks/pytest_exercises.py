@@ -1,11 +1,13 @@
 """Real pytest exercises as projects: each one's example solution, graded by the real commands.
 
 PATH is a checkout of exercism/python. Its tests are used unchanged. Each example becomes one gap
-in its module, and is handed in as the repository has it, inside a zip.
+in its module, and is handed in as the repository has it, inside a zip. Where `build` says that
+the untouched handout passes a test, that test gets the weight 0, as `build` advises.
 """
 
 import argparse
 import json
+import re
 import tempfile
 from pathlib import Path
 
@@ -48,7 +50,15 @@ def scores_of(root: Path, exercise: Path) -> list[float | None]:
     """Those of the example and of the untouched handout."""
     name, work = exercise.name, root / "work" / exercise.name
     modules = write_assignment(root, exercise)
-    grader(root, "build", name)
+    try:
+        grader(root, "build", name)
+    except SystemExit as error:
+        if not (advice := re.search(r"weights=\{.*?\}", str(error))):
+            raise
+        print(f"{name}: with {advice[0]}")
+        file = root / "solutions/exercises" / name / "question.py"
+        write_atomically(file, file.read_text("utf-8").replace("points=", f"{advice[0]}, points="))
+        grader(root, "build", name)
     write_atomically(work / "s01.zip", zip_bytes({f"{name}/{n}": c for n, c in modules.items()}))
     (root / "build" / name / "students/s02").rename(work / "s02")
     grader(root, "grade", name, work)

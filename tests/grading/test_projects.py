@@ -240,7 +240,7 @@ def test_variants_do_not_share_a_packages_modules(kit):
             "fails the tests of words",
         ),
         ({"project/tests/test_words.py": "def test_other(): pass"}, "there is no test"),
-        ({"project/tests/test_words.py": "def test_shout(): pass"}, "stub earns"),
+        ({"project/tests/test_words.py": "def test_shout(): pass"}, "stub earns.*'test_shout': 0"),
         ({"project/words.py": "# BEGIN SOLUTION\n"}, "never closed"),
         ({"project/random.py": ""}, "Python has its own module"),
         ({"project/tests/test_more.py": ""}, "Another file would also be"),

@@ -147,10 +147,13 @@ class _Reporter:
         signal.setitimer(signal.ITIMER_PROF, self._sleep_left)
 
     def watch_sleep(self) -> None:
+        """Waiting counts, unless it is for the processor: then the system takes that away."""
+        from resource import RUSAGE_SELF, getrusage
+
         while self._sleep_left >= 0:
-            before = process_time()
+            used, taken = process_time(), getrusage(RUSAGE_SELF).ru_nivcsw
             sleep(_TICK)
-            if process_time() - before < _TICK / 100:
+            if process_time() - used < _TICK / 100 and getrusage(RUSAGE_SELF).ru_nivcsw == taken:
                 self._sleep_left -= _TICK
         os._exit(ASLEEP)
 

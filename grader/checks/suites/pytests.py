@@ -158,6 +158,13 @@ def public_part(probe: Suite) -> Suite:
     return replace(probe, tests=tests, hidden={})
 
 
+def advice_on_stub(verdict: Verdict) -> str:
+    """For tests that the untouched handout passes, such as one that expects any exception."""
+    passed = (test for test, status in verdict.detail["tests"].items() if status == "passed")
+    weights = {test.partition("[")[0].rpartition("::")[2]: 0 for test in passed}
+    return f"If not, make these tests stricter, or leave them out with weights={weights}."
+
+
 def listed(lines: Sequence[str]) -> str:
     distinct = list(dict.fromkeys(lines))
     more = [f"And {len(distinct) - _LISTED} more."] if len(distinct) > _LISTED else []

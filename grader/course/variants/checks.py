@@ -13,6 +13,7 @@ from grader.checks.probes.spec import Sample
 from grader.checks.probes.values import dumps
 from grader.checks.questions.answer_type import Case, Verdict
 from grader.checks.questions.model import Mistake, Part
+from grader.checks.suites.pytests import advice_on_stub
 from grader.course.variants.leaks import find_leaks, shown_by
 from grader.course.variants.paper import Paper
 from grader.course.variants.stub import run_stub
@@ -61,6 +62,7 @@ def all_faults(paper: Paper, question_id: str, thorough: bool = False) -> Iterat
         verdict = judge_part(key, part, key.observe(key.probe(name), stub.workspace), {})
         if verdict.credit and not part.type.passes_untouched:
             text = f"The untouched stub earns {verdict.credit:.0%}. Is a solution comment missing?"
+            text += f" {advice_on_stub(verdict)}" if part.type.needs_project else ""
             yield Fault("stub", question_id, name, text)
     if thorough:
         yield from _idle_faults(key)
