@@ -51,6 +51,7 @@ _HOMES = {
     "short_text": "checks.answers.short_text",
     "otter_test": "checks.questions.otter_test",
     "stateful": "checks.answers.stateful",
+    "student_tests": "checks.answers.student_tests",
     "witness": "checks.answers.witness",
     "written": "checks.answers.written",
 }

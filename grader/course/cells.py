@@ -65,6 +65,8 @@ class Worksheet:
     """Every data file that the worksheet reads."""
     beside: tuple[str, ...] = ()
     """The files too large to embed, which travel beside the handout."""
+    subjects: Mapping[str, list[str]] = field(default_factory=dict)
+    """The names that a part tests, where it is not named after them."""
     dealt: bool = False
     """Whether classmates may have other questions."""
     programs: tuple[str, ...] = ()

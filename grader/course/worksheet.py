@@ -37,6 +37,7 @@ def make_worksheet(course: Course, paper: Paper) -> Worksheet:
         parts={q.id: tuple(part.name for part in q.spec.parts) for q in assignment.questions},
         files=files,
         beside=tuple(name for name in files if name not in embedded),
+        subjects=_subjects(paper),
         dealt=paper.is_dealt,
         programs=tuple(filter(None, (q.spec.program for q in assignment.questions))),
         project=joined(
@@ -62,7 +63,7 @@ def make_worksheet(course: Course, paper: Paper) -> Worksheet:
     setup = course.render(
         "handout/setup.py.j2",
         sheet=worksheet,
-        subjects=_subjects(paper),
+        subjects=worksheet.subjects,
         checks={question.id: _self_checks(paper, question) for question in assignment.questions},
         has_labs=any(cell.role == "lab" for cell in questions),
     )

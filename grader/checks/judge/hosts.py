@@ -80,6 +80,7 @@ class PlainWorkspace:
         self.namespace: dict[str, Any] = {"__name__": "__main__", "display": print}
         self._folder = Path(tempfile.mkdtemp(prefix="grader-"))
         self._files: set[str] = set()
+        self._lines: dict[str, Any] = {}
         weakref.finalize(self, shutil.rmtree, self._folder, True)
 
     def furnish(self, files: Mapping[str, bytes]) -> None:
@@ -101,7 +102,8 @@ class PlainWorkspace:
             for label, source in cells:
                 end_cell()
                 file = f"{CELL_PREFIX}{label}>"
-                linecache.cache[file] = (len(source), None, source.splitlines(True), file)
+                self._lines[file] = (len(source), None, source.splitlines(True), file)
+                linecache.cache.update(self._lines)
                 try:
                     for statement in compile_cell(source, file):
                         let_show_close()
@@ -124,5 +126,6 @@ class PlainWorkspace:
 
     @contextlib.contextmanager
     def _entered(self) -> Iterator[None]:
+        linecache.cache.update(self._lines)  # Other runs have cells of the same names.
         with contextlib.chdir(self._folder), contextlib.redirect_stdout(io.StringIO()):
             yield

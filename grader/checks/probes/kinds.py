@@ -9,6 +9,7 @@ from grader.checks.probes.counting import Counted
 from grader.checks.probes.drawn import Drawn
 from grader.checks.probes.predictions import Predict
 from grader.checks.probes.probe import Probe
+from grader.checks.probes.recording.written_tests import WrittenTests
 from grader.checks.probes.runs import Runs
 from grader.checks.probes.script import Script
 from grader.checks.probes.statements import Evaluate, RunTest
@@ -28,6 +29,7 @@ KINDS: tuple[type[Probe], ...] = (
     spec.Sequences,
     Script,
     Suite,
+    WrittenTests,
 )
 
 

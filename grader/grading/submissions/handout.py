@@ -44,6 +44,8 @@ class Handout:
             if name not in self.written
         }
         """The question of each autograded part."""
+        self.tested = {name: worksheet.subjects.get(name, [name]) for name in self.coded}
+        """The names in the code that each of those parts tests."""
         self.code: dict[str, list[Block]] = {}
         """The statements of each code cell, by its id."""
         self._holders: dict[str, list[WorksheetCell]] = defaultdict(list)

@@ -71,7 +71,8 @@ def end_of_question(layout: Layout, handout: Handout, part: str, is_script: bool
     stretches = layout.stretches.get(question)
     if not stretches:
         return len(blocks)
-    setters = [at for run in stretches for at in run if part in answers(blocks[at], handout)]
+    names = set(handout.tested[part])
+    setters = [at for run in stretches for at in run if names & answers(blocks[at], handout)]
     own = [at for at in setters if handout.is_own(blocks[at])]
     first = (own or setters or [stretches[-1].start])[0]
     stretch = next(run for run in stretches if first in run)

@@ -48,7 +48,8 @@ def read_against(document: Document, handout: Handout) -> Reading:
     other_text = any(stamp != as_issued for stamp in document.stamps)
     written = written_answers(layout, handout, other_text)
     own = [b for b in layout.blocks if handout.is_own(b) and not handout.is_gap(b)]
-    answered = {name for block in own for name in answers(block, handout) if name in handout.coded}
+    given = {name for block in own for name in answers(block, handout)}
+    answered = {part for part, names in handout.tested.items() if given.intersection(names)}
     placed = zip(layout.blocks, layout.questions, strict=True)
     worked = {question for block, question in placed if handout.is_own(block)}
     for name in worksheet.programs:
@@ -56,7 +57,8 @@ def read_against(document: Document, handout: Handout) -> Reading:
             answered.add(name)
     answered.update(name for name, writing in written.items() if writing)
     assignments = frozenset(stamp["assignment"] for stamp in document.stamps)
-    named = any(not block.statement.binds.isdisjoint(handout.coded) for block in layout.blocks)
+    tested = {name for names in handout.tested.values() for name in names}
+    named = any(not block.statement.binds.isdisjoint(tested) for block in layout.blocks)
     return Reading(
         document,
         layout,
@@ -79,7 +81,10 @@ def seems_cut_short(reading: Reading, handout: Handout, content: bytes) -> bool:
     if last in checked:
         return False
     names = {name for block in layout.blocks for name in block.statement.binds}
-    lacks_part = any(home == last and name not in names for name, home in handout.coded.items())
+    lacks_part = any(
+        home == last and not names.issuperset(handout.tested[part])
+        for part, home in handout.coded.items()
+    )
     ends_in_mid_line = bool(checked) and not content.rstrip(b"\0").endswith((b"\n", b"\r"))
     unfinished = ends_in_mid_line or layout.blocks[-1].source.endswith((":", ",", "(", "["))
     return last not in layout.stretches or lacks_part or unfinished

@@ -7,6 +7,7 @@ import base64
 import copy
 import hashlib
 import itertools
+import linecache
 import os
 import pickle
 import shutil
@@ -19,6 +20,7 @@ from types import ModuleType
 from typing import Any, TypeVar
 
 from grader.checks.probes.observation import Failure, Observation, failure_from_json
+from grader.checks.probes.observe import CELL_PREFIX
 from grader.checks.probes.open_figures import own_figures
 from grader.checks.probes.spec import Probe
 from grader.errors import GraderError, OverLimit
@@ -90,6 +92,7 @@ class SandboxWorkspace:
         self._files: list[str] = []
         self._modules: dict[str, ModuleType] = {}
         self._shadows: Shadows | None = None
+        self._lines: dict[str, Any] = {}
 
     def furnish(self, files: Mapping[str, bytes]) -> None:
         for name in files.keys() - self._files:
@@ -121,6 +124,10 @@ class SandboxWorkspace:
             self._process.seeds.start(seed)
             notebook = Notebook(self._process, steps, self._folder, tell)
             self._shadows = notebook.shadows
+            files = (f"{CELL_PREFIX}{label}>" for label, _ in cells)
+            self._lines |= {
+                file: linecache.cache[file] for file in files if file in linecache.cache
+            }
             for step in steps:
                 for _ in notebook.run_cell(step):
                     if failures:
@@ -168,6 +175,7 @@ class SandboxWorkspace:
         if self._modules or self._folder in sys.path_importer_cache:
             self._modules = _take_modules(self._folder, self._modules)
         sys.modules.update(other._modules, __main__=other._main)
+        linecache.cache.update(other._lines)  # Other runs have cells of the same names.
         process.shell.user_module, process.shell.user_ns = other._main, other.namespace
         if other._shadows:
             other._shadows.install()
