@@ -16,7 +16,7 @@ from grader.checks.probes.recording.steps import OPERATORS, TYPES, UNDER_TEST, C
 
 _IDENTITY = re.compile(r" at 0x[0-9a-fA-F]+>|<class '\w+\.")
 """Text like this tells versions apart by their names, and not by what they do."""
-_DICT_VIEWS = (type({}.keys()), type({}.values()), type({}.items()))
+_DICT_VIEWS: tuple[type, ...] = (type({}.keys()), type({}.values()), type({}.items()))
 _ARRAY_MEMBERS = ("all", "any", "max", "mean", "min", "ndim", "shape", "size", "sum", "tolist")
 
 

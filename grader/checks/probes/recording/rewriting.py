@@ -170,7 +170,7 @@ class _Rewriter(ast.NodeTransformer):
             recorded.items[0].optional_vars = ast.Tuple(stored, ast.Store())
         else:
             opening, recorded = [], _within(node, held, [])  # A pending value refuses this.
-        known = self.generic_visit(node)
+        known: Any = self.generic_visit(node)
         choice = ast.If(_ask(node, "is_known", held), [known], [*opening, recorded])
         return [_set(node, _HELD, subject), ast.copy_location(choice, node)]
 
