@@ -152,7 +152,7 @@ class WatchedCalls(Calls):
     sought: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, calls: Calls, sought: tuple[str, ...]) -> Self:
+    def around(cls, calls: Calls, sought: tuple[str, ...]) -> Self:
         return cls(**_fields_of_calls(calls), sought=sought)
 
     def to_json(self) -> dict[str, Any]:
@@ -160,7 +160,7 @@ class WatchedCalls(Calls):
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
-        return cls.of(Calls.from_json(data), tuple(data["sought"]))
+        return cls.around(Calls.from_json(data), tuple(data["sought"]))
 
     def look(self, target: Any, namespace: Mapping[str, Any]) -> Observation:
         forget_cached(namespace)

@@ -99,7 +99,7 @@ class Counted(Probe):
             steps.append(_steps(target, self.large, self.limit(steps[0]), namespace))
         is_quick = len(steps) == 2 and steps[1] <= self.limit(steps[0])
         plain = Calls(self.name, calls + self.large * is_quick, self.seed)
-        seen = observe(WatchedCalls.of(plain, self.sought), namespace)
+        seen = observe(WatchedCalls.around(plain, self.sought), namespace)
         if seen.state != "ok":
             return seen
         return replace(seen, value={"steps": steps, "uses": seen.value})

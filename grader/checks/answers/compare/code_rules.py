@@ -36,7 +36,7 @@ class CodeRules:
         ]
 
     def watched(self, probe: Calls) -> Calls:
-        return WatchedCalls.of(probe, self.sought) if self.sought else probe
+        return WatchedCalls.around(probe, self.sought) if self.sought else probe
 
     def enforce(self, verdict: Verdict, seen: Observation, case: Case) -> Verdict:
         """`verdict` on the results, unless the code broke a rule."""
