@@ -31,7 +31,8 @@ def is_function(key: AnswerKey, name: str) -> bool:
 
 def has_own_name(key: AnswerKey, name: str) -> bool:
     """Whether the part is the value or the function that the code gives that name."""
-    return is_function(key, name) or isinstance(key.probe(name), Read)
+    probe = key.probe(name)
+    return probe.subjects == (name,) and (is_function(key, name) or isinstance(probe, Read))
 
 
 class Slips:
