@@ -136,10 +136,12 @@ def test_the_untouched_handout_is_blank(course, sheet, runner):
     assert {part.status for part in grade_files(course, sheet, files, runner).parts} == {"blank"}
 
 
-def test_a_script_for_each_program(course, sheet, runner):
+def test_a_script_for_each_program_is_held_for_a_tutor(course, sheet, runner):
     files = {"owed.py": PRICE.encode(), "Shout.py": COPY.encode(), "rest.py": HALF.encode()}
     result = grade_files(course, sheet, files, runner)
-    assert ([part.status for part in result.parts], result.review) == (["correct"] * 3, ())
+    assert [cause.kind for cause in result.review] == ["several-candidates"]
+    named = grade_files(course, sheet, {"Shout.py": COPY.encode()}, runner)
+    assert [part.status for part in named.parts] == ["blank", "correct", "blank"]
 
 
 @pytest.mark.parametrize("form", ["notebook", "script", "plain"])
