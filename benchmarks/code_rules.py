@@ -54,7 +54,9 @@ def false_alarms(checkout: Path, jobs: int) -> int:
         grader(root, "roster", "roster.csv")
         grader(root, "build", "real")
         grader(root, "grade", "real", "work", "--jobs", jobs)
-        marks = {m["student"]: m for m in json.loads(grader(root, "marks", "real", "--json").output)}
+        marks = {
+            m["student"]: m for m in json.loads(grader(root, "marks", "real", "--json").output)
+        }
     counts = Counter[tuple[str, bool, bool]]()
     for student, (label, name, code) in zip(ids, exercise.programs, strict=True):
         part = marks[student]["parts"]["top_k"]

@@ -5,7 +5,7 @@ There the cells have already run as they stand, and each stopped at its first `i
 
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -22,13 +22,14 @@ def restore_programs(
     folder: Path,
     questions: Sequence[str],
     programs: Mapping[str, str],
+    givens: Callable[[str], list[str]],
     tested: str,
     done: set[str],
     namespace: dict[str, Any],
 ) -> set[str]:
     """Give the programs up to the question `tested` their code, and say which are now `done`.
 
-    `programs` has their names, by question.
+    `programs` has their names, and `givens` their given cells, by question.
     """
     if tested in done or (file := _work_in(folder, namespace)) is None:
         return done
@@ -43,7 +44,10 @@ def restore_programs(
             for q, name in programs.items()
             if stem in (q, name.lower()) or not programs.keys() - {q}
         ]
-        cells = [(named[0], source) for _, source in cells] if named else cells
+        for question in named[:1]:  # A plain program may count on the givens being there.
+            cells = [(question, source) for _, source in cells]
+            for _, source in deferred(programs[question], [("", g) for g in givens(question)]):
+                _run(source, namespace)
     is_stopped = False  # A script is one cell, so its first program ended all the rest.
     for question in (each for each in questions if each in reached - done):
         sources = [source for home, source in cells if home == question]

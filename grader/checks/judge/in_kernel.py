@@ -117,8 +117,11 @@ class Session:
 
     def _restore_programs(self, question: str, namespace: Any) -> None:
         if programs := {q: key.spec.program for q, key in self.keys.items() if key.spec.program}:
-            work = self._folder, list(self.keys), programs
+            work = self._folder, list(self.keys), programs, self._givens
             self._restored |= restore_programs(*work, question, self._restored, namespace)
+
+    def _givens(self, question: str) -> list[str]:
+        return [cell.source for cell in self.keys[question].code() if not cell.hidden]
 
     def _observe(self, name: str, namespace: Mapping[str, Any]) -> Observation:
         try:

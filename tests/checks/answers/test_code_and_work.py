@@ -67,7 +67,10 @@ def test_what_counts_as_a_use(forbid, is_allowed, source):
     ("status", "source"),
     [
         ("correct", "def f(n):\n    def go(k): return k and k + go(k - 1)\n    return go(n)"),
-        ("correct", "import functools\n@functools.cache\ndef f(n): return n and n + f(n - 1)\nf(9)"),
+        (
+            "correct",
+            "import functools\n@functools.cache\ndef f(n): return n and n + f(n - 1)\nf(9)",
+        ),
         ("wrong", "def f(n): return sum(range(n + 1))"),
         (
             "needs-review",
@@ -99,7 +102,9 @@ def test_recursion_must_happen(status, source):
 )
 def test_what_counts_in_a_programs_output(options, printed, is_right):
     part = program("p", stdin=lambda v, rng: ["1"], **options)
-    verdict = judged(part, "input('n? ')\nprint('Mean: 2.50 of 12')", f"input()\nprint({printed!r})")
+    verdict = judged(
+        part, "input('n? ')\nprint('Mean: 2.50 of 12')", f"input()\nprint({printed!r})"
+    )
     assert verdict.credit == is_right, verdict
 
 
