@@ -80,7 +80,7 @@ def _seconds_in(unit: str) -> int:
 
     now = datetime(2002, 6, 1)
     settings = {"RELATIVE_BASE": now, "PARSERS": ["relative-time"], "TIMEZONE": "UTC"}
-    then = dateparser.parse(f"1 {unit}", settings=settings)  # type: ignore[arg-type]
+    then = dateparser.parse(f"1 {unit}", settings=settings)
     return round(abs(now - then).total_seconds()) if then else 0
 
 

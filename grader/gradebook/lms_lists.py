@@ -4,6 +4,11 @@ import sqlite3
 
 from grader.gradebook.book import Gradebook
 
+_ALL_ROWS = (
+    "(SELECT list, key, person FROM lms_rows UNION ALL "
+    "SELECT list, key, person FROM lms_anonymous_rows)"
+)
+
 
 def add_list(book: Gradebook, lms: str, per_assignment: bool, source: str, columns: str) -> int:
     sql = "INSERT INTO lms_lists VALUES (NULL, ?, ?, ?, ?) RETURNING id"
@@ -20,13 +25,30 @@ def update_list(book: Gradebook, list_id: int, source: str, columns: str, *, emp
 def save_person(book: Gradebook, list_id: int, student: str, key: str, person: str) -> None:
     row = (list_id, student, key, person)
     book.execute("INSERT OR REPLACE INTO lms_rows VALUES (?, ?, ?, ?)", row)
+    book.execute("DELETE FROM lms_anonymous_rows WHERE list = ? AND key = ?", (list_id, key))
+
+
+def save_anonymous(book: Gradebook, list_id: int, key: str, person: str) -> None:
+    book.execute("DELETE FROM lms_rows WHERE list = ? AND key = ?", (list_id, key))
+    sql = "INSERT OR REPLACE INTO lms_anonymous_rows VALUES (?, ?, ?)"
+    book.execute(sql, (list_id, key, person))
+
+
+def anonymous_rows(book: Gradebook, list_id: int | None = None) -> list[sqlite3.Row]:
+    sql = "SELECT lms, key, person FROM lms_anonymous_rows JOIN lms_lists ON id = list"
+    return book.query(f"{sql} WHERE ?1 IS NULL OR list = ?1", (list_id,))
+
+
+def rows_of_assignments(book: Gradebook, lms: str) -> list[sqlite3.Row]:
+    sql = f"SELECT key, list, person FROM {_ALL_ROWS} JOIN lms_lists ON id = list"
+    return book.query(f"{sql} WHERE lms = ? AND per_assignment ORDER BY list", (lms,))
 
 
 def list_ids(book: Gradebook, lms: str, *, per_assignment: bool) -> list[int]:
     """Newest first."""
     sql = (
         "SELECT id FROM lms_lists WHERE lms = ? AND per_assignment = ? "
-        "AND id IN (SELECT list FROM lms_rows) ORDER BY id DESC"
+        f"AND id IN (SELECT list FROM {_ALL_ROWS}) ORDER BY id DESC"
     )
     return [row[0] for row in book.query(sql, (lms, per_assignment))]
 
@@ -34,7 +56,7 @@ def list_ids(book: Gradebook, lms: str, *, per_assignment: bool) -> list[int]:
 def list_with_keys(book: Gradebook, lms: str, keys: set[str]) -> int | None:
     """The per-assignment list that these participants are on."""
     for list_id in list_ids(book, lms, per_assignment=True):
-        rows = book.query("SELECT key FROM lms_rows WHERE list = ?", (list_id,))
+        rows = book.query(f"SELECT key FROM {_ALL_ROWS} WHERE list = ?", (list_id,))
         if not keys.isdisjoint(row[0] for row in rows):
             return list_id
     return None

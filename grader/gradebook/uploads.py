@@ -88,3 +88,9 @@ def unsettle(book: Gradebook, assignment: str, label: str) -> list[sqlite3.Row]:
     """Forget what tutors said about the uploads under `label`, and return it."""
     sql = "DELETE FROM held_uploads WHERE assignment = ? AND files IS NULL"
     return book.query(f"{sql} AND ? IN (key, key || ':' || id) RETURNING *", (assignment, label))
+
+
+def addresses_used(book: Gradebook, lms: str) -> list[sqlite3.Row]:
+    """In any assignment, oldest first."""
+    sql = "SELECT student, key, return_address FROM uploads WHERE lms = ? ORDER BY attempt"
+    return book.query(sql, (lms,))

@@ -3,7 +3,11 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from grader.lms.model import ClassList, Person
 
 ID, EMAIL, USERNAME = "id", "email", "username"
 
@@ -12,8 +16,16 @@ class StudentLookup:
     def __init__(self) -> None:
         self.names: dict[str, str] = {}
         self.groups: dict[str, tuple[str, ...]] = {}
-        self.cells: dict[tuple[str, str], Mapping[str, str]] = {}
-        """What the stored class lists say about (LMS, key)."""
+        self.participants: dict[tuple[str, str], Person] = {}
+        """The stored class lists' rows, by LMS and key."""
+        self.holders: dict[tuple[str, str], str] = {}
+        """The student of each such row, where that is known."""
+        self.worksheets: dict[int, ClassList] = {}
+        """The assignment's own list, and those that are no assignment's yet."""
+        self.tied_worksheets: dict[str, int] = {}
+        """Its own, by LMS."""
+        self.anonymous_authors: dict[str, str] = {}
+        """By key, whose the anonymous work is that is already stored."""
         self.expected_files: set[str] = set()
         self._index: dict[tuple[str, str], set[str]] = defaultdict(set)
 

@@ -5,7 +5,7 @@ import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta, tzinfo
 from typing import ClassVar
 
 from grader.errors import GraderError
@@ -32,6 +32,25 @@ class Person:
     line: int = 0
     excused_from: Sequence[str] = ()
     """The headers of the grade columns in which the LMS has excused them."""
+    locked: bool = False
+    """Whether the LMS will refuse to change their mark."""
+
+
+@dataclass(frozen=True)
+class Timing:
+    """What an assignment's own list says about one student. The times have no zone."""
+
+    submitted_at: datetime | None = None
+    is_draft: bool = False
+    late: str = ""
+    """In the LMS's words."""
+    late_by: tuple[timedelta, timedelta] | None = None
+    """The least and most that those words can mean."""
+    overdue: bool = False
+    due: datetime | None = None
+    extension: datetime | None = None
+    unread: str = ""
+    """Words with a date that could not be read."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +72,10 @@ class ClassList:
     per_assignment: bool = False
     """Whether the list, and its keys, belong to one assignment."""
     notes: Sequence[str] = ()
+    anonymous: bool = False
+    """Whether its rows name nobody."""
+    zone: tzinfo | None = None
+    """The zone of its times, which only an assignment's policy can tell."""
 
 
 @dataclass
@@ -78,6 +101,8 @@ class Upload:
     return_address: str = ""
     """The name in the download to which feedback is addressed."""
     note: str = ""
+    worksheet: int | None = None
+    """The stored list that named a group's members."""
 
     def identify(self, candidates: Sequence[str], if_nobody: str) -> None:
         """Settle on the one candidate, or record why that cannot be done."""
@@ -131,6 +156,25 @@ class Lms(ABC):
     @abstractmethod
     def uploads(self, entries: Sequence[Entry], lookup: StudentLookup) -> list[Upload]:
         """Group the entries that passed `downloaded`, and say whose they are."""
+
+    def has_its_shape(self, table: Table) -> bool:
+        """Whether the cells show that a table with translated titles comes from this LMS."""
+        return False
+
+    def timing(self, person: Person) -> Timing:
+        return Timing()
+
+    def is_own_address(self, address: str, person: Person) -> bool:
+        """Whether a return address is that of this row of an assignment's list."""
+        return False
+
+    def group_of(self, person: Person) -> str:
+        """The group that hands in for someone on an assignment's list, if any."""
+        return ""
+
+    def is_group_address(self, address: str, group: str) -> bool:
+        """Whether files sent to a return address reach all of the LMS's group of this name."""
+        return False
 
     def is_side_file(self, name: str) -> bool:
         """Whether a path is the download's own index, and nobody's work."""

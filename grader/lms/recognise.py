@@ -5,17 +5,38 @@ from dataclasses import replace
 
 from grader.errors import GraderError
 from grader.formats.archives import Entry
-from grader.formats.tables import search_table
+from grader.formats.tables import Table, search_table
 from grader.lms.lookup import StudentLookup
 from grader.lms.model import ClassList, Lms, Upload
 from grader.lms.registry import SYSTEMS
 from grader.lms.systems.plain import Plain, stray_uploads
 
 MAX_WRAPPERS = 6
+MIN_COLUMNS = 6
 MAX_PATH_LENGTH = 1_000
 
 
 def read_class_list(data: bytes, source: str, *, id_column: str | None = None) -> ClassList:
+    lms, table = (None if id_column else _by_shape(data, source)) or _by_titles(
+        data, source, id_column
+    )
+    found = lms.class_list(table)
+    if not found.people:
+        raise GraderError(f"{source} lists no students. Export or save it again.")
+    return replace(found, notes=[*table.notes, *found.notes])
+
+
+def _by_shape(data: bytes, source: str) -> tuple[Lms, Table] | None:
+    """Before the titles, because a translated one such as "ID" can pass for another's."""
+    try:
+        table = search_table(data, source, lambda t: sum(map(bool, t.header)) >= MIN_COLUMNS, "")
+        fitting = (lms for lms in SYSTEMS.values() if table.rows and lms.has_its_shape(table))
+        return next(((lms, table) for lms in fitting), None)
+    except GraderError:
+        return None
+
+
+def _by_titles(data: bytes, source: str, id_column: str | None) -> tuple[Lms, Table]:
     systems = [Plain(id_column)] if id_column else list(SYSTEMS.values())
     table = search_table(
         data,
@@ -23,12 +44,9 @@ def read_class_list(data: bytes, source: str, *, id_column: str | None = None) -
         lambda table: any(lms.exported(table) for lms in systems),
         f"a column {id_column!r}"
         if id_column
-        else "an id column (as in id,name,email), nor the English column titles of an LMS's export",
+        else "an id column (as in id,name,email), nor those of an LMS's export, in the LMS's order",
     )
-    found = next(lms for lms in systems if lms.exported(table)).class_list(table)
-    if not found.people:
-        raise GraderError(f"{source} lists no students. Export or save it again.")
-    return replace(found, notes=[*table.notes, *found.notes])
+    return next(lms for lms in systems if lms.exported(table)), table
 
 
 def read_download(

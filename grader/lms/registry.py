@@ -6,7 +6,7 @@ from grader.lms.model import Lms
 
 # The stricter a form is, the earlier it comes: the first to fit wins.
 _CLASSES = (
-    "moodle:Moodle",
+    "moodle.files:Moodle",
     "blackboard:Blackboard",
     "brightspace:Brightspace",
     "gradescope.files:Gradescope",

@@ -60,6 +60,7 @@ if TYPE_CHECKING:
     import grader.tutor.release
     import grader.tutor.repairs
     import grader.tutor.revisions
+    import grader.tutor.rosters
     import grader.tutor.safekeeping.backup
     import grader.tutor.safekeeping.privacy
     import grader.tutor.safekeeping.restore
@@ -118,6 +119,7 @@ class OpenCourse:
         return OpenAssignment(self.folder, self.book, self.folder.assignment(name), self.who)
 
     accommodate = grader.tutor.extensions.accommodate
+    import_roster = grader.tutor.rosters.import_roster
     codes_table = _of_course(grader.lms.delivery.codes.codes_table)
     back_up = _of_course(grader.tutor.safekeeping.backup.back_up)
     export_student = _of_course(grader.tutor.safekeeping.privacy.export_student)

@@ -10,7 +10,7 @@ import pytest
 from grader.course.bundled import PACKAGE
 
 TOY = """
-from grader.lms.systems.moodle import Moodle
+from grader.lms.systems.moodle.files import Moodle
 
 class Toy(Moodle):
     name, title = "toy", "Toy"

@@ -177,10 +177,12 @@ FILE is a CSV or XLSX table with the columns id,name,email, or an export from
 @click.option("--add", is_flag=True, help="FILE is only part of the class: nobody leaves.")
 @click.option("--dry-run", is_flag=True, help="Show who would join and leave, and change nothing.")
 @click.option("--id-column", metavar="TITLE", help="Read a plain table, with its ids here.")
+@click.option("--for", "name", metavar="ASSIGNMENT", help="FILE is its Moodle grading worksheet.")
 @options.encoding
-def roster(file: Path | None, add: bool, dry_run: bool, id_column: str | None) -> None:
+def roster(
+    file: Path | None, add: bool, dry_run: bool, id_column: str | None, name: str | None
+) -> None:
     from grader.gradebook.students import list_students
-    from grader.lms.intake.roster import import_roster
 
     with open_course() as course:
         if file is None:
@@ -189,8 +191,13 @@ def roster(file: Path | None, add: bool, dry_run: bool, id_column: str | None) -
             ]
             print_table(["id", "name", "email", "section"], rows)
             return
-        report = import_roster(
-            course.book, read_bytes(file), file.name, add=add, dry_run=dry_run, id_column=id_column
+        report = course.import_roster(
+            read_bytes(file),
+            file.name,
+            add=add,
+            dry_run=dry_run,
+            id_column=id_column,
+            assignment=name,
         )
     for line in report.lines():
         say(line)

@@ -5,7 +5,7 @@ values and solutions appear only once solutions are released.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -62,8 +62,14 @@ class _Shown:
     rubrics: Mapping[str, Sequence[RubricItem]] | None = None
 
 
-def feedback_html(course: Course, book: Gradebook, assignment: Assignment, student_id: str) -> str:
-    return _page(course, book, assignment, student_mark(course, book, assignment, student_id))
+def feedback_html(
+    course: Course, book: Gradebook, assignment: Assignment, student_id: str, heading: str = ""
+) -> str:
+    """`heading` stands for the student's name and id, on a page that is shared or anonymous."""
+    mark = student_mark(course, book, assignment, student_id)
+    return _page(
+        course, book, assignment, replace(mark, student=heading, name="") if heading else mark
+    )
 
 
 def feedback_body(

@@ -58,7 +58,7 @@ def _own_due(policy: Policy, decided: Decided, student: str) -> datetime | None:
         due = Span.parse(extra).after(due, policy.zone)
     # The LMS's due time may already hold the accommodation, so the two are never added.
     if in_lms := decided.value(student, "lms-due"):
-        pulled = datetime.fromisoformat(in_lms)
+        pulled = policy.place(datetime.fromisoformat(in_lms))
         due = max(due, pulled) if due else pulled
         if not policy.due_at and (extra := decided.value(student, "accommodation")):
             due = Span.parse(extra).after(due, policy.zone)

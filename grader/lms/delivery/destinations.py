@@ -9,8 +9,7 @@ from grader.gradebook import lms_lists
 from grader.gradebook.book import Gradebook
 from grader.gradebook.delivery import save_setting, setting
 from grader.gradebook.uploads import assignments_in_an_lms
-from grader.lms.intake import class_lists
-from grader.lms.intake.arrivals import upload_keys
+from grader.lms.intake import class_lists, worksheets
 from grader.lms.intake.class_lists import MatchedList
 from grader.lms.intake.matching import distinct_people, match_people
 from grader.lms.model import ClassList, GradeColumn, Lms
@@ -27,63 +26,56 @@ def given_list(book: Gradebook, assignment: str, lms: Lms, data: bytes, source: 
             f"Give --into the file that {lms.title} exports, as it came."
         )
     people = distinct_people(listing)
-    students = match_people(listing, people, class_lists.load_lookup(book))
-    joined = {student: person for student, person in zip(students, people, strict=True) if student}
-    if not joined:
-        raise GraderError(f"Nobody in {source} is in this class. Is it from another course?")
-    keys = upload_keys(book, assignment, lms.name)
-    is_other = listing.per_assignment and keys.isdisjoint(person.key for person in people)
-    if is_other and lms_lists.list_with_keys(book, lms.name, keys) is not None:
-        raise GraderError(
-            f"{source} is the worksheet of another {lms.title} assignment than the one that "
-            f"the work of {assignment} came from. Download that assignment's worksheet."
-        )
-    return MatchedList(listing, joined)
+    if listing.anonymous:
+        matched = class_lists.join_anonymous(book, listing)
+    else:
+        students = match_people(listing, people, class_lists.load_lookup(book))
+        joined = {one: person for one, person in zip(students, people, strict=True) if one}
+        if not joined:
+            raise GraderError(f"Nobody in {source} is in this class. Is it from another course?")
+        matched = MatchedList(listing, joined)
+    if listing.per_assignment:
+        worksheets.check_can_be_of(book, assignment, matched)
+    return matched
 
 
 def stored_list(book: Gradebook, assignment: str, lms: Lms) -> MatchedList:
     """What `grader roster` kept: the assignment's own worksheet, or else the gradebook."""
-    found = _own_worksheet(book, assignment, lms)
+    found = worksheets.owners(book, lms).get(assignment)
     if found is None:
         found = next(iter(lms_lists.list_ids(book, lms.name, per_assignment=False)), None)
     if found is None:
-        found = _unclaimed_worksheet(book, lms)
-    if found is None:
         raise GraderError(
-            f"No {lms.title} export is stored for {assignment}. Give one with --into FILE."
+            f"No {lms.title} export is known to be that of {assignment}. Give one with --into FILE."
         )
     return class_lists.load_list(book, found)
 
 
-def stored_worksheet(book: Gradebook, assignment: str, lms: Lms) -> MatchedList:
-    found = _own_worksheet(book, assignment, lms) or _unclaimed_worksheet(book, lms)
-    if found is None:
+def worksheet_for_handouts(book: Gradebook, assignment: str, lms: Lms) -> tuple[MatchedList, bool]:
+    """Its own, or else the one that is nobody's yet; and whether that is a guess."""
+    if own := worksheets.owners(book, lms).get(assignment):
+        return class_lists.load_list(book, own), False
+    others = (name for name in assignments_in_an_lms(book) if name != assignment)
+    guessed = {int(setting(book, name, f"{lms.name}.guessed worksheet") or 0) for name in others}
+    free = worksheets.untied(book, lms) - guessed
+    if len(free) != 1:
         raise GraderError(
             f"No {lms.title} grading worksheet is stored for {assignment}. Download the "
             "assignment's worksheet and give it with --into FILE."
         )
-    return class_lists.load_list(book, found)
+    return class_lists.load_list(book, free.pop()), True
 
 
-def claim_worksheet(book: Gradebook, assignment: str, matched: MatchedList) -> None:
-    """Remember that a worksheet is this assignment's."""
+def claim_worksheet(
+    book: Gradebook, assignment: str, matched: MatchedList, *, guessed: bool = False
+) -> None:
+    """Remember that a worksheet is this assignment's. No mark follows a guess."""
     if matched.listing.per_assignment:
-        list_id = class_lists.save_list(book, matched)
-        save_setting(book, assignment, f"{matched.listing.lms}.worksheet", str(list_id))
-
-
-def _own_worksheet(book: Gradebook, assignment: str, lms: Lms) -> int | None:
-    by_work = lms_lists.list_with_keys(book, lms.name, upload_keys(book, assignment, lms.name))
-    claimed = int(setting(book, assignment, f"{lms.name}.worksheet") or 0)
-    stored = lms_lists.list_ids(book, lms.name, per_assignment=True)
-    return by_work or (claimed if claimed in stored else None)
-
-
-def _unclaimed_worksheet(book: Gradebook, lms: Lms) -> int | None:
-    """The one stored worksheet that belongs to no assignment yet."""
-    claimed = {_own_worksheet(book, name, lms) for name in assignments_in_an_lms(book)}
-    free = set(lms_lists.list_ids(book, lms.name, per_assignment=True)) - claimed
-    return free.pop() if len(free) == 1 else None
+        lms, list_id = matched.listing.lms, class_lists.save_list(book, matched)
+        if guessed:
+            save_setting(book, assignment, f"{lms}.guessed worksheet", str(list_id))
+        else:
+            worksheets.tie(book, assignment, lms, list_id)
 
 
 def choose_column(

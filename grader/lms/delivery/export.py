@@ -66,16 +66,21 @@ def export_marks(
     lms: str,
     options: ExportOptions | None = None,
 ) -> Export:
-    """`lms` is one of EXPORT_FORMATS. Nothing is written or recorded."""
+    """`lms` is one of EXPORT_FORMATS. No file is written, and no export recorded."""
     options = options or ExportOptions()
     if lms not in EXPORT_FORMATS:
         raise GraderError(f"There is no export for {lms!r}. Choose from {some(EXPORT_FORMATS)}.")
     if options.out_of is not None and not 0 < options.out_of <= MAX_POINTS:
         raise GraderError(f"--out-of takes a number of points above 0, up to {MAX_POINTS:,}.")
-    final = final_marks(course, book, assignment, options)
+    given = None
+    if options.into is not None and lms not in TABLES:
+        given = destinations.given_list(
+            book, assignment.name, SYSTEMS[lms], options.into, options.into_name
+        )
+    final = final_marks(course, book, assignment, options, given)
     if lms in TABLES:
         return _table(book, assignment, lms, final, options)
-    return _import_file(book, assignment, SYSTEMS[lms], final, options)
+    return _import_file(book, assignment, SYSTEMS[lms], final, options, given)
 
 
 def _table(
@@ -116,18 +121,18 @@ def _table(
 
 
 def _import_file(
-    book: Gradebook, assignment: Assignment, lms: Lms, final: FinalMarks, options: ExportOptions
+    book: Gradebook,
+    assignment: Assignment,
+    lms: Lms,
+    final: FinalMarks,
+    options: ExportOptions,
+    given: MatchedList | None,
 ) -> Export:
     if options.comments and not lms.imports_comments:
         raise GraderError(
             f"{lms.title} imports no comments with marks. Use `grader return-feedback`."
         )
-    if options.into is None:
-        matched = destinations.stored_list(book, assignment.name, lms)
-    else:
-        matched = destinations.given_list(
-            book, assignment.name, lms, options.into, options.into_name
-        )
+    matched = given or destinations.stored_list(book, assignment.name, lms)
     listing, column = matched.listing, _column(book, assignment, lms, matched, final, options)
     assert column.points
     export = Export(
@@ -146,7 +151,13 @@ def _import_file(
         else:
             fate = f"Check that {lms.title} keeps the excess"
         export.notes.append(f"Above full marks with their bonus: {some(above)}. {fate}.")
-    if absent := [student for student in scores if student not in matched.people]:
+    absent = [student for student in scores if student not in matched.people]
+    if absent and listing.anonymous:
+        export.notes.append(
+            f"Left out, because only their work could say which row of {listing.source} is theirs: "
+            f"{count(len(absent), 'student')}. Enter those marks in {lms.title}."
+        )
+    elif absent:
         export.notes.append(
             f"Marked, but left out because {listing.source} has no row for them: {some(absent)}. "
             "Give a newer export with --into."
@@ -171,7 +182,13 @@ def _import_file(
             for student in export.cells
         )
         grades = [replace(grade, comment=text) for grade, text in zip(grades, texts, strict=True)]
-    export.data = lms.import_file(listing, column, grades)
+    zone = assignment.config.policy.stated_zone
+    export.data = lms.import_file(replace(listing, zone=zone), column, grades)
+    if locked := [grade.person.name or grade.person.key for grade in grades if grade.person.locked]:
+        export.notes.append(
+            f"{listing.source} says that the marks of {some(locked)} cannot be changed, so "
+            f"{lms.title} will skip them. Unlock them, or remove their overrides, in its gradebook."
+        )
     export.summary = _summary(len(grades), column, listing.source, final.possible)
     if any(final.marks[student].mark.lateness.percent for student in export.cells):
         export.notes.append(f"Late penalties are already taken, so {lms.title} must deduct none.")

@@ -12,10 +12,9 @@ from grader.formats.zips import zip_bytes
 from grader.gradebook.book import Gradebook
 from grader.gradebook.delivery import delivered, record_delivery
 from grader.gradebook.groups import is_group
-from grader.lms.delivery import destinations
+from grader.lms.delivery import addresses, destinations
 from grader.lms.delivery.final_marks import FinalMark, Selection, feedback_text, final_marks
 from grader.lms.delivery.handouts import each_handout, enrolled_ids, files_digest
-from grader.lms.intake.arrivals import return_addresses
 from grader.lms.intake.class_lists import MatchedList
 from grader.lms.model import Feedback
 from grader.lms.registry import SYSTEMS, TAKE_FEEDBACK
@@ -33,6 +32,7 @@ class ZipForLms:
     already_served: int = 0
     notes: list[str] = field(default_factory=list)
     worksheet: MatchedList | None = None
+    is_guess: bool = False
 
     @property
     def data(self) -> bytes:
@@ -42,7 +42,9 @@ class ZipForLms:
         with book.transaction():
             record_delivery(book, self.assignment, self.channel, self.served)
             if self.worksheet:
-                destinations.claim_worksheet(book, self.assignment, self.worksheet)
+                destinations.claim_worksheet(
+                    book, self.assignment, self.worksheet, guessed=self.is_guess
+                )
 
 
 def zip_handouts(
@@ -57,8 +59,9 @@ def zip_handouts(
 ) -> ZipForLms:
     """For those who lack today's handout. `into` is the grading worksheet and its name."""
     students, lms = enrolled_ids(book), SYSTEMS[lms_name]
+    is_guess = False
     if into is None:
-        worksheet = destinations.stored_worksheet(book, assignment.name, lms)
+        worksheet, is_guess = destinations.worksheet_for_handouts(book, assignment.name, lms)
     else:
         worksheet = destinations.given_list(book, assignment.name, lms, *into)
     if not worksheet.listing.per_assignment:
@@ -66,19 +69,24 @@ def zip_handouts(
             f"{worksheet.listing.source} is {lms.title}'s gradebook, which has no participant "
             "numbers. Give the assignment's grading worksheet."
         )
-    zipped = ZipForLms(assignment.name, f"{lms.name} handout", worksheet=worksheet)
+    zipped = ZipForLms(
+        assignment.name, f"{lms.name} handout", worksheet=worksheet, is_guess=is_guess
+    )
     zipped.notes += worksheet.listing.notes
+    if is_guess:
+        zipped.notes.append(f"{worksheet.listing.source} is taken for this assignment's worksheet.")
     sent = {} if everyone else delivered(book, assignment.name, zipped.channel)
-    listed = [student for student in students if student in worksheet.people]
+    folders = addresses.for_handouts(book, assignment.name, worksheet, zipped.notes)
+    listed = [student for student in students if student in folders]
     for student, files in each_handout(course, book, assignment, listed, progress):
         person = worksheet.people[student]
-        version = digest(person.key, files_digest(files))
+        key = folders[student] if lms.group_of(person) else person.key
+        version = digest(key, files_digest(files))
         if sent.get(student) == version:
             zipped.already_served += 1
             continue
         zipped.served[student] = version
-        folder = lms.handout_folder(person)
-        zipped.files |= {f"{folder}/{name}": content for name, content in files.items()}
+        zipped.files |= {f"{folders[student]}/{name}": content for name, content in files.items()}
     if absent := [student for student in students if student not in worksheet.people]:
         zipped.notes.append(
             f"Not served, because {worksheet.listing.source} has no row for them: {some(absent)}. "
@@ -106,24 +114,36 @@ def zip_feedback(
     final = final_marks(course, book, assignment, selection)
     zipped = ZipForLms(assignment.name, f"{lms.name} feedback", notes=final.notes)
     sent = {} if everyone else delivered(book, assignment.name, zipped.channel)
-    addresses = return_addresses(book, assignment.name, lms.name)
     worked = {student: one for student, one in final.marks.items() if one.mark.attempt}
-    for done, (student, one) in enumerate(worked.items(), start=1):
-        if student in addresses:
-            feedback = feedback_for(course, book, assignment, one, selection)
-            name, content = lms.feedback_file(addresses[student], feedback)
-            if sent.get(student) == (version := digest(name, content)):
-                zipped.already_served += 1
-            else:
-                zipped.files[name], zipped.served[student] = content, version
-        progress(done, len(worked))
-    unreached = [student for student in worked if student not in addresses]
-    if unreached and not addresses:
+    routes = addresses.for_feedback(book, assignment.name, lms)
+    if worked and not routes:
         raise GraderError(
             f"No work for {assignment.name} came from a {lms.title} download, and feedback is "
             "addressed by the names in it. Run `grader grade` on that download first."
         )
-    if unreached:
+    readers: dict[addresses.Route, list[str]] = {}
+    for student in filter(routes.__contains__, final.marks):
+        readers.setdefault(routes[student], []).append(student)
+    for done, (route, students) in enumerate(readers.items(), start=1):
+        progress(done, len(readers))
+        first, *others = (final.marks[student] for student in students)
+        if not first.mark.attempt:
+            continue
+        if any((one.earned, one.mark.parts) != (first.earned, first.mark.parts) for one in others):
+            zipped.notes.append(
+                f"Not sent to {route.heading}, whose members would share one page but have "
+                "different marks. Use `grader export --comments`."
+            )
+            continue
+        feedback = feedback_for(course, book, assignment, first, selection, route.heading)
+        name, content = lms.feedback_file(route.address, feedback)
+        version = digest(name, content)
+        if all(sent.get(student) == version for student in students):
+            zipped.already_served += len(students)
+        else:
+            zipped.files[name] = content
+            zipped.served |= dict.fromkeys(students, version)
+    if unreached := [student for student in worked if student not in routes]:
         partners = any(is_group(worked[student].mark.owner) for student in unreached)
         zipped.notes.append(
             f"Not reached, with no file of their own in {lms.title}'s download"
@@ -135,11 +155,16 @@ def zip_feedback(
 
 
 def feedback_for(
-    course: Course, book: Gradebook, assignment: Assignment, final: FinalMark, selection: Selection
+    course: Course,
+    book: Gradebook,
+    assignment: Assignment,
+    final: FinalMark,
+    selection: Selection,
+    heading: str = "",
 ) -> Feedback:
     from grader.documents.pages.feedback import feedback_html
 
     return Feedback(
-        feedback_html(course, book, assignment, final.mark.student),
+        feedback_html(course, book, assignment, final.mark.student, heading),
         feedback_text(assignment, final, auto_only=selection.auto_only),
     )

@@ -13,7 +13,9 @@ from grader.gradebook.dealing import check_sections
 from grader.gradebook.marks.changes import catch_up
 from grader.gradebook.marks.derive import class_marks
 from grader.gradebook.marks.model import StudentMark
+from grader.lms.intake.class_lists import MatchedList
 from grader.lms.intake.held import waiting
+from grader.lms.intake.stated_times import heed_worksheets
 
 
 @dataclass(frozen=True)
@@ -48,11 +50,17 @@ class FinalMarks:
 
 
 def final_marks(
-    course: Course, book: Gradebook, assignment: Assignment, selection: Selection
+    course: Course,
+    book: Gradebook,
+    assignment: Assignment,
+    selection: Selection,
+    given: MatchedList | None = None,
 ) -> FinalMarks:
-    """Refuses, saying who and why, while anyone is unfinished."""
+    """Refuses, saying who and why, while anyone is unfinished. `given` is the list that they
+    are to go into, if the tutor has just given it."""
     check_sections(book, assignment)
     catch_up(course, book, assignment)
+    heeded = heed_worksheets(course, book, assignment, given)
     marks = class_marks(course, book, assignment)
     if not marks:
         raise GraderError("The class is empty. Import it first with `grader roster FILE`.")
@@ -78,9 +86,13 @@ def final_marks(
         elif not possible:
             unfinished[mark.student] = f"their questions have no {'autograded ' * auto_only}points"
             continue
+        elif mark.student in heeded.doubts:
+            unfinished[mark.student] = heeded.doubts[mark.student]
+            continue
         final.marks[mark.student] = FinalMark(mark, earned, possible or final.possible)
     if unfinished and not selection.partial:
         raise GraderError(_refusal(unfinished, auto_only))
+    final.notes += heeded.lines()
     if unfinished:
         final.notes.append(f"Left out as unfinished: {some(list(unfinished))}.")
     if missing:

@@ -94,10 +94,6 @@ def stored_stamps(book: Gradebook, assignment: str, lms: str) -> dict[tuple[str,
     return {(row["key"], row["stamp"]): get_attempt(book, row["attempt"]) for row in rows}
 
 
-def upload_keys(book: Gradebook, assignment: str, lms: str) -> set[str]:
-    return {row["key"] for row in uploads.uploads_from(book, assignment, lms)}
-
-
 def return_addresses(book: Gradebook, assignment: str, lms: str) -> dict[str, str]:
     """By student, the name that their latest upload had in this LMS's download."""
     rows = uploads.uploads_from(book, assignment, lms)

@@ -2,14 +2,16 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 from grader.gradebook import lms_lists
 from grader.gradebook.book import Gradebook
 from grader.gradebook.groups import list_groups
 from grader.gradebook.students import all_aliases, list_students
+from grader.gradebook.uploads import addresses_used
 from grader.lms.lookup import StudentLookup
 from grader.lms.model import ClassList, GradeColumn, Person
+from grader.lms.registry import SYSTEMS
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,10 @@ def save_list(book: Gradebook, matched: MatchedList, *, merge: bool = False) -> 
             list_id = earlier
             empty = not merge and not listing.per_assignment
             lms_lists.update_list(book, list_id, *described, empty=empty)
+        if listing.anonymous:
+            for person in listing.people:
+                lms_lists.save_anonymous(book, list_id, person.key, json.dumps(asdict(person)))
+            return list_id
         for student, person in matched.people.items():
             lms_lists.save_person(book, list_id, student, person.key, json.dumps(asdict(person)))
     return list_id
@@ -49,12 +55,30 @@ def _earlier_copy(book: Gradebook, listing: ClassList) -> int | None:
 
 def load_list(book: Gradebook, list_id: int) -> MatchedList:
     stored, rows = lms_lists.get_list(book, list_id)
-    people = {student: Person(**json.loads(person)) for student, person in rows}
+    people = {student: stored_person(person) for student, person in rows}
     columns = [GradeColumn(**column) for column in json.loads(stored["columns"])]
     per_assignment = bool(stored["per_assignment"])
+    hidden = [stored_person(row["person"]) for row in lms_lists.anonymous_rows(book, list_id)]
     listing = ClassList(
         stored["lms"], stored["source"], [*people.values()], columns, per_assignment
     )
+    if hidden and not people:
+        return join_anonymous(book, replace(listing, people=hidden, anonymous=True))
+    return MatchedList(listing, people)
+
+
+def stored_person(text: str) -> Person:
+    return Person(**json.loads(text))
+
+
+def join_anonymous(book: Gradebook, listing: ClassList) -> MatchedList:
+    """A row is the student's to whom its work was given."""
+    lms, by_key = SYSTEMS[listing.lms], {person.key: person for person in listing.people}
+    people = {
+        student: by_key[key]
+        for student, key, address in addresses_used(book, lms.name)
+        if key in by_key and lms.is_own_address(address, by_key[key])
+    }
     return MatchedList(listing, people)
 
 
@@ -67,10 +91,12 @@ def load_lookup(book: Gradebook, assignment: str | None = None) -> StudentLookup
         for system, alias in aliases.items():
             lookup.add(student_id, system, alias)
     for lms, student_id, key, stored in lms_lists.everyone_listed(book):
-        person = json.loads(stored)
+        person = stored_person(stored)
         lookup.add(student_id, lms, key)
-        lookup.add_name(student_id, person["name"])
-        lookup.cells[lms, key] = person["cells"]
+        lookup.add_name(student_id, person.name)
+        lookup.participants[lms, key], lookup.holders[lms, key] = person, student_id
+    for lms, key, stored in lms_lists.anonymous_rows(book):
+        lookup.participants[lms, key] = stored_person(stored)
     if assignment is not None:
         lookup.expected_files = {f"{assignment}.ipynb", f"{assignment}.py"}
         lookup.groups = {g: tuple(ids) for g, ids in list_groups(book, assignment).items()}

@@ -26,7 +26,8 @@ def set_lms_due_times(
     with changing(course, book, assignment, who, why, list(dues)) as moved:
         decided = Decided.load(book, assignment.name)
         for student, due in dues.items():
-            value = to_text(due) if due else None
+            # A time without a zone is kept so, and is read in whichever zone the policy has.
+            value = (to_text(due) if due.tzinfo else due.isoformat()) if due else None
             if value != decided.value(student, "lms-due"):
                 decide(book, assignment.name, "lms-due", value, owner=student, who=who, why=why)
     return moved

@@ -8,6 +8,7 @@ from grader.gradebook.book import Gradebook
 from grader.gradebook.students import Student, list_students, save_students, set_alias
 from grader.lms.intake.class_lists import MatchedList, load_lookup, save_list
 from grader.lms.intake.matching import distinct_people, match_people, new_id
+from grader.lms.intake.worksheets import check_can_be_of, tie
 from grader.lms.lookup import ID, USERNAME
 from grader.lms.model import ClassList, Person
 from grader.lms.recognise import read_class_list
@@ -24,8 +25,16 @@ class RosterReport:
     left: list[Student] = field(default_factory=list)
     changed: list[Student] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    anonymous: int = 0
+    """How many rows a list has that names nobody."""
+    worksheet: int | None = None
+    """The stored list, if it is one assignment's."""
 
     def lines(self) -> list[str]:
+        if self.anonymous:
+            rows = count(self.anonymous, "anonymous participant")
+            title = SYSTEMS[self.lms].title
+            return [f"{self.source} ({title} list): {rows}. The class is unchanged.", *self.notes]
         lines = [
             f"{self.source} ({SYSTEMS[self.lms].title} list): {count(self.enrolled, 'student')} "
             f"enrolled; {len(self.joined)} joined, {len(self.left)} left, "
@@ -51,10 +60,37 @@ def import_roster(
     add: bool = False,
     dry_run: bool = False,
     id_column: str | None = None,
+    assignment: str | None = None,
 ) -> RosterReport:
-    """Make the class that of a roster file; with `add`, nobody leaves. All or nothing."""
+    """Make the class that of a roster file; with `add`, nobody leaves. All or nothing.
+    `assignment` says whose grading worksheet it is."""
     listing = read_class_list(data, source, id_column=id_column)
-    return apply_class_list(book, listing, add=add, dry_run=dry_run)
+    if assignment and not listing.per_assignment:
+        raise GraderError(f"{source} is no assignment's grading worksheet. Leave out --for.")
+    with book.transaction():
+        if assignment:
+            check_can_be_of(book, assignment, MatchedList(listing, {}))
+        if listing.anonymous:
+            report = _keep_anonymous(book, listing, dry_run)
+        else:
+            report = apply_class_list(book, listing, add=add, dry_run=dry_run)
+        if assignment and report.worksheet:
+            tie(book, assignment, listing.lms, report.worksheet)
+    return report
+
+
+def _keep_anonymous(book: Gradebook, listing: ClassList, dry_run: bool) -> RosterReport:
+    if not (enrolled := len(list_students(book))):
+        raise GraderError(
+            f"{listing.source} is anonymous, so it cannot be the class. First give `grader roster` "
+            "the gradebook's export or a table of id,name,email."
+        )
+    rows = len(distinct_people(listing))
+    stored = None if dry_run else save_list(book, MatchedList(listing, {}))
+    notes = [*listing.notes]
+    return RosterReport(
+        listing.source, listing.lms, enrolled, notes=notes, anonymous=rows, worksheet=stored
+    )
 
 
 def apply_class_list(
@@ -74,7 +110,8 @@ def apply_class_list(
             save_students(book, after.values())
             _save_aliases(book, listing, people)
             if SYSTEMS[listing.lms].imports_marks:
-                save_list(book, MatchedList(listing, people), merge=add)
+                stored = save_list(book, MatchedList(listing, people), merge=add)
+                report.worksheet = stored if listing.per_assignment else None
     return report
 
 
@@ -108,6 +145,11 @@ def _identify(book: Gradebook, listing: ClassList, report: RosterReport) -> dict
         report.notes.append(
             f"No institutional id is given for {some(without)}, so that is the id that they type."
         )
+        if listing.per_assignment and len(without) == len(people):
+            report.notes.append(
+                "An id never changes. To have ID numbers instead, start the course from the "
+                "gradebook's export, which has them."
+            )
     return people
 
 

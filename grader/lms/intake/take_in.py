@@ -25,7 +25,8 @@ from grader.lms.intake.arrivals import (
     read_upload,
     store_arrival,
 )
-from grader.lms.intake.class_lists import load_lookup
+from grader.lms.intake.stated_times import heed_worksheets
+from grader.lms.intake.worksheets import lookup_for_download, tie
 from grader.lms.intake.wrong_assignment import of_this_assignment
 from grader.lms.model import Upload
 from grader.lms.recognise import read_download
@@ -84,7 +85,7 @@ def take_in(
     ignore_stamps: bool = False,
 ) -> IntakeReport:
     """Store the work in a folder, zip or file. `source` names it, if its path does not."""
-    lookup = load_lookup(book, assignment.name)
+    lookup = lookup_for_download(book, assignment.name)
     if not lookup.names:
         raise GraderError("The class is empty. Import it first with `grader roster FILE`.")
     if course.root.resolve().is_relative_to(path.resolve()):
@@ -115,6 +116,9 @@ def take_in(
             lambda done: progress(done, len(uploads)),
             ignore_stamps=ignore_stamps,
         )
+    if worksheet := next((upload.worksheet for upload in uploads if upload.worksheet), None):
+        tie(book, assignment.name, lms.name, worksheet)
+    report.notes += heed_worksheets(course, book, assignment).lines()
     return report
 
 
@@ -163,6 +167,8 @@ def _admit_one(
     problem = upload.problem
     if len({owner_of(book, name, student) for student in upload.students}) > 1:
         problem = f"is from {' and '.join(upload.students)}, who are not one group here"
+        if upload.worksheet:
+            problem += f". Give the worksheet to `grader groups {name} FILE` and grade again"
     if not problem and is_superseded(book, name, arrival):
         problem = (
             f"was uploaded before the work of {upload.students[0]} that is already stored. "

@@ -1,0 +1,1 @@
+"""Moodle, by the files that it gives and takes."""
