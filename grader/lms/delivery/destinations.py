@@ -6,9 +6,11 @@ from grader.course.assignment import Assignment
 from grader.errors import GraderError
 from grader.formats.tables import column_key
 from grader.gradebook import lms_lists
+from grader.gradebook.attempts import attempts_by_owner
 from grader.gradebook.book import Gradebook
 from grader.gradebook.delivery import save_setting, setting
-from grader.gradebook.uploads import assignments_in_an_lms
+from grader.gradebook.groups import owners_by_student
+from grader.gradebook.uploads import assignments_in_an_lms, assignments_with_work
 from grader.lms.intake import class_lists, worksheets
 from grader.lms.intake.class_lists import MatchedList
 from grader.lms.intake.matching import distinct_people, match_people
@@ -49,6 +51,23 @@ def stored_list(book: Gradebook, assignment: str, lms: Lms) -> MatchedList:
             f"No {lms.title} export is known to be that of {assignment}. Give one with --into FILE."
         )
     return class_lists.load_list(book, found)
+
+
+def only_worksheet(book: Gradebook, assignment: str, lms: Lms) -> MatchedList | None:
+    """For work that came another way: the course's one list, if no other assignment has work
+    and it does not show that different students handed in."""
+    stored = lms_lists.list_ids(book, lms.name, per_assignment=True)
+    if len(stored) != 1 or lms_lists.list_ids(book, lms.name, per_assignment=False):
+        return None
+    if worksheets.owners(book, lms) or assignments_with_work(book) != [assignment]:
+        return None
+    matched = class_lists.load_list(book, stored[0])
+    listed = {one for one, person in matched.people.items() if lms.timing(person).submitted_at}
+    attempts = attempts_by_owner(book, assignment)
+    worked = {
+        one for one, owner in owners_by_student(book, assignment).items() if owner in attempts
+    }
+    return None if listed and listed != worked else matched
 
 
 def worksheet_for_handouts(book: Gradebook, assignment: str, lms: Lms) -> tuple[MatchedList, bool]:

@@ -77,6 +77,8 @@ def export_marks(
         given = destinations.given_list(
             book, assignment.name, SYSTEMS[lms], options.into, options.into_name
         )
+    elif lms not in TABLES:
+        given = destinations.only_worksheet(book, assignment.name, SYSTEMS[lms])
     final = final_marks(course, book, assignment, options, given)
     if lms in TABLES:
         return _table(book, assignment, lms, final, options)

@@ -76,6 +76,11 @@ def test_an_only_column_is_not_guessed_and_an_old_guess_is_not_kept(graded):
     assert graded.export("canvas")[0][5] == "Quiz (70)"
 
 
+def test_a_worksheet_that_the_work_does_not_bear_out_is_not_used(graded):
+    graded.roster(school.moodle_worksheet({LATE: school.DUE}))
+    assert "--into FILE" in graded.refused_export("moodle")
+
+
 def test_blackboard_in_french(graded):
     english = school.blackboard_export().decode("utf-16")
     titles = [
