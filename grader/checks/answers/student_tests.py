@@ -64,7 +64,7 @@ class StudentTests(AnswerType):
             try:
                 if test.trouble:
                     raise CannotFollow
-                if failed := first_failure(test.steps, self._made(self.right, variant)):
+                if failed := first_failure(test.steps, self._made(self.right, variant), True):
                     return self._rejects_right(test, failed), None
                 usable.append(test)
             except CannotFollow:

@@ -116,6 +116,7 @@ BODIES = [
     "n = 0\nfor x in f([2, 2, 1]):\n    if x == 2:\n        n += 1\nassert n == 2",
     "assert {x for x in f([2, 1]) if x > 1} == {2}\nassert [0 for _ in f([1, 1])] == [0, 0]",
     "for n in range(3):\n    if n:\n        xs = [n] * n\n        assert f(xs) == [n] * n",
+    "xs = [2, 1]\nf(xs)\nif xs != [2, 1]:\n    raise AssertionError",
     "import random\nxs = random.sample(range(99), 20)\nassert f(xs + xs) == sorted(xs * 2)",
 ]
 
@@ -131,6 +132,14 @@ def test_the_verdict_is_that_of_really_running_the_test(body):
         assert verdict.status != "needs-review", verdict
         assert verdict.credit == sum(on_faulty) / 4
         assert [f"#{at}" not in verdict.feedback for at in range(4)] == on_faulty
+
+
+def test_a_right_test_of_work_in_place_is_never_marked_wrong():
+    def status(check):
+        return judge(as_test(f"xs = [2, 1]\nf(xs)\n{check}"), [in_place, ranked]).status
+
+    assert status("assert xs[0] == 1") == "correct"
+    assert status("first = xs[0]\nassert first == 1") == "needs-review"
 
 
 def test_a_class_can_be_tested():

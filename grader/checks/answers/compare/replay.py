@@ -13,6 +13,7 @@ import numpy as np
 
 from grader.checks.probes.objects import is_library
 from grader.checks.probes.recording.steps import OPERATORS, TYPES, UNDER_TEST, CannotFollow
+from grader.checks.probes.watching.arguments import is_unchanged
 
 _IDENTITY = re.compile(r" at 0x[0-9a-fA-F]+>|<class '\w+\.")
 """Text like this tells versions apart by their names, and not by what they do."""
@@ -27,7 +28,7 @@ class Failed:
     """The class of the exception. Its message might give the solution's result away."""
 
 
-def first_failure(steps: Any, version: Any) -> Failed | None:
+def first_failure(steps: Any, version: Any, is_right: bool = False) -> Failed | None:
     """Raises `CannotFollow`."""
     player = _Player(version)
     try:
@@ -37,6 +38,9 @@ def first_failure(steps: Any, version: Any) -> Failed | None:
     except MemoryError:
         raise CannotFollow from None
     except Exception as error:
+        # The test may have read its own list after the call, and so recorded the old contents.
+        if is_right and not all(is_unchanged(*pair) for pair in player.lent):
+            raise CannotFollow from None
         return Failed(player.place, type(error).__name__)
     return None
 
@@ -48,6 +52,8 @@ class _Stop(BaseException):
 class _Player:
     def __init__(self, version: Any) -> None:
         self.place: Any = None
+        self.lent: list[tuple[Any, Any]] = []
+        """Each container that the test passed in, as it is and as it was."""
         self._results: dict[int, Any] = {UNDER_TEST: version}
         self._caught: BaseException | None = None
 
@@ -82,6 +88,10 @@ class _Player:
 
     def _do_keep(self, place: Any, operand: Any) -> Any:
         return self._get(operand)
+
+    def _do_lend(self, place: Any, value: Any) -> Any:
+        self.lent.append((copy.deepcopy(value), value))
+        return self.lent[-1][0]
 
     def _do_call(self, place: Any, function: Any, args: Any, kwargs: Any) -> Any:
         return self._apply(self._get(function), args, kwargs)

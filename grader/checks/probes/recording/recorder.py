@@ -95,7 +95,8 @@ class Recorder:
 
     def compare(self, names: list[str], *operands: Any) -> Any:
         pairs = zip(names, operands, operands[1:], strict=False)
-        return self.join("And", *(partial(self.operate, *each) for each in pairs))
+        with self.claiming():
+            return self.join("And", *(partial(self.operate, *each) for each in pairs))
 
     def join(self, name: str, first: Callable[[], Any], *rest: Callable[[], Any]) -> Any:
         value = first()
@@ -131,7 +132,7 @@ class Recorder:
 
     @contextmanager
     def claiming(self) -> Iterator[None]:
-        """In an assert, a list that was passed to the code may since have been changed by it."""
+        """In a check, a list that was passed to the code may since have been changed by it."""
         was, self._is_claiming = self._is_claiming, True
         try:
             yield
@@ -297,7 +298,7 @@ class Recorder:
         if not _travels(value):
             raise CannotFollow
         if lend and type(value) in (list, dict, set):
-            number = self._add("keep", ["value", plain(value)]).number
+            number = self._add("lend", plain(value)).number
             self._lent[id(value)] = value, copy.deepcopy(value), number
             return ["result", number]
         return ["value", plain(value)]
