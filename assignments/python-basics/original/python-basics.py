@@ -1,7 +1,7 @@
 # %% [markdown]
 # # Python basics
 #
-# The printed worksheet's numbers. 7 points.
+# The printed worksheet's numbers. 13 points.
 #
 # Short exercises for a first programming course. Some ask for a whole program and some for a function. A few have rules on how you write them, which stand under the question's heading.
 #
@@ -15,7 +15,7 @@
 
 # %%
 #@title Set-up: run this cell first. There is nothing in it to edit.
-# grader-stamp: assignment=python-basics for=original revision=3af31d8b
+# grader-stamp: assignment=python-basics for=original revision=10681230
 def _worksheet_tools(answers, checks):
     # Taken afresh, in case an answer reuses one of these names.
     from builtins import all, bool, dict, eval, isinstance, len, list, print, str, tuple, type, zip
@@ -93,7 +93,7 @@ def _worksheet_tools(answers, checks):
         return run
 
     def answer_to(name):
-        return program_of(name) if name in ['tickets', 'report'] else answers.get(name)
+        return program_of(name) if name in ['admission', 'report'] else answers.get(name)
 
     def unfinished(x):
         if isinstance(x, type):
@@ -147,7 +147,7 @@ def _worksheet_tools(answers, checks):
 
 self_check, self_check_results = _worksheet_tools(globals(), {
     'ticket-desk': [
-        ('tickets', 'a program', 'True', 'output_of(tickets, "0\\n") == ["Children: 0", "Total: $0"]'),
+        ('admission', 'a program', 'True', 'output_of(admission, "0\\n") == ["Children: 0", "Total: $0"]'),
     ],
     'mark-report': [
         ('report', 'a program', 'True', ''),
@@ -160,6 +160,15 @@ self_check, self_check_results = _worksheet_tools(globals(), {
     ],
     'count-pairs': [
         ('count_pairs', 'a function', 'callable(x)', ''),
+    ],
+    'clock-arithmetic': [
+        ('Dial', 'set', 'True', '(Dial(1) + Dial(1)).hour == 2'),
+    ],
+    'ticket-numbers': [
+        ('tickets', 'set', 'True', 'next(tickets(1)) == 1'),
+    ],
+    'test-postage': [
+        ('test_postage', 'a function', 'callable(x)', ''),
     ],
 })
 
@@ -184,7 +193,7 @@ _save_data_files()
 # %% [markdown]
 # ## Question 1: The ticket desk (2 points)
 #
-# **Rule:** `tickets` is a program: all the code from here to the self-check, run from the top. It is tested on other input than yours.
+# **Rule:** `admission` is a program: all the code from here to the self-check, run from the top. It is tested on other input than yours.
 
 # %% [markdown]
 # At a museum, a child under 13 pays 9 dollars. Everyone else pays 15.
@@ -203,7 +212,7 @@ _save_data_files()
 #
 # Word the prompts of `input()` as you like. The lines that you print must match exactly.
 
-# %% otter={"tests": ["tickets"]}
+# %% otter={"tests": ["admission"]}
 ...
 
 # %% tags=["otter_ignore"]
@@ -304,3 +313,75 @@ def count_pairs(numbers):
 
 # %% tags=["otter_ignore"]
 self_check("count-pairs")
+
+# %% [markdown]
+# ## Question 6: Dials (2 points)
+
+# %% [markdown]
+# A dial shows the hours from 0 up to, but not including, 56. Then it starts again at 0.
+#
+# **Task.** Finish the class `Dial`.
+#
+# - `Dial(n).hour` is where the hand stands `n` hours after 0, for any whole number `n`.
+# - `a + b` is a new `Dial`, with the hand of `a` moved on by `b.hour`. It changes neither.
+# - `a == b` is `True` when both show the same hour, and otherwise `False`.
+
+# %% otter={"tests": ["Dial"]}
+class Dial:
+    def __init__(self, n):
+        self.hour = ...
+
+    def __add__(self, other):
+        ...
+
+    def __eq__(self, other):
+        ...
+
+# %% tags=["otter_ignore"]
+self_check("clock-arithmetic")
+
+# %% [markdown]
+# ## Question 7: Tickets (1 point)
+
+# %% [markdown]
+# A ticket machine counts upwards for ever, but leaves out every multiple of 13.
+#
+# **Task.** Write the generator `tickets(start)`, which yields the machine's numbers in order,
+# from `start` on. If `start` is a multiple of 13, it is left out too. Several machines may
+# run at once, each with its own count.
+
+# %% otter={"tests": ["tickets"]}
+def tickets(start):
+    ...
+
+# %% tags=["otter_ignore"]
+self_check("ticket-numbers")
+
+# %% [markdown]
+# ## Question 8: Test the postage (3 points)
+
+# %% [markdown]
+# `postage(grams)` gives the price of a letter in cents, from its weight in whole grams. Up to and
+# including 140 g, the price is 65. A heavier letter costs twice that. A weight of
+# nothing or less raises `ValueError`. Here is one right version.
+
+# %%
+def postage(grams):
+    if grams <= 0:
+        raise ValueError("a letter must weigh something")
+    return 65 if grams <= 140 else 2 * 65
+
+# %% [markdown]
+# **Task.** Write tests for it with `assert`, in `test_postage` and in any other functions whose
+# names start with `test_`. They must all pass on any right version. They are also run on some
+# faulty versions, and earn a share of the points for each one on which a test fails.
+#
+# To check for an error, make the call under `try`, write `except ValueError: pass`, and put
+# `assert False` under `else`.
+
+# %% otter={"tests": ["test_postage"]}
+def test_postage():
+    ...
+
+# %% tags=["otter_ignore"]
+self_check("test-postage")
