@@ -141,15 +141,27 @@ class Model(AnswerType):
                 raise _Unreadable("It should predict labels spelt as in the training data.")
             return np.fromiter((x if isinstance(x, str) else None for x in cells), dtype=object)
         numbers = as_floats(value)
-        widths = (1, 2) if takes == "chances" else (1,)
-        if numbers is None or numbers.ndim > 2 or numbers.size / len(truth) not in widths:
+        if numbers is not None and numbers.ndim == 2 and numbers.shape[1] > 1:
+            numbers = self._from_class_scores(numbers, truth)
+        if numbers is None or numbers.size != len(truth):
             raise _Unreadable("It should predict one number for each row.")
-        numbers = numbers.reshape(len(truth), -1)[:, -1]
+        numbers = numbers.ravel()
         if not np.isfinite(numbers).all():
             raise _Unreadable("Some of its predictions are NaN or infinite.")
         if takes == "labels" and not (truth % 1).any() and (numbers % 1).any():
             raise _Unreadable("It should predict a class for each row, and gives fractions.")
         return numbers
+
+    def _from_class_scores(self, scores: Any, truth: Any) -> Any:
+        """A network, or `predict_proba`, gives a column for each class."""
+        takes, classes = self.metric.takes, scores.shape[1]
+        if not np.isfinite(scores).all():
+            return scores
+        if takes == "chances" and classes == 2:
+            are_chances = np.allclose(scores.sum(axis=1), 1)
+            return scores[:, 1] if are_chances else scores[:, 1] - scores[:, 0]
+        is_numbered = takes == "labels" and set(truth) <= set(range(classes))
+        return scores.argmax(axis=1).astype(float) if is_numbered else scores
 
     def _agrees(self, got: Any, other: Observation, truth: Any) -> bool:
         try:

@@ -69,6 +69,10 @@ def _axes_in(thing: Any, depth: int = 0) -> list[Any] | None:
         return [thing.axes] if thing.axes else []
     if is_a(thing, "_BaseGrid"):
         return axes_of(thing.figure)
+    if is_a(thing, "PieContainer"):
+        thing = thing.wedges
+    if type(thing) is dict:
+        thing = list(thing.values())
     if isinstance(thing, np.ndarray) and thing.dtype == object:
         thing = list(thing.flat)
     if isinstance(thing, list | tuple) and depth < 3:

@@ -10,7 +10,9 @@ from typing import Any, Literal, get_args
 
 import numpy as np
 
-Kind = Literal["line", "points", "bars", "image", "slices", "rule", "shape"]
+from grader.checks.probes.box_plots import boxes_among
+
+Kind = Literal["line", "points", "bars", "image", "slices", "box", "rule", "shape"]
 _DAY = np.timedelta64(1, "D")
 
 
@@ -24,6 +26,7 @@ class Mark:
     | bars   | each bar's centre      | its length       |
     | image  | the array's shape      | its values, flat |
     | slices | 0, 1, 2...             | each one's share |
+    | box    | 0, 1, 2, 3, 4          | its five numbers |
     | rule   | the ends of a line that spans the axes, such as `axhline` draws |
     | shape  | the corners of anything else, such as a filled area             |
 
@@ -131,6 +134,10 @@ def _marks(axes: Any, artists: Sequence[Any]) -> Iterator[Mark]:
             yield _bars(group, bars)
             for bar in bars:
                 del loose[bar]
+    for five, pieces in boxes_among(list(loose)):
+        yield Mark("box", _floats(range(5)), _floats(five))
+        for piece in pieces:
+            loose.pop(piece, None)
     if wedges := [each for each in loose if is_a(each, "Wedge")]:
         shares = _floats([(each.theta2 - each.theta1) / 360 for each in wedges])
         names = tuple(map(_label, wedges))
@@ -171,6 +178,8 @@ def _mark(artist: Any, axes: Any) -> Mark | None:
         if hasattr(artist, "U"):  # arrows get their outlines only when they are rendered
             ends = [artist.get_offsets(), np.column_stack([artist.U, artist.V])]
             return _through("shape", np.concatenate(ends), artist)
+        if len(paths) == 1 and (filled := _filled_histogram(paths[0].vertices, artist)):
+            return filled
         return _through("shape", np.concatenate([path.vertices for path in paths]), artist)
     return None
 
@@ -187,6 +196,18 @@ def _outlined_histogram(corners: Any, artist: Any) -> Mark | None:
     if len(x) < 6 or len(x) % 2 or (x[::2] != x[1::2]).any() or (y[1:-1:2] != y[2::2]).any():
         return None
     return _histogram(x[::2], y[1:-1:2], artist)
+
+
+def _filled_histogram(corners: Any, artist: Any) -> Mark | None:
+    """seaborn's `element="step"` fills the area between 0 and an outline of level tops."""
+    x, y = corners.T
+    is_level = np.diff(x) != 0
+    starts, heights = np.minimum(x[:-1], x[1:])[is_level], y[1:][is_level]
+    edges = np.unique(x)
+    if len(edges) < 3 or len(starts) != 2 * (len(edges) - 1) or np.diff(y)[is_level].any():
+        return None
+    floors, tops = heights[np.lexsort((heights, starts))].reshape(-1, 2).T
+    return None if floors.any() else _histogram(edges, tops, artist)
 
 
 def _on_axis(mark: Mark, axes: Any) -> Mark:

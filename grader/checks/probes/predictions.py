@@ -1,8 +1,10 @@
 """The probe that asks a fitted model about new rows. It never holds their labels."""
 
+import sys
 from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -28,6 +30,8 @@ class Predict(Probe):
         ask = next((getattr(target, name) for name in names if hasattr(target, name)), target)
         if not callable(ask):
             return Observation("ok", Opaque(type(target).__name__[:100]))
+        if ask is target and hasattr(target, "state_dict") and "torch" in sys.modules:
+            ask = partial(_through_network, target)
         try:
             predictions = plain(ask(self._features_for(target)))
         except TooLarge:
@@ -49,3 +53,14 @@ class Predict(Probe):
 
     def preview(self, expected: Observation) -> list[str]:
         return [f"{self.name} is scored on {len(self.features):,} held-out rows"]
+
+
+def _through_network(network: Any, features: Any) -> Any:
+    """A PyTorch module takes a tensor, and drops out at random unless it is told not to."""
+    torch, was_training = sys.modules["torch"], network.training
+    dtype = next((each.dtype for each in network.parameters()), torch.float32)
+    try:
+        with torch.no_grad():
+            return network.eval()(torch.tensor(np.asarray(features, float), dtype=dtype)).numpy()
+    finally:
+        network.train(was_training)

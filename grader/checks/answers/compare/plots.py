@@ -18,6 +18,7 @@ _WORDS: dict[Kind, str] = {
     "points": "points",
     "image": "images",
     "slices": "slices",
+    "box": "boxes",
     "rule": "reference lines",
     "shape": "shapes",
 }
