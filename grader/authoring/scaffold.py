@@ -9,6 +9,7 @@ from grader.authoring.example_questions import (
     question_source,
     with_solution_comments,
 )
+from grader.checks.questions.example import Example
 from grader.course.bank import question_folders
 from grader.course.folder import Course
 from grader.course.sources import NAME, NAME_RULE
@@ -17,6 +18,12 @@ from grader.formats.files import write_atomically
 from grader.formats.percent import commented
 
 DEFAULT_TOPIC = "questions"
+_FOLDERS = {"pytests": 'libraries = ["pytest"]'}
+"""Types that need more than two files have a folder in templates/scaffold/, and these settings."""
+
+
+def scaffold_types() -> list[str]:
+    return sorted({*examples_by_type(), *_FOLDERS})
 
 
 def new_question(course: Course, reference: str, kind: str | None = None) -> list[Path]:
@@ -35,12 +42,8 @@ def new_question(course: Course, reference: str, kind: str | None = None) -> lis
         "title": name.replace("-", " ").replace("_", " ").capitalize(),
         "answer": f"{stem}_total" if stem[0].isalpha() else f"total_{stem}",
     }
-    if kind is None:
-        declaration = course.render("scaffold/question.py.j2", **context)
-        solution, settings = course.render("scaffold/solution.py.j2", **context), ""
-    else:
-        declaration, solution, settings = _from_example(course, kind, context["title"])
-    texts = {folder / "question.py": declaration, folder / "solution.py.j2": solution}
+    files, settings = _question_files(course, kind and kind.lower().replace("-", "_"), context)
+    texts = {folder / file: text for file, text in files.items()}
     if not (home := course.root / "assignments" / name).exists():
         toml = course.render("scaffold/assignment.toml.j2", **context, settings=settings)
         texts[home / "assignment.toml"] = toml
@@ -49,11 +52,26 @@ def new_question(course: Course, reference: str, kind: str | None = None) -> lis
     return list(texts)
 
 
-def _from_example(course: Course, kind: str, title: str) -> tuple[str, str, str]:
-    """`question.py`, `solution.py.j2`, and the lines that they need in `assignment.toml`."""
-    examples = examples_by_type()
-    if (example := examples.get(kind.lower().replace("-", "_"))) is None:
-        raise GraderError(f"There is no answer type {kind!r}. Use {', '.join(sorted(examples))}.")
+def _question_files(
+    course: Course, kind: str | None, context: dict[str, str]
+) -> tuple[dict[str, str], str]:
+    """The files, `question.py` first, and the lines that they need in `assignment.toml`."""
+    if kind is None:
+        names = {"question.py": "question.py.j2", "solution.py.j2": "solution.py.j2"}
+        return {file: course.render(f"scaffold/{t}", **context) for file, t in names.items()}, ""
+    if kind in _FOLDERS:
+        home = f"scaffold/{kind}/"
+        found = course.templates.list_templates(filter_func=lambda name: name.startswith(home))
+        return {
+            each.removeprefix(home).removesuffix(".j2"): course.render(each, **context)
+            for each in sorted(found, key=lambda name: name.count("/"))
+        }, _FOLDERS[kind]
+    if example := examples_by_type().get(kind):
+        return _from_example(course, example, context["title"]), example.settings
+    raise GraderError(f"There is no answer type {kind!r}. Use {', '.join(scaffold_types())}.")
+
+
+def _from_example(course: Course, example: Example, title: str) -> dict[str, str]:
     declaration = question_source(example, title)
     parts = declared_question(declaration).parts
     written = parts[0].name if parts[0].type.marked_by_hand else ""
@@ -65,4 +83,4 @@ def _from_example(course: Course, kind: str, title: str) -> tuple[str, str, str]
         written=written,
         solution=as_literal(answer),
     )
-    return declaration, solution, example.settings
+    return {"question.py": declaration, "solution.py.j2": solution}

@@ -2,12 +2,11 @@
 
 import pytest
 
-from grader.authoring.example_questions import examples_by_type
-from grader.authoring.scaffold import new_question
+import grader
+from grader.authoring.scaffold import new_question, scaffold_types
 from grader.course.folder import Course
 from grader.course.variants.checks import all_faults
 from tests.authors import original_of, read
-from tests.checks.answers.examples import TYPES
 from tests.conftest import run_cli
 
 
@@ -20,10 +19,12 @@ def root(tmp_path_factory):
 
 
 def test_every_type_has_a_scaffold():
-    assert set(TYPES) <= set(examples_by_type())
+    homes = ("checks.answers.", "checks.suites.")
+    types = {n for n, home in grader._HOMES.items() if n.islower() and home.startswith(homes)}
+    assert types == set(scaffold_types())
 
 
-@pytest.mark.parametrize("kind", examples_by_type())
+@pytest.mark.parametrize("kind", scaffold_types())
 def test_a_scaffold_passes_the_checks_of_verify(root, kind):
     declaration, *_ = new_question(Course(root), kind, kind)
     assert not list(all_faults(original_of(root, kind), kind, thorough=True))
