@@ -10,7 +10,7 @@ STATIONS = ["Abbey", "Bridge", "Castle", "Docks", "Ferry", "Harbour", "Market", 
 
 def draw(rng):
     stations = rng.choice(STATIONS, 5, replace=False)
-    pace, per_metre, unlock = rng.uniform(3, 5.5), rng.uniform(0.09, 0.14), rng.uniform(6, 9)
+    pace, per_metre, unlock = rng.uniform(3.5, 5.5), rng.uniform(0.09, 0.14), rng.uniform(6, 9)
 
     def log(size):
         km, climb = rng.uniform(0.5, 8, size).round(1), rng.integers(0, 150, size)

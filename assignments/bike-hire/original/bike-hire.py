@@ -108,7 +108,7 @@ def _save_data_files():
     import base64, os, zlib
 
     packed = {
-        'rides.csv': "eF5lV8mOHTcMvM+3CA+idh0TX3LxR8zYg2AQjw3McvDfp4pqkXrJsQtciqvY3x9/h/ePx4+XXz/DP6/h24+X16fw+vLz8+P5/UHCn28v3/9+DvXWQw+5APnr8e3p1+dbEEBDQsp3WA2pB6HcpdlvOUhKoUZgXz/fnz9fISahAG4OpVsJtYWUXFMAlWXrEoq3GWIQAfLH09Pz71BgqMXFy7Qq/MFSdyxDbCyml6V+G4in0NLmzhCzhExSGyu3BmNyL5gAzhnSdHMNQeYUMqHFLMOB5JCqIe2WEPGSsdzM0BHkfEhmvZFZQnoOLCGmPJictD1mqNYCwoC+PL5//HiGJnITEVU9MaQ5tlCaYwLVNknNoM481iW12GrZygiVPp1bAomQO7ArBDpt8EmxpVlRNkGgSmOHPoN0hp6PmNAnIUVAWwgdkJnqjRSKZNCikLUOyosypeFYpXkGXg77lenOkYnc9ggByfRguWih1kXDmxhVQgzdPTSWPDE/5bLFVhR4SEA8pBIGjLlUZeNNBn5KoacKmGSAF42q3ZLZCcVHTmgNyd7WVFMARUDWyPieDN09ZFagnzwS2M5LcTPrbL08Dj2yGIO13FKCjIGqOIcGViCqEV3kE1pgdI7XHStBeipNWTyTs1qcQ4EUExEfqvlDhHGwN+tBC80Kr8R28rVqQsQ6mMXIoYpjgh7uOjb1JMHkl+5YvDHmZc0WhlYXGXQaiTVi99PcFefQkZPl1QUx1ZkLyOQ65Fheil0u2CxS4hm9DivclmEQp2SkZcuncGozEttpw3Chgc4Aoq7TM4COrBVdD2duI4cOvdh8ya6pSwemcSJHtQLzlkK+MTntrlIjMkzHuELb4FptXoSim5AOrlIVOkDomQ5s6NCOurq2T27tkZmfjbBhWmaJTS2xQ/siZktDQL9wZTsx9jb6UWjMiGm7n1wzenTosLqmZigWeu2+ypkh7OTsGFPEfTAB2aBXNAuH2qTYfjVyxvrmW9AIa7kbRLaJK9khXTeNm7AfQZFa4wCZTy53GRy8fiwvdIJQyLjy+cKcHcZIowsb3rEMOZQgu7EOGk3X/ThaDQUoC7OYuCIY09g+BZHzIaXUmUa+VwPY3lQxTOGmcvtkITGSmqlqVbjzDzluq175BmxrOmOFBTBFnVcd9i1ErnjUMhEjNnVD1yMk7pyhA3VANF+4EI7Ik05AfpiXfdLX0ZluvrFVoDa9/TnSlW+CibFKLHkzU2yCxlcZiC8gtruue7OWeaHoYpVoqjnMdSjFc+akCJ06yADGJXeMMDtUMeszjIqeSqapezROxu5ypJJ4Jx72Cvxeh5xhzEmKfI6MMgd5FnbpSYWbv7O/3Ufh7ZjYbabLPupN7zvjxwpipS9Vc3uVULnsgqEHBxN6ZI9J1ulwe+SS9MKQffZRrnG65TwrkWXRV9TkuNuk4F1rpyTXD4aLjl2w6GwlQle47H3usv94WS2L7j+U0wpOMavvujTqqc2TJ2uBzxOZVzOLdJzyeBXA/IhE97YekwZxLWHHJQ3jWHKSBgfbQb7sSAL/DLYunaK8i91VIx70eEF40d//kHBF3oVBg7zh3R7bvunzdjDu+tIgMDuwNSmrvH4Aa+E4k/mQ5DZFjZgCO4uFe6xxGf1Pu1/aZ6KL3gauTkLYvIvQTiErp7N/ZzKFuebGj20+pbp85TiRB/PKRt/XMC9pnrmNkPnlUaJ3qOvqMq9Kxi/prpfo8uEF4Il8WXQyZTW62Vtn7NApseuQP3u8pPgDaGck153wVZoHqHRWvg7tzjNmKZ+PxFizY8p8cuh7WbQ7Ebdk1MNd/Dblb+x24yaz3tHlMMn3m3chl9J55fMeEAb5L1tOyno=",
+        'rides.csv': "eF5lV81uHjcMvOdZhA+i/vfY9tJLH8JujMJonACxfcjbd4aSSC16HVD8Hc5yvz79Cu8fTx+vP76Hf9/C399e357D2+v3z4+X9y8Sfv/5+vWfl1AfPfSQG5A/n34+//j8GQTQkJDyDash9SDVX/ZHDpJSqAnYX5/vL59vMJNQANPdgtKjhNqmt/VSAJXpaxnFxxViEAHy2/Pzy69Q4KjFkI94TEESPHXHMsxGSMU99cdAPeXMnSVmCXkcWHk0OEOyTH6DCeB1hXS5u4YicwrFM8sIIDkkljiR9kioOJR49uYKHXXLl2TeGzODq3pgCTVlFJCArYgZT2tBUEB/PL1/fHvBS/Qmoqp2YmhzRNThmOBpQ/6MsKDOPtZpNbPVsZWBGLfcEpII+QK2SmDQpp3cLyvGJiy0G9QQUTpLz0dN4ElIhLYROpHpaSOFJrmyrdmpg/FiTGk4VumehdfDf2W7cwylmD9CQDIjWC9aqOAsIziJW8io4YjQOPLEksryRSoKIiQgXlIJo3Lm26qSeBcLP63AqZKYRtlpVGVLDpWGtnJCb2j29qYvBZAAMiLThDP3CJkT6NwAf3mFC4Z0vzPrpJ5695aNMAY7tq0EHUOqaMVGGrJColrRSj6BAqNzvW5ZCdpTiVk9F3e1MPk930rvKKdaPFQYB7lZj7RAVkTtZhbn1IRWxmAOAx3Mjgk43HVt6pkEm18uxyLKZpHNIW4X0k8M6XMbKmSZEVadQ1dOZlQ3xFbn+dj6QdpRRiwEySIlcia7LF1WWcntwUFkE9nu/rlNJCOx3TZIFwh0FhBVTs8C+oNLSRKfvY1culy+NBfZuXWQYsO0TvSoNmBOKfQbm9NukxqRZTpGCW2D02s+hEIl1KBrVIUBUHpmAFs60FF1ZMekag/dko2QMC1zxPYskaF9JmaiIUi/ULI9MXIbfBRilpjS/cw1g6MYgOa6X2qHYmHU7lLODkGTq2NsEfXgAmSLXiH3/MiYFelXI3es73wLiDDF3SBmi3YL3Vuhhf1JfOhFMbVGDbKYFHchxQG5eBX9TB+5UtfZNXfGNDrX/cAy7DCCTLs9lBKajmkcVKMeUJWG19RZAGoaO6agcn5Iq0PaRuSPEQ9TqhguoVK5f2YhMd686VSo+Ycd1apXfhi2N90x1T17qPuqy76NmCs+apmIJXZNhT5KouYMXagDont+yM7Kk25A+XIt/0xfV+dy941UwbPL6c+VrmyFmXFKHHkzVyRBIzWAuACR7ir35i3zQhl6j0R7msOl/AF07JwU4UniIAsYy+5YYTJUMeMZVkVvKnupOhov1u52TCXVu7+CuOuQM4w9SXE53Osu4Srs3JkKlb/rjWYxCm/HRH7YW/KoNw7V8+MEE3f+FnaN8GgV5fQaZP3RPTZZVojlj7kkvTBkn320a9xuOc9KdFn0K2p21DYpYP7NkvKD5WJgNyy6W4XQKpfcp5b1e5RJ2Wm5H6dZXCVm852XhmK+OgjLPTkwHgh92R26VAdV1GKobleuhUGUJWhc0noPkZM0VogF8suOJvDPYL9l0KTLKLeDXubfwv2HhBKpb12rG9uf3B9p3/TzdmTc9UuDwuzA1qbM8foBrIPjRVoOS6opZsQW2Fks1LFGMfrf675en40uevf6cyYE5YV+yr6h2Wjygxt8ukzhmnvjxzY/pSq+cpzIg33lD8q+hnlJ88xVM4vLoyTr+ttbFfO6/O2ZdL1EJ+YDSHt4ftRzgZXo5m+esUNba9chf/Z4SSUFzZJ6flHIHNR0Zr+O151nzHx8fiQw1dtjfnIYmz9vdsDqP0XUw138Nu3aCUrD6TLrHV0Ol/x+8y68B+dRvOThPytHyrY=",
     }
     for name, text in packed.items():
         with open(name, "wb") as file:
@@ -129,14 +129,14 @@ _save_data_files()
 #
 # | day | station | km | climb | minutes |
 # | --- | --- | --- | --- | --- |
-# | 1 | Bridge | 5.7 | 7 | 34 |
+# | 1 | Bridge | 5.7 | 7 | 36 |
 # | 1 | Harbour | 1.7 | 81 | 23 |
-# | 1 | Harbour | 1.5 | 27 | 14 |
+# | 1 | Harbour | 1.5 | 27 | 15 |
 #
 # The cell below copies it into an SQLite table named `rides`. Try a query with
 # `pd.read_sql("SELECT day, km FROM rides", db)`.
 #
-# **Task.** A ride is long if it takes at least 39 minutes. Set `long_rides` to the text
+# **Task.** A ride is long if it takes at least 40 minutes. Set `long_rides` to the text
 # of one query. It gives a row for each station that has a long ride, with two columns: the station,
 # and its number of long rides. The station with the most comes first, and ties may be in any order.
 #
