@@ -5,7 +5,7 @@ that there is no follow-through.
 """
 
 import hashlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -37,12 +37,17 @@ def followed_through(
         except AuthorError:
             continue
         if verdict:
-            names = " and ".join(answers)
+            names = listed(answers)
             note = f"This follows from your own {names}, so it earns its marks."
             if verdict.status != "correct":
                 note = f"Marked from your own {names}. {verdict.feedback}"
             detail = {**verdict.detail, "followed": list(answers)}
             yield replace(verdict, feedback=note, detail=detail)
+
+
+def listed(names: Iterable[str]) -> str:
+    *first, last = names
+    return f"{', '.join(first)} and {last}" if first else last
 
 
 def named(verdict: Verdict, mistake: Mistake) -> Verdict:

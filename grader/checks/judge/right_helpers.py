@@ -11,6 +11,7 @@ from functools import cached_property
 
 from grader.checks.judge.answer_key import AnswerKey
 from grader.checks.judge.dependencies import Dependencies, Step, steps_of
+from grader.checks.judge.follow_through import listed
 from grader.checks.probes.spec import Calls, Read, Sample, Sequences
 from grader.checks.questions.answer_type import Verdict
 
@@ -129,7 +130,7 @@ def _needed(steps: Sequence[Step], helper: str) -> list[Step]:
 
 def with_right_helpers(ordinary: Verdict, swapped: Verdict, helpers: Sequence[str]) -> Verdict:
     """The better of two verdicts. Of `swapped`, only words that the author wrote are kept."""
-    names = " and ".join(helpers)
+    names = listed(helpers)
     if swapped.status == "grader-fault":
         cause = f"the run with the solution's {names} in place of the student's failed"
         return replace(swapped, detail={"fault": cause})
