@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from grader.course.cells import STAMP
-
 
 def stamped_owners(contents: Iterable[bytes]) -> list[str]:
+    from grader.course.cells import STAMP  # It loads numpy, and `--help` imports this module.
+
     texts = (content.decode(errors="replace") for content in contents)
     return sorted({found["owner"] for text in texts for found in STAMP.finditer(text)})
