@@ -11,7 +11,9 @@ def boxes_among(artists: Sequence[Any]) -> Iterator[tuple[list[float], Sequence[
 
     matplotlib adds them in one order: the box, two whiskers, any caps, the median, any outliers.
     """
-    points = [each.get_xydata() if hasattr(each, "get_xydata") else None for each in artists]
+    points: list[Any] = [
+        each.get_xydata() if hasattr(each, "get_xydata") else None for each in artists
+    ]
     for at in range(1, len(artists) - 2):
         is_outline = len(points[at - 1]) >= 5 if points[at - 1] is not None else True
         for across in (0, 1) if is_outline else ():
