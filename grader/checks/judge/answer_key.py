@@ -279,7 +279,9 @@ class AnswerKey:
         ]
         failure = workspace.run(sources, answers, seed)
         file = self.folder / "solution.py.j2"
-        return failure and solution_error(failure, cells, file, self.label, self.all_files())
+        if failure is None:
+            return None
+        return solution_error(failure, cells, file, self.label, self.all_files())
 
     def _observe_solution(self, name: str) -> dict[str, Any]:
         probe, workspace = self.reference_probe(name), self.solved("observed")
