@@ -11,8 +11,9 @@ from pathlib import Path
 
 from grader.authoring.importing.data_files import files_beside, flattened
 from grader.authoring.importing.notebooks import read_outline
-from grader.authoring.importing.outline import CellError, Outline, Test
+from grader.authoring.importing.outline import CellError, Code, Outline, Test, Text
 from grader.authoring.importing.preparing import prepare, title_of
+from grader.authoring.importing.python_code import bound_by
 from grader.authoring.importing.question_files import Draft, draft_of
 from grader.authoring.verify.verification import Stage, Verification, verify
 from grader.course.assignment import load_assignment
@@ -58,7 +59,7 @@ def import_notebook(
                 # No number varies yet, so one variant tells all that twenty would.
                 result = verify(course, assignment, 0, jobs=jobs, unsafe=unsafe, stage=stage)
                 faults = [finding.fault for finding in result.faults]
-                if not _adjust(outline, faults):
+                if not (_adjust(outline, faults) or _show_as_text(outline, draft, faults)):
                     break
             for error in _refusals(outline, draft, faults):
                 raise error
@@ -102,6 +103,25 @@ def _adjust(outline: Outline, faults: list[Fault]) -> bool:
             elif not test.kept_because:
                 test.kept_because = "the solution's value cannot be compared outside its process"
     return before != [(test.kept_because, test.passes_untouched) for test in tests.values()]
+
+
+def _show_as_text(outline: Outline, draft: Draft, faults: list[Fault]) -> bool:
+    """Both tools go on after a given cell that raises. One that sets no name can become text."""
+    for fault in faults:
+        place = _PLACE.match(fault.message)
+        if not (place and place[2] and place[1] in draft.solutions and "raised" in fault.message):
+            continue
+        number = draft.solutions[place[1]].cell_at(int(place[2]))
+        for section in outline.sections:
+            for at, piece in enumerate(section.pieces):
+                if not isinstance(piece, Code) or piece.cell.number != number:
+                    continue
+                if piece.solved == piece.stub and not bound_by(piece.solved):
+                    section.pieces[at] = Text(piece.cell, f"```python\n{piece.stub}\n```")
+                    cause = fault.message[place.end() :].removeprefix("The solution ").rstrip(".")
+                    outline.note(piece.cell, f"it is now text, since it {cause}.")
+                    return True
+    return False
 
 
 def _refusals(outline: Outline, draft: Draft, faults: list[Fault]) -> Iterator[GraderError]:

@@ -46,7 +46,7 @@ class Asserts(AnswerType):
                 continue
             got = next(outcomes, None)
             if got is None or got.raised:
-                verdict = failed(seen, got and got.raised, self.hint)
+                verdict = failed(seen, got.raised if got else None, self.hint)
                 return replace(verdict, answer=step.asks[:300], expected=step.original[:300])
             if (status := _status(step.source, names, got.value)) != "correct":
                 verdict = failed(seen, None, self.hint)

@@ -46,7 +46,7 @@ class KeptTest(AnswerType):
                     return Verdict("correct", 1)
                 verdict = replace(failed(seen, None, self.hint), answer=printed.strip()[:300])
             case _:
-                verdict = failed(seen, outcome and outcome.raised, self.hint)
+                verdict = failed(seen, outcome.raised if outcome else None, self.hint)
         return replace(verdict, expected=f"{self.code}\n{self.output or ''}".strip()[:2000])
 
     def _scored(self, score: str, seen: Observation) -> Verdict:

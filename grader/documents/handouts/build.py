@@ -79,6 +79,7 @@ def build_handouts(
     staff: bool = False,
     progress: Progress = silent,
 ) -> None:
+    assignment.refuse_if_otter_zip()
     accepted = accepted_answers(book, assignment.name)
     for done, student_id in enumerate(student_ids, 1):
         _write(course, hand_out(course, book, assignment, student_id), student_id, staff, accepted)
@@ -86,6 +87,7 @@ def build_handouts(
 
 
 def build_original(course: Course, assignment: Assignment, staff: bool = False) -> None:
+    assignment.refuse_if_otter_zip()
     _write(course, sound_paper(assignment, b"", ORIGINAL), ORIGINAL, staff, {})
 
 

@@ -49,6 +49,7 @@ MASTER = [
     *question("name: why\nmanual: true\npoints: 2", text("Silt settles where the flow is slow.")),
 ]
 SOURCE = [
+    code("print(not_defined)"),
     graded(
         code("def half(n):\n    ### BEGIN SOLUTION\n    return n / 2\n    ### END SOLUTION"),
         "a",
@@ -131,6 +132,7 @@ def test_an_otter_master_goes_from_import_to_marks(root, tmp_path):
 def test_an_nbgrader_source_goes_from_import_to_marks(root, tmp_path):
     done = run_cli("import", save(tmp_path / "s.ipynb", SOURCE), "--name", "halves", cwd=root)
     assert done.exit_code == 0, done.output
+    assert "Cell 1: it is now text, since it raised NameError" in done.output
     stub = handout(root, "halves")
     assert "834" not in stub and "n / 2" not in stub
     work = stub.replace("raise NotImplementedError()", "return abs(n) * 0.5", 1)
@@ -254,4 +256,8 @@ def test_an_autograder_zip_is_an_assignment_like_any_other(root, tmp_path):
     )
     assert scores(run_cli("marks", "zipped", "--json", cwd=root).stdout, "s2")["q_1"][1] == 7
     assert run_cli("feedback", "zipped", cwd=root).exit_code == 0
-    assert "no solution or handout" in run_cli("verify", "zipped", cwd=root).output
+    for command in ("verify", "build"):
+        assert "no solution or handout" in run_cli(command, "zipped", cwd=root).output
+    run_cli("export", "zipped", "--lms", "csv", "-o", "marks.csv", cwd=root)
+    rows = {line[:2]: line.split(",") for line in (root / "marks.csv").read_text().splitlines()}
+    assert "5" in rows["s1"] and "7" in rows["s2"]
