@@ -204,7 +204,7 @@ def _labelled(name: str, shown: Shown) -> Iterator[tuple[str, Any]]:
     ends = [m.end() for m in re.finditer(rf"(?<![\w.]){re.escape(name)}", shown.plain)]
     for found in filter(None, (_STATED_NUMBER.match(shown.plain, end) for end in ends)):
         yield found[1], value_of(found[1])
-    texts = {found[1] for end in ends if (found := _STATED_LITERAL.match(shown.plain, end))}
+    texts = {stated[1] for end in ends if (stated := _STATED_LITERAL.match(shown.plain, end))}
     for text in texts if len(texts) == 1 else ():  # Several are the options on offer.
         try:
             value = plain(ast.literal_eval(text))
