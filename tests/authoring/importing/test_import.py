@@ -261,3 +261,9 @@ def test_an_autograder_zip_is_an_assignment_like_any_other(root, tmp_path):
     run_cli("export", "zipped", "--lms", "csv", "-o", "marks.csv", cwd=root)
     rows = {line[:2]: line.split(",") for line in (root / "marks.csv").read_text().splitlines()}
     assert "5" in rows["s1"] and "7" in rows["s2"]
+    with (root / "assignments/zipped/assignment.toml").open("a") as file:
+        file.write("\n[policy]\ndue = 2020-01-01T00:00:00Z\npenalty = 10\n")
+    timed = run_cli("times", "zipped", "s1", "2020-01-02T12:00Z", "--reason", "email", cwd=root)
+    assert timed.exit_code == 0, timed.output
+    found = json.loads(run_cli("marks", "zipped", "--json", cwd=root).stdout)
+    assert next(mark["total"] for mark in found if mark["student"] == "s1") == 3
