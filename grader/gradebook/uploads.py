@@ -41,10 +41,6 @@ def assignments_in_an_lms(book: Gradebook) -> list[str]:
     return [row[0] for row in book.query(sql)]
 
 
-def assignments_with_work(book: Gradebook) -> list[str]:
-    return [row[0] for row in book.query("SELECT DISTINCT assignment FROM attempts")]
-
-
 def hold(
     book: Gradebook, origin: Origin, stamp: str, details: str, files: bytes, intake: int | None
 ) -> None:

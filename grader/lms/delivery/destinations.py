@@ -6,11 +6,11 @@ from grader.course.assignment import Assignment
 from grader.errors import GraderError
 from grader.formats.tables import column_key
 from grader.gradebook import lms_lists
-from grader.gradebook.attempts import attempts_by_owner
+from grader.gradebook.attempts import assignments_with_work, attempts_by_owner
 from grader.gradebook.book import Gradebook
 from grader.gradebook.delivery import save_setting, setting
 from grader.gradebook.groups import owners_by_student
-from grader.gradebook.uploads import assignments_in_an_lms, assignments_with_work
+from grader.gradebook.uploads import assignments_in_an_lms
 from grader.lms.intake import class_lists, worksheets
 from grader.lms.intake.class_lists import MatchedList
 from grader.lms.intake.matching import distinct_people, match_people
