@@ -37,3 +37,10 @@ def fields_of(value: Any) -> dict[str, Any]:
 
 _NOWHERE = ("types", "builtins")
 """The module of a class that `make_dataclass` or `exec` made."""
+
+
+def items_of(container: Any) -> list[Any]:
+    """What a container holds. A dictionary gives each key and then its value."""
+    if isinstance(container, dict):
+        return [each for pair in container.items() for each in pair]
+    return list(container)

@@ -12,7 +12,7 @@ from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
 from grader.checks.probes.definitions import definition_of
-from grader.checks.probes.objects import is_library
+from grader.checks.probes.objects import is_library, items_of
 from grader.checks.probes.shipped import Shipped, compile_hidden
 from grader.checks.probes.values import encode
 from grader.errors import AuthorError
@@ -24,7 +24,7 @@ _DATA_LIBRARIES = ("numpy", "pandas", "datetime", "decimal", "fractions")
 
 def holds_function(value: Any) -> bool:
     if _is_container(value):
-        return any(map(holds_function, _items(value)))
+        return any(map(holds_function, items_of(value)))
     return callable(value) and type(value).__module__.partition(".")[0] != "sympy"
 
 
@@ -76,7 +76,7 @@ class Packer:
         if _is_data(value):
             return ["value", encode(value)]
         if _is_container(value):
-            return ["container", type(value).__name__, [self._add(x) for x in _items(value)]]
+            return ["container", type(value).__name__, [self._add(x) for x in items_of(value)]]
         if isinstance(value, ModuleType) and _may_import(value.__name__):
             return ["library", value.__name__, ""]
         if (names := _names_held(value)) is not None:
@@ -113,15 +113,9 @@ def _is_container(value: Any) -> bool:
     return type(value) in _CONTAINERS
 
 
-def _items(container: Any) -> list[Any]:
-    if isinstance(container, dict):
-        return [each for pair in container.items() for each in pair]
-    return list(container)
-
-
 def _is_data(value: Any) -> bool:
     if _is_container(value):
-        return all(map(_is_data, _items(value)))
+        return all(map(_is_data, items_of(value)))
     if type(value).__module__.partition(".")[0] in _DATA_LIBRARIES:
         data = encode(value)
         return not (isinstance(data, dict) and "opaque" in data)

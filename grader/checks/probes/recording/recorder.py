@@ -9,7 +9,7 @@ from functools import partial
 from types import CellType, FunctionType, GeneratorType
 from typing import Any, NoReturn
 
-from grader.checks.probes.objects import is_library
+from grader.checks.probes.objects import is_library, items_of
 from grader.checks.probes.recording.rewriting import RECORDER, rewritten
 from grader.checks.probes.recording.steps import (
     FUNCTIONS,
@@ -279,7 +279,7 @@ class Recorder:
     def _waits(self, value: Any, loans: bool = True) -> bool:
         if type(value) is Pending or (loans and self._loan(value)):
             return True
-        return type(value) in _CONTAINERS and any(self._waits(x, loans) for x in _items(value))
+        return type(value) in _CONTAINERS and any(self._waits(x, loans) for x in items_of(value))
 
     def _operand(self, value: Any, lend: bool = False) -> list[Any]:
         if type(value) is Pending:
@@ -292,7 +292,7 @@ class Recorder:
         if type(value) is slice:
             return self._operand(self._record("slice", (value.start, value.stop, value.step), {}))
         if type(value) in _CONTAINERS and (self._waits(value) or not _travels(value)):
-            return [type(value).__name__, list(map(self._operand, _items(value)))]
+            return [type(value).__name__, list(map(self._operand, items_of(value)))]
         if type(value) is range:
             return ["range", [self._operand(x) for x in (value.start, value.stop, value.step)]]
         if not _travels(value):
@@ -310,16 +310,10 @@ def _changes_its_owner(method: Any) -> bool:
     return is_mutable and method.__name__ not in only_reads
 
 
-def _items(container: Any) -> list[Any]:
-    if isinstance(container, dict):
-        return [each for pair in container.items() for each in pair]
-    return list(container)
-
-
 def _travels(value: Any) -> bool:
     """Whether the judge will get the same thing, of the same type."""
     if type(value) in _CONTAINERS:
-        return all(map(_travels, _items(value)))
+        return all(map(_travels, items_of(value)))
     if type(value) in TYPES.values():
         return True
     if type(value) is Pending or isinstance(value, Iterator):
