@@ -1,6 +1,8 @@
 """Simulated classes, timed commands and goals, for the benchmarks."""
 
+import compileall
 import contextlib
+import functools
 import io
 import json
 import os
@@ -39,6 +41,12 @@ class Timed:
     output: str
 
 
+@functools.cache
+def _compile(checkout: Path) -> None:
+    """As installing does, even where PYTHONDONTWRITEBYTECODE is set."""
+    compileall.compile_dir(checkout / "grader", quiet=1)
+
+
 def grader(
     root: Path, *arguments: object, cores: int | None = None, checkout: Path = CHECKOUT
 ) -> Timed:
@@ -47,6 +55,7 @@ def grader(
     def pin() -> None:
         os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:cores])
 
+    _compile(checkout)
     command = [sys.executable, "-m", "grader", *map(str, arguments)]
     with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
         started, peak = time.perf_counter(), 0

@@ -1,5 +1,6 @@
 """A rendered solution as cells, each with its role."""
 
+import functools
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -33,7 +34,7 @@ def read_cells(lines: Sequence[Line], file: Path, variant: str) -> list[Solution
     for header, first, end in ranges:
         start = lines[first - 1].number if header else 1
         try:
-            cell = _cell(header, start, list(lines[first:end]), file)
+            cell = _cell(header, start, tuple(lines[first:end]), file)
         except AuthorError as error:
             raise AuthorError(error.problem, file, error.line or start, variant) from error
         if cell:
@@ -41,7 +42,8 @@ def read_cells(lines: Sequence[Line], file: Path, variant: str) -> list[Solution
     return cells
 
 
-def _cell(header: str, start: int, body: list[Line], file: Path) -> SolutionCell | None:
+@functools.lru_cache(maxsize=1024)  # most cells are the same for the whole class
+def _cell(header: str, start: int, body: tuple[Line, ...], file: Path) -> SolutionCell | None:
     try:
         options = cell_options(header)
     except ValueError as error:
@@ -55,13 +57,13 @@ def _cell(header: str, start: int, body: list[Line], file: Path) -> SolutionCell
             'answer="name". There are no other options.'
         )
     filled = [i for i, line in enumerate(body) if line.text.strip()]
-    body = body[filled[0] : filled[-1] + 1] if filled else []
+    body = body[filled[0] : filled[-1] + 1] if filled else ()
     if options["markdown"]:
         return _text_cell(options, start, body)
     return _code_cell("tags" in options, start, body, file) if body else None
 
 
-def _text_cell(options: dict[str, Any], start: int, body: list[Line]) -> SolutionCell:
+def _text_cell(options: dict[str, Any], start: int, body: Sequence[Line]) -> SolutionCell:
     lines = (line.text if line.continues else uncommented(line.text) for line in body)
     text = "\n".join(lines).strip("\n")
     if "answer" in options:
@@ -80,7 +82,7 @@ def _text_cell(options: dict[str, Any], start: int, body: list[Line]) -> Solutio
     return SolutionCell("text", text, text, start)
 
 
-def _code_cell(lab: bool, start: int, body: list[Line], file: Path) -> SolutionCell:
+def _code_cell(lab: bool, start: int, body: Sequence[Line], file: Path) -> SolutionCell:
     try:
         split = split_cell("\n".join(line.text for line in body))
     except AuthorError as error:

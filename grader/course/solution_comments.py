@@ -44,9 +44,10 @@ def split_cell(source: str) -> Split:
     except SyntaxError as error:
         origin = solved[min(error.lineno or 1, len(solved)) - 1].origin
         raise AuthorError(f"SyntaxError in the solution: {error.msg}.", line=origin) from error
-    for number, row in enumerate(solved, 1):
-        if row.inline:
-            _blank_statement(tree, solved, number, prompt=not row.inline[1])
+    inline = [(number, row.inline) for number, row in enumerate(solved, 1) if row.inline]
+    statements = [node for node in ast.walk(tree) if isinstance(node, ast.stmt)] if inline else []
+    for number, comment in inline:
+        _blank_statement(statements, solved, number, prompt=not comment[1])
     return Split(
         stub="\n".join(row.stub for row in rows if row.stub is not None),
         solved=text,
@@ -89,13 +90,9 @@ def _read_rows(source: str) -> list[_Row]:
     return rows
 
 
-def _blank_statement(tree: ast.Module, rows: list[_Row], line: int, prompt: bool) -> None:
+def _blank_statement(statements: list[ast.stmt], rows: list[_Row], line: int, prompt: bool) -> None:
     """Hide the whole statement on `line`, however many lines it spans."""
-    spanning = [
-        node
-        for node in ast.walk(tree)
-        if isinstance(node, ast.stmt) and node.lineno <= line <= (node.end_lineno or 0)
-    ]
+    spanning = [node for node in statements if node.lineno <= line <= (node.end_lineno or 0)]
     simple = [node for node in spanning if not hasattr(node, "body")]
     if not simple:
         raise AuthorError(

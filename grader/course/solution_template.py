@@ -1,6 +1,7 @@
 """Rendering `solution.py.j2`, while keeping each line's place in the file."""
 
 import base64
+import functools
 import mimetypes
 import re
 import traceback
@@ -63,6 +64,10 @@ _OWN_LINE = re.compile(
 )
 
 
+_compiled = functools.lru_cache(maxsize=256)(_ENVIRONMENT.from_string)
+"""A forked worker loads the questions again, and finds their templates here."""
+
+
 class SolutionTemplate:
     def __init__(self, path: Path, source: str) -> None:
         self.path, self.source = path, source
@@ -71,7 +76,7 @@ class SolutionTemplate:
         )
         prepared = _OWN_LINE.sub(lambda found: found[1].removesuffix("-") + "\n%}", prepared)
         try:
-            self._template = _ENVIRONMENT.from_string(prepared)
+            self._template = _compiled(prepared)
         except TemplateSyntaxError as error:
             raise AuthorError(
                 f"Template syntax: {str(error.message).rstrip('.')}. {_OWN_BRACES}",

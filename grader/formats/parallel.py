@@ -1,5 +1,6 @@
 """Spreading work over the cores."""
 
+import gc
 import itertools
 import multiprocessing
 import os
@@ -129,6 +130,7 @@ class Workers:
 
 def _serve(pipe: Connection, start: Callable[..., object], args: tuple[Any, ...]) -> None:
     follow_parent()
+    gc.set_threshold(50_000)  # parsing makes many small objects, and hardly any cycles
     start(*args)
     with suppress(EOFError, ConnectionError):
         while True:

@@ -5,6 +5,7 @@ broken function to the top level, where they would run.
 """
 
 import ast
+import functools
 import re
 from collections.abc import Callable, Iterator
 
@@ -14,6 +15,8 @@ ESCAPED_LINE = re.compile(r"[ \t]*+(?:[\w, ]++=[ \t]*+)?[!%](?!(?:time|debug|pru
 
 _MAX_REREAD = 2_000_000
 """Each unclosed bracket has the rest read again, so only this many characters are."""
+_LONG, _MAX_REMEMBERED = 1_000, 50_000
+_UNINDENTED = re.compile(r"(?<=\n)\w+\W")
 _COMMENTS = re.compile(r"(?:[^\S\n]*+(?:#.*+)?(?:\n|\Z))*+")
 _TOKEN = re.compile(
     r'"{3}(?:[^"\\]++|\\.|"(?!""))*+"{3}'
@@ -47,13 +50,30 @@ def statements(source: str, is_sound: Callable[[str], bool]) -> Iterator[tuple[i
     while (comments := _COMMENTS.match(source, end)) and comments.end() < len(source):
         line, start = line + source.count("\n", start, comments.end()), comments.end()
         limit = len(source) if reread < _MAX_REREAD else _next_start(source, start, len(source))
-        end, is_closed = _extent(source, start, limit)
+        end, is_closed = _known_extent(source, start, limit)
         text = _trimmed(source[start:end])
         if "\n" in text and not (is_closed and is_sound(text)):
             reread += end - start
             end = _before_stray_indent(source, start, _next_start(source, start, end))
             text = _trimmed(source[start:end])
         yield line, text
+
+
+def _known_extent(source: str, start: int, limit: int) -> tuple[int, bool]:
+    """`_extent`, remembered for a long definition, which a whole class is apt to share."""
+    if source.startswith(("def ", "class "), start) and limit == len(source):
+        # Reading stops at the first such line unless a bracket or a quote is open there.
+        after = _UNINDENTED.search(source, start)
+        if after and _LONG < after.start() - start < _MAX_REMEMBERED:
+            end, is_closed = _whole_extent(source[start : after.end()])
+            if is_closed and start + end == after.start():
+                return after.start(), True
+    return _extent(source, start, limit)
+
+
+@functools.lru_cache(maxsize=64)
+def _whole_extent(text: str) -> tuple[int, bool]:
+    return _extent(text, 0, len(text))
 
 
 def _extent(source: str, start: int, limit: int) -> tuple[int, bool]:

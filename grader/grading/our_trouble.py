@@ -16,6 +16,7 @@ from grader.grading.submissions.plan import Plan, plan_run
 from grader.grading.submissions.statements import describe, split
 from grader.grading.submissions.work import Work
 from grader.sandbox.job import Cell, Report
+from grader.sandbox.observations import outline
 
 _IMPORT = re.compile(r"(?:^|[:;])[ \t]*(?:from +(\w+)|import +([\w., ]+))", re.MULTILINE)
 
@@ -24,7 +25,7 @@ def our_trouble(part: str, verdict: Verdict, report: Report, plan: Plan, handout
     """Why `verdict` must not stand, or nothing."""
     if verdict.credit >= 1:
         return ""
-    seen = (each[part] for each in (report.in_place, report.at_end) if part in each)
+    seen = (outline(each, part) for each in (report.in_place, report.at_end) if part in each)
     own = [failure for each in seen for failure in failures_in(each)]
     skipped = [each.failure for each in report.skipped]
     stopped = {text: f for f in skipped if f.trouble for text in _statement_at(f.trouble, plan)}
@@ -120,7 +121,7 @@ def _statement_at(trouble: Trouble, plan: Plan) -> Iterator[str]:
 
 
 def absent_modules(report: Report) -> list[str]:
-    seen = (*report.in_place.values(), *report.at_end.values())
+    seen = (outline(each, key) for each in (report.in_place, report.at_end) for key in each)
     failures = [*(s.failure for s in report.skipped), *(f for o in seen for f in failures_in(o))]
     troubles = filter(None, (failure.trouble for failure in failures))
     return sorted({each.subject.partition(".")[0] for each in troubles if each.kind == "absent"})

@@ -23,8 +23,9 @@ from grader.grading.submissions.handout import Handout
 from grader.grading.submissions.plan import Plan
 from grader.grading.submissions.reading import Reading, answers_in_text
 from grader.sandbox.job import Report
+from grader.sandbox.observations import SMALL_VALUE, outline
 
-_MAX_VALUE_CHARACTERS = 2_000
+_MAX_VALUE_CHARACTERS = SMALL_VALUE // 2
 
 
 class PartScorer:
@@ -52,7 +53,7 @@ class PartScorer:
             cause = self._report.fault or f"the runner did not report {name}"
             return faulty_part(assignment, part, cause)
         judged = self._verdicts[name]
-        seen = (self._report.at_end if judged.at_end else self._report.in_place)[name]
+        seen = outline(self._report.at_end if judged.at_end else self._report.in_place, name)
         verdict, later = judged.verdict, judged.later
         if verdict.status == "grader-fault":
             return faulty_part(assignment, part, str(verdict.detail.get("fault", "unknown")))

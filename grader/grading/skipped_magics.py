@@ -1,6 +1,7 @@
 """Whether an answer was to be made by a magic or a shell command, which the runner skips."""
 
 import ast
+import functools
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -11,6 +12,7 @@ from grader.grading.submissions.plan import Plan
 from grader.grading.submissions.statements import describe, split
 from grader.sandbox import magics
 from grader.sandbox.job import Cell, Report
+from grader.sandbox.observations import outline
 
 _RUN = magics.LINE_MAGICS | magics.CELL_MAGICS | magics.WRAPS_A_LINE | magics.WRAPS_A_CELL
 _ONLY_SHOW = {"html", "HTML", "markdown", "latex", "svg", "SVG", "javascript", "js"}
@@ -30,13 +32,18 @@ _WORD = re.compile(r"[^\W\d]\w*")
 
 def skipped_magic(part: str, report: Report, plan: Plan) -> str:
     """The magic that a failed part needed, as in "%%sql", or nothing."""
-    if not any(isinstance(step, Cell) and _ANY_SIGN.search(step.source) for step in plan.steps):
+    if not any(isinstance(step, Cell) and _has_sign(step.source) for step in plan.steps):
         return ""
-    seen = report.in_place[part]
+    seen = outline(report.in_place, part)
     failures = [*failures_in(seen), *(each.failure for each in report.skipped)]
     if magic := rests_on(part, plan.steps, _undone, failures):
         return magic
     return _in_place_of(part, plan.steps) if seen.state in ("undefined", "blank") else ""
+
+
+@functools.lru_cache(maxsize=256)  # every failed part asks, of every cell
+def _has_sign(source: str) -> bool:
+    return bool(_ANY_SIGN.search(source))
 
 
 def _undone(text: str) -> Undone[str] | None:

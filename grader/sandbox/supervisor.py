@@ -20,6 +20,7 @@ from grader.sandbox.watchdog import TICK, Watchdog, process_group
 _START_SECONDS = 300
 _GRACE_SECONDS = 0.3
 _BATCH_MILLISECONDS = 20
+_GATHER_SECONDS = 0.002
 _LONG_READ = 4096
 _BUSY = 1.5
 """A unit that took this many times longer by the wall clock ran on a busy machine."""
@@ -131,6 +132,8 @@ class Supervisor:
             # A process that the job started may hold the socket open after the job has died.
             if transcript.is_over or heard < 0 or (is_dead and not heard):
                 return None
+            if self._orders.job.task and 0 < heard <= _LONG_READ:
+                time.sleep(_GATHER_SECONDS)
             if time.monotonic() >= next_look:
                 loss = watchdog.look()
                 is_dead = child.pid not in watchdog.living

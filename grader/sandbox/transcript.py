@@ -5,8 +5,9 @@ import json
 from dataclasses import dataclass, field
 from typing import Any, get_args
 
-from grader.checks.probes.observation import Observation, failure_from_json, observation_from_json
+from grader.checks.probes.observation import failure_from_json
 from grader.sandbox.job import Check, Job, Skipped
+from grader.sandbox.observations import FORGED, Observations
 from grader.sandbox.protocol import MAX_LINE, MAX_REPORT, MAX_TASK_REPORT, Cause, Loss
 
 _MAX_SKIPPED = 1000
@@ -28,8 +29,8 @@ class Transcript:
     greeting: Greeting | None = None
     unit: str = ""
     seconds: float = 0.0
-    seen: dict[str, dict[str, Observation]] = field(
-        default_factory=lambda: {"in_place": {}, "at_end": {}}
+    seen: dict[str, Observations] = field(
+        default_factory=lambda: {"in_place": Observations(), "at_end": Observations()}
     )
     skipped: dict[str, Skipped] = field(default_factory=dict)
     lost: dict[str, Loss] = field(default_factory=dict)
@@ -60,14 +61,14 @@ class Transcript:
                     if not self.is_over:
                         self._take(json.loads(line))
         except (ValueError, TypeError, LookupError, OverflowError, RecursionError):
-            self.fatal = Loss("crash", "Crash", "it wrote to a file that belongs to the grader")
+            self.fatal = Loss("crash", "Crash", FORGED)
 
     def _take(self, message: Any) -> None:
         match message:
             case ["begin", str(unit), int(seconds) | float(seconds)] if seconds > 0:
                 self.unit, self.seconds = unit[:100], float(seconds)
             case ["seen", when, key, observation] if key in self.keys:
-                self.seen[when][key] = observation_from_json(observation)
+                self.seen[when].add(key, observation)
             case ["skipped", str(unit), cause, dict(details), list(names)] if _is_cause(cause):
                 failure = failure_from_json(details)
                 if failure and len(self.skipped) < _MAX_SKIPPED:

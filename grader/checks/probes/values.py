@@ -33,6 +33,7 @@ _MAX_INT_BITS = 10_000
 _MAX_DIGITS = 3_000
 _COLUMN_COST = 20
 """In items: pandas is slow to build even an empty column."""
+_FLAT = frozenset({int, float, str, bool, type(None)})
 _PACKED_KINDS = "biufcmM"
 _PACKED_TYPE = re.compile(rf"[<>|][{_PACKED_KINDS}]\d\d?(\[\w+\])?")
 _EXTENSION_TYPE = re.compile(
@@ -334,6 +335,9 @@ class _Decoder(_Budget):
         return _SCALARS[tag](body)
 
     def each(self, items: Any, depth: int) -> list[Any]:
+        if type(items) is list and depth < MAX_DEPTH and _FLAT.issuperset(map(type, items)):
+            self.spend(len(items))
+            return items.copy()
         return [self.decode(item, depth + 1) for item in items]
 
     def array(self, body: Any, depth: int) -> Any:
@@ -412,7 +416,9 @@ def _extent(shape: Any) -> int:
 
 def _hashable(value: Any) -> Any:
     # An iterator or a range is hashable where it came from, and a list here.
-    return tuple(map(_hashable, value)) if isinstance(value, list | tuple) else value
+    if not isinstance(value, (list, tuple)):
+        return value
+    return tuple(value if _FLAT.issuperset(map(type, value)) else map(_hashable, value))
 
 
 def _as_keys(values: list[Any]) -> list[Any]:

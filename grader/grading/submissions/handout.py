@@ -18,6 +18,7 @@ _HEADING = re.compile(
 )
 _LABEL = re.compile(r"[#*\s]*Your answer \(`?(\w+)`?\)[:*]*", re.IGNORECASE)
 _DISTINCTIVE = 16
+_MAX_CACHED = 20_000
 
 
 @lru_cache(maxsize=4096)
@@ -28,6 +29,20 @@ def _short_gist(line: str) -> str:
 def gist(line: str) -> str:
     """A line of text without what editors, exports and encodings change."""
     return _short_gist(line) if len(line) < 1_000 else _short_gist.__wrapped__(line)
+
+
+@lru_cache(maxsize=1024)
+def _read_cell(
+    cell_id: str, kind: str, role: Role, text: str
+) -> tuple[tuple[Block, ...], frozenset[str], tuple[str, ...]]:
+    """A cell's statements, its lines, and those that tell it from others. Most are class-wide."""
+    blocks = list(code_blocks(text, 0, 0, cell_id)) if kind == "code" else []
+    if kind == "code" and role in ("setup", "data"):
+        text = "\n".join(block.source for block in blocks if block.kind == "comment")
+    lines = [line for line in map(gist, text.split("\n")) if line]
+    telling = (line for at, line in enumerate(lines) if at == 0 or len(line) >= _DISTINCTIVE)
+    code = tuple(block for block in blocks if block.kind == "code")
+    return code, frozenset(lines), () if role == "written" else tuple(telling)
 
 
 class Handout:
@@ -49,7 +64,7 @@ class Handout:
         self.code: dict[str, list[Block]] = {}
         """The statements of each code cell, by its id."""
         self._holders: dict[str, list[WorksheetCell]] = defaultdict(list)
-        self._lines: dict[str, set[str]] = {}
+        self._lines: dict[str, frozenset[str]] = {}
         self._quoted: dict[str, list[WorksheetCell]] = defaultdict(list)
         self._titles: dict[str, str] = {}
         for cell in worksheet.cells:
@@ -64,21 +79,18 @@ class Handout:
         }
 
     def _index(self, cell: WorksheetCell) -> None:
-        text = cell.source
+        read = _read_cell if len(cell.source) < _MAX_CACHED else _read_cell.__wrapped__
+        code, self._lines[cell.id], quoted = read(cell.id, cell.kind, cell.role, cell.source)
         if cell.kind == "code":
-            blocks = list(code_blocks(cell.source, 0, 0, cell.id))
-            self.code[cell.id] = [block for block in blocks if block.kind == "code"]
-            for block in self.code[cell.id]:
+            self.code[cell.id] = list(code)
+            for block in code:
                 self._holders[block.statement.key].append(cell)
-            if cell.role in ("setup", "data"):
-                text = "\n".join(block.source for block in blocks if block.kind == "comment")
-        elif cell.role == "heading" and (found := _HEADING.fullmatch(text.strip().split("\n")[0])):
+        elif cell.role == "heading" and (
+            found := _HEADING.fullmatch(cell.source.strip().split("\n")[0])
+        ):
             self._titles[cell.question] = gist(found[2])
-        lines = [line for line in map(gist, text.split("\n")) if line]
-        self._lines[cell.id] = set(lines)
-        for at, line in enumerate(lines):
-            if (at == 0 or len(line) >= _DISTINCTIVE) and cell.role != "written":
-                self._quoted[line].append(cell)
+        for line in quoted:
+            self._quoted[line].append(cell)
 
     def role_of(self, block: Block) -> Role | None:
         """The role of the cell in which this very statement was handed out."""

@@ -9,6 +9,7 @@ import re
 import textwrap
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
@@ -57,20 +58,19 @@ def split(source: str) -> Iterator[tuple[int, str]]:
     opening = _OPENING.match(source)
     start = opening.end() if opening else 0
     code, above = source[start:], source.count("\n", 0, start)
-    found = _split_small(code) if len(code) < _MAX_CACHED else _split(code)
+    found = (_split_small if len(code) < _MAX_CACHED else _split_large)(code)
     return ((above + line, text) for line, text in found)
 
 
-def _split(source: str) -> Iterator[tuple[int, str]]:
+def _split(source: str) -> tuple[tuple[int, str], ...]:
     first = source.lstrip()
     if first.startswith("%%") and not _PYTHON_MAGIC.match(first):
-        return iter([(0, source)])  # the whole cell belongs to its magic
-    return statements(source, lambda text: describe(text).kind not in ("broken", "magic"))
+        return ((0, source),)  # the whole cell belongs to its magic
+    return tuple(statements(source, lambda text: describe(text).kind not in ("broken", "magic")))
 
 
-@lru_cache(maxsize=512)
-def _split_small(source: str) -> tuple[tuple[int, str], ...]:
-    return tuple(_split(source))
+_split_small = lru_cache(maxsize=512)(_split)
+_split_large = lru_cache(maxsize=4)(_split)
 
 
 def describe(text: str) -> Statement:
@@ -87,13 +87,30 @@ def _describe(text: str) -> Statement:
         if len(text) > _MAX_PARSED:
             return _guess(text, "other")
         tree = ast.parse(textwrap.dedent(text) if text[0] in " \t" else text, _FILE)
-        return _from_tree(tree)
+        return _from_tree(_folded(tree))
     except UNPARSABLE:
         return _guess(text, "broken")
 
 
 _describe_small = lru_cache(maxsize=2048)(_describe)
 _describe_large = lru_cache(maxsize=8)(_describe)
+
+
+def _folded(tree: ast.Module) -> ast.Module:
+    """A table that is typed out holds no names, and would cost more than all the other code."""
+    match tree.body:
+        case [ast.Assign(value=ast.Call(args=arguments))]:
+            arguments[:] = map(_as_constant, arguments)
+        case [ast.Assign() as assignment]:
+            assignment.value = _as_constant(assignment.value)
+    return tree
+
+
+def _as_constant(node: ast.expr) -> ast.expr:
+    if isinstance(node, ast.Dict | ast.List):
+        with suppress(ValueError, TypeError):
+            return ast.Constant(repr(ast.literal_eval(node)), "folded")
+    return node
 
 
 def _guess(text: str, kind: Kind) -> Statement:

@@ -50,6 +50,7 @@ class Template:
             tempfile.tempdir = None
             gc.enable()
             if job.task:
+                gc.set_threshold(50_000)  # decoding makes many small objects, and no cycles
                 while run_task(orders, self._shell, self._seeds, reporter, work):
                     reporter.send("staying")
                     orders = _next_orders(channel)
