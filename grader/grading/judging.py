@@ -1,6 +1,6 @@
 """The judge stage: which of a part's observations counts, and its verdict. Runs in the sandbox."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -11,6 +11,7 @@ from grader.checks.questions.answer_type import Verdict
 from grader.course.variants.paper import Paper
 from grader.grading.submissions.statements import split
 from grader.sandbox.job import Cell, Job, Report
+from grader.sandbox.observations import Observations
 
 
 @dataclass(frozen=True)
@@ -30,10 +31,20 @@ def judge_reports(
     reports: Sequence[Report],
     accepted: Mapping[str, Sequence[str]],
     code: Sequence[Job],
+    known: Sequence[Verdicts],
 ) -> list[Verdicts]:
     """`code` has each report's job, of which only the cells are read."""
-    pairs = zip(reports, code, strict=True)
-    return [_judge_report(paper, report, accepted, job) for report, job in pairs]
+    each = zip(reports, code, known, strict=True)
+    return [_judge_report(paper, report, accepted, job, same) for report, job, same in each]
+
+
+def like_the_solution(paper: Paper, report: Report) -> Verdicts:
+    """The parts that need no judging, and no sandbox: just what was seen of the solution was."""
+    seen, question_of = report.in_place, paper.assignment.question_of
+    if not isinstance(seen, Observations):
+        return {}
+    found = {n: paper.key(question_of(n)).verdict_if_same(n, seen.sent(n)) for n in seen}
+    return {name: Judged(verdict) for name, verdict in found.items() if verdict}
 
 
 def judge_swapped(
@@ -62,20 +73,40 @@ def statements_in(job: Job) -> list[str]:
 
 
 def _judge_report(
-    paper: Paper, report: Report, accepted: Mapping[str, Sequence[str]], job: Job
+    paper: Paper, report: Report, accepted: Mapping[str, Sequence[str]], job: Job, known: Verdicts
 ) -> Verdicts:
     """Parts go in order, since later ones follow from earlier ones."""
-    earlier: dict[str, Observation] = {}
+    earlier = _Earlier(report)
     verdicts: dict[str, Verdict] = {}
     slips, found = Slips(partial(statements_in, job), verdicts), {}
     for name in paper.assignment.parts:
         if name in report.in_place:
-            judged = found[name] = _judge_one(paper, report, name, earlier, accepted)
+            judged = found[name] = known.get(name) or _judge_one(
+                paper, report, name, earlier, accepted
+            )
             verdicts[name] = judged.verdict
-            if not slips.is_invented(paper.key(paper.assignment.question_of(name)), name):
-                at_end = judged.at_end
-                earlier[name] = report.at_end[name] if at_end else _blaming_skipped(name, report)
+            question = paper.assignment.question_of(name)
+            if name in known or not slips.is_invented(paper.key(question), name):
+                earlier.at_end[name] = judged.at_end
     return found
+
+
+class _Earlier(Mapping[str, Observation]):
+    """The observations that counted so far. Few are asked for, so none is decoded ahead."""
+
+    def __init__(self, report: Report) -> None:
+        self._report = report
+        self.at_end: dict[str, bool] = {}
+
+    def __getitem__(self, name: str) -> Observation:
+        report = self._report
+        return report.at_end[name] if self.at_end[name] else _blaming_skipped(name, report)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.at_end)
+
+    def __len__(self) -> int:
+        return len(self.at_end)
 
 
 def _judge_one(

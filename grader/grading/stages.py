@@ -26,7 +26,7 @@ from grader.gradebook.result import Result
 from grader.grading.engine import Submission
 from grader.grading.extra_runs import follow_helpers
 from grader.grading.jobs import Runs, make_job
-from grader.grading.judging import Verdicts, cells_of, judge_reports
+from grader.grading.judging import Verdicts, cells_of, judge_reports, like_the_solution
 from grader.grading.outcomes import cause_of, fault_result, unusable_result
 from grader.grading.runners import runner_here
 from grader.grading.scoring import result_of
@@ -122,10 +122,11 @@ def observe(runs: Runs, runner: Runner) -> list[Report]:
 
 def judge(planned: Planned, reports: Sequence[Report]) -> list[Verdicts]:
     paper, accepted = planned.submission.paper, planned.submission.accepted
-    if not any(report.in_place for report in reports):
-        return [{} for _ in reports]
+    known = [like_the_solution(paper, report) for report in reports]
+    if all(len(same) == len(each.in_place) for same, each in zip(known, reports, strict=True)):
+        return known
     code = [cells_of(job) for job in planned.runs.jobs]
-    return in_sandbox(paper.assignment, judge_reports, paper, reports, accepted, code)
+    return in_sandbox(paper.assignment, judge_reports, paper, reports, accepted, code, known)
 
 
 def follow(

@@ -46,6 +46,9 @@ class Observations(Mapping[str, Observation]):
         self._sent[key] = sent
         self._whole.pop(key, None)
 
+    def sent(self, key: str) -> Any:
+        return self._sent[key]
+
     def outline(self, key: str) -> Observation:
         if key not in self._outlines:
             self._outlines[key] = _outline(self._sent[key])

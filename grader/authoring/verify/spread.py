@@ -29,7 +29,8 @@ def parts_charged(
         report = runner.run(job)
     seen = {name: each for name, each in report.in_place.items() if name in reached}
     reports = [replace(report, in_place=seen)]
-    (ordinary,) = in_sandbox(paper.assignment, judge_reports, paper, reports, {}, [cells_of(job)])
+    code = [cells_of(job)]
+    (ordinary,) = in_sandbox(paper.assignment, judge_reports, paper, reports, {}, code, [{}])
     verdicts = follow_helpers(paper, job, ordinary, {}, runner.run)
     lost = tuple(name for name, judged in verdicts.items() if judged.verdict.credit < 1)
     # An edit that leaves an answer blank is no slip, and nothing follows from a blank.

@@ -1,5 +1,6 @@
 """The probes and expected observations of one question for one variant."""
 
+import hashlib
 import json
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -24,7 +25,8 @@ from grader.errors import AuthorError, OverLimit
 T = TypeVar("T")
 Facts = dict[str, dict[str, Any]]
 """For each part, as JSON: its "probe", "expected" and "form", and whether it is "sound". In
-place of any of them there may be {"error": ...}, the author's mistake that was met."""
+place of any of them there may be {"error": ...}, the author's mistake that was met. "own" has
+what was seen of the solution, as a fingerprint, and the verdict that it earned."""
 
 FORMAT = 2
 _REFERENCE_SCALE = 4
@@ -127,7 +129,19 @@ class AnswerKey:
         seen = self.observe_again(name) if case.probe.runs_code else case.expected
         verdict = self.judge(name, seen, case)
         self.facts[name]["sound"] = verdict.status == "correct"
+        # A formula may name earlier answers, so its text alone does not settle it.
+        if verdict.status == "correct" and not hasattr(self.parts[name].type, "written_out"):
+            own = verdict.plain()
+            said = [own.credit, own.feedback, own.answer, own.expected, own.detail]
+            self.facts[name]["own"] = [_fingerprint(observation_to_json(seen)), *said]
         return verdict
+
+    def verdict_if_same(self, name: str, sent: Any) -> Verdict | None:
+        """The solution's own verdict, for an observation (as JSON) that is just like its own."""
+        match self.facts[name].get("own"):
+            case [own, credit, feedback, answer, expected, detail] if own == _fingerprint(sent):
+                return Verdict("correct", credit, feedback, answer, expected, detail=detail)
+        return None
 
     def observe_again(self, name: str) -> Observation:
         """The students' probe on the solution's second run."""
@@ -299,6 +313,11 @@ class AnswerKey:
         raise AuthorError(
             f"The solution {problem}.", self.folder / "solution.py.j2", None, self.label
         )
+
+
+def _fingerprint(data: Any) -> str:
+    """Of the text, since 1, 1.0 and True are equal in Python."""
+    return hashlib.sha256(json.dumps(data).encode()).hexdigest()[:32]
 
 
 def _is_error(fact: Any) -> bool:

@@ -1,6 +1,5 @@
 """From an observation to a verdict: the answer type, accepted answers, follow-through, mistakes."""
 
-import json
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -39,7 +38,7 @@ def judge_part(
                     f"{part.name} was given credit {verdict.credit}, which its answer type does "
                     "not list in partial_credits."
                 )
-            return _plain(with_side_effects(verdict, key, part.name, earlier))
+            return with_side_effects(verdict, key, part.name, earlier).plain()
     except GraderError as error:
         return Verdict("grader-fault", feedback=FAULT_FEEDBACK, detail={"fault": str(error)})
 
@@ -130,19 +129,6 @@ def _first_made_in(
         if verdict and verdict.mistake == mistake.label:
             return name
     return None
-
-
-def _plain(verdict: Verdict) -> Verdict:
-    """An author's own answer type may put numpy values, or any mapping, in its verdict."""
-
-    def as_json(thing: Any) -> Any:
-        if hasattr(thing, "tolist"):
-            return thing.tolist()
-        return dict(thing) if hasattr(thing, "keys") else repr(thing)
-
-    detail = json.loads(json.dumps(verdict.detail, default=as_json)) if verdict.detail else {}
-    texts = {name: str(getattr(verdict, name)) for name in ("feedback", "answer", "expected")}
-    return replace(verdict, credit=float(verdict.credit), detail=detail, **texts)  # type: ignore[arg-type]
 
 
 def _unanswered(name: str, seen: Observation) -> Verdict:

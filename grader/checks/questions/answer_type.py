@@ -1,8 +1,9 @@
 """The interface behind every kind of answer. Authors may implement it too."""
 
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from grader.checks.probes.observation import Failure, Observation
@@ -54,6 +55,18 @@ class Verdict:
             "The check for this part could not judge this answer, so a tutor will look at it."
         )
         return cls("needs-review", feedback=feedback, detail={"check_raised": cause[:300]})
+
+    def plain(self) -> "Verdict":
+        """An author's own answer type may put numpy values, or any mapping, in its verdict."""
+
+        def as_json(thing: Any) -> Any:
+            if hasattr(thing, "tolist"):
+                return thing.tolist()
+            return dict(thing) if hasattr(thing, "keys") else repr(thing)
+
+        detail = json.loads(json.dumps(self.detail, default=as_json)) if self.detail else {}
+        texts = {name: str(getattr(self, name)) for name in ("feedback", "answer", "expected")}
+        return replace(self, credit=float(self.credit), detail=detail, **texts)  # type: ignore[arg-type]
 
 
 @dataclass(frozen=True)
