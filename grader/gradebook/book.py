@@ -137,6 +137,17 @@ class Gradebook:
                 raise
 
     @contextmanager
+    def light_transaction(self) -> Iterator[None]:
+        """Does not wait for the disk. The next ordinary transaction takes it there too."""
+        before = self.query("PRAGMA synchronous")[0][0]
+        self.stop_waiting_for_disk()
+        try:
+            with self.transaction():
+                yield
+        finally:
+            self.execute(f"PRAGMA synchronous = {before}")
+
+    @contextmanager
     def snapshot(self) -> Iterator[None]:
         """Reads inside see one moment, and hold up no writer. Do not write inside."""
         if self.connection.in_transaction:

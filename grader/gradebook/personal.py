@@ -6,6 +6,7 @@ from typing import Any
 
 from grader.gradebook.blobs import FOLDER
 from grader.gradebook.book import Gradebook
+from grader.gradebook.sent_forms import forget_answers
 
 KEPT_BETWEEN_TERMS = ("web_tutors", "web_settings")
 
@@ -77,6 +78,7 @@ def blobs_in_use(connection: sqlite3.Connection) -> Collection[str]:
 def shred_leftovers(book: Gradebook) -> None:
     """Remove the files that no row names, and the traces of deleted rows."""
     with book.transaction():
+        forget_answers(book)
         in_use = blobs_in_use(book.connection)
         for file in (book.state / FOLDER).glob("*/*"):
             if file.name not in in_use and not file.name.startswith("."):

@@ -6,7 +6,8 @@ from flask import Flask, Response, g, request
 from werkzeug.exceptions import HTTPException, InternalServerError, RequestEntityTooLarge
 
 from grader.errors import GraderError
-from grader.web.guard import headers, rates, rules, sessions
+from grader.web import confirming, uploads
+from grader.web.guard import headers, once, rates, rules, sessions
 from grader.web.pages import page
 from grader.web.routes import (
     feedback,
@@ -55,18 +56,21 @@ def create_app(shared: Site) -> Flask:
     app.before_request(_guard)
     app.after_request(headers.add_headers)
     app.after_request(sessions.send_cookie)
+    app.after_request(once.keep_answer)
+    app.teardown_request(once.end_turn)
+    app.register_error_handler(confirming.Unconfirmed, confirming.ask)
     app.register_error_handler(HTTPException, _refusal)
     app.register_error_handler(GraderError, _trouble)
     return app
 
 
-def _guard() -> None:
+def _guard() -> Response | None:
     headers.check_host()
     if request.endpoint == "sign_in.static":
-        return
+        return None
     sessions.identify()
     if request.endpoint is None:
-        return  # Flask raises the routing error next.
+        return None  # Flask raises the routing error next.
     rule = rules.RULES[request.endpoint]
     rules.check_role(rule, g.person)
     # A tab that polls must never be able to use up the right to hand in.
@@ -76,14 +80,19 @@ def _guard() -> None:
         if rule.takes_files:
             request.max_content_length = site().settings.upload_bytes + MB
         sessions.check_form()
+        if answer := once.earlier_answer():
+            return answer
+        uploads.restore_kept_files()
     rules.resolve(rule, g.person, request.view_args or {})
+    return None
 
 
 def _refusal(error: HTTPException) -> Response:
     status = error.code or 500
     if status == 401:
         lost = "You are signed out, so nothing was saved or handed in. Sign in and send it again."
-        return sign_in.sign_in_page(lost if request.method == "POST" else "", status)
+        sent = request.method == "POST" and request.endpoint != "sign_in.sign_out"
+        return sign_in.sign_in_page(lost if sent else "", status)
     text = "" if error.description == type(error).description else error.description
     if isinstance(error, RequestEntityTooLarge):
         text = (

@@ -3,25 +3,33 @@
 import threading
 import time
 from collections.abc import Hashable
+from typing import Literal, NamedTuple
 
 from grader.lms.delivery.export import Export
 
 OPEN_SECONDS = 300
 
+Tone = Literal["good", "info", "warn", "bad"]
+
+
+class Notice(NamedTuple):
+    text: str
+    tone: Tone = "good"
+
 
 class Memory:
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._notices: dict[str, str] = {}
+        self._notices: dict[str, Notice] = {}
         self._exports: dict[tuple[str, str], Export] = {}
         self._open: dict[str, tuple[Hashable, float]] = {}
 
-    def leave_notice(self, session: str, text: str) -> None:
+    def leave_notice(self, session: str, notice: Notice) -> None:
         """For the next page of this session."""
-        self._notices[session] = text
+        self._notices[session] = notice
 
-    def take_notice(self, session: str) -> str:
-        return self._notices.pop(session, "")
+    def take_notice(self, session: str) -> Notice:
+        return self._notices.pop(session, Notice(""))
 
     def hold_export(self, tutor: str, export: Export) -> None:
         """Between reading what a file holds and downloading it."""

@@ -1,24 +1,31 @@
 """Answering with a page, a download or a redirect."""
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from datetime import UTC, datetime
 from typing import Any
+from urllib.parse import quote
 
 from flask import Response, g, redirect, request, send_file, url_for
 from markupsafe import Markup
+from werkzeug.exceptions import RequestEntityTooLarge
 
 from grader.course.assignment import Assignment
 from grader.errors import GraderError
 from grader.formats import wording
 from grader.gradebook.decisions import Conflict
 from grader.gradebook.marks.model import points
-from grader.web.guard.sessions import form_token
+from grader.web.guard.sessions import form_token, from_our_origin
+from grader.web.kept_files import chosen
+from grader.web.memory import Notice, Tone
 from grader.web.site import site
+from grader.web.uploads import plain_name
 
 
 def page(template: str, /, status: int = 200, **context: Any) -> Response:
     """Render `templates/web/<template>.html.j2`, which a course may override."""
+    polled = "X-Poll" in request.headers
+    notice = Notice("") if polled else site().memory.take_notice(g.get("token"))
     shared = {
         "course_name": site().course.root.name,
         "settings": site().settings,
@@ -26,11 +33,17 @@ def page(template: str, /, status: int = 200, **context: Any) -> Response:
         "assignment": g.get("assignment"),
         "available": g.get("availability"),
         "endpoint": request.endpoint or "",
-        "notice": "" if "X-Poll" in request.headers else site().memory.take_notice(g.get("token")),
+        "notice": notice.text,
+        "notice_tone": notice.tone,
+        "here": request.script_root + quote(request.path),
         "problem": g.get("problem", ""),
         "form_token": form_token,
         "url": url,
         "typed": typed,
+        "typed_all": typed_all,
+        "unsaved": unsaved,
+        "kept_ticket": kept_ticket,
+        "kept_names": kept_names,
         "sent": request.form.get("form", "") if g.get("problem") else "",
         "points": points,
         "when": when,
@@ -54,10 +67,11 @@ def url(endpoint: str, **values: Any) -> str:
 _OUTSIDE = ("sign_in.", "people.", "student.assignments", "overview.assignments")
 
 
-def done(notice: str, endpoint: str, **values: Any) -> Response:
+def done(notice: str, endpoint: str, *, tone: Tone = "good", **values: Any) -> Response:
     """Go to a page that says what was done, and that is safe to reload."""
     if notice:
-        site().memory.leave_notice(g.token, notice)
+        g.notice = Notice(notice, tone)
+        site().memory.leave_notice(g.token, g.notice)
     return redirect(url(endpoint, **values), 303, Response)  # type: ignore[return-value]
 
 
@@ -71,8 +85,38 @@ def again(error: GraderError, view: Callable[..., Response], *args: Any) -> Resp
 
 def typed(form: str, name: str, default: str = "") -> str:
     """What was sent in a field, if `form` is the one that was just refused."""
-    refused = g.get("problem") and request.form.get("form") == form
-    return request.form.get(name, "") if refused else default
+    return request.form.get(name, "") if _refused(form) else default
+
+
+def typed_all(form: str, name: str, default: Collection[str] = ()) -> Collection[str]:
+    """As `typed`, for ticks that share a name."""
+    return request.form.getlist(name) if _refused(form) else default
+
+
+def _refused(form: str) -> bool:
+    return bool(g.get("problem")) and request.form.get("form") == form
+
+
+def unsaved() -> list[str]:
+    """The sentences in a form that failed where its own page cannot be shown again."""
+    try:
+        fields = request.form.items(multi=True) if from_our_origin() else ()
+        return [text for name, text in fields if " " in text.strip() and name != "link"]
+    except RequestEntityTooLarge:
+        return []
+
+
+def kept_ticket() -> str:
+    """Keep this form's files for its next sending. The guard then puts them back."""
+    if "ticket" not in g:
+        files = chosen(request.files)
+        g.ticket = site().kept_files.keep(g.token, files) if files and g.get("person") else ""
+    return g.ticket
+
+
+def kept_names(form: str, name: str) -> list[str]:
+    files = chosen(request.files).getlist(name) if _refused(form) else []
+    return [plain_name(file.filename or "") for file in files]
 
 
 def download(name: str, content: bytes) -> Response:

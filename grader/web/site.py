@@ -13,6 +13,7 @@ from grader.tutor.facade import OpenAssignment
 from grader.tutor.mark_cache import MarkCache
 from grader.web.assignment_cache import AssignmentCache
 from grader.web.guard.rates import Limiter
+from grader.web.kept_files import KeptFiles
 from grader.web.memory import Memory
 from grader.web.settings import Settings
 from grader.web.work.renderers import Renderers
@@ -26,6 +27,7 @@ class Site:
     renderers: Renderers
     limiter: Limiter = field(default_factory=Limiter)
     memory: Memory = field(default_factory=Memory)
+    kept_files: KeptFiles = field(default_factory=KeptFiles)
 
     @cached_property
     def assignments(self) -> AssignmentCache:

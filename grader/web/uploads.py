@@ -4,9 +4,11 @@ import re
 import unicodedata
 from datetime import UTC, datetime
 
-from flask import request
+from flask import g, request
+from werkzeug.datastructures import ImmutableMultiDict
 from werkzeug.exceptions import BadRequest, RequestEntityTooLarge
 
+from grader.web.kept_files import chosen
 from grader.web.settings import MAX_UPLOAD_FILES
 from grader.web.site import site
 
@@ -18,17 +20,35 @@ def arrival_time() -> datetime:
     return request.environ.get(ARRIVED) or datetime.now(UTC)
 
 
+def restore_kept_files() -> None:
+    """Put back the files of a form that was refused or confirmed, where no others were chosen."""
+    if not (ticket := request.form.get("kept")):
+        return
+    fresh, files = chosen(request.files), site().kept_files.fetch(g.token, ticket)
+    if files is None:
+        if fresh:
+            return
+        raise BadRequest(
+            "Nothing was done: the server no longer has the file that you chose. Open the page "
+            "afresh and choose it again."
+        )
+    for name in fresh:
+        for file in files.poplist(name):
+            file.close()
+    files.update(fresh)
+    request.files = ImmutableMultiDict(files)
+
+
 def uploaded_files() -> dict[str, bytes]:
     """The form's files, under names that are safe to show and to save."""
-    chosen = [file for file in request.files.getlist("work") if file.filename]
-    if not chosen:
+    if not (work := chosen(request.files).getlist("work")):
         raise BadRequest("Nothing was handed in: choose a file first.")
-    if len(chosen) > MAX_UPLOAD_FILES:
+    if len(work) > MAX_UPLOAD_FILES:
         raise BadRequest(
             f"Nothing was handed in: the limit is {MAX_UPLOAD_FILES} files. Put them in one zip."
         )
     files: dict[str, bytes] = {}
-    for file in chosen:
+    for file in work:
         if (name := plain_name(file.filename or "")) in files:
             raise BadRequest(f"Nothing was handed in: two files are called {name}. Rename one.")
         files[name] = file.read()

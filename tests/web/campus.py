@@ -71,6 +71,16 @@ class Visitor:
         hidden = re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', form)
         return self.post(path, **(dict(hidden) | fields))
 
+    def confirm(self, page, **options):
+        """Agree to what a confirmation page asks."""
+        form = re.search(
+            r'<form[^>]* action="([^"]*)" data-unsent>(.*?)</form>', page.text, re.DOTALL
+        )
+        fields = {}
+        for name, value in re.findall(r'type="hidden" name="([^"]+)" value="([^"]*)"', form[2]):
+            fields.setdefault(name, []).append(html.unescape(value))
+        return self.post(form[1], **options, **fields)
+
     def sign_in(self, token):
         self.get("/sign-in")
         return self.post("/sign-in", link=token)

@@ -3,6 +3,7 @@
 import hashlib
 import hmac
 import re
+import secrets
 from datetime import timedelta
 
 from flask import Response, g, request
@@ -43,17 +44,23 @@ def send_cookie(response: Response) -> Response:
 
 
 def form_token() -> str:
+    """Its end differs on each page, which tells a form sent afresh from one sent again."""
     if not g.get("token"):
         replace_cookie(accounts.new_token())
+    return _proof() + str(g.setdefault("page_id", secrets.token_hex(8)))
+
+
+def _proof() -> str:
     return hmac.new(g.token.encode(), b"form", "sha256").hexdigest()
 
 
+def from_our_origin() -> bool:
+    return request.origin in (None, site().settings.origin, request.host_url.rstrip("/"))
+
+
 def check_form() -> None:
-    ours = (None, site().settings.origin, request.host_url.rstrip("/"))
-    given = request.form.get("csrf", "").encode("utf-8", "replace")
-    if not (
-        request.origin in ours and g.token and hmac.compare_digest(given, form_token().encode())
-    ):
+    given = request.form.get("csrf", "")[:64].encode("utf-8", "replace")
+    if not (from_our_origin() and g.token and hmac.compare_digest(given, _proof().encode())):
         raise Forbidden(
             "That form is out of date or came from another site, so nothing was saved or handed "
             "in. Go back, reload the page and send it again. Cookies must be allowed."

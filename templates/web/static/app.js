@@ -16,6 +16,7 @@ function signIn(form) {
 
 // Fetch this page again, less and less often, until the region has nothing pending.
 async function poll(region) {
+  const content = (element) => element.innerHTML.replace(/name="csrf" value="\w+"/g, "");
   for (let wait = 500; region.querySelector("[data-pending]"); wait = Math.min(wait * 1.4, 8000)) {
     await new Promise((resume) => setTimeout(resume, wait));
     try {
@@ -23,7 +24,7 @@ async function poll(region) {
       if (response.status >= 400 && response.status < 429) return location.reload();
       const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
       const next = fresh.getElementById(region.id);
-      if (next && next.innerHTML !== region.innerHTML) region.replaceChildren(...next.childNodes);
+      if (next && content(next) !== content(region)) region.replaceChildren(...next.childNodes);
     } catch {
       // The server may be restarting, and its queue survives that.
     }
@@ -99,7 +100,45 @@ document.addEventListener("submit", (event) => {
   addEventListener("pageshow", restore, { once: true });
 });
 
+// What is typed in one form outlasts the sending of another, and a confirmation that is declined.
+function keepDrafts() {
+  if (document.querySelector("[data-unsent]")) return;
+  const forms = [...document.querySelectorAll("main form[method=post]:not([data-sign-in])")];
+  const value = (field) => (/checkbox|radio/.test(field.type) ? "checked" : "value");
+  const fields = new Map();
+  for (const form of forms) {
+    const hidden = (name) => form.querySelector(`[type=hidden][name=${name}]`)?.value;
+    const place = [form.getAttribute("action"), hidden("form"), hidden("key")];
+    for (const field of form.querySelectorAll("textarea, select, input:not([type=hidden], [type=file])")) {
+      const key = JSON.stringify([...place, field.name, value(field) === "checked" && field.value]);
+      fields.set(key, fields.has(key) ? null : { field, given: field[value(field)] });
+    }
+  }
+  const declined = JSON.parse(sessionStorage.getItem("grader-declined"));
+  const drafts = JSON.parse(sessionStorage.getItem("grader-drafts")) ?? {};
+  sessionStorage.removeItem("grader-drafts");
+  sessionStorage.removeItem("grader-declined");
+  for (const [key, { given, typed, sent }] of Object.entries(drafts)) {
+    const now = fields.get(key);
+    // A field that someone has changed meanwhile shows their value, not the draft.
+    if (!now || now.given !== given || (sent && !declined)) continue;
+    now.field[value(now.field)] = typed;
+    now.field.closest("details")?.setAttribute("open", "");
+    now.field.dispatchEvent(new Event("input", { bubbles: true }));
+  }
+  document.addEventListener("submit", ({ target }) => {
+    const changed = [...fields].filter(([, each]) => each && each.field[value(each.field)] !== each.given);
+    const draft = ({ field, given }) => ({ given, typed: field[value(field)], sent: field.form === target });
+    const kept = target.closest("main") ? changed.map(([key, each]) => [key, draft(each)]) : [];
+    sessionStorage.setItem("grader-drafts", JSON.stringify(Object.fromEntries(kept)));
+  });
+}
+
+document.querySelector("[data-unsent] a.button")?.addEventListener("click", () => {
+  sessionStorage.setItem("grader-declined", "true");
+});
 document.querySelectorAll("[data-sign-in]").forEach(signIn);
 document.querySelectorAll("[data-poll]").forEach(poll);
 document.querySelectorAll("[data-marking]").forEach(marking);
 document.querySelectorAll("[data-select]").forEach((field) => field.select());
+keepDrafts();
