@@ -16,7 +16,7 @@ class SentForm:
     """None if the server stopped before it answered. Empty if the answer is not kept."""
 
 
-def claim(book: Gradebook, digest: str) -> SentForm | None:
+def claim(book: Gradebook, digest: str, student: str | None) -> SentForm | None:
     """Note that a form is being acted on. If it was sent before, gives that sending instead."""
     with book.light_transaction():
         old = to_text(datetime.now(UTC) - KEPT_FOR)
@@ -24,7 +24,8 @@ def claim(book: Gradebook, digest: str) -> SentForm | None:
         sql = "SELECT sent_at, answer FROM web_sent_forms WHERE digest = ?"
         for at, answer in book.query(sql, (digest,)):
             return SentForm(datetime.fromisoformat(at), answer)
-        book.execute("INSERT INTO web_sent_forms VALUES (?, ?, NULL)", (digest, now_text()))
+        sql = "INSERT INTO web_sent_forms VALUES (?, ?, ?, NULL)"
+        book.execute(sql, (digest, student, now_text()))
     return None
 
 

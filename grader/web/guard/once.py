@@ -42,7 +42,8 @@ def earlier_answer() -> Response | None:
     """The answer to give in place of acting, if this form was sent before."""
     sending = _sending()
     _take_turn(sending.digest)
-    if sent := sent_forms.claim(site().book, sending.digest):
+    student = g.person.id if g.person and g.person.role == "student" else None
+    if sent := sent_forms.claim(site().book, sending.digest, student):
         return _repeat(sending, sent)
     g.sending = sending
     return None
