@@ -108,13 +108,21 @@ def progress_bar(label: str) -> Iterator[Progress]:
         yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
+def _duration(seconds: float) -> str:
+    return f"{max(round(seconds), 1)} s" if seconds < 90 else f"{round(seconds / 60)} min"
+
+
 def _logged_progress(label: str) -> Progress:
-    last = time.monotonic()
+    last = started = time.monotonic()
+    first: list[int] = []  # work that was already done says nothing of the pace
 
     def log(done: int, total: int) -> None:
         nonlocal last
+        first[:] = first or [done]
         if done == total > 0 or time.monotonic() - last > _LOG_EVERY_SECONDS:
             last = time.monotonic()
-            note(f"{label}: {done}/{total}")
+            left = (last - started) * (total - done) / max(done - first[0], 1)
+            estimate = f", about {_duration(left)} left" if first[0] < done < total else ""
+            note(f"{label}: {done}/{total}{estimate}")
 
     return log

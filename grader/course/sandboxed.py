@@ -26,11 +26,16 @@ def runs_here() -> bool:
 
 
 def in_sandbox(
-    assignment: Assignment, function: Callable[..., T], *args: Any, papers: int = 1
+    assignment: Assignment,
+    function: Callable[..., T],
+    *args: Any,
+    papers: int = 1,
+    shares: bool = False,
 ) -> T:
     """`function(*args)`, for a function of ours. It may hold so many `papers` at once.
 
-    The arguments are copied in, and the result is copied out: see `tasks.run_task`.
+    The arguments are copied in, and the result is copied out: see `tasks.run_task`. Tasks that
+    meet nothing of a student's may take turns in a process that each `shares`.
     """
     if runs_here():
         return function(*args)
@@ -44,7 +49,9 @@ def in_sandbox(
         disk_mb=runs * limits.disk_mb + _OWN_MB,
     )
     warm_up = partial(_load, assignment.whole, function.__module__)
-    return tasks.run_task(partial(_hosted, function, args), warm_up, _readable(assignment), limits)
+    return tasks.run_task(
+        partial(_hosted, function, args), warm_up, _readable(assignment), limits, shares
+    )
 
 
 def get_ready(assignment: Assignment, function: Callable[..., Any]) -> None:

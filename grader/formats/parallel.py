@@ -12,7 +12,7 @@ import traceback
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import suppress
+from contextlib import closing, suppress
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from queue import SimpleQueue
@@ -22,6 +22,7 @@ from grader.errors import GraderError
 
 T = TypeVar("T")
 R = TypeVar("R")
+_WORTH_A_WORKER = 8
 
 
 def available_cores() -> int:
@@ -50,7 +51,7 @@ def map_in_order(
         while pending:
             yield pending.popleft().result()
     finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+        pool.shutdown(wait=not pending, cancel_futures=True)
 
 
 def as_they_end(work: Callable[[T], R], items: Iterable[T], threads: int) -> Iterator[list[R]]:
@@ -126,6 +127,40 @@ class Workers:
             process.start()
         self._processes.append(process)
         return ours
+
+
+def map_in_workers(
+    function: Callable[..., R],
+    common: Any,
+    tasks: Iterable[tuple[Any, ...]],
+    count: int,
+    jobs: int | None = None,
+) -> Iterator[tuple[tuple[Any, ...], R]]:
+    """Each of `count` tasks with `function(common, *task)`, in order, on every core.
+
+    `common` goes to each worker once. The first task is done here, so that the workers are
+    copies of a process that has loaded all that they need.
+    """
+    cores, tasks = min(jobs or available_cores(), count // _WORTH_A_WORKER), iter(tasks)
+    for task in itertools.islice(tasks, 1) if cores > 1 else tasks:
+        yield task, function(common, *task)
+    if cores > 1:
+        workers = Workers(cores, _keep_common, common, fork=threading.active_count() == 1)
+        with closing(workers):
+            yield from map_in_order(
+                lambda task: (task, workers.call(_with_common, function, task)), tasks, cores
+            )
+
+
+_common: list[Any] = []
+
+
+def _keep_common(common: Any) -> None:
+    _common[:] = [common]
+
+
+def _with_common(function: Callable[..., R], task: tuple[Any, ...]) -> R:
+    return function(_common[0], *task)
 
 
 def _serve(pipe: Connection, start: Callable[..., object], args: tuple[Any, ...]) -> None:

@@ -12,6 +12,9 @@ from grader.gradebook import variants as store
 from grader.gradebook.book import Gradebook
 from grader.gradebook.dealing import deal_questions
 
+_MANY = 6
+"""From so many owners on, it pays to check that their papers can be drawn in one process."""
+
 
 def stored_paper(book: Gradebook, assignment: Assignment, owner: str) -> Paper | None:
     """The owner's numbers under today's questions, or None if any were never drawn."""
@@ -62,11 +65,12 @@ def issue_papers(
     secret = course.secret if waiting else b""
 
     def draw(task: tuple[str, dict[str, tuple[str, int]]]) -> Paper:
-        return sound_paper(assignment.given(task[1]), secret, task[0], as_draws(task[1]))
+        given, many = assignment.given(task[1]), len(waiting) >= _MANY
+        return sound_paper(given, secret, task[0], as_draws(task[1]), many)
 
     tasks = ((owner, store.load_draws(book, assignment.name, owner)) for owner in waiting)
     for done, paper in enumerate(map_in_order(draw, tasks, jobs), 1):
-        keys = _as_stored(paper, paper.save_new_keys(), checked=True)
+        keys = _as_stored(paper, paper.saved, checked=True)
         with book.transaction():
             # Draws that another command stored meanwhile win; our keys then match no digest.
             store.add_draws(book, assignment.name, paper.owner, paper.stored_draws)

@@ -49,6 +49,8 @@ class Task:
     """What the warm process calls before it starts the task's process."""
     readable: tuple[str, ...]
     """What it may read besides Python and its libraries."""
+    shares: bool = False
+    """Whether like tasks may follow in its process, though it has run solutions there."""
 
     @property
     def welcome(self) -> bytes:

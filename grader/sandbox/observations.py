@@ -62,5 +62,5 @@ def outline(seen: Mapping[str, Observation], key: str) -> Observation:
 
 def _outline(sent: Any) -> Observation:
     value = sent["value"] if len(json.dumps(sent["value"])) <= SMALL_VALUE else None
-    raising = [[None, each[1], []] for each in sent["outcomes"] if each[1] is not None]
+    raising: list[Any] = [[None, each[1], []] for each in sent["outcomes"] if each[1] is not None]
     return observation_from_json({**sent, "value": value, "outcomes": raising})

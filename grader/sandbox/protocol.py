@@ -27,6 +27,8 @@ from grader.sandbox.job import Job, Limits
 
 INTERRUPT = signal.SIGUSR2
 MAX_NAME = 100
+BEGIN = b'["begin",'
+"""How the commonest message starts. Only the last of several in a row matters."""
 MAX_LINE = 24 * 2**20
 MAX_REPORT = 64 * 2**20
 MAX_TASK_REPORT = 2**30

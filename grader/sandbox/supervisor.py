@@ -57,7 +57,7 @@ class Supervisor:
     def run(self, warm: WarmProcess) -> Ending | None:
         """None when the job ran to its end."""
         job, transcript = self._orders.job, self.transcript
-        kind = (job.task.welcome, job.limits) if job.task else None
+        kind = (job.task.welcome, job.task.shares, job.limits) if job.task else None
         child = warm.waiting_child(kind)
         if child is None:
             child = warm.start_child(job.task.welcome) if job.task else warm.start_child()

@@ -34,13 +34,14 @@ def run_task(
     warm_up: Callable[[], object],
     readable: Sequence[str],
     limits: Limits,
+    shares: bool = False,
 ) -> T:
     """`call(host)`, run in a new sandboxed process that may also read the paths in `readable`.
 
     `warm_up()` is called once in the warm process, to load what such tasks need. Both must
     pickle. Only plain values, our dataclasses and `GraderError`s can come back.
     """
-    task = Task(pickle.dumps(call), pickle.dumps(warm_up), tuple(readable))
+    task = Task(pickle.dumps(call), pickle.dumps(warm_up), tuple(readable), shares)
     limits = dataclasses.replace(limits, total_seconds=_TOTAL_SECONDS)
     report, _ = run_job(Job((), limits=limits, seed=secrets.randbits(63), task=task), _living)
     if report.fault:

@@ -8,7 +8,7 @@ from typing import Any, get_args
 from grader.checks.probes.observation import failure_from_json
 from grader.sandbox.job import Check, Job, Skipped
 from grader.sandbox.observations import FORGED, Observations
-from grader.sandbox.protocol import MAX_LINE, MAX_REPORT, MAX_TASK_REPORT, Cause, Loss
+from grader.sandbox.protocol import BEGIN, MAX_LINE, MAX_REPORT, MAX_TASK_REPORT, Cause, Loss
 
 _MAX_SKIPPED = 1000
 _MAX_NAMES = 100
@@ -57,8 +57,9 @@ class Transcript:
                 raise ValueError("too long")
             if b"\n" in data:
                 *lines, self._partial = self._partial.split(b"\n")
-                for line in lines:
-                    if not self.is_over:
+                for line, after in zip(lines, [*lines[1:], bytearray()], strict=True):
+                    is_past = line.startswith(BEGIN) and after.startswith(BEGIN)
+                    if not (is_past or self.is_over):
                         self._take(json.loads(line))
         except (ValueError, TypeError, LookupError, OverflowError, RecursionError):
             self.fatal = Loss("crash", "Crash", FORGED)

@@ -96,7 +96,10 @@ class Distribution(AnswerType):
     def _judge(
         self, batches: list[Batch], case: Case, probe: Sample, rng: np.random.Generator
     ) -> Verdict:
-        found = None if follow_their_laws(batches, rng) else diagnose(batches, rng)
+        fits = follow_their_laws(batches, rng)
+        if case.credit_only and not fits:
+            return Verdict("wrong")
+        found = None if fits else diagnose(batches, rng)
         breach = self.audit.breach(probe.calls, batches, case.variant) if self.audit else None
         shown = found.batch if found else batches[0]
         detail: dict[str, Any] = {"draws": probe.draws * len(batches)}

@@ -64,6 +64,8 @@ class AnswerKey:
         judged = (part for part in spec.parts if not part.type.otter_name)
         self.parts = {part.name: part for part in judged if not part.type.marked_by_hand}
         self.facts: Facts = {name: {} for name in self.parts}
+        self.data: dict[str, bytes] | None = None
+        """This variant's own data files, once they are made. They are saved with the facts."""
         self.mistakes_seen: dict[tuple[str, Mistake], Observation] = {}
         self._probes: dict[str, Probe] = {}
         self._expected: dict[str, Observation] = {}
@@ -104,10 +106,13 @@ class AnswerKey:
         return self._fact(name, "probe", lambda: self.call(f"Drawing the inputs of {name}", draw))
 
     def expected(self, name: str) -> Observation:
-        fact = self._fact(name, "expected", lambda: self._observe_solution(name))
+        fact = self._expected_json(name)
         if name not in self._expected:
             self._expected[name] = observation_from_json(fact)
         return self._expected[name]
+
+    def _expected_json(self, name: str) -> dict[str, Any]:
+        return self._fact(name, "expected", lambda: self._observe_solution(name))
 
     def form(self, name: str) -> Form:
         def ask() -> list[Any]:
@@ -142,6 +147,14 @@ class AnswerKey:
             case [own, credit, feedback, answer, expected, detail] if own == _fingerprint(sent):
                 return Verdict("correct", credit, feedback, answer, expected, detail=detail)
         return None
+
+    def expects_as(self, other: "AnswerKey") -> bool:
+        """Whether both have the same data files, probes and expected results."""
+
+        def essence(key: AnswerKey) -> str:
+            return json.dumps([[key.probe_json(n), key._expected_json(n)] for n in key.parts])
+
+        return self.files() == other.files() and essence(self) == essence(other)
 
     def observe_again(self, name: str) -> Observation:
         """The students' probe on the solution's second run."""
@@ -228,15 +241,21 @@ class AnswerKey:
                     fact(name)
         return self.facts
 
-    def save(self) -> str:
+    def save(self, with_data: bool = True) -> str:
         """Every fact, as text for `restore`. Raises the first error among them."""
         for name in self.parts:
-            for fact in (self.probe_json, self.expected, self.form, self.is_sound):
+            for fact in (self.probe_json, self._expected_json, self.form, self.is_sound):
                 fact(name)
-        return json.dumps({"format": FORMAT, "parts": self.facts}, separators=(",", ":"))
+        saved: dict[str, Any] = {"format": FORMAT, "parts": self.facts}
+        if with_data and self.data:
+            saved["data"] = {name: content.decode("latin-1") for name, content in self.data.items()}
+        return json.dumps(saved, separators=(",", ":"))
 
     def restore(self, text: str) -> None:
-        self.facts = json.loads(text)["parts"]
+        saved = json.loads(text)
+        self.facts = saved["parts"]
+        if "data" in saved:
+            self.data = {name: text.encode("latin-1") for name, text in saved["data"].items()}
 
     def _fact(self, name: str, field: str, work_out: Callable[[], Any]) -> Any:
         if field not in self.facts[name]:

@@ -54,6 +54,9 @@ class Workspace(Protocol):
 
 
 class Host(Protocol):
+    is_kept: bool
+    """Whether the process may take like tasks after this one, though it has run solutions."""
+
     def workspace(self, name: str) -> Workspace: ...
 
 
@@ -67,6 +70,14 @@ def enter_sandbox(host: Host) -> None:
 
 def is_sandboxed() -> bool:
     return bool(_sandbox)
+
+
+def is_kept() -> bool:
+    return _sandbox[0].is_kept
+
+
+def keep_process() -> None:
+    _sandbox[0].is_kept = True
 
 
 def new_workspace(name: str) -> Workspace:

@@ -94,6 +94,8 @@ class Case:
     the student made it. A type that judges by a rule must then compare with `expected`."""
     solution: Observation | None = None
     """The solution's own observation, which stays when `expected` is replaced by a mistake's."""
+    credit_only: bool = False
+    """Whether nobody will read the feedback, so that a costly diagnosis may be left out."""
 
     def __post_init__(self) -> None:
         if not self.is_mistake:

@@ -56,7 +56,7 @@ def build(
             with progress_bar("Drawing and checking") as progress:
                 assignment.issue_to(ids, progress, jobs)
             with progress_bar("Writing") as progress:
-                assignment.build_handouts(ids, staff, progress)
+                assignment.build_handouts(ids, staff, progress, jobs)
             for text in assignment.dealing_notes(ids):
                 note(text)
         folder = shown_path(assignment.build_folder)

@@ -129,7 +129,7 @@ def _in_doubt(key: AnswerKey, part: Part) -> list[Mistake]:
     probe = key.probe(part.name)
     assert isinstance(probe, Sample)
     probe = replace(probe, draws=probe.draws // _SCREENING_SHARE)
-    case = Case(probe, key.expected(part.name), key.variant)
+    case = Case(probe, key.expected(part.name), key.variant, credit_only=True)
 
     def is_clear(mistake: Mistake, seen: Observation) -> bool:
         if seen.state != "ok" or key.judge(part.name, seen, case).status != "wrong":

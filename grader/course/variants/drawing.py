@@ -4,12 +4,13 @@ import hmac
 import inspect
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from grader.checks.judge.answer_key import Facts
+from grader.checks.judge import hosts
 from grader.checks.judge.author_code import blame_author
 from grader.checks.probes.values import dumps
 from grader.checks.questions.model import Params, Shared
@@ -51,20 +52,27 @@ def _first_draws(assignment: Assignment, secret: bytes, owner: str) -> dict[str,
 
 
 def sound_paper(
-    assignment: Assignment, secret: bytes, owner: str, fixed: Mapping[str, Drawn] | None = None
+    assignment: Assignment,
+    secret: bytes,
+    owner: str,
+    fixed: Mapping[str, Drawn] | None = None,
+    one_of_many: bool = False,
 ) -> Paper:
     """A paper that passes every check, found by drawing again whatever is not `fixed`."""
     stored = Paper(assignment, owner, fixed or {}).stored_draws
-    draws, facts = in_sandbox(assignment, sound_draws, assignment, secret, owner, stored)
+    # With pools, one paper cannot show what its questions would do to the others.
+    shares = one_of_many and assignment.narrowed_from is None and not runs_here()
+    work = _sound_draws_in_turn if shares else sound_draws
+    draws, saved = in_sandbox(assignment, work, assignment, secret, owner, stored, shares=shares)
     paper = Paper(assignment, owner, as_draws(draws))
-    paper.adopt(facts)
+    paper.saved = saved
     return paper
 
 
 def sound_draws(
     assignment: Assignment, secret: bytes, owner: str, stored: Mapping[str, tuple[str, int]]
-) -> tuple[dict[str, tuple[str, int]], dict[str, Facts]]:
-    """The work of `sound_paper`, for the sandbox."""
+) -> tuple[dict[str, tuple[str, int]], dict[str, str]]:
+    """The work of `sound_paper`, for the sandbox. Gives the draws and the saved keys."""
     fixed = as_draws(stored)
     rounds: dict[str, int] = {}
     for _ in range(ROUNDS):
@@ -73,7 +81,7 @@ def sound_draws(
             if found := _settle(paper, secret, question, fixed, rounds):
                 break
         else:
-            return paper.stored_draws, {name: key.work_out() for name, key in paper.keys.items()}
+            return paper.stored_draws, paper.save_new_keys()
         free = [name for name in map(draw_name, sources_of(question)) if name not in fixed]
         if owner == ORIGINAL or not set(free) - {draw_name(question)}:
             break
@@ -87,6 +95,24 @@ def sound_draws(
         question.folder / "question.py",
         variant=owner,
     )
+
+
+def _sound_draws_in_turn(
+    assignment: Assignment, secret: bytes, owner: str, stored: Mapping[str, tuple[str, int]]
+) -> tuple[dict[str, tuple[str, int]], dict[str, str]]:
+    """As `sound_draws`, in a process that may go on to other owners.
+
+    A solution can leave settings behind, such as numpy's print options. So the process's first
+    paper is worked out once more, and it takes no other unless that gives the same.
+    """
+    draws, saved = sound_draws(assignment, secret, owner, stored)
+    if not hosts.is_kept():
+        first, again = (Paper(assignment, owner, as_draws(draws)) for _ in range(2))
+        first.saved = saved
+        with suppress(AuthorError):
+            if all(key.expects_as(first.key(name)) for name, key in again.keys.items()):
+                hosts.keep_process()
+    return draws, saved
 
 
 def _settle(

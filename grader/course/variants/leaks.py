@@ -200,8 +200,9 @@ def _value_leak(key: AnswerKey, name: str, shown: Shown, chance: _Chance) -> Lea
 
 def _labelled(name: str, shown: Shown) -> Iterator[tuple[str, Any]]:
     """The values that the text sets beside `name`, or under it in a table of one row."""
-    # Only this short pattern is compiled for each name, which every new process must do afresh.
-    ends = [m.end() for m in re.finditer(rf"(?<![\w.]){re.escape(name)}", shown.plain)]
+    # The name comes first in the pattern, so that the search can skip ahead to it.
+    word = re.escape(name)
+    ends = [m.end() for m in re.finditer(rf"{word}(?<![\w.]{word})", shown.plain)]
     for found in filter(None, (_STATED_NUMBER.match(shown.plain, end) for end in ends)):
         yield found[1], value_of(found[1])
     texts = {stated[1] for end in ends if (stated := _STATED_LITERAL.match(shown.plain, end))}
@@ -211,7 +212,7 @@ def _labelled(name: str, shown: Shown) -> Iterator[tuple[str, Any]]:
         except (ValueError, SyntaxError, TypeError):
             continue
         yield text[:60], value
-    header, *rows = (line.split(",") for line in shown.text.splitlines()[:4])
+    header, *rows = (line.split(",") for line in shown.text[:20_000].splitlines()[:4])
     if name in header:
         cells = {row[header.index(name)] for row in rows if len(row) == len(header)}
         if len(cells) == 1 and re.fullmatch(NUMBER, cell := cells.pop()):
@@ -223,11 +224,14 @@ def _standing_alone(code: str) -> str:
     return rf"(?<![-+*/^.]){re.escape(as_code(code))}(?![-+*/^(\[,]|\. \w+ \(|or )"
 
 
+_line_as_code = functools.lru_cache(maxsize=4096)(as_code)
+
+
 def _code_leak(key: AnswerKey, name: str, shown: Shown) -> Leak | None:
     lines = [line for cell in key.code() for line in _outline(cell).hidden.get(name, ())]
     if sum(map(len, lines)) < _TELLING_CODE or (shown.kind == "data" and name not in shown.text):
         return None
-    if all(as_code(line) in shown.code for line in lines) and (
+    if all(_line_as_code(line) in shown.code for line in lines) and (
         len(lines) > 1 or re.search(_standing_alone(lines[0]), shown.code)
     ):
         return Leak(name, shown.place, "the solution's code")

@@ -63,29 +63,23 @@ class Paper:
         self._questions = {question.id: question for question in assignment.questions}
         self._keys: dict[str, AnswerKey] = {}
         self._cells: dict[str, list[SolutionCell]] = {}
-        self._data: dict[str, dict[str, bytes]] = {}
         self.saved: dict[str, str] = {}
         """By question, the text from which its key is restored when it is first needed."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         """What was worked out goes with it to another process."""
-        facts = {name: key.facts for name, key in self._keys.items() if name not in self.saved}
-        return _copy, (
-            self.assignment,
-            self.owner,
-            self.stored_draws,
-            self.saved,
-            facts,
-            self._data,
-        )
+        unsaved = {name: key for name, key in self._keys.items() if name not in self.saved}
+        facts = {name: key.facts for name, key in unsaved.items()}
+        data = {name: key.data for name, key in unsaved.items()}
+        return _copy, (self.assignment, self.owner, self.stored_draws, self.saved, facts, data)
 
     def assign(self, source: BankQuestion | Shared, drawn: Drawn) -> None:
         """Set the numbers of a source that nothing has been built on yet."""
         self.draws[draw_name(source)] = drawn
         if isinstance(source, BankQuestion):
+            self.saved.pop(source.id, None)
             self._keys.pop(source.id, None)
             self._cells.pop(source.id, None)
-            self._data.pop(source.id, None)
 
     @property
     def stored_draws(self) -> dict[str, tuple[str, int]]:
@@ -173,14 +167,12 @@ class Paper:
         )
 
     def _files(self, question: BankQuestion) -> dict[str, bytes]:
-        if question.id in self._data:
-            return self._data[question.id]
-        files, key = dict(question.class_files), self.key(question.id)
-        if question.spec.files:
+        key = self.key(question.id)
+        if question.spec.files and key.data is None:
             with key.blame("Making the data files"):
                 own = question.spec.files(key.variant_without_solution)
-                files |= {name: _file_bytes(name, content) for name, content in own.items()}
-        return self._data.setdefault(question.id, files)
+                key.data = {name: _file_bytes(name, content) for name, content in own.items()}
+        return {**question.class_files, **(key.data or {})}
 
     def _fetch_facts(self) -> None:
         if not runs_here():
@@ -207,11 +199,13 @@ def _copy(
     draws: Mapping[str, tuple[str, int]],
     saved: dict[str, str],
     facts: Mapping[str, Facts],
-    data: dict[str, dict[str, bytes]],
+    data: Mapping[str, dict[str, bytes] | None],
 ) -> Paper:
     paper = Paper(assignment, owner, as_draws(draws))
-    paper.saved, paper._data = saved, data
+    paper.saved = saved
     paper.adopt(facts)
+    for name, files in data.items():
+        paper.key(name).data = files
     return paper
 
 

@@ -74,7 +74,9 @@ def as_code(text: str) -> str:
 def numbers_in(value: Any) -> Iterator[float]:
     if isinstance(value, Mapping):
         value = [*value.items()]
-    if (items := as_items(value[:200] if is_frame(value) else value)) is not None:
+    if is_frame(value) and all(kind.kind in "iuf" for kind in value.dtypes):
+        yield from value[:200].to_numpy(float, na_value=float("nan")).ravel().tolist()
+    elif (items := as_items(value[:200] if is_frame(value) else value)) is not None:
         for item in items[:2000]:
             yield from numbers_in(item)
     elif isinstance(value, str):

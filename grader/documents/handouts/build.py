@@ -13,15 +13,17 @@ from grader.documents.handouts.key import key_text
 from grader.documents.handouts.notebook import notebook_text
 from grader.documents.handouts.project import project_folder
 from grader.documents.handouts.script import script_text
+from grader.documents.unchanged import Made
 from grader.errors import GraderError
 from grader.formats.files import write_atomically, write_linked
+from grader.formats.parallel import map_in_workers
 from grader.formats.progress import Progress, silent
 from grader.formats.zips import zip_bytes
 from grader.gradebook.attempts import attempts_of
 from grader.gradebook.book import Gradebook
 from grader.gradebook.decisions import accepted_answers
 from grader.gradebook.groups import owner_of
-from grader.gradebook.papers import issue_paper, issue_papers
+from grader.gradebook.papers import drawn_paper, issue_paper, issue_papers
 from grader.gradebook.students import get_student
 from grader.gradebook.variants import forget_draws, record_handout
 from grader.grading.otter.autograder_zip import Accepted, autograder_zip
@@ -78,12 +80,34 @@ def build_handouts(
     student_ids: Sequence[str],
     staff: bool = False,
     progress: Progress = silent,
+    jobs: int | None = None,
 ) -> None:
+    """Files that are already as they would be written are left alone."""
     assignment.refuse_if_otter_zip()
-    accepted = accepted_answers(book, assignment.name)
-    for done, student_id in enumerate(student_ids, 1):
-        _write(course, hand_out(course, book, assignment, student_id), student_id, staff, accepted)
-        progress(done, len(student_ids))
+    accepted, folder = accepted_answers(book, assignment.name), build_folder(course, assignment)
+    settings = repr([assignment.revision, assignment.config, accepted])
+
+    def describe(student: str, paper: Paper | None) -> tuple[str, Path, Path]:
+        inputs = [student, paper and (paper.owner, paper.digest), settings]
+        has_staff = staff or (folder / "staff" / student).exists()
+        return repr([*inputs, has_staff]), folder / "students" / student, folder / "staff" / student
+
+    def is_current(student: str) -> bool:
+        paper = drawn_paper(book, assignment, owner_of(book, assignment.name, student))
+        if paper and (current := made.is_current(*describe(student, paper))):
+            record_handout(book, assignment.name, paper.owner, paper.assignment.revision)
+        return bool(paper and current)
+
+    with Made(course, folder / ".handouts") as made:
+        waiting = [student for student in student_ids if not is_current(student)]
+        tasks = ((hand_out(course, book, assignment, s), s, staff, accepted) for s in waiting)
+        done = len(student_ids) - len(waiting)
+        written = map_in_workers(_write, course, tasks, len(waiting), jobs)
+        for (paper, student, *_), _ in written:
+            made.note(*describe(student, paper))
+            progress(done := done + 1, len(student_ids))
+    if not waiting:
+        progress(done, done)
 
 
 def build_original(course: Course, assignment: Assignment, staff: bool = False) -> None:

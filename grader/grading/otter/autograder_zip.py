@@ -78,7 +78,7 @@ def _paper_json(
                     [f"{path}/solution.py.j2", c.source, c.lines, c.hidden] for c in key.code()
                 ],
                 "files": list(key.files()),
-                "key": key.save(),
+                "key": key.save(with_data=False),
             }
         )
     return json.dumps(

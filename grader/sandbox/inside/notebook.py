@@ -10,6 +10,8 @@ from functools import partial
 from itertools import tee
 from typing import Any, TypeVar
 
+import numpy as np
+
 from grader.checks.probes.observation import Failure, Observation, State
 from grader.checks.probes.observe import describe, observe
 from grader.checks.probes.open_figures import end_cell, let_show_close
@@ -26,6 +28,7 @@ from grader.sandbox.job import Cell, Limits
 from grader.sandbox.protocol import Loss
 
 T = TypeVar("T")
+_INERT = frozenset({int, float, bool, str, np.float64, np.int64, type(None), type(...)})
 STOPPED_STATES: dict[str, State] = {"timeout": "timeout", "out-of-memory": "out-of-memory"}
 
 
@@ -86,7 +89,7 @@ def run_probe(
     """`finish` of what the probe saw. It runs on the probe's clock, as encoding can be slow."""
     process.hygiene.before_check()
     # Saving the generators' state costs more than reading a number, which draws nothing.
-    is_inert = type(probe) is Read and type(namespace.get(probe.name)) in (int, float, bool, str)
+    is_inert = type(probe) is Read and _is_flat(namespace.get(probe.name))
     with nullcontext() if is_inert else process.seeds.aside(seed):
         result = process.units.run(
             unit, seconds, lambda: finish(observe(probe, _view(namespace, probe)))
@@ -98,6 +101,12 @@ def run_probe(
         state: State = "too-large" if isinstance(result, TooLarge) else "error"
         return finish(Observation(state, failure=describe(result)))
     return result
+
+
+def _is_flat(value: Any) -> bool:
+    if type(value) in (list, tuple, set) and len(value) < 100:
+        return _INERT.issuperset(map(type, value))
+    return type(value) in _INERT
 
 
 def _view(namespace: dict[str, Any], probe: Probe) -> dict[str, Any]:

@@ -5,6 +5,8 @@ import os
 from os import _exit, getpid, write
 from typing import Any
 
+from grader.sandbox.protocol import BEGIN
+
 _encode = json.JSONEncoder(separators=(",", ":")).encode
 
 
@@ -21,6 +23,10 @@ class Reporter:
 
     def send(self, *message: Any) -> None:
         self.write(self.encode(*message))
+
+    def begin(self, unit: str, seconds: float) -> None:
+        """As `send`, for the message that is sent thousands of times."""
+        self.write(b"%b%b,%r]\n" % (BEGIN, _encode(unit).encode(), float(seconds)))
 
     def write(self, line: bytes) -> None:
         if getpid() != self._pid:

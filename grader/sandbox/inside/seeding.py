@@ -44,11 +44,14 @@ class Seeds:
     @contextmanager
     def aside(self, label: str) -> Iterator[None]:
         """Draw from other streams for a while: a probe must not move the student's own."""
-        entropy, python, numpy = self._entropy, getstate(), get_state(legacy=False)
+        numpy: Any = get_state(legacy=False)
+        entropy, python = self._entropy, getstate()
         self._entropy = random.Random(label)
         try:
             yield
         finally:
             self._entropy = entropy
             setstate(python)
+            if numpy["bit_generator"] == "MT19937":  # read ten times as fast from a list
+                numpy["state"]["key"] = numpy["state"]["key"].tolist()
             set_state(numpy)

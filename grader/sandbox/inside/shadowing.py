@@ -9,6 +9,7 @@ runs twice instead: see `grading/submissions/tidying.py`.
 import ast
 import builtins
 from collections.abc import Iterable
+from pickle import dumps, loads
 from types import ModuleType
 from typing import Any
 
@@ -40,8 +41,8 @@ class Shadows:
         vars(builtins)[_HELPER] = self._choose
 
     def protect(self, node: ast.stmt) -> ast.stmt:
-        """Rewrite `node` in place. Almost always nothing is shadowed, and nothing is done."""
-        return _Rewriter(self._names).visit(node) if self._names else node
+        """A rewritten copy of `node`. Almost always nothing is shadowed, and nothing is done."""
+        return _Rewriter(self._names).visit(loads(dumps(node))) if self._names else node
 
     def note(self, statement: Statement) -> None:
         """Remember what an import or a definition has just bound."""

@@ -2,6 +2,7 @@
 
 import ast
 import copy
+import functools
 import linecache
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -41,14 +42,20 @@ def cell_file(label: str, source: str) -> tuple[str, str]:
 
 
 def read_cell(step: int, cell: Cell, transform: Callable[[str], str]) -> list[Statement]:
-    file, source = cell_file(cell.label, cell.source)
+    return list(_statements(step, cell.label, *cell_file(cell.label, cell.source), transform))
+
+
+@functools.lru_cache(maxsize=512)  # a solution's cells run several times, for many students
+def _statements(
+    step: int, label: str, file: str, source: str, transform: Callable[[str], str]
+) -> list[Statement]:
     statements = []
     for number, node in enumerate(_flatten(split(source, transform))):
         if isinstance(node, Broken):
             line, names = node.line, node.names
         else:
             line, names = node.lineno, tuple(dict.fromkeys(bound_names(node)))
-        statements.append(Statement(f"run {step}.{number}", cell.label, file, line, names, node))
+        statements.append(Statement(f"run {step}.{number}", label, file, line, names, node))
     return statements
 
 

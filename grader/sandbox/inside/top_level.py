@@ -3,6 +3,7 @@
 import __future__
 
 import ast
+import functools
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
@@ -34,6 +35,13 @@ class _Failed:
     statement: Statement
     missing: str | None
     bindings: dict[str, Any]
+
+
+@functools.lru_cache(maxsize=2048)
+def _compiled(node: ast.stmt, file: str, flags: int, shows_value: bool) -> CodeType:
+    if shows_value and isinstance(node, ast.Expr):
+        return compile(ast.Expression(node.value), file, "eval", flags, True)
+    return compile(ast.Module([node], []), file, "exec", flags, True)
 
 
 class TopLevel:
@@ -134,11 +142,7 @@ class TopLevel:
         shows_value = shows_value and isinstance(node, ast.Expr)
         if statement not in self._compiled:
             node = self._shadows.protect(node)
-            tree: Any = ast.Module([node], [])
-            if shows_value and isinstance(node, ast.Expr):
-                tree = ast.Expression(node.value)
-            mode = "eval" if shows_value else "exec"
-            self._compiled[statement] = compile(tree, statement.file, mode, self._flags, True)
+            self._compiled[statement] = _compiled(node, statement.file, self._flags, shows_value)
         code = self._compiled[statement]
         self._flags |= code.co_flags & __future__.annotations.compiler_flag
         value = self._loop.evaluate(code, self._namespace)

@@ -39,14 +39,14 @@ class Units:
         finally:
             self._running.pop()
             if self._running:  # one unit ran inside another, whose clock now starts again
-                self._reporter.send("begin", *self._running[-1])
+                self._reporter.begin(*self._running[-1])
                 self._deadline, self._expired = monotonic() + self._running[-1][1] / 2, False
 
     def _timed(self, unit: str, seconds: float, action: Callable[[], Any]) -> Any:
         self._deadline = None
         signal(protocol.INTERRUPT, self._interrupt)
         pthread_sigmask(SIG_UNBLOCK, [protocol.INTERRUPT])
-        self._reporter.send("begin", unit, seconds)
+        self._reporter.begin(unit, seconds)
         self._expired = False
         result: Any
         try:

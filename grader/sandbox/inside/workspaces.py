@@ -5,6 +5,7 @@ This is the sandbox's side of the `Host` and `Workspace` that the judge describe
 
 import base64
 import copy
+import gc
 import hashlib
 import itertools
 import linecache
@@ -46,7 +47,8 @@ def run_task(orders: Orders, shell: Shell, seeds: Seeds, reporter: Reporter, wor
     """Call the task's function with a host, and send back what it returned or raised.
 
     True if the process may take another task: starting one costs more than most judging does.
-    It may not once it has run a solution, which can change anything about Python.
+    Once it has run a solution, which can change anything about Python, a task that `shares`
+    must have said that it is to be kept.
     """
     path = list(sys.path)
     job, hygiene = orders.job, Hygiene(work, ())
@@ -64,17 +66,31 @@ def run_task(orders: Orders, shell: Shell, seeds: Seeds, reporter: Reporter, wor
     for start in range(0, len(data), _PIECE):
         reporter.send("piece", base64.b64encode(data[start : start + _PIECE]).decode())
     sys.path[:] = path
-    return host.is_clean and not units.lost and next(_served) < _MOST_TASKS
+    if not host.is_clean:
+        if not (job.task.shares and host.is_kept) or isinstance(result, GraderError):
+            return False
+        host.clear()
+    return not units.lost and next(_served) < _MOST_TASKS
 
 
 class SandboxHost:
+    is_kept = False
+
     def __init__(self, process: Process, root: str) -> None:
         self.process, self.root, self.is_clean = process, root, True
+        self._found = process.shell.user_module, process.shell.user_ns
         self.blank = dict(process.shell.user_ns)
         self.active = SandboxWorkspace(self, "")
 
     def workspace(self, name: str) -> "SandboxWorkspace":
         return SandboxWorkspace(self, name)
+
+    def clear(self) -> None:
+        """Leave the shell as it was found, and free the runs with their folders."""
+        shell, SandboxHost.is_kept = self.process.shell, True  # for the next task's host
+        shell.user_module, shell.user_ns = self._found
+        sys.modules["__main__"] = shell.user_module
+        gc.collect()
 
 
 class SandboxWorkspace:

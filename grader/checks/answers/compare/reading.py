@@ -108,10 +108,19 @@ def as_floats(value: Any) -> Any:
         return None if number is None else np.array(as_float(number))
     if set(map(type, value)) <= {float, bool}:
         return np.array(value, dtype=float)
+    if _are_like_arrays(value):  # the draws of a random vector
+        return np.array(value, dtype=float)
     rows = [as_floats(item) for item in value]
     if any(row is None or row.shape != rows[0].shape for row in rows) or rows[0].ndim > 16:
         return None
     return np.array(rows)
+
+
+def _are_like_arrays(items: Any) -> bool:
+    if set(map(type, items)) != {np.ndarray}:
+        return False
+    kinds = {(each.dtype, each.shape) for each in items}
+    return len(kinds) == 1 and items[0].dtype == float and items[0].size and items[0].ndim <= 16
 
 
 def folded(text: str) -> str:
