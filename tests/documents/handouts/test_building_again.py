@@ -55,4 +55,4 @@ def test_one_students_solution_leaves_nothing_for_the_next(course_dir, setting):
     course = Course(course_dir)
     with Gradebook.open(course.state) as book:
         papers = [stored_paper(book, course.assignment("q"), each) for each in "abcdef"]
-    assert {json.dumps(p.key("t/first").answers) for p in papers} == {'{"shown": "[0.33333333]!"}'}
+    assert {json.dumps(p.key("first").answers) for p in papers} == {'{"shown": "[0.33333333]!"}'}
