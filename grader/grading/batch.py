@@ -1,7 +1,7 @@
 """Grading a class. Each result is saved as it arrives, so the same call resumes a stopped one."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -44,6 +44,7 @@ def grade_class(
     force: bool = False,
     rejudge: bool = False,
     commit: bool = True,
+    accepted: Mapping[str, tuple[str, ...]] | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     unsafe: bool = False,
@@ -55,8 +56,9 @@ def grade_class(
 ) -> Batch:
     """Grade every attempt that can count and has no result under today's tests.
 
-    Without `commit`, results are stored but no mark moves. With `rejudge`, what an earlier grader
-    judged is run again too. A given `runner` is left open; a given `engine` is closed.
+    Without `commit`, results are stored but no mark moves, and `accepted` may stand for the
+    recorded accepted answers. With `rejudge`, what an earlier grader judged is run again too.
+    A given `runner` is left open; a given `engine` is closed.
     """
     libraries = assignment.config.libraries
     make = partial(course_runner, course, libraries, jobs=jobs, scheduler=scheduler, unsafe=unsafe)
@@ -76,7 +78,7 @@ def grade_class(
             record([attempt.owner])
             unrecorded.discard(attempt.owner)
 
-    store, batch = ResultStore(book, assignment, engine.name, commit, rejudge), Batch()
+    store, batch = ResultStore(book, assignment, engine.name, commit, rejudge, accepted), Batch()
     waiting = []
     for attempt in attempts:
         if force or (key := store.reuse(attempt)) is None:

@@ -6,6 +6,7 @@ The second half says which grader judged, so that a regrade can. The first relea
 """
 
 import json
+from collections.abc import Mapping
 from dataclasses import asdict, replace
 
 from grader.course.assignment import Assignment
@@ -37,13 +38,19 @@ class ResultStore:
     """Without `commit`, no mark moves. With `rejudge`, only today's grader's results serve."""
 
     def __init__(
-        self, book: Gradebook, assignment: Assignment, engine: str, commit: bool, rejudge: bool
+        self,
+        book: Gradebook,
+        assignment: Assignment,
+        engine: str,
+        commit: bool,
+        rejudge: bool,
+        accepted: Mapping[str, tuple[str, ...]] | None = None,
     ) -> None:
         self._book, self._assignment = book, assignment
         self._engine, self._commit, self._rejudge = engine, commit, rejudge
         # Read first, so that an answer accepted during the batch leaves its results out of date.
         self._acceptance = last_acceptance(book, assignment.name)
-        self.accepted = accepted_answers(book, assignment.name)
+        self.accepted = accepted_answers(book, assignment.name) if accepted is None else accepted
 
     def _settings(self, assignment: Assignment) -> str:
         libraries = assignment.config.libraries

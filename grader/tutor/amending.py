@@ -8,59 +8,83 @@ from grader.course.sandboxed import in_sandbox
 from grader.course.variants.drawing import original_paper
 from grader.course.variants.paper import Paper
 from grader.errors import GraderError
-from grader.gradebook.decisions import accepted_answers, checked_text
+from grader.gradebook.decisions import accepted_answers, checked_text, last_acceptance
 from grader.gradebook.groups import owners
-from grader.gradebook.history import Change
 from grader.gradebook.marks.decided import Decided
 from grader.gradebook.papers import drawn_paper
 from grader.tutor.facade import OpenAssignment
 from grader.tutor.refusals import checked_part, checked_reason
-from grader.tutor.regrading import Regrade, RunOptions
+from grader.tutor.regrading import Move, Regrade, RunOptions, adopt, one_step, record_moves
 
+How = Literal["accept", "drop", "credit", "undo"]
+
+_RULINGS = {"drop": "dropped", "credit": "credited"}
 _TRIED_VARIANTS = 10
 
 
-def drop_or_credit(
-    self: OpenAssignment, part: str, ruling: Literal["dropped", "credited"] | None, *, reason: str
-) -> list[Change]:
-    """Drop a part from every total, or give everyone who handed work in its full points. None
-    takes either back."""
-    checked_part(self.spec, part)
-    reason = checked_reason(reason)
-    why = f"{part} {ruling or 'counts again'}: {reason}"
-    with self.changing(why) as moved:
-        decided = Decided.load(self.book, self.name, ())
-        counting = {n for n in self.parts if decided.value("", "ruling", n) != "dropped"}
-        if ruling == "dropped" and counting == {part}:
-            raise GraderError(f"{part} is the last part that counts, so it cannot be dropped.")
-        if ruling != decided.value("", "ruling", part):
-            self.decide("ruling", ruling, subject=part, why=reason)
-    return moved
-
-
-def accept(
+def amend(
     self: OpenAssignment,
     part: str,
-    expression: str | None,
+    how: How,
+    expression: str = "",
     *,
     reason: str,
+    preview: bool = False,
     **run: Unpack[RunOptions],
 ) -> Regrade:
-    """Give full marks for the value of a Python expression over the variant too, and regrade.
-    None takes back every such answer to the part."""
+    """`accept` gives full marks for the value of a Python expression over the variant too. `drop`
+    takes the part from every total, `credit` gives its points to all who handed work in, and
+    `undo` takes back all three. Any grading is done on the side, and marks move in one step."""
     spec, reason = checked_part(self.spec, part), checked_reason(reason)
-    if expression is not None:
+    book, name = self.book, self.name
+    acceptance, accepted = last_acceptance(book, name), accepted_answers(book, name)
+    old = new = accepted.pop(part, ())
+    if how == "accept":
         expression = checked_text(expression, "An accepted answer")
         _try_out(self, spec, expression)
-    with self.book.transaction():
-        self.catch_up()
-        old = accepted_answers(self.book, self.name).get(part, ())
-        new = () if expression is None else tuple(dict.fromkeys([*old, expression]))
-        if new != old:
-            self.decide("accepted", new or None, subject=part, why=reason)
-    # Until the results are adopted every mark reads needs-review, so a kill here hides nothing.
-    what = f"also accepts {expression}" if expression else "accepts only its solution"
-    return self.grade_and_adopt(f"{part} {what}: {reason}", **run)
+        new, what = tuple(dict.fromkeys([*old, expression])), f"also accepts {expression}"
+    elif how == "undo":
+        new, what = (), "accepts only its solution" if old else "counts again"
+    else:
+        what = _RULINGS[how]
+    why, report, batch = f"{part} {what}: {reason}", Regrade(), None
+    if how == "accept" or new != old:
+        batch = self.grade_class(
+            commit=False, accepted=accepted | ({part: new} if new else {}), **run
+        )
+    self.catch_up()
+    with one_step(book, preview):
+        if how != "accept":
+            _rule(self, part, _RULINGS.get(how), reason)
+        if batch is None:
+            report.moves = [Move(change, ()) for change in self.record_changes(self.who, why)]
+        else:
+            if last_acceptance(book, name) != acceptance:
+                raise GraderError("The accepted answers changed while this ran. Do it again.")
+            if new != old:
+                self.decide("accepted", new or None, subject=part, why=reason)
+            held = adopt(self, batch.digests, last_acceptance(book, name), why, raise_only=False)
+            report = Regrade(len(batch.digests), record_moves(self, why, None), held)
+    return report
+
+
+def amendments(self: OpenAssignment) -> dict[str, tuple[str | None, tuple[str, ...]]]:
+    """For each part that is amended, "dropped" or "credited" if it is, and what else it accepts."""
+    decided, accepted = (
+        Decided.load(self.book, self.name, ()),
+        accepted_answers(self.book, self.name),
+    )
+    found = {p: (decided.value("", "ruling", p), accepted.get(p, ())) for p in self.parts}
+    return {part: each for part, each in found.items() if any(each)}
+
+
+def _rule(self: OpenAssignment, part: str, ruling: str | None, reason: str) -> None:
+    decided = Decided.load(self.book, self.name, ())
+    counting = {n for n in self.parts if decided.value("", "ruling", n) != "dropped"}
+    if ruling == "dropped" and counting == {part}:
+        raise GraderError(f"{part} is the last part that counts, so it cannot be dropped.")
+    if ruling != decided.value("", "ruling", part):
+        self.decide("ruling", ruling, subject=part, why=reason)
 
 
 def _try_out(self: OpenAssignment, part: Part, expression: str) -> None:

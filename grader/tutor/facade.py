@@ -183,8 +183,8 @@ class OpenAssignment:
     start_practice = grader.tutor.uploads.start_practice
     hand_in_practice = grader.tutor.uploads.hand_in_practice
     queue_if_ungraded = grader.tutor.uploads.queue_if_ungraded
-    drop_or_credit = grader.tutor.amending.drop_or_credit
-    accept = grader.tutor.amending.accept
+    amend = grader.tutor.amending.amend
+    amendments = grader.tutor.amending.amendments
     request_regrade = grader.tutor.appeals.request_regrade
     reply = grader.tutor.appeals.reply
     set_published = grader.tutor.availability.set_published

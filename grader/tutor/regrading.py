@@ -1,7 +1,7 @@
 """Grading again after a mend: with a preview, and without touching any human decision."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import TypedDict, Unpack
 
@@ -42,7 +42,16 @@ class Regrade:
 
 
 class _OnlyLooking(Exception):
-    """Rolls a preview back, so that it is the very computation that a regrade would make."""
+    pass
+
+
+@contextmanager
+def one_step(book: Gradebook, preview: bool) -> Iterator[None]:
+    """A transaction. A preview's is rolled back, so that it is the very same computation."""
+    with suppress(_OnlyLooking), book.transaction():
+        yield
+        if preview:
+            raise _OnlyLooking
 
 
 def regrade(
@@ -73,21 +82,31 @@ def grade_and_adopt(
     acceptance = last_acceptance(self.book, self.name)
     batch = self.grade_class(owners=owners, commit=False, rejudge=rejudge, **run)
     report = Regrade(len(batch.digests))
-    with suppress(_OnlyLooking), self.book.transaction():
-        for attempt_id, digest in batch.digests.items():
-            attempt = get_attempt(self.book, attempt_id)
-            shifts = _shifts(self.book, attempt, digest)
-            for part, (old, new) in shifts.items() if raise_only else ():
-                if new is None or new < old:
-                    _keep(self, attempt, part, old, why)
-            use_result(self.book, attempt, digest, acceptance)
-            if shifts:
-                report.held += _held(self, attempt, shifts)
-        for change in self.record_changes(self.who, why, owners):
-            report.moves.append(Move(change, _reasons(self, change)))
-        if preview:
-            raise _OnlyLooking
+    with one_step(self.book, preview):
+        report.held = adopt(self, batch.digests, acceptance, why, raise_only)
+        report.moves = record_moves(self, why, owners)
     return report
+
+
+def adopt(
+    self: OpenAssignment, digests: Mapping[int, str], acceptance: int, why: str, raise_only: bool
+) -> list[str]:
+    """Put stored results to use. Returns what `Regrade.held` holds."""
+    held = []
+    for attempt_id, digest in digests.items():
+        attempt = get_attempt(self.book, attempt_id)
+        shifts = _shifts(self.book, attempt, digest)
+        for part, (old, new) in shifts.items() if raise_only else ():
+            if new is None or new < old:
+                _keep(self, attempt, part, old, why)
+        use_result(self.book, attempt, digest, acceptance)
+        if shifts:
+            held += _held(self, attempt, shifts)
+    return held
+
+
+def record_moves(self: OpenAssignment, why: str, owners: Sequence[str] | None) -> list[Move]:
+    return [Move(each, _reasons(self, each)) for each in self.record_changes(self.who, why, owners)]
 
 
 Shifts = dict[str, tuple[float, float | None]]

@@ -255,8 +255,8 @@ def test_an_accepted_answer_regrades_and_earns_the_marks(group, runner):
     group.hand_in("ann", group.draft("ann").put(FENCE, "cost = area * price").files("notebook"))
     grade(group, runner)
     assert group.marks()["ann"].auto == 7
-    OpenAssignment(group.course, group.book, group.assignment, "me").accept(
-        "cost", "area * price", reason="Vague"
+    OpenAssignment(group.course, group.book, group.assignment, "me").amend(
+        "cost", "accept", "area * price", reason="Vague"
     )
     grade(group, runner)
     assert group.marks()["ann"].auto == 8

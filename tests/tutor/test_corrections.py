@@ -66,6 +66,19 @@ def test_accepting_another_answer_uses_each_students_numbers(tutor):
     assert set(tutor.marks("status").values()) == {"graded"}
 
 
+def test_an_amendments_preview_shows_what_it_then_does_and_changes_nothing(tutor):
+    for how in (["--accept", "width * height"], ["--drop"], ["--undo"]):
+        amend = ("amend", "tiny", "area", *how, *WHY, "--jobs", 1)
+        before = tutor.marks("auto"), tutor.run("history", "tiny")
+        shown = tutor.run(*amend, "--preview")
+        assert (tutor.marks("auto"), tutor.run("history", "tiny")) == before
+        moves = [
+            [line for line in each.splitlines() if " -> " in line]
+            for each in (shown, tutor.run(*amend))
+        ]
+        assert moves[0] and moves[0] == moves[1]
+
+
 def test_a_reissue_changes_the_text_and_not_the_numbers(tutor):
     handout = tutor.root / "build/tiny/students/ann/tiny.py"
     key = tutor.root / "build/tiny/staff/ann/key.json"

@@ -1,14 +1,19 @@
 """Looking into a mark, and changing it."""
 
+from contextlib import nullcontext
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from grader.cli import options
 from grader.cli.changes import print_changes, print_regrade
 from grader.cli.support import open_assignment, print_table, progress_bar, say
+from grader.formats.progress import silent
 from grader.formats.tables import write_table
+
+if TYPE_CHECKING:
+    from grader.tutor.amending import How
 
 
 @click.command()
@@ -97,6 +102,7 @@ def regrade(name: str, preview: bool, reason: str, students: tuple[str, ...], **
 @click.option("--drop", is_flag=True, help="Count the part for nobody.")
 @click.option("--credit", is_flag=True, help="Give full points to all who handed work in.")
 @click.option("--undo", is_flag=True, help="Take back every amendment of the part.")
+@click.option("--preview", is_flag=True, help="Show whose marks would move, and change none.")
 @options.reason
 @options.run
 @options.who
@@ -107,6 +113,7 @@ def amend(
     drop: bool,
     credit: bool,
     undo: bool,
+    preview: bool,
     reason: str,
     **run: Any,
 ) -> None:
@@ -115,27 +122,28 @@ def amend(
     An accepted answer is an expression over each student's own parameters and solution, such as
     "width + height", or "lambda values: max(values)" for a function.
     """
-    from grader.gradebook.decisions import accepted_answers
-
-    if [expression is not None, drop, credit, undo].count(True) != 1:
+    given: dict[How, bool] = {
+        "accept": expression is not None,
+        "drop": drop,
+        "credit": credit,
+        "undo": undo,
+    }
+    if sum(given.values()) != 1:
         raise click.UsageError("Give one of --accept, --drop, --credit and --undo.")
+    how = next(each for each in given if given[each])
     with open_assignment(name) as assignment:
-        if drop or credit:
-            print_changes(
-                assignment.drop_or_credit(part, "dropped" if drop else "credited", reason=reason)
+        grades = how == "accept" or (undo and assignment.amendments().get(part, (None, ()))[1])
+        with progress_bar("Grading") if grades else nullcontext(silent) as progress:
+            report = assignment.amend(
+                part,
+                how,
+                expression or "",
+                reason=reason,
+                preview=preview,
+                progress=progress,
+                **run,
             )
-            return
-        accepted = part in accepted_answers(assignment.book, assignment.name)
-        if undo:
-            changes = assignment.drop_or_credit(part, None, reason=reason)
-            if changes or not accepted:
-                print_changes(changes)
-        if accepted or not undo:
-            with progress_bar("Grading") as progress:
-                report = assignment.accept(
-                    part, expression, reason=reason, progress=progress, **run
-                )
-            print_regrade(report)
+    print_regrade(report, preview)
 
 
 @click.command()
