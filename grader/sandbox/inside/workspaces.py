@@ -91,6 +91,7 @@ class SandboxHost:
         shell.user_module, shell.user_ns = self._found
         sys.modules["__main__"] = shell.user_module
         gc.collect()
+        gc.freeze()  # what is left is libraries and caches, which need not be searched again
 
 
 class SandboxWorkspace:
