@@ -1,6 +1,7 @@
 """One page with a question's stub, solution and tests for a few variants."""
 
 import reprlib
+from pathlib import Path
 from typing import Any
 
 from markupsafe import Markup
@@ -19,7 +20,11 @@ from grader.course.variants.checks import Fault, faults
 from grader.course.variants.paper import Paper
 from grader.course.worksheet import make_worksheet
 from grader.documents.pages.worksheet import cells_html, whole_page
+from grader.documents.unchanged import Made
+from grader.formats.files import write_atomically
 from grader.formats.markup.render import code_html
+from grader.formats.parallel import map_in_order
+from grader.formats.progress import Progress, silent
 from grader.grading.otter.test_files import test_file_source
 
 MOST_CALLS = 8
@@ -28,13 +33,30 @@ _SHORT.maxother = _SHORT.maxstring = 120
 _SHORT.maxlist = _SHORT.maxtuple = _SHORT.maxset = _SHORT.maxdict = 8
 
 
-def preview_html(course: Course, assignment: Assignment, variants: int) -> str:
+def write_preview(
+    course: Course, assignment: Assignment, variants: int, file: Path, progress: Progress = silent
+) -> None:
+    """A page that is up to date is left as it is."""
+    inputs = f"{assignment.version} {variants} {file.resolve()}"
+    with Made(course, course.root / "build" / "_preview" / ".made") as made:
+        if not made.is_current(inputs, file):
+            write_atomically(file, preview_html(course, assignment, variants, progress))
+            made.note(inputs, file)
+
+
+def preview_html(
+    course: Course, assignment: Assignment, variants: int, progress: Progress = silent
+) -> str:
     """Of the assignment's last question; those before it are the ones that it uses."""
     question = assignment.questions[-1]
+    papers, shown = (sample_paper(assignment, number) for number in range(variants)), []
+    for paper, tried in map_in_order(lambda p: (p, in_sandbox(assignment, _try_out, p)), papers):
+        shown.append(_variant(course, paper, *tried))
+        progress(len(shown), variants)
     body = course.render(
         "pages/preview.html.j2",
         question=question,
-        variants=[_variant(course, sample_paper(assignment, n)) for n in range(variants)],
+        variants=shown,
         test_files={
             part.name: code_html(test_file_source(course, part))
             for part in question.spec.parts
@@ -44,10 +66,17 @@ def preview_html(course: Course, assignment: Assignment, variants: int) -> str:
     return whole_page(course, f"Preview of {question.id}", Markup(body), width=90)
 
 
-def _variant(course: Course, paper: Paper) -> dict[str, Any]:
+def _variant(
+    course: Course,
+    paper: Paper,
+    found: list[Fault],
+    mistakes: dict[str, list[str]],
+    saved: dict[str, str],
+) -> dict[str, Any]:
     question = paper.assignment.questions[-1]
+    paper = Paper(paper.assignment, paper.owner, paper.draws)
+    paper.saved = saved
     key = paper.key(question.id)
-    found, mistakes = in_sandbox(paper.assignment, _try_out, paper)
     cells = [cell for cell in make_worksheet(course, paper).cells if cell.question == question.id]
     return {
         "label": paper.owner,
@@ -66,11 +95,12 @@ def _variant(course: Course, paper: Paper) -> dict[str, Any]:
     }
 
 
-def _try_out(paper: Paper) -> tuple[list[Fault], dict[str, list[str]]]:
-    """The last question's faults, and for each part what its named mistakes give."""
+def _try_out(paper: Paper) -> tuple[list[Fault], dict[str, list[str]], dict[str, str]]:
+    """The last question's faults, what each part's named mistakes give, and the saved keys."""
     key = paper.key(paper.assignment.questions[-1].id)
     found = faults(paper, key.question_id)
-    return found, {n: [_shown(key, p, m) for m in p.mistakes] for n, p in key.parts.items()}
+    mistakes = {n: [_shown(key, p, m) for m in p.mistakes] for n, p in key.parts.items()}
+    return found, mistakes, paper.save_new_keys()
 
 
 def _shown(key: AnswerKey, part: Part, mistake: Mistake) -> str:

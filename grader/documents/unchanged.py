@@ -13,6 +13,13 @@ from grader.formats.files import write_atomically
 _MOST = 100_000
 
 
+def makers_version(course: Course) -> str:
+    """Changes with grader's code, and with any template."""
+    folders = (course.root / "templates", bundled_dir("templates"))
+    templates = [path for each in folders for path in sorted(each.rglob("*")) if path.is_file()]
+    return digest(grader_version(), *(digest(path.name, path.read_bytes()) for path in templates))
+
+
 class Made:
     """A list of fingerprints in `file`. Each is of some inputs and of the files made from them.
 
@@ -21,10 +28,7 @@ class Made:
     """
 
     def __init__(self, course: Course, file: Path) -> None:
-        folders = (course.root / "templates", bundled_dir("templates"))
-        templates = [path for each in folders for path in sorted(each.rglob("*")) if path.is_file()]
-        named = (digest(path.name, path.read_bytes()) for path in templates)
-        self._file, self._common = file, digest(grader_version(), *named)
+        self._file, self._common = file, makers_version(course)
         self._known: dict[str, None] = {}
         with suppress(FileNotFoundError):
             self._known = dict.fromkeys(file.read_text(errors="replace").split())

@@ -1,6 +1,6 @@
 """Grading mutants in the sandbox, where one that never ends or fills memory does no harm."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from grader.authoring.verify.mutants import Mutant, mutants_of
@@ -41,9 +41,14 @@ class Mutation:
         return [each for each in self.survivors if not reasons.get(each.key, "").strip()]
 
 
-def mutate(papers: Sequence[Paper], runner: Runner, progress: Progress = silent) -> list[Mutation]:
+def mutate(
+    papers: Sequence[Paper],
+    runner: Runner,
+    progress: Progress = silent,
+    leave_out: Collection[str] = (),
+) -> list[Mutation]:
     """A mutant is caught once it loses a mark on one of `papers`. Its key is from the first."""
-    questions = papers[0].assignment.questions
+    questions = [each for each in papers[0].assignment.questions if each.id not in leave_out]
     first = {each.id: _mutants(papers[0], each.id) for each in questions}
     done, total, results = 0, sum(map(len, first.values())), []
     for question in questions:

@@ -48,7 +48,7 @@ def show_lab(plot, needs=(), **controls):
 """
 
 
-def rehearse(course: Course, paper: Paper, runner: Runner, labs: bool) -> Iterator[Fault]:
+def rehearse(course: Course, paper: Paper, runner: Runner) -> Iterator[Fault]:
     worksheet = make_worksheet(course, paper)
     solved, untouched = (
         {"work.ipynb": notebook_text(worksheet, s).encode()} for s in (True, False)
@@ -66,8 +66,6 @@ def rehearse(course: Course, paper: Paper, runner: Runner, labs: bool) -> Iterat
             text = f"With the solution filled in, its self-check says: {row.message}"
             yield Fault("self-check", row.question, row.part, text)
     yield from _opening_leaks(paper, worksheet)
-    if labs and any(cell.role == "lab" for cell in worksheet.cells):
-        yield from _lab_faults(paper, worksheet, runner)
 
 
 def _solved_faults(result: Result) -> Iterator[Fault]:
@@ -95,9 +93,12 @@ def _leaks(paper: Paper, question_id: str, shown: Shown) -> Iterator[Fault]:
         yield Fault("leak", home, leak.part, leak.message, leak.place)
 
 
-def _lab_faults(paper: Paper, worksheet: Worksheet, runner: Runner) -> Iterator[Fault]:
+def rehearse_labs(course: Course, paper: Paper, runner: Runner) -> Iterator[Fault]:
     """Every lab must work on the solution, and show no answer before any work is done."""
+    worksheet = make_worksheet(course, paper)
     homes = {cell.id: cell.question for cell in worksheet.cells if cell.role == "lab"}
+    if not homes:
+        return
     report = runner.run(_lab_job(paper, worksheet, solved=True))
     for skipped in report.skipped:
         if question_id := homes.get(skipped.failure.cell):

@@ -2,14 +2,15 @@
 
 import functools
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from textwrap import shorten
 
 from grader.checks.answers.compare.showing import show
 from grader.checks.judge.verdicts import applies, judge_part
 from grader.checks.probes.spec import Read, probe_to_json
 from grader.course.assignment import Assignment
+from grader.course.bank import BankQuestion
 from grader.course.sandboxed import in_sandbox
 from grader.course.variants.checks import Fault, all_faults
 from grader.course.variants.drawing import ORIGINAL, draw_paper, original_paper
@@ -48,6 +49,16 @@ class Finding:
 
 
 @dataclass
+class QuestionSurvey:
+    """One question's share of a `Survey`."""
+
+    findings: list[Finding]
+    neighbours: dict[str, tuple[int, int]]
+    """By part, how many were tried and how many passed."""
+    applied: list[tuple[str, str]]
+
+
+@dataclass
 class Survey:
     """What was seen on some variants. Counts are by part name, and leave out the original."""
 
@@ -73,6 +84,21 @@ class Survey:
         for finding in other.findings.values():
             self._add(finding)
 
+    def share_of(self, question: BankQuestion) -> QuestionSurvey:
+        names = [part.name for part in question.spec.parts]
+        return QuestionSurvey(
+            [each for each in self.findings.values() if each.fault.question == question.id],
+            {name: (self.neighbours[name], self.neighbours_passing[name]) for name in names},
+            sorted(each for each in self.applied if each[0] in names),
+        )
+
+    def add_share(self, share: QuestionSurvey) -> None:
+        for name, (tried, passed) in share.neighbours.items():
+            self.neighbours[name], self.neighbours_passing[name] = tried, passed
+        self.applied.update(share.applied)
+        for finding in share.findings:
+            self._add(finding)
+
     def is_coincidence(self, finding: Finding) -> bool:
         """Whether it says nothing against the question, though `build` draws again for it."""
         rare = len(finding.variants) <= COINCIDENCE * self.variants
@@ -92,19 +118,28 @@ def survey_variants(
     count: int,
     jobs: int | None = None,
     progress: Progress = silent,
+    leave_out: Collection[str] = (),
 ) -> Survey:
-    """The original, and the first draw of `count` others."""
+    """The original, and the first draw of `count` others. `leave_out` names questions."""
+    chosen = [each for each in assignment.questions if each.id not in leave_out]
+    if not chosen:
+        return Survey(count)
+    needed = {each for question in chosen for each in (*question.uses, question)}
+    assignment = replace(
+        assignment, questions=tuple(q for q in assignment.questions if q in needed)
+    )
     size = max(2, min(count // 10, _MOST_IN_A_ROW))
     rows = [range(1), *(range(at, min(at + size, count + 1)) for at in range(1, count + 1, size))]
     survey = Survey()
-    work = functools.partial(in_sandbox, assignment, _survey_row, assignment, papers=size)
+    ids = [each.id for each in chosen]
+    work = functools.partial(in_sandbox, assignment, _survey_row, assignment, ids, papers=size)
     for found in map_in_order(work, rows, jobs):
         survey.absorb(found)
         progress(survey.variants, count)
     return survey
 
 
-def _survey_row(assignment: Assignment, numbers: Sequence[int]) -> Survey:
+def _survey_row(assignment: Assignment, questions: Sequence[str], numbers: Sequence[int]) -> Survey:
     """Some variants that sit in a row, each the neighbour of the one before."""
     survey = Survey(variants=sum(map(bool, numbers)))
     row: list[tuple[Paper, set[str]]] = []
@@ -117,7 +152,7 @@ def _survey_row(assignment: Assignment, numbers: Sequence[int]) -> Survey:
         except AuthorError as error:
             survey.record(error_fault(error, ""), number)
             continue
-        row.append((paper, _check(paper, number, survey)))
+        row.append((paper, _check(paper, questions, number, survey)))
     for at, (paper, sound) in enumerate(row if len(row) > 1 else ()):
         neighbour, also_sound = row[at - 1]
         for question_id in sound & also_sound:
@@ -130,10 +165,11 @@ def error_fault(error: AuthorError, question_id: str) -> Fault:
     return Fault("error", question_id, "", text, f"{error.file} {error.line}")
 
 
-def _check(paper: Paper, number: int, survey: Survey) -> set[str]:
+def _check(paper: Paper, questions: Sequence[str], number: int, survey: Survey) -> set[str]:
     """Record the faults of `paper`, and return the questions whose solutions work."""
     sound = set()
-    for question_id, key in paper.keys.items():
+    for question_id in questions:
+        key = paper.key(question_id)
         try:
             found = list(all_faults(paper, question_id, thorough=True))
             for part in key.parts.values():

@@ -23,6 +23,11 @@ def part_rows(result: Verification) -> Iterator[tuple[str, ...]]:
 
 def finding_lines(result: Verification) -> Iterator[str]:
     survey = result.survey
+    if result.unchanged:
+        yield (
+            f"Note: {count(result.unchanged, 'question')} of {len(result.assignment.questions)} "
+            "passed before, and did not change since."
+        )
     for finding in survey.findings.values():
         if survey.is_coincidence(finding):
             yield (

@@ -6,7 +6,6 @@ import click
 
 from grader.cli import options
 from grader.cli.support import find_course, note, print_table, progress_bar, say, shown_path
-from grader.formats.files import write_atomically
 from grader.sandbox.platforms import require_sandbox
 
 
@@ -33,13 +32,14 @@ def new(question: str, kind: str | None) -> None:
 @click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path))
 def preview(question: str, variants: int, output: Path | None) -> None:
     """Show a question's stub, solution and tests on one page."""
-    from grader.authoring.preview import preview_html
+    from grader.authoring.preview import write_preview
     from grader.course.assignment import lone_assignment
 
     course = find_course()
     assignment = lone_assignment(question, course.solutions)
     output = output or course.root / "build" / "_preview" / f"{assignment.name}.html"
-    write_atomically(output, preview_html(course, assignment, variants))
+    with progress_bar("Trying variants") as progress:
+        write_preview(course, assignment, variants, output, progress)
     say(f"Wrote {shown_path(output)}")
 
 
