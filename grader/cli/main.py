@@ -16,6 +16,7 @@ from grader.formats.files import DISK_FULL, is_disk_full
 # Each section of the help, with its module in commands/ and its commands.
 _SECTIONS = {
     "Start": ("start", "demo init doctor roster"),
+    "What next": ("status", "status"),
     "Write questions": ("questions", "new import preview edit verify"),
     "Hand out": ("handouts", "build print hand-out reissue groups"),
     "Grade": ("grading", "grade assign marks report"),

@@ -124,6 +124,10 @@ def read_config(path: Path) -> AssignmentConfig:
         raise AuthorError(
             f"The file has format {found!r}, and this grader reads format {FORMAT}. {mend}.", path
         )
+    return checked_config(table, path)
+
+
+def checked_config(table: dict[str, Any], path: Path) -> AssignmentConfig:
     try:
         return AssignmentConfig.model_validate(table)
     except ValidationError as error:

@@ -37,6 +37,7 @@ Kind = Literal[
     "rubric",  # subject: part; value: {item key: {"text", "points"}}
     "release",  # subject: "marks" or "solutions"
     # These move no mark
+    "policy",  # a record that assignment.toml was changed on a page; value: its [policy]
     "request",  # a student's request for a regrade; subject: part; value: its text
     "reply",  # subject: part; value: {"to": the request's id, "text"}
     "published",  # students see the assignment on the server

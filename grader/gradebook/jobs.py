@@ -121,7 +121,10 @@ def being_graded(book: Gradebook, assignment: str) -> set[str]:
     """The students who have work in the queue to be graded."""
     sql = (
         "SELECT student FROM web_jobs WHERE state IN ('waiting', 'running') AND kind = 'grade' "
-        "AND assignment = ?"
+        "AND assignment = ?1 UNION SELECT student FROM attempts WHERE EXISTS (SELECT 1 FROM "
+        "web_tasks WHERE assignment = ?1 AND kind IN ('take-in', 'grade') AND state IN "
+        "('waiting', 'running')) AND assignment = ?1 AND NOT EXISTS (SELECT 1 FROM results "
+        "WHERE attempt = attempts.id AND current)"
     )
     return {row[0] for row in book.query(sql, (assignment,))}
 

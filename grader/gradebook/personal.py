@@ -7,6 +7,7 @@ from typing import Any
 from grader.gradebook.blobs import FOLDER
 from grader.gradebook.book import Gradebook
 from grader.gradebook.sent_forms import forget_answers
+from grader.gradebook.tasks import forget_tasks
 
 KEPT_BETWEEN_TERMS = ("web_tutors", "web_settings")
 
@@ -79,6 +80,7 @@ def shred_leftovers(book: Gradebook) -> None:
     """Remove the files that no row names, and the traces of deleted rows."""
     with book.transaction():
         forget_answers(book)
+        forget_tasks(book)
         in_use = blobs_in_use(book.connection)
         for file in (book.state / FOLDER).glob("*/*"):
             if file.name not in in_use and not file.name.startswith("."):

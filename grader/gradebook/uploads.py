@@ -84,6 +84,12 @@ def settled_on(book: Gradebook, origin: Origin) -> str | None:
     return (rows[0][0] or "") if rows else None
 
 
+def settled(book: Gradebook, assignment: str) -> list[sqlite3.Row]:
+    """Those that a tutor gave to a student, or ignored."""
+    sql = "SELECT id, key, student FROM held_uploads WHERE assignment = ? AND files IS NULL"
+    return book.query(f"{sql} ORDER BY id", (assignment,))
+
+
 def unsettle(book: Gradebook, assignment: str, label: str) -> list[sqlite3.Row]:
     """Forget what tutors said about the uploads under `label`, and return it."""
     sql = "DELETE FROM held_uploads WHERE assignment = ? AND files IS NULL"

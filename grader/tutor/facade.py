@@ -54,6 +54,7 @@ if TYPE_CHECKING:
     import grader.tutor.marking.shares
     import grader.tutor.marking.shown_answers
     import grader.tutor.marking.written
+    import grader.tutor.policies
     import grader.tutor.practice
     import grader.tutor.refusals
     import grader.tutor.regrading
@@ -65,7 +66,12 @@ if TYPE_CHECKING:
     import grader.tutor.safekeeping.privacy
     import grader.tutor.safekeeping.restore
     import grader.tutor.safekeeping.rollover
+    import grader.tutor.status
+    import grader.tutor.strays
     import grader.tutor.tables
+    import grader.tutor.tasks.going_out
+    import grader.tutor.tasks.running
+    import grader.tutor.tasks.starting
     import grader.tutor.timeline
     import grader.tutor.uploads
 else:
@@ -120,6 +126,13 @@ class OpenCourse:
 
     accommodate = grader.tutor.extensions.accommodate
     import_roster = grader.tutor.rosters.import_roster
+    start_task = grader.tutor.tasks.starting.start_task
+    apply_preview = grader.tutor.tasks.starting.apply_preview
+    retry_task = grader.tutor.tasks.starting.retry_task
+    run_task = grader.tutor.tasks.running.run_task
+    task_file = grader.tutor.tasks.going_out.task_file
+    note_download = grader.tutor.tasks.going_out.note_download
+    is_outdated = grader.tutor.tasks.going_out.is_outdated
     codes_table = _of_course(grader.lms.delivery.codes.codes_table)
     back_up = _of_course(grader.tutor.safekeeping.backup.back_up)
     export_student = _of_course(grader.tutor.safekeeping.privacy.export_student)
@@ -223,6 +236,18 @@ class OpenAssignment:
     repair = grader.tutor.repairs.repair
     holdings = grader.tutor.revisions.holdings
     reissue = grader.tutor.revisions.reissue
+    policy_digest = grader.tutor.policies.policy_digest
+    edit_policy = grader.tutor.policies.edit_policy
+    policy_effects = grader.tutor.policies.policy_effects
+    save_policy = grader.tutor.policies.save_policy
+    status = grader.tutor.status.status
+    strays = grader.tutor.strays.strays
+    settled_strays = grader.tutor.strays.settled_strays
+    stray_zip = grader.tutor.strays.stray_zip
+    stray_warnings = grader.tutor.strays.stray_warnings
+    student_called = grader.tutor.strays.student_called
+    give_stray = grader.tutor.strays.give_stray
+    ignore_stray = grader.tutor.strays.ignore_stray
     timeline = grader.tutor.timeline.timeline
 
     # Functions of lower packages, which take the course, the gradebook and the assignment.

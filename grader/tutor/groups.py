@@ -15,6 +15,8 @@ from grader.gradebook.results import retire_result
 from grader.gradebook.students import GROUP_PREFIX
 from grader.tutor.facade import OpenAssignment
 
+GROUP_COLUMN = ("group", "group name", "team", "pair")
+
 
 @dataclass
 class Regrouping:

@@ -34,6 +34,7 @@ _SAYINGS = {
     "request": "regrade of {subject} requested: {value}",
     "reply": "reply about {subject}: {value}",
     "published": "published to students",
+    "policy": "due time and late policy set: {value}",
     "export": "{value} marks exported to {subject}",
 }
 _NOUNS = {"counts": "choice of attempt", "excused": "excusal", "published": "publication"}
@@ -62,6 +63,10 @@ def describe_decision(decision: Decision, policy: Policy) -> str:
         value = points(value)
     elif kind == "accepted":
         value = "; ".join(value)
+    elif kind == "policy":
+        value = (
+            "; ".join(f"{key.replace('_', ' ')} {each}" for key, each in value.items()) or "none"
+        )
     elif kind == "reply":
         value = value["text"]
     return _SAYINGS.get(kind, kind).format(subject=decision.subject, value=value) + where

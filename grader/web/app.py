@@ -10,17 +10,26 @@ from grader.web import confirming, uploads
 from grader.web.guard import headers, once, rates, rules, sessions
 from grader.web.pages import page
 from grader.web.routes import (
+    course,
+    due,
     feedback,
+    handouts,
     marking,
     overview,
     people,
     practice,
     record,
+    regrades,
     release,
     requests,
+    returning,
     rubric,
     sign_in,
     student,
+    tasks,
+    week,
+    welcome,
+    work,
 )
 from grader.web.settings import MAX_FORM_BYTES, MB
 from grader.web.site import Site, site
@@ -29,6 +38,7 @@ log = logging.getLogger("grader.web")
 
 _FOR_STUDENTS = (sign_in, student, feedback, practice)
 _FOR_STAFF = (overview, record, marking, rubric, requests, release, people)
+_FOR_THE_WEEK = (welcome, week, course, due, handouts, work, regrades, returning, tasks)
 _TITLES = {
     400: "That did not work",
     403: "Not open to you",
@@ -49,7 +59,7 @@ def create_app(shared: Site) -> Flask:
     app = Flask("grader.web", static_folder=None, template_folder=None)
     app.config.update(MAX_FORM_PARTS=200, MAX_CONTENT_LENGTH=MAX_FORM_BYTES)
     app.extensions["grader"] = shared
-    for module in (*_FOR_STUDENTS, *_FOR_STAFF):
+    for module in (*_FOR_STUDENTS, *_FOR_STAFF, *_FOR_THE_WEEK):
         app.register_blueprint(module.routes)
     if unruled := app.view_functions.keys() ^ rules.RULES.keys():
         raise RuntimeError(f"Routes and rules differ in: {', '.join(sorted(unruled))}")
@@ -78,7 +88,7 @@ def _guard() -> Response | None:
         site().limiter.spend(f"{g.person.role} {g.person.id}", rates.REQUESTS)
     if request.method == "POST":
         if rule.takes_files:
-            request.max_content_length = site().settings.upload_bytes + MB
+            request.max_content_length = ((rule.upload_mb or site().settings.upload_mb) + 1) * MB
         sessions.check_form()
         if answer := once.earlier_answer():
             return answer
@@ -94,7 +104,10 @@ def _refusal(error: HTTPException) -> Response:
         sent = request.method == "POST" and request.endpoint != "sign_in.sign_out"
         return sign_in.sign_in_page(lost if sent else "", status)
     text = "" if error.description == type(error).description else error.description
-    if isinstance(error, RequestEntityTooLarge):
+    rule = rules.RULES.get(request.endpoint or "")
+    if isinstance(error, RequestEntityTooLarge) and rule and rule.upload_mb:
+        text = f"Nothing was done. This form takes up to {rule.upload_mb:,} MB at a time."
+    elif isinstance(error, RequestEntityTooLarge):
         text = (
             f"Nothing was saved or handed in. An upload may have {site().settings.upload_mb} MB. "
             "If a notebook is that large, clear its outputs, save it and upload it again."

@@ -64,7 +64,15 @@ def url(endpoint: str, **values: Any) -> str:
     return url_for(endpoint, **values)
 
 
-_OUTSIDE = ("sign_in.", "people.", "student.assignments", "overview.assignments")
+_OUTSIDE = (
+    "sign_in.",
+    "people.",
+    "course.",
+    "tasks.",
+    "welcome.",
+    "student.assignments",
+    "overview.assignments",
+)
 
 
 def done(notice: str, endpoint: str, *, tone: Tone = "good", **values: Any) -> Response:

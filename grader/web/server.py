@@ -1,5 +1,6 @@
 """Running the app under waitress, with its workers."""
 
+import copy
 import fcntl
 import logging
 import os
@@ -9,6 +10,7 @@ import sys
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any
 
 from jinja2 import TemplateError
@@ -16,15 +18,17 @@ from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
 from waitress.server import create_server
 from waitress.task import WSGITask
+from werkzeug.http import parse_cookie
 
 from grader.course.folder import Course
 from grader.errors import GraderError
-from grader.gradebook.accounts import remember_url
+from grader.gradebook.accounts import person_in_session, remember_url
 from grader.gradebook.book import Gradebook
 from grader.tutor.availability import is_shown
 from grader.tutor.server_address import checked_url
 from grader.web.app import create_app
-from grader.web.settings import LOOPBACK, MB, Settings
+from grader.web.guard.sessions import cookie_name
+from grader.web.settings import LOOPBACK, MAX_DOWNLOAD_MB, MB, Settings
 from grader.web.site import Site
 from grader.web.uploads import ARRIVED
 from grader.web.work.queue_workers import QueueWorkers
@@ -37,9 +41,18 @@ CONNECTIONS = 2000
 class _TimedParser(HTTPRequestParser):  # type: ignore[misc]
     """Notes when a request's last byte came, before any wait for a free thread."""
 
+    adj: Any
+
     def received(self, data: bytes) -> int:
         self.arrived = datetime.now(UTC)
         return super().received(data)
+
+    def parse_header(self, header_plus: bytes) -> None:
+        """A body is stored before the app sees it, so only a head tutor's may be a large one."""
+        super().parse_header(header_plus)
+        if self.content_length >= self.adj.max_request_body_size and self.adj.is_head(self.headers):
+            self.adj = copy.copy(self.adj)
+            self.adj.max_request_body_size = 2 * MAX_DOWNLOAD_MB * MB
 
 
 class _TimedTask(WSGITask):  # type: ignore[misc]
@@ -63,9 +76,10 @@ def serve(
     upload_mb: int,
     graders: int,
     unsafe: bool,
-    ready: Callable[[Settings, int], None],
+    ready: Callable[[Settings, int, str], None],
 ) -> None:
-    """Serve until Ctrl-C or SIGTERM. `ready` is told the settings and the port once it is open."""
+    """Serve until Ctrl-C or SIGTERM. Once the port is open, `ready` is told the settings, the port
+    and, if the course has no head tutor, the link that makes the first."""
     if host not in LOOPBACK and not url:
         raise GraderError(f"With --host {host}, give the address that people will type as --url.")
     url = checked_url(url) if url else None
@@ -87,7 +101,7 @@ def serve(
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
         # An upload gives up the GIL often, and waits this long for it behind a tutor's big page.
         sys.setswitchinterval(0.001)
-        ready(settings, port)
+        ready(settings, port, site.first_link.make(book, settings.url))
         server.run()
 
 
@@ -124,7 +138,14 @@ def make_server(site: Site, listener: socket.socket) -> Any:
         **(proxy if settings.secure else {}),
     )
     server.channel_class = _TimedChannel
+    server.adj.is_head = partial(_is_head, site)
     return server
+
+
+def _is_head(site: Site, headers: dict[str, str]) -> bool:
+    token = parse_cookie(headers.get("COOKIE", "")).get(cookie_name(site.settings), "")
+    person = person_in_session(site.book, token)
+    return bool(person and person.role == "head")
 
 
 def listen(host: str, port: int) -> socket.socket:

@@ -8,6 +8,9 @@ from grader.tutor.server_address import DEFAULT_URL
 MB = 1024 * 1024
 DEFAULT_UPLOAD_MB = 30
 MAX_UPLOAD_FILES = 20
+MAX_TABLE_MB = 20
+MAX_DOWNLOAD_MB = 1024
+"""For the whole class's work, which only a head tutor may send."""
 MAX_FORM_BYTES = 256 * 1024
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 

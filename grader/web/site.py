@@ -9,9 +9,10 @@ from grader.course.assignment import Assignment
 from grader.course.folder import Course
 from grader.gradebook.accounts import Person
 from grader.gradebook.book import Gradebook
-from grader.tutor.facade import OpenAssignment
+from grader.tutor.facade import OpenAssignment, OpenCourse
 from grader.tutor.mark_cache import MarkCache
 from grader.web.assignment_cache import AssignmentCache
+from grader.web.guard.first_link import FirstLink
 from grader.web.guard.rates import Limiter
 from grader.web.kept_files import KeptFiles
 from grader.web.memory import Memory
@@ -28,6 +29,7 @@ class Site:
     limiter: Limiter = field(default_factory=Limiter)
     memory: Memory = field(default_factory=Memory)
     kept_files: KeptFiles = field(default_factory=KeptFiles)
+    first_link: FirstLink = field(default_factory=FirstLink)
 
     @cached_property
     def assignments(self) -> AssignmentCache:
@@ -40,6 +42,9 @@ class Site:
     def open(self, assignment: Assignment) -> OpenAssignment:
         """In the name of whoever is signed in."""
         return OpenAssignment(self.course, self.book, assignment, me().id)
+
+    def open_course(self) -> OpenCourse:
+        return OpenCourse(self.course, self.book, me().id)
 
 
 def site() -> Site:

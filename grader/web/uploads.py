@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from datetime import UTC, datetime
+from typing import IO
 
 from flask import g, request
 from werkzeug.datastructures import ImmutableMultiDict
@@ -57,6 +58,12 @@ def uploaded_files() -> dict[str, bytes]:
     if sum(map(len, files.values())) > site().settings.upload_bytes:
         raise RequestEntityTooLarge
     return files
+
+
+def given_files(*names: str) -> dict[str, tuple[str, IO[bytes]]]:
+    """By field, the name and content of each file that was chosen. None of it is read."""
+    files = chosen(request.files)
+    return {n: (plain_name(files[n].filename or ""), files[n].stream) for n in names if n in files}
 
 
 def plain_name(name: str) -> str:

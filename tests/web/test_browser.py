@@ -24,7 +24,7 @@ UNFIT = """() => [
 
 
 class Person:
-    def __init__(self, browser, link, screen):
+    def __init__(self, browser, link, screen, first="Sign out"):
         self.page = browser.new_context(viewport=screen).new_page()
         self.page.set_default_timeout(120_000)
         self.faults, self.asked = [], []
@@ -32,7 +32,7 @@ class Person:
         self.page.on("console", lambda message: self.faults.append(message.text))
         self.page.on("request", lambda request: self.asked.append(request.url))
         self.page.goto(link)
-        self.sees("Sign out")
+        self.sees(first)
 
     def sees(self, text):
         self.page.get_by_text(text).first.wait_for()
@@ -124,7 +124,7 @@ def test_from_signing_in_to_the_exported_mark(cli, course_dir, tmp_path):
 
     assert (exported["id"], exported["total"]) == ("ada", "5.5")
     assert ada.faults == head.faults == []
-    assert 'grader tutors add "Your Name" --head' in server.output
+    assert "/welcome#" in server.output
     for person, link in ((ada, row["link"]), (head, head_link)):
         token = link.partition("#")[2]
         assert all(url.startswith(server.url) for url in person.asked)

@@ -34,11 +34,20 @@ WHO = {
         (STAFF, "rubric.show rubric.change"),
         (HEAD, "marking.deal release.show release.change release.export release.download"),
         (HEAD, "people.show people.tutors people.links people.student_link"),
+        (EVERYONE, "welcome.show welcome.begin"),
+        (STAFF, "week.show"),
+        (HEAD, "course.roster course.preview_roster course.backup course.back_up"),
+        (HEAD, "due.show due.change handouts.show handouts.make handouts.preview_groups"),
+        (HEAD, "work.show work.take_in work.grade work.undo work.settle work.stray_file"),
+        (HEAD, "regrades.show regrades.preview_regrade regrades.preview_amendment"),
+        (HEAD, "returning.show returning.make"),
+        (HEAD, "tasks.show tasks.apply tasks.retry tasks.fetch tasks.file"),
     ]
     for endpoint in endpoints.split()
 }
 NAMES = {"owner": "ada", "classmate": "bob", "tutor": "tutor", "head": "head"}
 ACTIONS = {"record.change": "excuse", "people.tutors": "add", "people.student_link": "renew"}
+ACTIONS["work.settle"] = "give"
 
 
 @pytest.fixture(scope="module")
@@ -50,6 +59,7 @@ def campus(tmp_path_factory, runner):
         made.release("marks")
         made.release("solutions")
         made["ada"].post(f"{TINY}/requests", part="area", text="Please look again.")
+        made["head"].post("/staff/backup")
         yield made
 
 
@@ -63,6 +73,7 @@ def routes(campus):
         "name": "app.css",
         "form": "notebook",
         "number": 1,
+        "task": 1,
         "what": "published",
     }
     for rule in campus.app.url_map.iter_rules():

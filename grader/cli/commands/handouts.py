@@ -179,9 +179,6 @@ def reissue(name: str, only_list: bool) -> None:
         say(f"Every handout that was made is {state}.")
 
 
-_GROUP_COLUMN = ("group", "group name", "team", "pair")
-
-
 @click.command()
 @options.assignment
 @click.argument("sheet", type=options.FILE, required=False)
@@ -196,13 +193,13 @@ def groups(name: str, sheet: Path | None, numbers_of: str | None, force: bool) -
     sheet works alone, and one who is not in it stays as they are.
     """
     from grader.gradebook.groups import list_groups
-    from grader.tutor.groups import Regrouping
+    from grader.tutor.groups import GROUP_COLUMN, Regrouping
     from grader.tutor.student_sheets import read_student_sheet
 
     with open_assignment(name) as assignment:
         done = Regrouping()
         if sheet:
-            read = read_student_sheet(assignment.book, sheet, _GROUP_COLUMN, keep_empty=True)
+            read = read_student_sheet(assignment.book, sheet, GROUP_COLUMN, keep_empty=True)
             for text in read.notes:
                 note(text)
             labels = {entry.student: entry.value for entry in read.entries}

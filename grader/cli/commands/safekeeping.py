@@ -1,6 +1,6 @@
 """Backups, next term, and a student's own data."""
 
-from datetime import date
+from datetime import UTC, date, datetime
 from pathlib import Path
 
 import click
@@ -14,9 +14,13 @@ from grader.formats.files import write_atomically
 @click.argument("file", type=options.FILE)
 def backup(file: Path) -> None:
     """Save the whole course in one zip: marks, work, questions and the secret."""
+    from grader.gradebook.sent import note_backup
+
     with open_course() as course:
+        begun = datetime.now(UTC)
         for warning in course.back_up(file):
             note(warning)
+        note_backup(course.book, begun)
     say(f"Wrote {file}. It holds the secret, the solutions and students' work: keep it private.")
 
 

@@ -43,13 +43,16 @@ def serve(
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     with open_course() as course:
 
-        def ready(settings: Settings, port: int) -> None:
+        def ready(settings: Settings, port: int, first_link: str) -> None:
             behind = f" (listening on {host}, port {port})" if url else ""
             say(f"Serving {course.folder.root.name} at {settings.url}{behind}. Stop with Ctrl-C.")
             if host not in LOOPBACK and not settings.secure:
                 note("Without https, anyone on the network can read links, cookies and work.")
-            for line in _next_steps(course):
-                say(line)
+            if first_link:
+                say("\nOpen this link to become the head tutor. The pages lead on from there.")
+                say(f"It works once, and only while this server runs.\n\n  {first_link}\n")
+            else:
+                say("\n".join(_next_steps(course)))
 
         serve(
             course.folder,
@@ -65,20 +68,17 @@ def serve(
 
 
 def _next_steps(course: "OpenCourse") -> Iterator[str]:
-    """No link is printed here: a server's output usually ends up in a log."""
+    """No lasting link is printed: a server's output usually ends up in a log."""
     from grader.gradebook.accounts import list_tutors, student_links
     from grader.gradebook.students import list_students
     from grader.tutor.availability import is_published
 
     book = course.book
-    if heads := [tutor.name for tutor in list_tutors(book) if tutor.head]:
-        yield f'Sign in with your link. For a new one: grader tutors link "{heads[0]}"'
-    else:
-        yield "To sign in as head tutor, run this in another terminal and open the link it prints:"
-        yield '  grader tutors add "Your Name" --head'
+    for head in [tutor.name for tutor in list_tutors(book) if tutor.head][:1]:
+        yield f'Sign in with your link. For a new one: grader tutors link "{head}"'
     links, students = student_links(book), list_students(book)
     if not students:
-        yield "The class is empty. Import it with: grader roster FILE"
+        yield "The class is empty. Import it on the first page, or with: grader roster FILE"
     elif unlinked := sum(student.id not in links for student in students):
         yield f"Students with no sign-in link: {unlinked}. Use: grader links export -o links.csv"
     if published := [name for name in course.assignment_names() if is_published(book, name)]:

@@ -74,7 +74,19 @@ def demo(context: click.Context, folder: Path | None, name: str | None, unsafe: 
         ("Its feedback", f"build/{name}/feedback/s07.html"),
     ):
         say(f"  {what + ':':<24}{folder / path}")
-    say(f"\nIn {folder}, try `grader explain {name} s04` or `grader serve`.")
+    say(f"\nIn {folder}, try `grader status {name}` or `grader explain {name} s04`.")
+    say("There, `grader serve` opens this course in the browser, with answers to mark.")
+    if _is_agreed("Start it now?"):
+        with contextlib.chdir(folder):
+            run("serve", "--port", "0", *["--unsafe"] * unsafe)
+
+
+def _is_agreed(question: str) -> bool:
+    """A script has nobody to answer, and declines."""
+    with contextlib.suppress(click.Abort):
+        is_watched = sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()
+        return bool(is_watched and click.confirm(question, default=True))
+    return False
 
 
 def _unused_folder() -> Path:
@@ -92,7 +104,8 @@ def init(folder: Path, empty: bool) -> None:
     names = ", ".join(Course.create(folder, empty=empty).assignment_names())
     say(f"Made the course {folder}, with{f': {names}' if names else ' no assignments'}.")
     say("Its secret and gradebook are in .grader/, which git ignores: see `grader backup`.")
-    say(f"Next, in {folder}: grader {'new NAME' if empty else 'roster FILE'}")
+    first = "new NAME" if empty else "serve for the browser, or grader roster FILE"
+    say(f"Next, in {folder}: grader {first}")
 
 
 @click.command()

@@ -19,6 +19,10 @@ _MAX_HELD_BYTES = 200 * 2**20
 _MAX_FILES_READ = 10
 
 
+class WrongAssignment(GraderError):
+    """A tutor may say that it is the right one all the same."""
+
+
 def of_this_assignment(
     book: Gradebook, assignment: str, arrivals: Iterable[Arrival], known: int = 0
 ) -> Iterator[Arrival]:
@@ -40,7 +44,7 @@ def of_this_assignment(
     # One student's wrong file goes to review, unless it comes alone and would displace their work.
     if others > ours and (others > 1 or (len(first) == 1 and _has_work(book, assignment, *first))):
         other, number = stamps.most_common(1)[0]
-        raise GraderError(
+        raise WrongAssignment(
             f"{first[0].source} looks like the work for {other}, not for {assignment}: of "
             f"{count(len(first), 'upload')} read, {number} stamped for {other}. Nothing was taken "
             f"in. Give the download of {assignment}, or run `grader grade {other}` on this one. "

@@ -17,7 +17,9 @@ from grader.gradebook.attempts import Attempt, get_attempt
 from grader.gradebook.groups import owner_of
 from grader.gradebook.practice import Practice, find_practice
 from grader.gradebook.students import find_student
+from grader.gradebook.tasks import find_task
 from grader.tutor.availability import is_shown
+from grader.web.settings import MAX_DOWNLOAD_MB, MAX_TABLE_MB
 from grader.web.site import site
 from grader.web.uploads import arrival_time
 
@@ -29,6 +31,8 @@ class Rule:
     needs: Literal["visible", "uploads", "marks", "solutions", "practice"] = "visible"
     """What must hold for a student in the route's assignment."""
     takes_files: bool = False
+    upload_mb: int | None = None
+    """Its own limit, in place of that on a student's upload."""
 
 
 ANYONE = Rule(None)
@@ -38,6 +42,7 @@ RELEASED = Rule(("student",), "marks")
 PRACTISING = Rule(("student",), "practice")
 TUTOR = Rule(("tutor", "head"))
 HEAD = Rule(("head",))
+HEAD_WITH_TABLE = Rule(HEAD.roles, takes_files=True, upload_mb=MAX_TABLE_MB)
 
 RULES = {
     "sign_in.static": ANYONE,
@@ -85,6 +90,34 @@ RULES = {
     "release.change": HEAD,
     "release.export": Rule(("head",), takes_files=True),
     "release.download": HEAD,
+    "welcome.show": ANYONE,
+    "welcome.begin": ANYONE,
+    "week.show": TUTOR,
+    "course.roster": HEAD,
+    "course.preview_roster": HEAD_WITH_TABLE,
+    "course.backup": HEAD,
+    "course.back_up": HEAD,
+    "due.show": HEAD,
+    "due.change": HEAD,
+    "handouts.show": HEAD,
+    "handouts.make": HEAD_WITH_TABLE,
+    "handouts.preview_groups": HEAD_WITH_TABLE,
+    "work.show": HEAD,
+    "work.take_in": Rule(HEAD.roles, takes_files=True, upload_mb=MAX_DOWNLOAD_MB),
+    "work.grade": HEAD,
+    "work.undo": HEAD,
+    "work.settle": HEAD,
+    "work.stray_file": HEAD,
+    "regrades.show": HEAD,
+    "regrades.preview_regrade": HEAD,
+    "regrades.preview_amendment": HEAD,
+    "returning.show": HEAD,
+    "returning.make": HEAD,
+    "tasks.show": HEAD,
+    "tasks.apply": HEAD,
+    "tasks.retry": HEAD,
+    "tasks.fetch": HEAD,
+    "tasks.file": HEAD,
     "people.show": HEAD,
     "people.tutors": HEAD,
     "people.links": HEAD,
@@ -115,6 +148,9 @@ def resolve(rule: Rule, person: Person | None, path: dict[str, Any]) -> None:
     if "student" in path:
         path["student"] = find_student(site().book, path["student"])
         _require(path["student"] and person and person.role != "student")
+    if "task" in path:
+        path["task"] = path["task"] < 2**63 and find_task(site().book, path["task"])
+        _require(path["task"])
     if "assignment" not in path:
         return
     assert person is not None

@@ -10,21 +10,21 @@ from flask import Response, g, request
 from werkzeug.exceptions import Forbidden
 
 from grader.gradebook import accounts
+from grader.web.settings import Settings
 from grader.web.site import site
 
 _TOKEN = re.compile(r"[0-9a-f]{48}")
 
 
-def cookie_name() -> str:
+def cookie_name(settings: Settings) -> str:
     """Browsers share cookies between ports and paths, so two courses on a host need two names."""
-    settings = site().settings
     name = f"grader-{hashlib.sha256(settings.url.encode()).hexdigest()[:8]}"
     return f"__Host-{name}" if settings.secure else name
 
 
 def identify() -> None:
     """A stranger's cookie is a token of no session. It only ties the sign-in form to them."""
-    token = request.cookies.get(cookie_name(), "")
+    token = request.cookies.get(cookie_name(site().settings), "")
     g.token = token if _TOKEN.fullmatch(token) else None
     g.person = accounts.person_in_session(site().book, token) if g.token else None
 
@@ -38,7 +38,12 @@ def send_cookie(response: Response) -> Response:
         token, lifetime = g.new_cookie
         secure = site().settings.secure
         response.set_cookie(
-            cookie_name(), token, lifetime, secure=secure, httponly=True, samesite="Lax"
+            cookie_name(site().settings),
+            token,
+            lifetime,
+            secure=secure,
+            httponly=True,
+            samesite="Lax",
         )
     return response
 

@@ -17,7 +17,8 @@ function signIn(form) {
 // Fetch this page again, less and less often, until the region has nothing pending.
 async function poll(region) {
   const content = (element) => element.innerHTML.replace(/name="csrf" value="\w+"/g, "");
-  for (let wait = 500; region.querySelector("[data-pending]"); wait = Math.min(wait * 1.4, 8000)) {
+  const longest = Number(region.dataset.poll) || 8000;
+  for (let wait = 500; region.querySelector("[data-pending]"); wait = Math.min(wait * 1.4, longest)) {
     await new Promise((resume) => setTimeout(resume, wait));
     try {
       const response = await fetch(location.href, { headers: { "X-Poll": "1" } });
@@ -83,7 +84,8 @@ document.addEventListener("change", ({ target }) => {
   const limit = Number(target.form?.dataset.upload);
   if (!limit || !target.files) return;
   const size = [...target.files].reduce((total, file) => total + file.size, 0);
-  const advice = `The limit is ${limit / 2 ** 20} MB. Clear the notebook's outputs and save it again.`;
+  const mend = target.form.dataset.mend ?? "Clear the notebook's outputs and save it again.";
+  const advice = `The limit is ${limit / 2 ** 20} MB. ${mend}`;
   target.setCustomValidity(size > limit ? advice : "");
   target.reportValidity();
 });
@@ -141,4 +143,8 @@ document.querySelectorAll("[data-sign-in]").forEach(signIn);
 document.querySelectorAll("[data-poll]").forEach(poll);
 document.querySelectorAll("[data-marking]").forEach(marking);
 document.querySelectorAll("[data-select]").forEach((field) => field.select());
+document.querySelectorAll("[data-own-zone] select").forEach((field) => {
+  const own = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  if (!field.value && [...field.options].some((option) => option.value === own)) field.value = own;
+});
 keepDrafts();

@@ -1,0 +1,1 @@
+"""Long work that a tutor begins on a page, and that the server's queue carries out."""
