@@ -7,6 +7,7 @@ from grader.checks.answers.compare.checks import shaped_like
 from grader.checks.answers.compare.compared import unfit, verdict_of
 from grader.checks.answers.compare.reading import is_frame
 from grader.checks.answers.compare.rules import Rules
+from grader.checks.answers.compare.shown_tables import with_tables
 from grader.checks.answers.compare.tolerance import DEFAULT, Tolerance
 from grader.checks.answers.compare.values import difference
 from grader.checks.probes.observation import Observation
@@ -32,7 +33,8 @@ class Frame(AnswerType):
     def verdict(self, seen: Observation, case: Case) -> Verdict:
         if not is_frame(case.expected.value):
             raise unfit(case, "a DataFrame", case.expected.value)
-        return verdict_of(difference(seen.value, case.expected.value, self.rules), seen, case)
+        verdict = verdict_of(difference(seen.value, case.expected.value, self.rules), seen, case)
+        return with_tables(verdict, seen.value, case.expected.value, self.rules, case)
 
 
 def frame(

@@ -33,6 +33,7 @@ from grader.checks.answers.compare.reading import hashable
 from grader.checks.answers.compare.rules import Rules
 from grader.checks.answers.compare.shares import Shares
 from grader.checks.answers.compare.showing import show_call
+from grader.checks.answers.compare.shown_tables import with_call_tables
 from grader.checks.answers.compare.tolerance import DEFAULT, RESIDUE, Tolerance
 from grader.checks.probes.effects import Channel
 from grader.checks.probes.observation import Observation, Outcome
@@ -125,6 +126,7 @@ class Function(AnswerType):
         if worst is None:
             return replace(CORRECT, answer=f"Right on all {len(calls)} test calls.")
         verdict, call, got, want = worst
+        verdict = with_call_tables(verdict, call, got, want, self.rules, case)
         return about_call(verdict, show_call(name, call), got, want)
 
     def _implied(self, solution: Sequence[Outcome]) -> tuple[Channel, ...]:

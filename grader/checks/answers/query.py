@@ -8,6 +8,7 @@ from grader.checks.answers.compare.compared import unfit
 from grader.checks.answers.compare.databases import Refused, Rows, TooMuch, run_query
 from grader.checks.answers.compare.rules import Difference, Rules
 from grader.checks.answers.compare.showing import show
+from grader.checks.answers.compare.shown_tables import with_query_tables
 from grader.checks.answers.compare.tolerance import DEFAULT, Tolerance
 from grader.checks.answers.compare.values import difference, misshapen
 from grader.checks.probes.observation import Observation
@@ -52,7 +53,9 @@ class Query(AnswerType):
         order = self._order(want, case, tables)
         found = self._difference(got, want, order) or self._on_hidden(seen.value, order, case)
         if found:
-            return Verdict(found.status, 0.0, found.sentence, _shown(seen.value, got), expected)
+            verdict = Verdict(found.status, 0.0, found.sentence, _shown(seen.value, got), expected)
+            sides = (_shown(seen.value), got), (_shown(case.expected.value), want)
+            return with_query_tables(verdict, *sides, Rules(self.tolerance, any_order=True), case)
         return Verdict("correct", 1.0, "", _shown(seen.value, got), expected)
 
     def _authors(self, sql: Any, tables: Any, case: Case) -> Rows:

@@ -9,6 +9,7 @@ from grader.checks.answers.compare.compared import unfit, verdict_of
 from grader.checks.answers.compare.reading import as_items, hashable, is_frame, is_series
 from grader.checks.answers.compare.rules import Difference, Rules
 from grader.checks.answers.compare.showing import show
+from grader.checks.answers.compare.shown_tables import with_tables
 from grader.checks.answers.compare.tolerance import DEFAULT, Tolerance
 from grader.checks.answers.compare.values import difference, has_labels, misshapen
 from grader.checks.probes.observation import Observation
@@ -50,7 +51,8 @@ class Series(AnswerType):
         verdict = verdict_of(self._difference(seen.value, want, labelled), seen, case)
         if not labelled:
             return verdict
-        return replace(verdict, answer=_shown(seen.value), expected=_shown(want))
+        verdict = replace(verdict, answer=_shown(seen.value), expected=_shown(want))
+        return with_tables(verdict, seen.value, want, self.rules, case)
 
     def _has_labels(self, solution: Any) -> bool:
         return has_labels(solution) if self.index is None else self.index

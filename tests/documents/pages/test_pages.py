@@ -1,10 +1,20 @@
+import re
 import shutil
 import subprocess
 
+import pandas as pd
 import pytest
 
+from grader.checks.answers.compare.rules import Rules
+from grader.checks.answers.compare.shown_tables import with_tables
+from grader.checks.probes.observation import Observation
+from grader.checks.probes.spec import Read
+from grader.checks.questions.answer_type import Case, Verdict
 from grader.course.folder import Course
+from grader.course.variants.drawing import original_paper
 from grader.documents.pages.draws_plot import draws_plot
+from grader.documents.pages.feedback import result_body
+from grader.gradebook.result import PartResult, Result
 from tests.authors import enrol, read
 from tests.conftest import TINY, make_course, run_cli
 
@@ -12,7 +22,7 @@ from tests.conftest import TINY, make_course, run_cli
 @pytest.fixture(scope="module")
 def graded(tmp_path_factory):
     root = make_course(tmp_path_factory.mktemp("pages") / "course")
-    enrol(root, "s1", "lender", "borrower")
+    enrol(root, "s1", "lender", "borrower", "idle")
     run_cli("build", "tiny", "--staff", cwd=root)
     work = read(root / "build/tiny/staff/s1/solution.py")
     for old, new in [
@@ -25,6 +35,8 @@ def graded(tmp_path_factory):
     (root / "in").mkdir()
     (root / "in/s1.py").write_text(work, encoding="utf-8")
     shutil.copy(root / "build/tiny/staff/lender/solution.py", root / "in/borrower.py")
+    stub = read(root / "build/tiny/students/idle/tiny.py")
+    (root / "in/idle.py").write_text(stub + "\nlooked = True\n", encoding="utf-8")
     assert run_cli("grade", "tiny", "in", cwd=root).exit_code == 0
 
     def pages():
@@ -42,6 +54,35 @@ def test_feedback_gives_the_question_the_reason_and_the_line(graded):
     assert "A rectangle has four sides." in page and "0.5 / 2" in page
     assert "follows from your own perimeter" in page
     assert "<code>return values[0] + missing_name</code>" in page and "NameError" in page
+
+
+def test_the_page_opens_with_where_the_points_went_and_folds_the_rest(graded):
+    page = graded[0]["s1"]
+    overview = page[page.index('<table class="overview">') : page.index("</table>")]
+    assert 'href="#part-perimeter">perimeter &minus;1.5<' in overview
+    unfolded = re.sub(r"<details.*?</details>", "", page, flags=re.DOTALL)
+    opened = re.findall(r'id="part-(\w+)"', unfolded)
+    assert opened == re.findall(r'href="#part-(\w+)"', overview)
+    assert len(opened) < len(re.findall(r'id="part-\w+"', page))
+
+
+def test_a_blank_question_has_one_card(graded):
+    page = graded[0]["idle"]
+    first = page[page.index('id="question-1"') : page.index('id="question-2"')]
+    assert first.count('<div class="part') == 1 < first.count('id="part-')
+
+
+def test_a_table_is_drawn_and_compared_only_after_release():
+    got, want = (pd.DataFrame({"<b>": ["<i>", "x"], "n": [1, n]}) for n in (2, 77))
+    case = Case(Read("t"), Observation("ok"), None)
+    verdict = with_tables(Verdict("wrong"), got, want, Rules(), case).plain()
+    course = Course(TINY)
+    paper = original_paper(course.assignment("tiny"))
+    part = PartResult("area", "", "wrong", 0, 1, answer="<table of 2", detail=verdict.detail)
+    before, after = (result_body(course, paper, Result((part,)), out) for out in (False, True))
+    assert "<td>&lt;i&gt;</td><td>1</td>" in before and "table of" not in before
+    assert "<mark>" not in before and ">77<" not in before
+    assert re.findall("<mark>(.*?)</mark>", after) == ["2", "77"]
 
 
 def test_the_students_text_stays_text(graded):

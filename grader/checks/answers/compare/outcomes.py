@@ -72,8 +72,10 @@ def judge_returned(got: Any, want: Any, rules: Rules) -> Verdict:
     found = difference(got, want, rules)
     if found is None:
         return CORRECT
-    hint = " Is a return statement missing?" if got is None else ""
-    return Verdict(found.status, feedback=found.sentence + hint)
+    if got is not None:
+        return Verdict(found.status, feedback=found.sentence)
+    told = found.sentence.replace(", and is None", "")  # The call's result is shown beside it.
+    return Verdict(found.status, feedback=f"{told} Is a return statement missing?")
 
 
 def about_call(verdict: Verdict, called: str, got: Outcome, want: Outcome) -> Verdict:

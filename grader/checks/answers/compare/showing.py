@@ -14,21 +14,25 @@ from grader.checks.probes.values import Record
 
 _ITEMS = 12
 _DEPTH = 3
+_TABLES = 4
 
 
-def show(value: Any, width: int = 300) -> str:
-    text = _text(value, 0)
+def show(value: Any, width: int = 300, tables: list[Any] | None = None) -> str:
+    """With `tables`, each DataFrame is added to that list, and written as "table 1" and so on."""
+    text = _text(value, 0, tables)
     return text if len(text) <= width else text[: width - 3] + "..."
 
 
-def show_call(name: str, call: Call) -> str:
-    arguments = [show(each, 90) for each in call.args]
-    arguments += [f"{key}={show(each, 90)}" for key, each in call.kwargs.items()]
+def show_call(name: str, call: Call, tables: list[Any] | None = None) -> str:
+    arguments = [show(each, 90, tables) for each in call.args]
+    arguments += [f"{key}={show(each, 90, tables)}" for key, each in call.kwargs.items()]
     return f"{name}({', '.join(arguments)})"
 
 
-def show_outcome(outcome: Outcome) -> str:
-    return f"raised {outcome.raised}" if outcome.raised else f"returned {show(outcome.value)}"
+def show_outcome(outcome: Outcome, tables: list[Any] | None = None) -> str:
+    if outcome.raised:
+        return f"raised {outcome.raised}"
+    return f"returned {show(outcome.value, tables=tables)}"
 
 
 def _listed(texts: Iterable[str], count: int, depth: int) -> str:
@@ -36,9 +40,9 @@ def _listed(texts: Iterable[str], count: int, depth: int) -> str:
     return ", ".join([*islice(texts, room), *(["..."] if count > room else [])])
 
 
-def _text(value: Any, depth: int) -> str:
+def _text(value: Any, depth: int, tables: list[Any] | None = None) -> str:
     def each(items: Iterable[Any], count: int) -> str:
-        return _listed((_text(item, depth + 1) for item in items), count, depth)
+        return _listed((_text(item, depth + 1, tables) for item in items), count, depth)
 
     if isinstance(value, np.generic) or (isinstance(value, np.ndarray) and not value.ndim):
         return _text(scalar(value), depth)
@@ -55,7 +59,7 @@ def _text(value: Any, depth: int) -> str:
         fields = (f"{name[:40]}={_text(item, depth + 1)}" for name, item in value.fields.items())
         return f"{value.type_name}({_listed(fields, len(value.fields), depth)})"
     if isinstance(value, Mapping):
-        pairs = (f"{_text(k, depth + 1)}: {_text(item, depth + 1)}" for k, item in value.items())
+        pairs = (f"{_text(k, depth + 1)}: {_text(v, depth + 1, tables)}" for k, v in value.items())
         return f"{{{_listed(pairs, len(value), depth)}}}"
     if isinstance(value, set | frozenset):
         # Sorted, so that a regrade gives the same text whatever the hash seed.
@@ -68,6 +72,9 @@ def _text(value: Any, depth: int) -> str:
     if is_series(value):
         return f"Series([{each(value.iloc[:_ITEMS], len(value))}])"
     if is_frame(value):
+        if tables is not None and len(tables) < _TABLES:
+            tables.append(value)
+            return f"table {len(tables)}"
         rows = each(value.iloc[:_ITEMS, :_ITEMS].itertuples(index=False, name=None), len(value))
         return f"<table of {len(value):,} rows; {each(value.columns, value.shape[1])}: {rows}>"
     return "..." if value is Ellipsis else repr(value)[:300]

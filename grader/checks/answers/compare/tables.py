@@ -1,5 +1,6 @@
 """Comparing an untrusted table with the solution's DataFrame, a column at a time."""
 
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
@@ -15,6 +16,7 @@ from grader.checks.answers.compare.values import misshapen
 from grader.errors import AuthorError
 
 _MAX_CELLS_SEARCHED = 200_000_000
+_MAX_ROWS_PAIRED = 100
 _NUMERIC = ("boolean", "integer", "floating")
 _WRONG_ROWS = Difference("does not hold the right rows")
 
@@ -72,6 +74,83 @@ def as_table(value: Any) -> pd.DataFrame | None:
         return pd.DataFrame(cells).infer_objects()
     except (TypeError, ValueError, ArithmeticError):
         return None
+
+
+def shown_columns(table: pd.DataFrame) -> list[tuple[Any, Any]]:
+    """Each column with its label, after those levels of the index that are not row numbers."""
+    levels = map(table.index.get_level_values, range(table.index.nlevels))
+    kept = [level for level in levels if level.name is not None or level.dtype.kind != "i"]
+    return [*(("" if each.name is None else each.name, each) for each in kept), *table.items()]
+
+
+def differing_cells(
+    got: pd.DataFrame, want: pd.DataFrame, rules: Rules, in_order: bool, most: int
+) -> tuple[set[tuple[int, int]], set[tuple[int, int]]]:
+    """For each table, the places in `shown_columns` that differ, in the first `most` such rows.
+
+    Where rows may move, or some are missing, each is set against the one that is most like it.
+    """
+    mine, right = (
+        {hashable(label): (at, column) for at, (label, column) in enumerate(shown_columns(table))}
+        for table in (got, want)
+    )
+    shared = [key for key in right if key in mine and (key != "" or rules.index or not in_order)]
+    columns = [_comparable(mine[key][1], right[key][1], rules) for key in shared]
+    if in_order and len(got) == len(want):
+        agree = np.array([_agree(*column) for column in columns], ndmin=2, dtype=bool)
+        rows = np.flatnonzero(~agree.all(axis=0))[:most].tolist()
+        unlike = [{row: agree[:, row] for row in rows}] * 2
+    else:
+        unlike = _unpaired(columns, most) if columns else [{}, {}]
+    found = []
+    for table, own, other, differing in zip(
+        (got, want), (mine, right), (right, mine), unlike, strict=True
+    ):
+        cells = {
+            (row, own[key][0])
+            for row, same in differing.items()
+            for key, agrees in zip(shared, same, strict=True)
+            if not agrees
+        }
+        extra = [at for key, (at, _) in own.items() if key not in other and key != ""]
+        shown = [*differing, *range(min(len(table), most))][:most]
+        found.append(cells | {(row, at) for at in extra for row in shown})
+    return found[0], found[1]
+
+
+def _unpaired(columns: list[Column], most: int) -> list[dict[int, Any]]:
+    """For each side, the rows that the other lacks, and in which columns the nearest agrees."""
+    keys = []
+    for side in (0, 1):
+        # Text is a cheap key that is mostly right; `_agree` has the last word below.
+        texts = ([f"{cell:.9g}" for cell in column[side].tolist()] for column in columns)  # type: ignore[union-attr]
+        keys.append(list(zip(*texts, strict=True)))
+    left = []
+    for own, other in (keys, keys[::-1]):
+        spare, rows = Counter(other), []
+        for row, key in enumerate(own):
+            spare[key] -= 1
+            if spare[key] < 0:
+                rows.append(row)
+        left.append(rows)
+    mine: dict[int, Any] = {}
+    right: dict[int, Any] = {}
+    free, none = np.array(left[1], dtype=int), np.zeros(len(columns), dtype=bool)
+    for row in left[0][:_MAX_ROWS_PAIRED]:
+        mine[row] = none
+        if not len(free):
+            continue
+        agree = np.array([_agree(np.repeat(g[row], len(free)), w[free], t) for g, w, t in columns])
+        best = int(agree.sum(axis=0).argmax())
+        if 2 * agree[:, best].sum() >= len(columns):
+            mine[row] = right[int(free[best])] = agree[:, best]
+            free = np.delete(free, best)
+    if len(left[0]) <= _MAX_ROWS_PAIRED:
+        right |= dict.fromkeys(free.tolist(), none)
+    return [
+        {row: rows[row] for row in sorted(row for row in rows if not rows[row].all())[:most]}
+        for rows in (mine, right)
+    ]
 
 
 def _columns(table: pd.DataFrame) -> dict[Any, Any]:
