@@ -45,6 +45,7 @@ WORDS: dict[str, Flag | Review] = {
     "missing-modules": Flag("{files}"),
     "not-handed-out": Flag("no handout had been built for this student"),
     "own-numbers": Flag("stamped for {member}, not for the group"),
+    "practice-file": Flag(),
     "put-back": Flag("{names}"),
     "restored-givens": Flag("{questions}"),
     "untouched": Flag(),
@@ -100,6 +101,11 @@ WORDS: dict[str, Flag | Review] = {
     ),
     "other-student": Review(
         "{file} is stamped for another student, {owners:.200}",
+        _FILE,
+        "The provisional mark is on the numbers of {owner}",
+    ),
+    "practice-for-assessed": Review(
+        "{file} is a practice file, whose numbers are not those of the worksheet that counts",
         _FILE,
         "The provisional mark is on the numbers of {owner}",
     ),

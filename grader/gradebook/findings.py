@@ -5,9 +5,12 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
+from grader.course.practice_labels import is_practice
 from grader.gradebook.finding_words import PROVISIONAL, WORDS, Flag, Review
 
 Field: TypeAlias = "str | int | float | Sequence[str] | Finding"
+
+_FOR_PRACTICE = {"borrowed": "practice-file", "other-student": "practice-for-assessed"}
 
 
 @dataclass(frozen=True, init=False)
@@ -56,14 +59,25 @@ class Finding:
         return cls(data["kind"], **fields)
 
     @property
+    def variant(self) -> str:
+        """Its entry in `finding_words`. A practice file is stored as any other that is stamped
+        for someone else, and is told apart only in words."""
+        practice = all(map(is_practice, self.fields.get("owners") or [""]))
+        return _FOR_PRACTICE.get(self.kind, self.kind) if practice else self.kind
+
+    @property
+    def is_flag(self) -> bool:
+        return isinstance(self._words, Flag)
+
+    @property
     def label(self) -> str:
         """A flag in one word."""
-        return str(self.fields.get("label", self.kind))
+        return str(self.fields.get("label", self.variant))
 
     @property
     def what(self) -> str:
         """What is wrong, without a full stop. Of a problem with a file, a student may read it."""
-        return self._filled(self._words.what)
+        return self.filled(self._words.what)
 
     @property
     def statement(self) -> str:
@@ -74,11 +88,11 @@ class Finding:
     def advice(self) -> str:
         """How to mend it from the terminal."""
         words = self._words
-        return " ".join(self._filled(words.advice).split()) if isinstance(words, Review) else ""
+        return " ".join(self.filled(words.advice).split()) if isinstance(words, Review) else ""
 
     @property
     def provisional(self) -> str:
-        return self._filled(PROVISIONAL) if "provisional" in self.fields else ""
+        return self.filled(PROVISIONAL) if "provisional" in self.fields else ""
 
     @property
     def text(self) -> str:
@@ -102,14 +116,14 @@ class Finding:
         words, what = self._words, self.what
         if isinstance(words, Flag):
             return f"{self.label}: {what}" if what else self.label
-        return f"{what}. {self._filled(words.aside)}" if words.aside else what
+        return f"{what}. {self.filled(words.aside)}" if words.aside else what
 
     @property
     def _words(self) -> Flag | Review:
         # A later release may store a kind of its own without a new schema.
-        return WORDS.get(self.kind, Flag())
+        return WORDS.get(self.variant, Flag())
 
-    def _filled(self, template: str) -> str:
+    def filled(self, template: str) -> str:
         return _FORMATTER.vformat(template, (), self.fields)
 
 

@@ -1,12 +1,12 @@
 """Practice variants. They are kept apart from attempts, so no mark can depend on them."""
 
 import json
-import secrets
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
+from grader.course.practice_labels import new_practice_label
 from grader.gradebook.book import Gradebook
 from grader.gradebook.times import now_text
 
@@ -31,7 +31,7 @@ def add_practice(book: Gradebook, assignment: str, student: str) -> int:
         rows = book.query(
             "INSERT INTO web_practice (assignment, student, label, made_at) VALUES (?, ?, ?, ?) "
             "RETURNING id",
-            (assignment, student, f"practice-{secrets.token_hex(6)}", now_text()),
+            (assignment, student, new_practice_label(), now_text()),
         )
         for old in practices_of(book, assignment, student)[KEPT:]:
             book.execute("DELETE FROM web_practice WHERE id = ?", (old.id,))

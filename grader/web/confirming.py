@@ -4,9 +4,10 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from flask import Response, g, request
+from flask import Response, request
 
 from grader.formats.digests import digest
+from grader.web.guard import once
 from grader.web.pages import page
 
 
@@ -31,7 +32,7 @@ def confirm(question: str, effects: Sequence[str], button: str, back: str) -> No
 
 
 def ask(asking: Unconfirmed) -> Response:
-    g.unconfirmed = True
+    once.answer_afresh()
     return page(
         "confirm",
         asking=asking,

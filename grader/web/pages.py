@@ -15,9 +15,11 @@ from grader.errors import GraderError
 from grader.formats import wording
 from grader.gradebook.decisions import Conflict
 from grader.gradebook.marks.model import points
+from grader.web import finding_pages
 from grader.web.guard.sessions import form_token, from_our_origin
 from grader.web.kept_files import chosen
 from grader.web.memory import Notice, Tone
+from grader.web.page_words import for_page
 from grader.web.site import site
 from grader.web.uploads import plain_name
 
@@ -51,6 +53,10 @@ def page(template: str, /, status: int = 200, **context: Any) -> Response:
         "size": size,
         "plural": wording.count,
         "with_code": with_code,
+        "finding_text": finding_pages.finding_text,
+        "flag_label": finding_pages.flag_label,
+        "change_text": finding_pages.change_text,
+        "statuses": finding_pages.STATUSES,
     }
     html = site().course.render(f"web/{template}.html.j2", **(shared | context))
     return Response(html.encode("utf-8", "replace"), status, mimetype="text/html")
@@ -167,7 +173,8 @@ def size(count: int) -> str:
 
 
 def with_code(text: str) -> Markup:
-    """Plain text in which `backticks` mark code, as in the command line's messages."""
+    """One of our messages, in a page's words. `Backticks` mark code."""
+    text = for_page(text)
     pieces = text.split("`")
     if len(pieces) % 2 == 0:
         return Markup.escape(text)

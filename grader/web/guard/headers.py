@@ -25,8 +25,8 @@ def check_host() -> None:
         name = None
     if name not in (site().settings.hostname, *LOOPBACK):
         raise MisdirectedRequest(
-            "This server does not answer to that name. Whoever runs it can give its public "
-            "address with `grader serve --url`."
+            "This server does not answer to that name. Use the address in your link, or tell "
+            "whoever runs the course: the server may have been given the wrong one."
         )
 
 

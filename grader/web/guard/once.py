@@ -49,9 +49,14 @@ def earlier_answer() -> Response | None:
     return None
 
 
+def answer_afresh() -> None:
+    """For a view whose answer must be up to date each time. It sees to acting once itself."""
+    g.afresh = True
+
+
 def keep_answer(response: Response) -> Response:
     if sending := g.pop("sending", None):
-        if response.status_code >= 400 or g.get("unconfirmed"):
+        if response.status_code >= 400 or g.get("afresh"):
             sent_forms.give_up(site().book, sending.digest)
         else:
             sent_forms.keep_answer(site().book, sending.digest, _sealed(sending, response))
@@ -80,7 +85,7 @@ def _take_turn(digest: str) -> None:
 def _sending() -> _Sending:
     files = []
     for name, file in request.files.items(multi=True):
-        content = hashlib.file_digest(file.stream, "sha256")  # type: ignore[arg-type]
+        content = hashlib.file_digest(file.stream, "sha256")  # type: ignore[call-overload]
         files.append((name, file.filename, content.hexdigest()))
         file.seek(0)
     whole = [g.token, request.full_path, list(request.form.items(multi=True)), files]

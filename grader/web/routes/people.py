@@ -35,7 +35,7 @@ def tutors(action: str) -> Response:
             if action == "add":
                 tutor = accounts.add_tutor(book, forms.text("name"), head=forms.ticked("head"))
             elif (tutor := accounts.get_tutor(book, forms.text("name"))).name == me().id:
-                raise GraderError("That would sign you out. Use `grader tutors` in a terminal.")
+                raise GraderError("That would sign you out. Another head tutor can do it.")
             if action == "remove":
                 accounts.remove_tutor(book, tutor.name)
                 return done(f"{tutor.name} can no longer sign in.", "people.show")

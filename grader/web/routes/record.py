@@ -1,6 +1,7 @@
 """One student's record: their mark, attempts and history, and what a tutor can change."""
 
 from collections.abc import Callable
+from typing import Any
 
 from flask import Blueprint, Response
 
@@ -54,7 +55,7 @@ def show(assignment: OpenAssignment, student: Student) -> Response:
 )
 def change(assignment: OpenAssignment, student: Student, action: str) -> Response:
     back = "overview.review" if forms.text("back") == "review" else "record.show"
-    place = {} if back == "overview.review" else {"student": student.id}
+    place: dict[str, Any] = {} if back == "overview.review" else {"student": student.id}
     try:
         with assignment.book.transaction():
             mark = assignment.student_mark(student.id)
