@@ -25,6 +25,7 @@ _SECTIONS = {
     "Late work": ("late_work", "extend accommodate waive excuse times count"),
     "Correct": ("corrections", "explain resolve override regrade amend repair history"),
     "The server": ("server", "serve publish links tutors"),
+    "The server in an LMS": ("lti", "lti"),
     "Other systems": ("other_systems", "canvas gradescope otter"),
     "Keep": ("safekeeping", "backup restore rollover student"),
 }

@@ -15,6 +15,9 @@ Role = Literal["student", "tutor", "head"]
 
 STUDENT_SESSION = timedelta(days=30)
 TUTOR_SESSION = timedelta(days=7)
+# Shorter, since signing in again is one click, and the LMS may have withdrawn their role.
+LAUNCHED_STUDENT_SESSION = timedelta(days=7)
+LAUNCHED_TUTOR_SESSION = timedelta(days=1)
 SESSIONS_PER_LINK = 20
 MAX_NAME = 60
 
@@ -25,6 +28,13 @@ SELECT l.id AS link, coalesce(s.id, t.name) AS id, coalesce(nullif(s.name, ''), 
 FROM web_links l LEFT JOIN students s ON s.id = l.student LEFT JOIN web_tutors t ON t.name = l.tutor
 {join} WHERE (s.active OR t.name IS NOT NULL) AND {where}
 """
+_LAUNCHED = """
+SELECT coalesce(s.id, t.name) AS id, coalesce(nullif(s.name, ''), s.id, t.name) AS name, CASE WHEN
+       t.head THEN 'head' WHEN s.id IS NULL THEN 'tutor' ELSE 'student' END AS role, hide_names
+FROM lti_sessions x LEFT JOIN students s ON s.id = x.student LEFT JOIN web_tutors t ON t.name =
+x.tutor WHERE (s.active OR t.name IS NOT NULL) AND x.token_digest = ? AND x.ends_at > ?
+"""
+_SESSION_TABLES = ("web_sessions", "lti_sessions")
 
 
 @dataclass(frozen=True)
@@ -48,7 +58,7 @@ def new_token() -> str:
     return secrets.token_hex(24)
 
 
-def _hashed(token: str) -> str:
+def hashed(token: str) -> str:
     return hashlib.sha256(token.encode("utf-8", "replace")).hexdigest()
 
 
@@ -98,13 +108,14 @@ def _issue(book: Gradebook, column: Literal["student", "tutor"], whose: str) -> 
     with book.transaction():
         book.execute(f"DELETE FROM web_links WHERE {column} = ?", (whose,))
         sql = f"INSERT INTO web_links ({column}, token_digest, made_at) VALUES (?, ?, ?)"
-        book.execute(sql, (whose, _hashed(token), now_text()))
+        book.execute(sql, (whose, hashed(token), now_text()))
     return token
 
 
 def revoke_student_link(book: Gradebook, student_id: str) -> bool:
     """End a student's link and its sessions. False if they had none."""
     with book.transaction():
+        book.execute("DELETE FROM lti_sessions WHERE student = ?", (student_id,))
         sql = "DELETE FROM web_links WHERE student = ?"
         return bool(book.execute(sql, (get_student(book, student_id).id,)).rowcount)
 
@@ -118,16 +129,16 @@ def student_links(book: Gradebook) -> dict[str, datetime | None]:
 def start_session(book: Gradebook, link_token: str) -> tuple[str, timedelta] | None:
     """A new session's token and lifetime, or None if the link is not a live one."""
     sql = _PERSON.format(extra="", join="", where="l.token_digest = ?")
-    if not book.query(sql, (_hashed(link_token),)):  # A wrong guess takes no write lock.
+    if not book.query(sql, (hashed(link_token),)):  # A wrong guess takes no write lock.
         return None
     with book.transaction():
-        if not (rows := book.query(sql, (_hashed(link_token),))):
+        if not (rows := book.query(sql, (hashed(link_token),))):
             return None
         link, token = rows[0]["link"], new_token()
         lifetime = STUDENT_SESSION if rows[0]["role"] == "student" else TUTOR_SESSION
         book.execute(
             "INSERT INTO web_sessions (token_digest, link, ends_at) VALUES (?, ?, ?)",
-            (_hashed(token), link, to_text(datetime.now(UTC) + lifetime)),
+            (hashed(token), link, to_text(datetime.now(UTC) + lifetime)),
         )
         book.execute(
             "DELETE FROM web_sessions WHERE link = ?1 AND rowid NOT IN "
@@ -138,26 +149,45 @@ def start_session(book: Gradebook, link_token: str) -> tuple[str, timedelta] | N
     return token, lifetime
 
 
+def start_launched_session(book: Gradebook, person: Person, lms_course: int) -> str:
+    """The token of a session for someone whom the LMS has vouched for. It ends with its course."""
+    token, is_student = new_token(), person.role == "student"
+    whose = (person.id, None) if is_student else (None, person.id)
+    ends = datetime.now(UTC) + (LAUNCHED_STUDENT_SESSION if is_student else LAUNCHED_TUTOR_SESSION)
+    with book.transaction():
+        row = (hashed(token), lms_course, *whose, to_text(ends))
+        book.execute("INSERT INTO lti_sessions VALUES (?, ?, ?, ?, ?, 0)", row)
+        book.execute(
+            "DELETE FROM lti_sessions WHERE rowid IN (SELECT rowid FROM lti_sessions "
+            "WHERE student = ? OR tutor = ? ORDER BY ends_at DESC LIMIT -1 OFFSET ?)",
+            (*whose, SESSIONS_PER_LINK),
+        )
+    return token
+
+
 def person_in_session(book: Gradebook, token: str) -> Person | None:
     sql = _PERSON.format(
         extra=", hide_names",
         join="JOIN web_sessions x ON x.link = l.id",
         where="x.token_digest = ? AND x.ends_at > ?",
     )
-    for row in book.query(sql, (_hashed(token), now_text())):
+    key = (hashed(token), now_text())
+    for row in book.query(sql, key) or book.query(_LAUNCHED, key):
         return Person(row["id"], row["name"], row["role"], bool(row["hide_names"]))
     return None
 
 
 def set_hide_names(book: Gradebook, token: str, hide: bool) -> None:
     with book.transaction():
-        sql = "UPDATE web_sessions SET hide_names = ? WHERE token_digest = ?"
-        book.execute(sql, (hide, _hashed(token)))
+        for table in _SESSION_TABLES:
+            sql = f"UPDATE {table} SET hide_names = ? WHERE token_digest = ?"
+            book.execute(sql, (hide, hashed(token)))
 
 
 def end_session(book: Gradebook, token: str) -> None:
     with book.transaction():
-        book.execute("DELETE FROM web_sessions WHERE token_digest = ?", (_hashed(token),))
+        for table in _SESSION_TABLES:
+            book.execute(f"DELETE FROM {table} WHERE token_digest = ?", (hashed(token),))
 
 
 def served_url(book: Gradebook) -> str | None:

@@ -9,7 +9,7 @@ from grader.gradebook.book import Gradebook
 from grader.gradebook.sent_forms import forget_answers
 from grader.gradebook.tasks import forget_tasks
 
-KEPT_BETWEEN_TERMS = ("web_tutors", "web_settings")
+KEPT_BETWEEN_TERMS = ("web_tutors", "web_settings", "lti_keys", "lti_platforms", "lti_teachers")
 
 
 def columns_by_table(connection: sqlite3.Connection) -> dict[str, list[str]]:

@@ -49,6 +49,11 @@ if TYPE_CHECKING:
     import grader.tutor.extensions
     import grader.tutor.groups
     import grader.tutor.handouts
+    import grader.tutor.lti.admitting
+    import grader.tutor.lti.connecting
+    import grader.tutor.lti.marks
+    import grader.tutor.lti.roster
+    import grader.tutor.lti.status
     import grader.tutor.marking.merging
     import grader.tutor.marking.packs
     import grader.tutor.marking.shares
@@ -141,6 +146,20 @@ class OpenCourse:
     plan_rollover = _of_course(grader.tutor.safekeeping.rollover.plan_rollover)
     roll_over = _of_course(grader.tutor.safekeeping.rollover.roll_over)
 
+    invite_lms = grader.tutor.lti.connecting.invite_lms
+    register_lms = grader.tutor.lti.connecting.register_lms
+    add_lms = grader.tutor.lti.connecting.add_lms
+    remove_lms = grader.tutor.lti.connecting.remove_lms
+    allow_lms_course = grader.tutor.lti.connecting.allow_lms_course
+    drop_lms_course = grader.tutor.lti.connecting.drop_lms_course
+    admit = grader.tutor.lti.admitting.admit
+    link_assignments = grader.tutor.lti.admitting.link_assignments
+    match_learner = grader.tutor.lti.roster.match_learner
+    match_teacher = grader.tutor.lti.roster.match_teacher
+    retry_lms = grader.tutor.lti.marks.retry_lms
+    lms_status = grader.tutor.lti.status.lms_status
+    lms_deliveries = grader.tutor.lti.status.lms_deliveries
+
 
 @dataclass(frozen=True)
 class OpenAssignment:
@@ -212,6 +231,8 @@ class OpenAssignment:
     set_time = grader.tutor.extensions.set_time
     form_groups = grader.tutor.groups.form_groups
     use_numbers_of = grader.tutor.groups.use_numbers_of
+    set_lms_zeros = grader.tutor.lti.marks.set_lms_zeros
+    lms_delivery = grader.tutor.lti.status.lms_delivery
     merge_sheets = grader.tutor.marking.merging.merge_sheets
     write_packs = grader.tutor.marking.packs.write_packs
     share_out = grader.tutor.marking.shares.share_out

@@ -14,6 +14,8 @@ from grader.web.routes import (
     due,
     feedback,
     handouts,
+    lms,
+    lti,
     marking,
     overview,
     people,
@@ -59,7 +61,7 @@ def create_app(shared: Site) -> Flask:
     app = Flask("grader.web", static_folder=None, template_folder=None)
     app.config.update(MAX_FORM_PARTS=200, MAX_CONTENT_LENGTH=MAX_FORM_BYTES)
     app.extensions["grader"] = shared
-    for module in (*_FOR_STUDENTS, *_FOR_STAFF, *_FOR_THE_WEEK):
+    for module in (*_FOR_STUDENTS, *_FOR_STAFF, *_FOR_THE_WEEK, lti, lms):
         app.register_blueprint(module.routes)
     if unruled := app.view_functions.keys() ^ rules.RULES.keys():
         raise RuntimeError(f"Routes and rules differ in: {', '.join(sorted(unruled))}")
@@ -86,7 +88,7 @@ def _guard() -> Response | None:
     # A tab that polls must never be able to use up the right to hand in.
     if g.person and request.endpoint != "student.upload":
         site().limiter.spend(f"{g.person.role} {g.person.id}", rates.REQUESTS)
-    if request.method == "POST":
+    if request.method == "POST" and not rule.from_lms:
         if rule.takes_files:
             request.max_content_length = ((rule.upload_mb or site().settings.upload_mb) + 1) * MB
         sessions.check_form()

@@ -76,6 +76,7 @@ _OUTSIDE = (
     "course.",
     "tasks.",
     "welcome.",
+    "lms.show",
     "student.assignments",
     "overview.assignments",
 )

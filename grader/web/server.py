@@ -31,6 +31,7 @@ from grader.web.guard.sessions import cookie_name
 from grader.web.settings import LOOPBACK, MAX_DOWNLOAD_MB, MB, Settings
 from grader.web.site import Site
 from grader.web.uploads import ARRIVED
+from grader.web.work.lms_rounds import LmsRounds
 from grader.web.work.queue_workers import QueueWorkers
 from grader.web.work.renderers import WAITING_ROOM, Renderers
 
@@ -98,6 +99,9 @@ def serve(
         workers = QueueWorkers(course.root, book, graders, unsafe)
         workers.start()
         stack.callback(workers.stop)
+        rounds = LmsRounds(site)
+        rounds.start()
+        stack.callback(rounds.stop)
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
         # An upload gives up the GIL often, and waits this long for it behind a tutor's big page.
         sys.setswitchinterval(0.001)

@@ -15,6 +15,7 @@ from grader.web.assignment_cache import AssignmentCache
 from grader.web.guard.first_link import FirstLink
 from grader.web.guard.rates import Limiter
 from grader.web.kept_files import KeptFiles
+from grader.web.launches import Launches
 from grader.web.memory import Memory
 from grader.web.settings import Settings
 from grader.web.work.renderers import Renderers
@@ -28,6 +29,7 @@ class Site:
     renderers: Renderers
     limiter: Limiter = field(default_factory=Limiter)
     memory: Memory = field(default_factory=Memory)
+    launches: Launches = field(default_factory=Launches)
     kept_files: KeptFiles = field(default_factory=KeptFiles)
     first_link: FirstLink = field(default_factory=FirstLink)
 
@@ -43,8 +45,8 @@ class Site:
         """In the name of whoever is signed in."""
         return OpenAssignment(self.course, self.book, assignment, me().id)
 
-    def open_course(self) -> OpenCourse:
-        return OpenCourse(self.course, self.book, me().id)
+    def open_course(self, who: str | None = None) -> OpenCourse:
+        return OpenCourse(self.course, self.book, who or me().id)
 
 
 def site() -> Site:

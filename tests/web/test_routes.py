@@ -16,12 +16,17 @@ STUDENTS = {"owner", "classmate"}
 OWNER = {"owner"}
 STAFF = {"tutor", "head"}
 HEAD = {"head"}
+NO_SESSION = set()  # Only an LMS's own messages open these, as in lti/test_launches.py.
 
 # Written apart from the app's own table, so that a slip in either one shows.
 WHO = {
     endpoint: allowed
     for allowed, endpoints in [
         (EVERYONE, "sign_in.static sign_in.home sign_in.sign_in_page sign_in.sign_in"),
+        (EVERYONE, "lti.keys"),
+        (HEAD, "lms.show lms.invite lms.add lms.remove lms.course lms.learner lms.teacher"),
+        (HEAD, "lms.retry lms.marks lms.zeros"),
+        (NO_SESSION, "lti.register lti.login lti.launch lti.enter lti.choose"),
         (STUDENTS | STAFF, "sign_in.sign_out"),
         (STUDENTS, "student.assignments student.assignment student.worksheet student.handout"),
         (STUDENTS, "student.upload practice.start"),
@@ -48,6 +53,7 @@ WHO = {
 NAMES = {"owner": "ada", "classmate": "bob", "tutor": "tutor", "head": "head"}
 ACTIONS = {"record.change": "excuse", "people.tutors": "add", "people.student_link": "renew"}
 ACTIONS["work.settle"] = "give"
+ACTIONS["lms.course"] = "allow"
 
 
 @pytest.fixture(scope="module")
@@ -116,6 +122,8 @@ def test_each_route_lets_in_only_those_whom_it_is_for(campus, who):
         if who in WHO[endpoint]:
             # A POST here has no fields, so it may get as far as being told so.
             assert status in ((200, 303) if method == "GET" else (200, 303, 400, 409)), endpoint
+        elif WHO[endpoint] == NO_SESSION:
+            assert status == 403, endpoint
         elif who == "stranger":
             assert status == 401, endpoint
         else:
@@ -126,7 +134,7 @@ def test_each_route_lets_in_only_those_whom_it_is_for(campus, who):
 
 def test_every_form_needs_its_token_and_our_origin(campus):
     for endpoint, method, path in routes(campus):
-        if method == "POST":
+        if method == "POST" and WHO[endpoint] != NO_SESSION:
             visitor = campus["head" if "head" in WHO[endpoint] else "ada"]
             visitor.get("/sign-in")
             for spoiled in (

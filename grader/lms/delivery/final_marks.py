@@ -47,6 +47,8 @@ class FinalMarks:
     """By student id."""
     possible: float = 0.0
     notes: list[str] = field(default_factory=list)
+    missing: list[str] = field(default_factory=list)
+    """Those who handed in nothing, whether or not they are given 0."""
 
 
 def final_marks(
@@ -68,7 +70,7 @@ def final_marks(
     final = FinalMarks(possible=max(m.auto_possible if auto_only else m.possible for m in marks))
     if not final.possible:
         raise GraderError(f"{assignment.name} has no {'autograded ' * auto_only}points to send.")
-    unfinished, missing = {}, []
+    unfinished, missing = {}, final.missing
     for mark in marks:
         earned = mark.auto_total if auto_only else mark.total
         # Their own, since a section's questions or a dropped part may set it apart.

@@ -20,6 +20,7 @@ from grader.gradebook.attempts import (
 )
 from grader.gradebook.book import Gradebook
 from grader.gradebook.decisions import is_released
+from grader.gradebook.lti.people import enrolments
 from grader.gradebook.marks.derive import student_mark
 from grader.gradebook.presence import FILE_NAME
 from grader.gradebook.results import latest_result
@@ -96,6 +97,8 @@ def erase_student(course: Course, book: Gradebook, student: str) -> list[str]:
     place where something of theirs may remain."""
     get_student(book, student)
     notes = []
+    if any(each[2] == student for each in enrolments(book)):
+        notes.append("The connected LMS has their marks, and adds them again while it lists them.")
     with book.transaction():
         intakes.forget_student(book, student)
         for assignment, group in groups.groups_of(book, student).items():

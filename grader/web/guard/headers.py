@@ -2,7 +2,7 @@
 
 from urllib.parse import urlsplit
 
-from flask import Response, request
+from flask import Response, g, request
 from werkzeug.exceptions import MisdirectedRequest
 
 from grader.web.settings import LOOPBACK
@@ -39,6 +39,11 @@ def add_headers(response: Response) -> Response:
     headers["Referrer-Policy"] = "same-origin"
     headers["Cross-Origin-Opener-Policy"] = "same-origin"
     headers["Cross-Origin-Resource-Policy"] = "same-origin"
+    if sites := " ".join(dict.fromkeys(g.get("lms_sites", ()))):
+        # A page of routes/lti.py: those LMSs may frame it or open it, and it may answer them.
+        policy = POLICY.replace("frame-ancestors 'none'", f"frame-ancestors {sites}")
+        headers["Content-Security-Policy"] = policy.replace("form-action", f"form-action {sites}")
+        del headers["X-Frame-Options"], headers["Cross-Origin-Opener-Policy"]
     if site().settings.secure:
         headers["Strict-Transport-Security"] = "max-age=15552000"
     return response

@@ -33,9 +33,12 @@ class Rule:
     takes_files: bool = False
     upload_mb: int | None = None
     """Its own limit, in place of that on a student's upload."""
+    from_lms: bool = False
+    """It is sent from another site, so it has no form token and must prove itself."""
 
 
 ANYONE = Rule(None)
+FROM_LMS = Rule(None, from_lms=True)
 SIGNED_IN = Rule(("student", "tutor", "head"))
 STUDENT = Rule(("student",))
 RELEASED = Rule(("student",), "marks")
@@ -50,6 +53,12 @@ RULES = {
     "sign_in.sign_in": ANYONE,
     "sign_in.home": ANYONE,
     "sign_in.sign_out": SIGNED_IN,
+    "lti.keys": ANYONE,
+    "lti.register": ANYONE,
+    "lti.login": FROM_LMS,
+    "lti.launch": FROM_LMS,
+    "lti.enter": ANYONE,
+    "lti.choose": FROM_LMS,
     "student.assignments": STUDENT,
     "student.assignment": STUDENT,
     "student.worksheet": STUDENT,
@@ -118,6 +127,16 @@ RULES = {
     "tasks.retry": HEAD,
     "tasks.fetch": HEAD,
     "tasks.file": HEAD,
+    "lms.show": HEAD,
+    "lms.invite": HEAD,
+    "lms.add": HEAD,
+    "lms.remove": HEAD,
+    "lms.course": HEAD,
+    "lms.learner": HEAD,
+    "lms.teacher": HEAD,
+    "lms.retry": HEAD,
+    "lms.marks": HEAD,
+    "lms.zeros": HEAD,
     "people.show": HEAD,
     "people.tutors": HEAD,
     "people.links": HEAD,

@@ -14,6 +14,7 @@ routes = Blueprint("sign_in", __name__)
 _STATIC = {
     "app.css": ("web/static/app.css", "text/css"),
     "app.js": ("web/static/app.js", "text/javascript"),
+    "lti.js": ("web/static/lti.js", "text/javascript"),
     "icon.svg": ("web/static/icon.svg", "image/svg+xml"),
     "worksheet.css": ("pages/worksheet.css", "text/css"),
 }

@@ -1,0 +1,1 @@
+"""What is stored for LTI: platforms, their courses and people, and the marks on their way."""
