@@ -11,12 +11,12 @@ from jinja2 import BytecodeCache
 from grader.course.folder import Course
 from grader.course.worksheet import make_worksheet
 from grader.documents.handouts.build import hand_out, worksheet_files
-from grader.gradebook import accounts
+from grader.gradebook import accounts, tasks
 from grader.gradebook.book import Gradebook
 from grader.gradebook.marks.derive import student_mark
 from grader.gradebook.marks.rubrics import rubric_of
 from grader.gradebook.students import Student, save_students
-from grader.tutor.facade import OpenAssignment
+from grader.tutor.facade import OpenAssignment, OpenCourse
 from grader.web.app import create_app
 from grader.web.settings import Settings
 from grader.web.site import Site
@@ -157,6 +157,12 @@ class Campus:
     def work(self):
         while self.worker.step():
             pass
+
+    def do_tasks(self, page=None):
+        """Run the head tutor's tasks, and load again the page that was waiting for one."""
+        while task := tasks.claim(self.book):
+            OpenCourse(self.course, self.book).run_task(task, jobs=1)
+        return page and self["head"].get(page.request.path)
 
     def mark(self, student):
         return student_mark(self.course, self.book, self.assignment, student)
