@@ -26,7 +26,9 @@ def feedback_sent(book: Gradebook, assignment: str) -> dict[str, datetime]:
 def note_backup(book: Gradebook, made: datetime) -> None:
     """In a file of its own, since a backup must leave the gradebook as it found it."""
     with suppress(GraderError):  # A course on a full disk can still be backed up elsewhere.
-        write_atomically(book.state / _LAST_BACKUP, made.isoformat())
+        write_atomically(
+            book.state / _LAST_BACKUP, max(made, last_backup(book) or made).isoformat()
+        )
 
 
 def last_backup(book: Gradebook) -> datetime | None:

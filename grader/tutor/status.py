@@ -38,6 +38,8 @@ class Status:
     without_handout: int
     outdated_handouts: int
     handed_in: int
+    untimed: int
+    """Work with no time of handing in, where there is a due time."""
     strays: int
     """Pieces of work that matched nobody."""
     stages: Mapping[str, int]
@@ -117,6 +119,7 @@ def status(self: OpenAssignment, marks: Sequence[StudentMark] | None = None) -> 
         without_handout=sum(not each.revisions for each in holdings),
         outdated_handouts=sum(each.outdated for each in holdings),
         handed_in=sum(mark.status != "missing" for mark in marks),
+        untimed=sum(bool(m.due and m.attempt and not m.attempt.submitted_at) for m in marks),
         strays=len(strays),
         stages={key: counts[key] for key in progress.STAGES},
         ungraded=sum(bool(_kinds(mark) & _UNGRADED) for mark in live),

@@ -91,6 +91,7 @@ def lines(status: Status, show: ShowTime) -> list[Line]:
         (s.handed_in and stages["missing"], "{} missing"),
         (stages["excused"], "{} excused"),
         (s.strays, "{} matched nobody"),
+        (s.untimed, "{} with no time of handing in"),
     )
     grading = _said(
         (graded, "{} graded"),

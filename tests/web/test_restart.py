@@ -1,7 +1,12 @@
 import hashlib
+import io
+from http.client import HTTPConnection
 
+from grader.gradebook import tasks
 from grader.gradebook.attempts import attempt_files, attempts_of
-from tests.web.campus import Campus
+from grader.web.settings import MB
+from tests.lms.school import write_zip
+from tests.web.campus import STAFF, Campus, words
 from tests.web.serving import Client, Server, is_gone, wait_for
 
 SLOW = ("area = width * height", "import time; time.sleep(1); area = width * height")
@@ -41,3 +46,36 @@ def test_a_killed_server_loses_nothing_and_leaves_no_process(tmp_path, cli):
         assert server.process.returncode == 0
         assert "Traceback" not in server.output
         wait_for(lambda: all(map(is_gone, children)))
+
+
+def test_a_large_download_is_the_heads_alone_to_send_and_is_graded_across_a_kill(tmp_path):
+    with Campus(tmp_path / "course") as campus:
+        root, book = campus.course.root, campus.book
+        work = {f"{s}.ipynb": campus.solved(s, swap=SLOW) for s in ("ada", "bob")}
+        download = write_zip(io.BytesIO(), work | {".DS_Store": bytes(4 * MB)}).getvalue()
+        options = ("--jobs", "1", "--max-upload-mb", "1")
+        with Server(root, tmp_path / "first.log", *options) as server:
+            head, tutor = (Client(server.url, campus.link(who)) for who in ("head", "tutor"))
+            connection = HTTPConnection("127.0.0.1", server.port, timeout=120)
+            cookie = "=".join(*tutor.session.cookies.items())
+            headers = {"Content-Length": len(download), "Cookie": cookie}
+            connection.request("POST", f"{STAFF}/work", headers=headers)
+            assert connection.getresponse().status == 413  # before any of the body is sent
+            connection.close()
+
+            files = {"download": ("work.zip", download)}
+            url = head.session.post(
+                f"{server.url}{STAFF}/work", {"csrf": head.csrf}, files=files
+            ).url
+            wait_for(lambda: "Grading: " in words(head.session.get(url)))
+            children = server.descendants()
+            server.kill()
+        wait_for(lambda: all(map(is_gone, children)))
+        assert tasks.find_task(book, 1).state == "running"
+        assert campus.opened().status().stages["review"] == 0
+
+        with Server(root, tmp_path / "second.log", *options, port=server.port) as server:
+            wait_for(lambda: not tasks.find_task(book, 1).pending)
+            assert "2 new attempts" in words(head.session.get(url))
+        assert [campus.mark(student).auto for student in ("ada", "bob")] == [8, 8]
+        assert "Traceback" not in server.output

@@ -1,6 +1,7 @@
 """Tasks that bring in a class list, groups or a download, and grade it."""
 
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 from grader.errors import GraderError
@@ -8,7 +9,7 @@ from grader.formats.tables import read_bytes, tables_in
 from grader.formats.wording import some
 from grader.gradebook import tasks
 from grader.gradebook.groups import list_groups
-from grader.lms.intake.roster import RosterReport
+from grader.lms.intake.roster import RosterReport, import_roster
 from grader.lms.intake.wrong_assignment import WrongAssignment
 from grader.lms.registry import SYSTEMS
 from grader.tutor.groups import GROUP_COLUMN
@@ -93,8 +94,10 @@ def _take_worksheet(run: Run) -> None:
     """Nobody leaves by it: a worksheet may show only one group of the class."""
     if (file := run.given("worksheet")) is None:
         return
-    name = run.task.assignment
-    report = run.course.import_roster(read_bytes(file), file.name, add=True, assignment=name)
+    # Taking a download in compares it with the worksheet. Before that, they would seem to differ.
+    has_download = "download" in run.task.options
+    read = partial(import_roster, run.course.book) if has_download else run.course.import_roster
+    report = read(read_bytes(file), file.name, add=True, assignment=run.task.assignment)
     if joined := [student.name or student.id for student in report.joined]:
         run.note(f"New in {file.name}, and added to the class: {some(joined)}.")
     run.note(*report.notes)
