@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from grader.checks.mending.hint import Hint
 from grader.checks.probes.observation import Failure
 from grader.checks.questions.answer_type import Status
 from grader.gradebook.findings import Finding
@@ -28,6 +29,8 @@ class PartResult:
     """A small answer that was read as a value, in the form of `probes.values.encode`."""
     failure: Failure | None = None
     detail: Mapping[str, Any] = field(default_factory=dict)
+    hint: Hint | None = None
+    """Added later, by `feedback --hints`."""
 
     @property
     def figure(self) -> str:

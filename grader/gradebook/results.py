@@ -3,11 +3,12 @@
 import hashlib
 import json
 import zlib
-from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields, replace
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from grader.checks.mending.hint import Change, Hint
 from grader.checks.probes.observation import Failure
 from grader.checks.probes.trouble import Trouble, trouble_from_json
 from grader.checks.questions.answer_type import Status
@@ -43,6 +44,8 @@ class Outline:
     parts: dict[str, PartOutline]
     flags: tuple[Finding, ...]
     review: tuple[Finding, ...]
+    hints: dict[str, Hint]
+    """By part, as they may be shown before solutions are released."""
 
 
 def save_result(
@@ -63,7 +66,7 @@ def save_result(
         "flags": result.flags,
         "review": result.review,
     }
-    body = zlib.compress(json.dumps(result, default=_plain).encode(), 1)
+    body = _body(result)
     with book.transaction():
         acceptance = last_acceptance(book, attempt.assignment) if acceptance is None else acceptance
         book.execute(
@@ -78,6 +81,21 @@ def save_result(
         )
         if current:
             use_result(book, attempt, tests_digest, acceptance)
+
+
+def save_hints(
+    book: Gradebook, attempt: Attempt, tests_digest: str, hints: Mapping[str, Hint]
+) -> None:
+    """Add them to a stored result, by part. They go when it is replaced."""
+    where, key = "WHERE attempt = ? AND tests_digest = ?", (attempt.id, tests_digest)
+    with book.transaction():
+        for stored, body in book.query(f"SELECT outline, body FROM results {where}", key):
+            result = _result(body)
+            parts = tuple(replace(part, hint=hints.get(part.name)) for part in result.parts)
+            public = {name: hint.before_release() for name, hint in hints.items()}
+            outline = json.dumps(json.loads(stored) | {"hints": public}, default=_plain)
+            sql = f"UPDATE results SET outline = ?, body = ? {where}"
+            book.execute(sql, (outline, _body(replace(result, parts=parts)), *key))
 
 
 def use_result(
@@ -142,6 +160,7 @@ def outline_of(
         parts={name: PartOutline(*part) for name, part in stored["parts"].items()},
         flags=tuple(map(Finding.from_data, stored["flags"])),
         review=tuple(map(Finding.from_data, stored["review"])),
+        hints={name: Hint.from_data(each) for name, each in stored.get("hints", {}).items()},
     )
 
 
@@ -154,12 +173,16 @@ def _part_outline(part: PartResult) -> PartOutline:
 def _plain(thing: Any) -> Any:
     if isinstance(thing, Finding):
         return thing.as_data()
-    if isinstance(thing, Result | PartResult | Failure | Trouble):
+    if isinstance(thing, Result | PartResult | Failure | Trouble | Hint | Change):
         return {field.name: getattr(thing, field.name) for field in fields(thing)}
     # An author's own answer type may put numpy values or any mapping in `detail`.
     if hasattr(thing, "tolist"):
         return thing.tolist()
     return dict(thing) if hasattr(thing, "keys") else repr(thing)
+
+
+def _body(result: Result) -> bytes:
+    return zlib.compress(json.dumps(result, default=_plain).encode(), 1)
 
 
 def _result(body: bytes) -> Result:
@@ -179,4 +202,6 @@ def _parts(stored: Iterable[dict[str, Any]]) -> Iterable[PartResult]:
             failure["bases"] = tuple(failure["bases"])
             failure["trouble"] = trouble_from_json(failure.get("trouble"))
             part["failure"] = Failure(**failure)
+        if part.get("hint"):
+            part["hint"] = Hint.from_data(part["hint"])
         yield PartResult(**part)

@@ -54,7 +54,7 @@ class FastEngine:
             # With cores to spare, one submission is read or judged while another runs.
             spare = min(2 * runner.capacity, cores) if forks_safely() else 0
             cores = max(runner.capacity, spare)
-        elif any(part.follows for part in self._assignment.parts.values()):
+        elif any(p.follows or p.type.one_edit for p in self._assignment.parts.values()):
             self._here = runner_here(self._course, self._assignment.config.libraries, runner)
         local = runner if _is_local(runner) else self._here
         gc.freeze()  # or a worker's first collection would copy every page of the libraries

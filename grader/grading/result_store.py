@@ -65,6 +65,9 @@ class ResultStore:
         tests = self._tests(paper) if paper else self._settings(self._assignment)
         return f"{tests}.{grader_version()}"
 
+    def is_up_to_date(self, key: str, paper: Paper) -> bool:
+        return key.partition(".")[0] == self._tests(paper)
+
     def reuse(self, attempt: Attempt) -> str | None:
         """Put a stored result to use and give its key, or None if the work must be run."""
         paper = drawn_paper(self._book, self._assignment, attempt.owner)

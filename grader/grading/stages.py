@@ -4,7 +4,7 @@
     plan     Work               -> Runs       jobs for the sandbox: cells, and probes between them
     observe  Runs               -> Reports    what the probes saw of the student's code
     judge    Reports            -> Verdicts   in a sandbox of its own, which holds the answers
-    follow   Verdicts           -> Verdicts   what a wrong helper spoilt, run again with a right one
+    follow   Verdicts           -> Verdicts   run again with right helpers, or with one edit made
     score    Verdicts           -> Result     points from otter's test files, feedback and findings
     store    Result             -> gradebook  `ResultStore.save`, which alone is the coordinator's
 
@@ -25,6 +25,7 @@ from grader.errors import GraderError
 from grader.gradebook.result import Result
 from grader.grading.engine import Submission
 from grader.grading.extra_runs import follow_helpers
+from grader.grading.hints.credit import credit_slips
 from grader.grading.jobs import Runs, make_job
 from grader.grading.judging import Verdicts, cells_of, judge_reports, like_the_solution
 from grader.grading.outcomes import cause_of, fault_result, unusable_result
@@ -140,8 +141,11 @@ def follow(
             own = runner_here(course, paper.assignment.config.libraries, runner)
             return stack.enter_context(closing(own)) if own else runner
 
+        def run(job: Job) -> Report:
+            return _report_of(job, here())
+
         return [
-            follow_helpers(paper, job, each, accepted, lambda job: _report_of(job, here()))
+            credit_slips(paper, job, follow_helpers(paper, job, each, accepted, run), accepted, run)
             for job, each in zip(planned.runs.jobs, verdicts, strict=True)
         ]
 

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     import grader.gradebook.marks.derive
     import grader.gradebook.papers
     import grader.grading.batch
+    import grader.grading.hints.batch
     import grader.lms.delivery.class_page
     import grader.lms.delivery.codes
     import grader.lms.delivery.export
@@ -287,6 +288,7 @@ class OpenAssignment:
     issue_paper = _of_assignment(grader.gradebook.papers.issue_paper)
     issue_papers = _of_assignment(grader.gradebook.papers.issue_papers)
     grade_class = _of_assignment(grader.grading.batch.grade_class)
+    find_hints = _of_assignment(grader.grading.hints.batch.find_hints)
     class_page = _of_assignment(grader.lms.delivery.class_page.class_page)
     export_marks = _of_assignment(grader.lms.delivery.export.export_marks)
     zip_handouts = _of_assignment(grader.lms.delivery.feedback_zips.zip_handouts)

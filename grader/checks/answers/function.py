@@ -60,6 +60,7 @@ class Function(AnswerType):
     of: str = ""
     shares: Shares | None = None
     code: CodeRules = field(default_factory=CodeRules, kw_only=True)
+    one_edit: float = field(default=0.0, kw_only=True)
 
     def probe(self, name: str, variant: Variant, rng: Generator) -> Calls:
         given = self.calls(variant, rng)
@@ -71,7 +72,11 @@ class Function(AnswerType):
         )
 
     def instructions(self, name: str) -> list[str]:
-        return self.code.sentences(self.of or name)
+        near = (
+            f"If one small change would make `{self.of or name}` right, it earns "
+            f"{self.one_edit * 100:.3g}% of its points."
+        )
+        return [*self.code.sentences(self.of or name), *[near] * bool(self.one_edit)]
 
     def form(self, variant: Variant) -> Form:
         return replace(CALLABLE, names=[self.of] if self.of else [])
@@ -177,6 +182,7 @@ def function(
     index: bool = False,
     forbid: Sequence[str] = (),
     require: Sequence[str] = (),
+    one_edit: float = 0.0,
     **options: Unpack[PartOptions],
 ) -> Part:
     """A function that gives the solution's result for each of `calls(v, rng)`.
@@ -185,7 +191,8 @@ def function(
     `check(call, got, expected, v)` replaces equality where more than one result is right.
     Where the solution returns None, its effects are compared. `prints` and `arguments` say which
     effects count on every call. `shares` gives credit for each call or list of calls, and `of`
-    names the function where the part has another name.
+    names the function where the part has another name. `one_edit` is the credit for work that
+    one small edit would make right.
     """
     if not callable(calls):
         raise AuthorError(f"{name}: write calls=lambda v, rng: [call(...), ...].")
@@ -197,6 +204,8 @@ def function(
         raise AuthorError(f"{name}: give shares or partial_credits, not both.")
     if not isinstance(of, str) or (of and not of.isidentifier()):
         raise AuthorError(f'{name}: of is the name of a function, as in of="median".')
+    if isinstance(one_edit, bool) or not (isinstance(one_edit, int | float) and 0 <= one_edit < 1):
+        raise AuthorError(f"{name}: one_edit is a share from 0 up to 1, as in one_edit=0.5.")
     split = None if shares is None else Shares.checked(name, shares)
     rules = Rules(Tolerance(tolerance, absolute), any_order=any_order, ordered=ordered)
     kind = Function(
@@ -210,6 +219,7 @@ def function(
         of,
         split,
         code=code_rules(name, forbid, require),
+        one_edit=float(one_edit),
     )
     return Part(name, kind, **options)
 

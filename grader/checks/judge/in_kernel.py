@@ -11,6 +11,7 @@ from typing import Any
 
 from grader.checks.judge.answer_key import AnswerKey
 from grader.checks.judge.author_code import load_question
+from grader.checks.judge.dependencies import steps_of
 from grader.checks.judge.earlier_names import formulas_before
 from grader.checks.judge.forked import within_limits
 from grader.checks.judge.handed_in import restore_programs
@@ -24,6 +25,8 @@ from grader.checks.judge.right_helpers import (
 )
 from grader.checks.judge.solution import Code
 from grader.checks.judge.verdicts import judge_part
+from grader.checks.mending.candidates import defined_by
+from grader.checks.mending.one_edit import could_gain, credited, single_edits, slips_of
 from grader.checks.probes.observation import Observation
 from grader.checks.probes.observe import observe
 from grader.checks.probes.values import encode, loads
@@ -83,8 +86,34 @@ class Session:
             verdict = self.verdicts[name] = judge(self.seen, follow=False)
             if part.follows and verdict.status not in ("correct", "grader-fault"):
                 self._follow(name, judge, namespace)
+            verdict = self.verdicts[name]
+            if could_gain(part, verdict) and self._is_one_edit_away(name, namespace):
+                self.verdicts[name] = credited(part, verdict)
             self._record(name, seen)
         return self.verdicts[name]
+
+    def _is_one_edit_away(self, name: str, namespace: Any) -> bool:
+        key, (seconds, memory) = self._key_of(name), self.limits
+        helpers = Slips(lambda: cells_run(namespace), self.verdicts).to_swap(key, name)
+        steps = [step for cell in cells_run(namespace) for step in steps_of(cell)]
+        slips = slips_of(steps, key, name, helpers)
+        if slips is None or not slips.edits:
+            return False
+        swaps, probe = {each: swap_source(key, each) for each in helpers}, single_edits(slips)
+
+        def search() -> Any:
+            exec("\n".join(swaps.values()), namespace)
+            return observe(probe, namespace).value[0]
+
+        def passes(fix: Any) -> bool:
+            code = {defined_by(step): source for step, source in slips.code(fix).items()}
+            seen = self._observe(name, run_again(namespace, swaps | code))
+            accepted = self.accepted.get(name, ())
+            return judge_part(key, key.parts[name], seen, {}, accepted).status == "correct"
+
+        fixes = slips.fixes(within_limits(search, probe.seconds, memory))
+        proofs = (functools.partial(passes, fix) for fix in fixes)
+        return any(within_limits(proof, _WHOLE_RUN * seconds, memory) for proof in proofs)
 
     def _follow(
         self, name: str, judge: Callable[[Mapping[str, Observation]], Verdict], namespace: Any

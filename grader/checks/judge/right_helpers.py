@@ -92,13 +92,13 @@ class Slips:
         ]
 
 
-def swap_source(key: AnswerKey, helper: str) -> str:
-    """Code that sets `helper` to the solution's, and no other name.
+def swap_source(key: AnswerKey, part: str, helper: str = "") -> str:
+    """Code that sets the part's function, `helper` if that is named, to the solution's.
 
     It holds the imports and the hidden code that the helper needs. Given code, and answers that
     are values, are read from the student's own work.
     """
-    holder = key.holder_of(helper)
+    holder, helper = key.holder_of(part), helper or part
     assert holder
     keys = (*holder.uses, holder)
     values = {name for each in keys for name in each.parts if not is_function(each, name)}

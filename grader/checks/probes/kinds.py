@@ -7,6 +7,7 @@ from grader.checks.probes import spec
 from grader.checks.probes.code_use import WatchedCalls
 from grader.checks.probes.counting import Counted
 from grader.checks.probes.drawn import Drawn
+from grader.checks.probes.mending.probe import Mending
 from grader.checks.probes.predictions import Predict
 from grader.checks.probes.probe import Probe
 from grader.checks.probes.recording.written_tests import WrittenTests
@@ -30,6 +31,7 @@ KINDS: tuple[type[Probe], ...] = (
     Script,
     Suite,
     WrittenTests,
+    Mending,
 )
 
 

@@ -158,8 +158,8 @@ def _guarded(action: Callable[[], Any], lookups: list[Any], typed: bool = False)
 
 def _bind(call: Call, rng: Any, lookups: list[Any]) -> Callable[[Any], Any]:
     """A function that applies its argument to fresh copies of the call's arguments."""
-    suppliers = [_supplier(arg, rng, lookups) for arg in call.args]
-    kwargs = [(key, _supplier(arg, rng, lookups)) for key, arg in call.kwargs.items()]
+    suppliers = [supplier(arg, rng, lookups) for arg in call.args]
+    kwargs = [(key, supplier(arg, rng, lookups)) for key, arg in call.kwargs.items()]
     # It is called thousands of times, so only the arguments that need copying are made again.
     args = [make() for make in suppliers]
     copied = [(at, make) for at, make in enumerate(suppliers) if make() is not args[at]]
@@ -172,7 +172,7 @@ def _bind(call: Call, rng: Any, lookups: list[Any]) -> Callable[[Any], Any]:
     return apply
 
 
-def _supplier(argument: Any, rng: Any, lookups: list[Any]) -> Callable[[], Any]:
+def supplier(argument: Any, rng: Any, lookups: list[Any]) -> Callable[[], Any]:
     if isinstance(argument, Rng):
         return lambda: rng
     if isinstance(argument, Lookup):
@@ -221,7 +221,7 @@ def _watched(
     lent: list[Lent] = []
 
     def lend(key: int | str, argument: Any) -> Any:
-        given = _supplier(argument, rng, lookups)()
+        given = supplier(argument, rng, lookups)()
         if given is not argument and not isinstance(argument, Rng | Lookup | Shipped):
             lent.append((key, given, argument))
         return given

@@ -85,7 +85,8 @@ class Part:
     @property
     def credit_steps(self) -> tuple[float, ...]:
         """Every credit above 0 that this part can earn, rising to 1."""
-        credits = {1.0, *self.type.partial_credits, *(m.credit for m in self.mistakes)}
+        credits = {1.0, self.type.one_edit, *self.type.partial_credits}
+        credits |= {mistake.credit for mistake in self.mistakes}
         return tuple(sorted(credits - {0}))
 
 

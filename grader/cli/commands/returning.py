@@ -1,8 +1,9 @@
 """Giving back marks and feedback."""
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import click
 
@@ -12,6 +13,9 @@ from grader.formats import wording
 from grader.formats.files import write_atomically
 from grader.formats.tables import read_bytes
 from grader.lms.registry import EXPORT_FORMATS, TAKE_COMMENTS, TAKE_FEEDBACK
+
+if TYPE_CHECKING:
+    from grader.tutor.facade import OpenAssignment
 
 
 @click.command()
@@ -55,12 +59,20 @@ def export(name: str, lms: str, output: Path, into: Path | None, **choices: Any)
 @click.command()
 @options.assignment
 @options.students
-def feedback(name: str, students: tuple[str, ...]) -> None:
-    """Write one feedback page for each student."""
+@click.option("--hints", is_flag=True, help="First search for changes that mend wrong functions.")
+@options.run
+def feedback(name: str, students: tuple[str, ...], hints: bool, **run: Any) -> None:
+    """Write one feedback page for each student.
+
+    A hint names the lines to change, and is proven: with that change, the student's own function
+    passes every test. Hints are stored, and later pages have them too.
+    """
     from grader.gradebook.attempts import intact_files
     from grader.gradebook.blobs import MEND
 
     with open_assignment(name) as assignment:
+        if hints:
+            _find_hints(assignment, students, run)
         with progress_bar("Writing feedback") as progress:
             folder, marks = assignment.write_feedback(students, progress)
         released = assignment.is_released("solutions")
@@ -79,6 +91,21 @@ def feedback(name: str, students: tuple[str, ...]) -> None:
         note("Solutions are released, so the pages show them.")
     else:
         note("The pages show no expected value or solution until `grader release` allows it.")
+
+
+def _find_hints(assignment: "OpenAssignment", students: Sequence[str], run: dict[str, Any]) -> None:
+    owners = [assignment.student_mark(each).owner for each in students] or None
+    with progress_bar("Searching for hints") as progress:
+        found = assignment.find_hints(owners, progress=progress, **run)
+    say(f"Proven hints: {found.proven} of {wording.count(found.wrong, 'wrong function')}.")
+    if found.outdated:
+        note(
+            f"No hints for {wording.some(found.outdated)}: the tests changed after grading. "
+            f"Run `grader regrade {assignment.name}` first."
+        )
+    if found.failed:
+        causes = [f"{owner} ({cause})" for owner, cause in found.failed.items()]
+        note(f"The search failed for {wording.some(causes)}. Run this again to retry.")
 
 
 @click.command()

@@ -10,6 +10,7 @@ from grader.course.assignment import Assignment
 from grader.course.cells import Worksheet
 from grader.course.folder import Course
 from grader.documents.pages.draws_plot import draws_plot
+from grader.documents.pages.hints import shown_hint
 from grader.documents.pages.worksheet import cells_html
 from grader.formats.markup.render import code_html, to_html
 from grader.gradebook.marks.model import PartMark
@@ -124,6 +125,7 @@ def _part(course: Course, mark: PartMark | PartResult, shown: Shown, bonus: bool
         "figure": result.figure if result else "",
         "plot": plot and draws_plot(course, plot, numbered=shown.solutions),
         "expected": result.expected if result and shown.solutions else "",
+        "hint": shown_hint(result.hint if result and mark.hint else None, shown.solutions),
         "missed": [i for i in rubric if i.points > 0 and i.key not in getattr(mark, "items", ())],
         **_tables(result, shown.solutions),
     }

@@ -101,8 +101,10 @@ class Reader:
         settled: bool = True,
         stamp: str = "",
     ) -> Entry:
-        slips = {}
+        slips, hints = {}, {}
         for result in results:
+            if result.hint:
+                hints[result.name] = result.hint
             if result.name in paper.assignment.parts:
                 key = paper.key(self.assignment.question_of(result.name))
                 if slip := slip_of(key, result):
@@ -117,7 +119,7 @@ class Reader:
         numbers = self.numbers(paper)
         absent = self.assignment.optional - {each.id for each in paper.assignment.questions}
         return Entry(
-            numbers, name, section, scores, slips, frozenset(foreign), settled, stamp, absent
+            numbers, name, section, scores, slips, frozenset(foreign), settled, stamp, absent, hints
         )
 
     def _draws_of(self, paper: Paper) -> list[str]:

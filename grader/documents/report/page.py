@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from grader.course.assignment import Assignment
 from grader.course.folder import Course
-from grader.documents.report import borrowing, fairness, items, reteach
+from grader.documents.report import borrowing, fairness, fixes, items, reteach
 from grader.documents.report.collect import Reader, read_cohort
 from grader.documents.report.records import Cohort
 from grader.formats.progress import Progress, silent
@@ -48,6 +48,7 @@ def render_report(
         advice={(n, m.label): m.feedback for n, p in assignment.parts.items() for m in p.mistakes},
         mistakes=reteach.named_mistakes(cohort),
         clusters=reteach.clusters(cohort),
+        fixes=fixes.common_fixes(cohort),
         spread=_spread(table) if count >= items.FEWEST_FOR_A_MEAN and table.items else None,
         statistics=items.item_statistics(cohort, table),
         alpha=items.cronbach_alpha(table.for_alpha()),

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from grader.checks.mending.hint import Hint
+
 Datum = float | str
 """A number, or text that stands for any other value and is equal where the values are."""
 
@@ -76,6 +78,8 @@ class Entry:
     """Whose stamp the file bears, if it is another's."""
     not_given: frozenset[str] = frozenset()
     """The questions that only others have."""
+    hints: Mapping[str, Hint] = field(default_factory=dict)
+    """By part, for those that were searched."""
 
 
 @dataclass(frozen=True)

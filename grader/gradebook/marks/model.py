@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
+from grader.checks.mending.hint import Hint
 from grader.checks.questions.answer_type import Status
 from grader.gradebook.attempts import Attempt
 from grader.gradebook.findings import Finding
@@ -37,6 +38,8 @@ class PartMark:
     seen: int = 0
     """Pass this back to `mark_written`, or for an autograded part to `override`."""
     bonus: bool = False
+    hint: Hint | None = None
+    """A proven one, without the change itself."""
 
     @property
     def out_of(self) -> float:
@@ -139,6 +142,7 @@ class StudentMark:
                     "feedback": part.feedback,
                     "source": part.source,
                     **({"bonus": True} if part.bonus else {}),
+                    **({"hint_lines": part.hint.lines} if part.hint else {}),
                 }
                 for name, part in self.parts.items()
             },

@@ -43,7 +43,7 @@ class AttemptScores:
         cleared = {Finding.from_data(each).identity for each in resolved}
         for part in self.assignment.parts.values():
             mark = self._ruled(self._overridden(self._from_result(part, outline)))
-            self.parts[part.name] = self._reviewed(mark, outline, cleared)
+            self.parts[part.name] = _with_hint(self._reviewed(mark, outline, cleared), outline)
         waits_on_tests = any(p.source not in _BY_PEOPLE for p in self.parts.values())
         if outline:
             self._add_findings(outline, waits_on_tests, last_acceptance)
@@ -265,6 +265,12 @@ class AttemptScores:
         if theirs is None or ours is None:
             return False
         return theirs.parts.get(decision.subject) == ours.parts.get(decision.subject)
+
+
+def _with_hint(mark: PartMark, outline: Outline | None) -> PartMark:
+    hint = outline and outline.hints.get(mark.name)
+    is_wanted = mark.status != "correct" and mark.source != "dropped"
+    return replace(mark, hint=hint) if hint and hint.changes and is_wanted else mark
 
 
 def _work_of(decision: Decision) -> Finding:

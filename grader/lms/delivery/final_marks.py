@@ -10,6 +10,7 @@ from grader.formats.tables import number_text
 from grader.formats.wording import count, some
 from grader.gradebook.book import Gradebook
 from grader.gradebook.dealing import check_sections
+from grader.gradebook.hint_words import hint_text
 from grader.gradebook.marks.changes import catch_up
 from grader.gradebook.marks.derive import class_marks
 from grader.gradebook.marks.model import StudentMark
@@ -145,6 +146,7 @@ def feedback_text(assignment: Assignment, final: FinalMark, *, auto_only: bool =
             score = f"{number_text(part.score)} / {number_text(part.possible)}"
             score += " bonus" * part.bonus
             lines.append(f"{part.name}: {score}  {part.feedback}".rstrip())
+            lines += [hint_text(part.hint)] if part.hint else []
     return "\n".join(lines)
 
 

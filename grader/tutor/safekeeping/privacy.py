@@ -64,7 +64,7 @@ def export_student(course: Course, book: Gradebook, student: str) -> bytes:
                 if result := latest_result(book, attempt):
                     parts = [asdict(part) for part in result.parts]
                     for part in () if released else parts:
-                        del part["expected"], part["detail"]
+                        del part["expected"], part["detail"], part["hint"]
                     archive.writestr(f"{folder}/result.json", _json(parts))
             if name in course.assignment_names():
                 mark = student_mark(course, book, course.assignment(name), student)
