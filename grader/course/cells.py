@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from grader.course.practice_labels import is_practice
 from grader.course.project import Project
 
 Role = Literal[
@@ -77,6 +78,10 @@ class Worksheet:
     def has_answer_cells(self) -> bool:
         """Whether anything is to be done in the notebook. With a project, there may be nothing."""
         return any(cell.role in ("answer", "written") for cell in self.cells)
+
+    @property
+    def is_practice(self) -> bool:
+        return is_practice(self.owner)
 
     @property
     def stamp(self) -> str:

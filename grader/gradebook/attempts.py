@@ -137,21 +137,21 @@ def attempts_of(
     sql += "" if withdrawn else " AND NOT o.withdrawn"
     team = members(book, assignment, owner)
     rows = (row for one in team for row in book.query(sql, (assignment, one)))
-    return _in_order([_attempt(row) for row in rows], zone)
+    return in_order([_attempt(row) for row in rows], zone)
 
 
 def attempts_by_owner(book: Gradebook, assignment: str) -> dict[str, list[Attempt]]:
     found: dict[str, list[Attempt]] = {}
     for row in book.query(f"{_SELECT} WHERE a.assignment = ? AND NOT o.withdrawn", (assignment,)):
         found.setdefault(row["owner"], []).append(_attempt(row))
-    return {owner: _in_order(attempts) for owner, attempts in found.items()}
+    return {owner: in_order(attempts) for owner, attempts in found.items()}
 
 
 def assignments_with_work(book: Gradebook) -> list[str]:
     return [row[0] for row in book.query("SELECT DISTINCT assignment FROM attempts")]
 
 
-def _in_order(attempts: list[Attempt], zone: tzinfo = UTC) -> list[Attempt]:
+def in_order(attempts: list[Attempt], zone: tzinfo = UTC) -> list[Attempt]:
     """By time; an attempt with no time keeps its place in the order of arrival."""
     attempts.sort(key=lambda a: (a.repairs or a.id, a.id))
     timed = sorted(

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from grader.errors import GraderError
 from grader.gradebook.book import Gradebook
 from grader.gradebook.decisions import Conflict, Decision, decision_log
+from grader.gradebook.history import history_of
 from grader.tutor.facade import OpenAssignment
 from grader.tutor.refusals import checked_part
 
@@ -16,6 +17,8 @@ MAX_LENGTH = 3000
 class Appeal:
     request: Decision
     reply: Decision | None
+    scores: tuple[float | None, float | None] = (None, None)
+    """The part's score at the request, and at the reply."""
 
     @property
     def student(self) -> str:
@@ -30,7 +33,19 @@ def appeals_in(book: Gradebook, assignment: str, student: str | None = None) -> 
     """Oldest first."""
     log = decision_log(book, assignment, None if student is None else [student])
     replies = {each.value["to"]: each for each in log if each.kind == "reply"}
-    return [Appeal(each, replies.get(each.id)) for each in log if each.kind == "request"]
+    return [_appeal(book, each, replies.get(each.id)) for each in log if each.kind == "request"]
+
+
+def _appeal(book: Gradebook, request: Decision, reply: Decision | None) -> Appeal:
+    if reply is None:
+        return Appeal(request, None)
+    history = history_of(book, request.assignment, request.owner)
+
+    def score_at(decision: Decision) -> float | None:
+        earlier = [change.after for change in history if change.at <= decision.at]
+        return earlier[-1].parts.get(request.subject) if earlier else None
+
+    return Appeal(request, reply, (score_at(request), score_at(reply)))
 
 
 def request_regrade(self: OpenAssignment, part: str, text: str) -> None:
@@ -46,6 +61,7 @@ def request_regrade(self: OpenAssignment, part: str, text: str) -> None:
                 f"A part can be asked about {MAX_PER_PART} times. Speak to your tutor instead."
             )
         words = _checked(text, "Say what you think was missed.")
+        self.catch_up([self.checked_owner(student)])  # So the history has the score in question.
         self.decide("request", words, owner=student, subject=part)
 
 
@@ -60,6 +76,7 @@ def reply(self: OpenAssignment, appeal: Appeal, text: str, score: float | None) 
         if score is not None:
             reason = f"regrade request: {value['text']}"
             self.override(student, part, score, reason=reason)
+        self.catch_up([self.checked_owner(student)])
         self.decide("reply", value, owner=student, subject=part)
 
 

@@ -7,6 +7,7 @@ from grader.gradebook import jobs
 from grader.gradebook.book import Gradebook
 from grader.gradebook.decisions import is_released, last_decision
 from grader.gradebook.marks.deadlines import Deadline, deadline_of
+from grader.gradebook.marks.position import Position, position_of
 from grader.gradebook.students import list_students
 from grader.tutor.facade import OpenAssignment
 
@@ -60,3 +61,11 @@ def availability(self: OpenAssignment, student: str, now: datetime | None = None
         solutions=solutions and not working,
         held_back=working and (marks or solutions),
     )
+
+
+def position(self: OpenAssignment, student: str, now: datetime | None = None) -> Position:
+    """What the student may know of their own standing. Show its mark only once marks are out."""
+    now = now or datetime.now(UTC)
+    with self.book.snapshot():
+        released = self.availability(student, now).marks
+        return position_of(self.book, self.spec, self.student_mark(student), now, released)

@@ -222,6 +222,7 @@ class OpenAssignment:
     reply = grader.tutor.appeals.reply
     set_published = grader.tutor.availability.set_published
     availability = grader.tutor.availability.availability
+    position = grader.tutor.availability.position
     override = grader.tutor.corrections.override
     resolve = grader.tutor.corrections.resolve
     choose_attempt = grader.tutor.corrections.choose_attempt

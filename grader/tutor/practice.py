@@ -15,6 +15,7 @@ from grader.course.worksheet import make_worksheet
 from grader.documents.pages.feedback import result_body
 from grader.errors import GraderError
 from grader.gradebook import practice as store
+from grader.gradebook.findings import Finding
 from grader.gradebook.groups import owner_of
 from grader.grading.stages import grade_files
 from grader.grading.submissions.work import read_work
@@ -118,7 +119,7 @@ def mark_practice(
     """What the practice page shows. Nothing else is stored."""
     paper = self.practice_paper(practice)
     if problems := read_work(files, make_worksheet(self.course, paper)).problems:
-        causes = [problem.what for problem in problems]
+        causes = [_for_practice(problem) for problem in problems]
         return {"html": "", "problems": causes, "withheld": [], "unjudged": []}
     now = self.availability(practice.student)
     held: set[str] = set()
@@ -135,6 +136,15 @@ def mark_practice(
         "withheld": [name for name in self.parts if name in held],
         "unjudged": [part.name for part in open_parts if part not in judged],
     }
+
+
+def _for_practice(problem: Finding) -> str:
+    if problem.kind != "other-student":
+        return problem.what
+    file = problem.fields["file"]
+    if problem.variant != problem.kind:
+        return f"{file} is from another practice variant, which has other numbers"
+    return f"{file} is a worksheet that counts, not a practice file. It was not handed in"
 
 
 def _assessed(self: OpenAssignment, practice: store.Practice) -> Paper:

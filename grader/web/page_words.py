@@ -123,7 +123,7 @@ _ADVICE = {
     and "`grader " in (advice := words.advice.rpartition("provisional} ")[2])
 }
 _RULES = [
-    (re.compile(re.escape(phrase).replace(r"\{\}", r"([^`\n]{1,200}?)")), instead)
+    (re.compile(re.escape(phrase).replace(r"\{\}", r"([^`\n]{1,500}?)")), instead)
     for phrase, instead in sorted((_ADVICE | PHRASES).items(), key=lambda row: -len(row[0]))
 ]
 

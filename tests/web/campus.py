@@ -155,6 +155,7 @@ class Campus:
         self.work()
 
     def work(self):
+        self.worker.retry_after_edits(pause=0)
         while self.worker.step():
             pass
 

@@ -44,7 +44,9 @@ def test_every_message_has_words_for_a_page_and_every_row_a_message():
     found = [(file, text) for file, text in messages() if BEFORE_ANY_PAGE not in text]
     assert [(file, text) for file, text in found if TERMINAL.search(for_page(text))] == []
     everything = "\n".join(text for _, text in found)
-    assert [phrase for phrase in PHRASES if phrase.replace("{}", "X") not in everything] == []
+    assert [
+        phrase for phrase in PHRASES if not all(p in everything for p in phrase.split("{}"))
+    ] == []
 
 
 def sample(kind):

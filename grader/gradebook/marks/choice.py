@@ -1,10 +1,16 @@
 """Which of an owner's attempts can count."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from grader.course.policy import Policy
 from grader.gradebook.attempts import Attempt
 from grader.gradebook.marks.deadlines import ON_TIME, Deadline, Lateness, lateness_of
+from grader.gradebook.marks.decided import Decided
+
+
+def is_waived(decided: Decided, team: Iterable[str]) -> bool:
+    """A group hands in once, so one member's waiver serves all."""
+    return any(decided.value(one, "waiver") for one in team)
 
 
 def attempt_lateness(

@@ -11,7 +11,7 @@ from grader.gradebook.book import Gradebook
 from grader.gradebook.dealing import assignment_of, is_dealt
 from grader.gradebook.decisions import last_acceptance
 from grader.gradebook.findings import Finding
-from grader.gradebook.marks.choice import attempt_lateness, contenders
+from grader.gradebook.marks.choice import attempt_lateness, contenders, is_waived
 from grader.gradebook.marks.deadlines import ON_TIME, Deadline, Lateness, team_deadline
 from grader.gradebook.marks.decided import Decided
 from grader.gradebook.marks.model import Cause, MarkStatus, StudentMark
@@ -89,7 +89,7 @@ class _Marks:
         return team_deadline(self.policy, self.decided, self._team(owner))
 
     def _waived(self, owner: str) -> bool:
-        return any(self.decided.value(one, "waiver") for one in self._team(owner))
+        return is_waived(self.decided, self._team(owner))
 
     def _lateness(self, attempt: Attempt) -> Lateness:
         deadline = self._deadline(attempt.owner)

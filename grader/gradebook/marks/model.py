@@ -109,6 +109,13 @@ class StudentMark:
         """The written parts that the total waits for. One that is worth 0 holds nothing up."""
         return [p.name for p in self.parts.values() if p.status == "unmarked" and p.possible]
 
+    @property
+    def so_far(self) -> tuple[float, float]:
+        """What the parts with a score earn, less the penalty, and what they are out of."""
+        scored = [part for part in self.parts.values() if part.score is not None]
+        earned = sum(part.score or 0.0 for part in scored) - self.penalty
+        return round(earned, 6) + 0.0, round(sum(part.out_of for part in scored), 6)
+
     def unfinished(self, auto_only: bool = False) -> list[str]:
         """Why this mark may not go to the LMS yet. Missing and excused work holds nothing up."""
         if self.excused:

@@ -150,6 +150,10 @@ _NOT_YET = {
     "solutions": "The solutions have not been released yet.",
     "practice": "This assignment has no practice variants.",
 }
+_HELD_BACK = (
+    "You still have time to hand in, so your results are held back. They will appear when your "
+    "own due time has passed."
+)
 
 
 def check_role(rule: Rule, person: Person | None) -> None:
@@ -199,7 +203,8 @@ def _assignment(rule: Rule, person: Person, name: str) -> Assignment:
     now = g.availability = site().open(assignment).availability(person.id, arrival_time())
     _require(now.visible)
     if not (assignment.config.practice if rule.needs == "practice" else getattr(now, rule.needs)):
-        raise Forbidden(_NOT_YET[rule.needs])
+        waits = now.held_back and rule.needs in ("marks", "solutions")
+        raise Forbidden(_HELD_BACK if waits else _NOT_YET[rule.needs])
     return assignment
 
 

@@ -19,6 +19,7 @@ def show(assignment: OpenAssignment) -> Response:
         "student/feedback",
         assignment=assignment.given_to(me().id),
         body=site().renderers.call(OpenAssignment.feedback_body, assignment, me().id),
+        position=assignment.position(me().id),
         appeals=appeals.appeals_in(assignment.book, assignment.name, me().id),
         max_length=appeals.MAX_LENGTH,
     )

@@ -1,22 +1,25 @@
 """A student's assignments, handouts, uploads and receipts."""
 
-from flask import Blueprint, Response, g
+from flask import Blueprint, Response, g, request
 from werkzeug.exceptions import NotFound
 
 from grader.errors import GraderError
 from grader.gradebook import jobs
-from grader.gradebook.attempts import Attempt, attempts_of, list_files
+from grader.gradebook.attempts import Attempt, list_files
 from grader.gradebook.blobs import read_blob
 from grader.gradebook.dealing import is_dealt
-from grader.gradebook.groups import members, owner_of
-from grader.gradebook.marks.deadlines import lateness_of
+from grader.gradebook.groups import members
+from grader.gradebook.marks.position import Placed, Position
 from grader.gradebook.practice import practices_of
 from grader.gradebook.students import get_student
-from grader.tutor.availability import is_shown
+from grader.grading.submissions.glance import plainly_wrong
+from grader.tutor.appeals import Appeal, appeals_in
+from grader.tutor.availability import Availability, is_shown
 from grader.tutor.facade import OpenAssignment
-from grader.web import uploads
+from grader.web import position_words, uploads
+from grader.web.confirming import confirm
 from grader.web.guard import rates
-from grader.web.pages import done, download, page
+from grader.web.pages import done, download, page, url
 from grader.web.site import me, site
 from grader.web.work import views
 
@@ -36,27 +39,32 @@ def assignments() -> Response:
             broken.append(name)
             continue
         if (now := each.availability(me().id)).visible:
-            mark = each.student_mark(me().id) if now.marks else None
-            rows.append((each.spec, now, _own_attempts(each), mark))
+            position = each.position(me().id)
+            rows.append((each.spec, now, position, _troubled(position), _replies(each, now)))
     rows.sort(key=lambda row: (not row[1].uploads, not row[1].deadline.due, row[1].deadline.due))
     return page("student/assignments", rows=rows, broken=broken)
 
 
 @routes.get("/<assignment>")
 def assignment(assignment: OpenAssignment) -> Response:
-    book, policy = assignment.book, assignment.policy
-    team = members(book, assignment.name, owner_of(book, assignment.name, me().id))
-    dealt = is_dealt(book, assignment.spec, owner_of(book, assignment.name, me().id))
+    book, position = assignment.book, assignment.position(me().id, uploads.arrival_time())
+    team = members(book, assignment.name, position.mark.owner)
+    dealt = is_dealt(book, assignment.spec, position.mark.owner)
     own = assignment.given_to(me().id) if dealt else assignment.spec
-    attempts = reversed(_own_attempts(assignment))
     return page(
         "student/assignment",
         assignment=own,
-        attempts=[(a, list_files(book, a), jobs.check_of(book, a.id)) for a in attempts],
+        position=position,
+        troubled=_troubled(position),
+        words=position_words,
+        attempts=[
+            (each, list_files(book, each.attempt), jobs.check_of(book, each.attempt.id))
+            for each in reversed(position.attempts)
+        ],
         partners=[get_student(book, each).name or each for each in team if each != me().id],
-        late=lateness_of(policy, g.availability.deadline, uploads.arrival_time(), False),
         is_project=any(question.project for question in own.questions),
         practices=practices_of(book, assignment.name, me().id),
+        replies=_replies(assignment, g.availability),
     )
 
 
@@ -75,13 +83,42 @@ def handout(assignment: OpenAssignment, form: str) -> Response:
 def upload(assignment: OpenAssignment) -> Response:
     files = uploads.uploaded_files()
     site().limiter.spend(me().id, *rates.UPLOADS)
-    attempt = assignment.hand_in(me().id, files, uploads.arrival_time())
+    arrived = uploads.arrival_time()
+    _ask_if_harmful(assignment, files, assignment.position(me().id, arrived))
+    attempt = assignment.hand_in(me().id, files, arrived)
     return done("", "student.receipt", attempt=attempt.id)
+
+
+def _ask_if_harmful(assignment: OpenAssignment, files: dict[str, bytes], now: Position) -> None:
+    """A student cannot take an upload back. With nothing to lose by it, it goes straight in."""
+    new, earlier = now.upload, now.in_play
+    if new.fate != "counts" or now.mark.excused:
+        return
+    effects = []
+    if wrong := plainly_wrong(files, assignment.name):
+        effects.append(f"{wrong} It would probably earn no marks.")
+    # Their page gave the cost as it was when they opened it.
+    cost = new.lateness.percent
+    if earlier and cost > max(earlier[-1].lateness.percent, _cost_shown(cost)):
+        effects.append(f"Time has passed since you opened the page: it is {new.lateness.text}.")
+    if earlier:
+        loss = "It would count in place of your earlier upload, which stands if you cancel."
+    elif assignment.policy.counts == "first":
+        loss = "Only your first upload counts, so you could not replace it."
+    else:
+        return
+    if effects:
+        back = url("student.assignment")
+        confirm("Hand this in all the same?", [*effects, loss], "Hand it in", back)
+
+
+def _cost_shown(default: float) -> float:
+    return request.form.get("cost", default, type=float)
 
 
 @routes.get("/<assignment>/receipts/<int:attempt>")
 def receipt(assignment: OpenAssignment, attempt: Attempt) -> Response:
-    book, policy = assignment.book, assignment.policy
+    book, position = assignment.book, assignment.position(me().id)
     check = jobs.check_of(book, attempt.id)
     return page(
         "student/receipt",
@@ -89,7 +126,9 @@ def receipt(assignment: OpenAssignment, attempt: Attempt) -> Response:
         attempt=attempt,
         sender=get_student(book, attempt.student),
         files=list_files(book, attempt),
-        lateness=lateness_of(policy, g.availability.deadline, attempt.submitted_at, attempt.late),
+        position=position,
+        placed=position.of(attempt),
+        words=position_words,
         check=check,
         ahead=jobs.jobs_ahead(book, check) if check and check.state == "waiting" else 0,
     )
@@ -110,7 +149,17 @@ def stored_file(attempt: Attempt, number: int, stem: str | None = None) -> Respo
     return download(name, read_blob(site().book, file.digest))
 
 
-def _own_attempts(assignment: OpenAssignment) -> list[Attempt]:
-    book, zone = assignment.book, assignment.policy.zone
-    owner = owner_of(book, assignment.name, me().id)
-    return [each for each in attempts_of(book, assignment.name, owner, zone) if not each.repairs]
+def _troubled(position: Position) -> bool:
+    """Whether the public checks found fault with the file of every upload that can count."""
+
+    def faulty(placed: Placed) -> bool:
+        check = None if placed.repaired else jobs.check_of(site().book, placed.attempt.id)
+        return bool(check and check.state == "done" and check.outcome["problems"])
+
+    return bool(position.in_play) and all(map(faulty, position.in_play))
+
+
+def _replies(assignment: OpenAssignment, now: Availability) -> list[Appeal]:
+    """Their answered regrade requests. These give scores, so they come and go with the marks."""
+    asked = appeals_in(assignment.book, assignment.name, me().id) if now.marks else []
+    return [each for each in asked if each.reply]

@@ -5,6 +5,7 @@ import math
 import os
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from functools import partial
 from importlib import import_module
@@ -31,6 +32,7 @@ from grader.tutor.facade import OpenAssignment
 IDLE_SECONDS = 0.1
 WARM_RUNNERS = 2
 WARM_UP_SECONDS = 2
+LOOK_SECONDS = 3
 
 log = logging.getLogger("grader.web")
 
@@ -48,6 +50,7 @@ def work_forever(root: Path, max_rank: int, unsafe: bool) -> None:
             while True:
                 if not worker.step(max_rank):
                     worker.warm_up()
+                    worker.retry_after_edits()
                     time.sleep(IDLE_SECONDS)
         finally:
             worker.close()
@@ -59,7 +62,8 @@ class Worker:
     ) -> None:
         self._course, self._book, self._new_runner = course, book, new_runner
         self._runners: dict[tuple[str, ...], Runner] = {}
-        self._warm_up_at = 0.0
+        self._warm_up_at = self._look_at = 0.0
+        self._failed_on: dict[str, Assignment | None] = {}
 
     def warm_up(self) -> None:
         """Have a sandbox ready for the first upload, and say early if there can be none."""
@@ -75,13 +79,27 @@ class Worker:
                 log.error("Uploads to %s will be kept, but cannot be graded yet: %s", name, error)
                 self._warm_up_at = math.inf
 
+    def retry_after_edits(self, pause: float = LOOK_SECONDS) -> None:
+        """What failed under an author's half-made edit is tried again after their next one."""
+        if time.monotonic() < self._look_at + pause:
+            return
+        self._look_at = time.monotonic()
+        for name, broken in list(self._failed_on.items()):
+            with suppress(GraderError):
+                if self._course.assignment(name) is not broken:
+                    jobs.requeue(self._book, "failed", name)
+                    del self._failed_on[name]
+
     def step(self, max_rank: int = max(jobs.RANKS.values())) -> bool:
         """Do one job. False if none was waiting."""
         if (job := jobs.claim(self._book, os.getpid(), max_rank)) is None:
             return False
+        spec = None
         try:
-            outcome = self._do(job, self._course.assignment(job.assignment))
+            spec = self._course.assignment(job.assignment)
+            outcome = self._do(job, spec)
         except Exception as error:
+            self._failed_on[job.assignment] = spec
             cause = cause_of(error)
             log.error("Job %s (%s, %s) failed: %s", job.id, job.kind, job.assignment, cause)
             jobs.give_back(self._book, os.getpid(), cause)
