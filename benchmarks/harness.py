@@ -11,7 +11,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
 
@@ -39,6 +39,10 @@ class Timed:
     peak_mb: float
     """Of the command's own process, without its workers."""
     output: str
+    own_cpu: float = 0
+    """Processor seconds of the command's own process."""
+    all_cpu: float = 0
+    """With those of its workers and sandboxes."""
 
 
 @functools.cache
@@ -67,18 +71,16 @@ def grader(
             env=os.environ | {"PYTHONPATH": str(checkout)},
             preexec_fn=cores and pin,
         )
-        while True:
-            try:
-                code = child.wait(0.05)
-                break
-            except psutil.TimeoutExpired:
-                peak = max(peak, child.memory_info().rss)
-        seconds = time.perf_counter() - started
+        # Not collected until its processor time has been read.
+        while not os.waitid(os.P_PID, child.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT):
+            peak = max(peak, child.memory_info().rss)
+            time.sleep(0.02)
+        seconds, used, code = time.perf_counter() - started, child.cpu_times(), child.wait()
         out.seek(0)
         err.seek(0)
         if code:
             raise SystemExit(f"grader {' '.join(command[3:])} failed:\n{err.read().decode()}")
-        return Timed(seconds, peak / 2**20, out.read().decode())
+        return Timed(seconds, peak / 2**20, out.read().decode(), sum(used[:2]), sum(used[:4]))
 
 
 @dataclass(frozen=True)
@@ -140,7 +142,7 @@ class SimulatedClass:
             marks = grader(copy, "marks", self.name, "--json", checkout=self.checkout).output
         if unfinished := [m["student"] for m in json.loads(marks) if m["status"] != "graded"]:
             raise SystemExit(f"Not graded: {unfinished}\n{timed.output}")
-        return Timed(timed.seconds, timed.peak_mb, marks)
+        return replace(timed, output=marks)
 
 
 def floor_seconds(paper: Paper, work: Worksheet, whole: bool = False) -> float:

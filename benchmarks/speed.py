@@ -67,10 +67,11 @@ def side_by_side(
     timed = group.grade("--jobs", 1, folder=folder)
     fast, floor = timed.seconds / len(group.ids), statistics.mean(floors)
     warm, cold = stock_otter(group, folder, timed.output)
+    busy = timed.all_cpu / len(group.ids)
     print(
         f"{title}, {len(group.ids)} students. Seconds each: fast engine {fast:.4f}, "
         f"warm otter {warm:.2f} ({warm / fast:.1f} times), otter run {cold:.2f} "
-        f"({cold / fast:.1f} times), floor {floor:.4f}",
+        f"({cold / fast:.1f} times), floor {floor:.4f}; our processor time {busy:.4f}",
         flush=True,
     )
     return fast, warm, floor
@@ -93,15 +94,15 @@ def in_pandas(worksheet: Worksheet) -> Worksheet:
 
 
 def small(scratch: Path, goals: Goals, students: int | None) -> None:
-    group = built(scratch, SMALL, students or 200)
+    group = built(scratch, SMALL, students or 300)
     fast, warm, _ = side_by_side("Three small questions", group, "work", group.submit())
-    goals.at_least("times warm otter", warm / fast, 30)
+    goals.at_least("times warm otter", warm / fast, 120)
 
 
 def workshop(scratch: Path, goals: Goals, students: int | None) -> None:
     group = built(scratch, WORKSHOP, students or 100)
     fast, warm, floor = side_by_side(WORKSHOP, group, "work", group.submit())
-    goals.at_least("times warm otter", warm / fast, 10)
+    goals.at_least("times warm otter", warm / fast, 22)
     goals.at_most("seconds each, against twice the floor plus 0.1", fast, 2 * floor + 0.1)
     group = built(scratch, WORKSHOP, 20)
     floors = group.submit(rewrite=in_pandas)
