@@ -3,16 +3,21 @@
 from pathlib import Path
 from random import Random
 
+import tomlkit
+
 from grader.authoring.demo.simulate import simulated_work, with_endless_loop
 from grader.course.assignment import Assignment
 from grader.course.cells import Worksheet
 from grader.course.folder import Course
+from grader.course.sources import read_source
+from grader.course.variants.paper import Paper
 from grader.course.worksheet import make_worksheet
 from grader.documents.handouts.build import hand_out
 from grader.documents.handouts.notebook import notebook_text
 from grader.documents.handouts.project import project_folder
 from grader.documents.handouts.script import script_text
 from grader.formats.files import write_atomically
+from grader.formats.parallel import map_in_order
 from grader.formats.progress import Progress, silent
 from grader.gradebook.book import Gradebook
 
@@ -38,6 +43,17 @@ def roster_text(ids: list[str]) -> str:
     return "id,name,email,section\n" + "".join(rows)
 
 
+def shorten_waits(assignment: Assignment, seconds: float) -> None:
+    """One simulated student's function never returns, and nobody wants to watch that."""
+    file = assignment.folder / "assignment.toml"
+    document = tomlkit.parse(read_source(file))
+    limits = document.setdefault("limits", tomlkit.table())
+    limits["part_seconds"] = tomlkit.item(seconds).comment(
+        "short for the demo; remove it for real work"
+    )
+    write_atomically(file, tomlkit.dumps(document))
+
+
 def write_submissions(
     course: Course,
     book: Gradebook,
@@ -46,15 +62,21 @@ def write_submissions(
     folder: Path,
     progress: Progress = silent,
 ) -> None:
-    rng = Random(0)
-    for done, student in enumerate(ids, 1):
+    def plan(student: str) -> tuple[Paper, float, Random]:
         paper = hand_out(course, book, assignment, "s01" if student == "s03" else student)
+        own = Random(student)
+        return paper, 0 if student in STORIES else own.uniform(0.15, 0.95), own
+
+    def work_on(task: tuple[Paper, float, Random]) -> tuple[Worksheet, float, Random]:
+        paper, weakness, rng = task
         worksheet = make_worksheet(course, paper)
-        weakness = 0 if student in STORIES else rng.uniform(0.15, 0.95)
-        work = simulated_work(worksheet, paper, rng, slips=weakness, gaps=weakness**2 / 4)
-        work = with_endless_loop(work) if student == "s04" and not worksheet.project else work
+        return simulated_work(worksheet, paper, rng, weakness, weakness**2 / 4), weakness, rng
+
+    simulated = zip(ids, map_in_order(work_on, map(plan, ids)), strict=True)
+    for done, (student, (work, weakness, rng)) in enumerate(simulated, 1):
+        work = with_endless_loop(work) if student == "s04" and not work.project else work
         suffix, as_text = ("py", script_text) if done % 6 == 0 else ("ipynb", notebook_text)
-        if student != "s05" and worksheet.project:
+        if student != "s05" and work.project:
             for name, content in _project_work(work, student, weakness, rng).items():
                 write_atomically(folder / student / assignment.name / name, content)
         elif student != "s05":

@@ -50,7 +50,10 @@ def demo(context: click.Context, folder: Path | None, name: str | None, unsafe: 
         raise GraderError(f"{folder} is not empty. Name a new folder: grader demo DIR")
     ids = classroom.student_ids(settings["students"])
     note(f"A simulated class of {len(ids)} takes {name}, in the new course {folder}.")
-    with contextlib.chdir(Course.create(folder).root):
+    made = Course.create(folder)
+    if name == settings["assignment"]:
+        classroom.shorten_waits(made.assignment(name), settings["part_seconds"])
+    with contextlib.chdir(made.root):
         write_atomically(Path("roster.csv"), classroom.roster_text(ids))
         run("roster", "roster.csv")
         run("build", name)
