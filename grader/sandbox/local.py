@@ -104,8 +104,7 @@ class LocalRunner:
         from grader.sandbox.replay import run_job
 
         self.ready()
-        with self._slots, self._slot_among_workers():
-            return run_job(job, self._living)[0]
+        return run_job(job, self._living, self._turn)[0]
 
     def close(self) -> None:
         """End every job. One that is still running reports a fault."""
@@ -119,6 +118,11 @@ class LocalRunner:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        with self._slots, self._slot_among_workers():
+            yield
 
     @contextmanager
     def _slot_among_workers(self) -> Iterator[None]:

@@ -1,19 +1,21 @@
 """Running a job to its end: when a process dies, start again without what killed it."""
 
-import time
 from collections.abc import Callable
+from contextlib import nullcontext
 
 from grader.sandbox.job import Job, Report
 from grader.sandbox.protocol import Loss, Orders
-from grader.sandbox.supervisor import Supervisor
+from grader.sandbox.supervisor import Supervisor, Turn
 from grader.sandbox.transcript import Greeting, Transcript
 from grader.sandbox.warm import RunnerFailure, WarmProcess
 
 MAX_STARTS = 40
 
 
-def run_job(job: Job, warm: Callable[[], WarmProcess]) -> tuple[Report, Greeting | None]:
-    started = time.monotonic()
+def run_job(
+    job: Job, warm: Callable[[], WarmProcess], turn: Turn = nullcontext
+) -> tuple[Report, Greeting | None]:
+    seconds = 0.0
     lost: dict[str, Loss] = {}
     retried: set[str] = set()
     budget, failures = job.limits.total_seconds, 0
@@ -22,14 +24,14 @@ def run_job(job: Job, warm: Callable[[], WarmProcess]) -> tuple[Report, Greeting
     for _ in range(MAX_STARTS):
         supervisor = Supervisor(Orders(job, lost), retried, budget)
         try:
-            ending = supervisor.run(warm())
+            ending = supervisor.run(warm(), turn)
         except (RunnerFailure, OSError) as error:
             failures += 1
             if failures < 3:
                 continue
             fault = str(error)
             break
-        transcript = supervisor.transcript
+        transcript, seconds = supervisor.transcript, seconds + supervisor.seconds
         if ending is None or ending.loss is None:
             fault = ending.fault if ending else None
             break
@@ -47,6 +49,6 @@ def run_job(job: Job, warm: Callable[[], WarmProcess]) -> tuple[Report, Greeting
     else:
         fault = f"the work stopped Python {MAX_STARTS} times"
     seen, skipped = transcript.seen, tuple(transcript.skipped.values())
-    seconds, result = time.monotonic() - started, bytes(transcript.result)
+    result = bytes(transcript.result)
     report = Report(seen["in_place"], seen["at_end"], skipped, fault, seconds, result)
     return report, transcript.greeting

@@ -6,8 +6,8 @@ import select
 import signal
 import socket
 import time
-from collections.abc import Collection
-from contextlib import suppress
+from collections.abc import Callable, Collection
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 
 from grader.sandbox import protocol
@@ -29,6 +29,9 @@ _SECOND_CHANCE = 1.5
 _STALLED = 50
 _FROM_OUTSIDE = (-signal.SIGKILL, -signal.SIGTERM)
 
+Turn = Callable[[], AbstractContextManager[object]]
+"""Waits until the job may run, and lets the next one run when it is left."""
+
 
 @dataclass(frozen=True)
 class Ending:
@@ -46,6 +49,7 @@ class Supervisor:
         self._orders, self._retried, self._budget = orders, retried, budget
         self._limits = orders.job.limits
         self.transcript = Transcript(orders.job)
+        self.seconds = 0.0
         self._has_company = False
         self._watchdog: Watchdog | None = None
         self._timed = ("", 0.0, 0.0)
@@ -54,8 +58,8 @@ class Supervisor:
     def charged(self) -> float:
         return self._watchdog.charged if self._watchdog else 0.0
 
-    def run(self, warm: WarmProcess) -> Ending | None:
-        """None when the job ran to its end."""
+    def run(self, warm: WarmProcess, turn: Turn) -> Ending | None:
+        """None when the job ran to its end. Its process is made and cleared away out of turn."""
         job, transcript = self._orders.job, self.transcript
         kind = (job.task.welcome, job.task.shares, job.limits) if job.task else None
         child = warm.waiting_child(kind)
@@ -65,10 +69,14 @@ class Supervisor:
         try:
             child.channel.settimeout(_START_SECONDS)
             transcript.greeting = child.greeting
-            with suppress(OSError):
-                child.channel.sendall(pickle.dumps(self._orders))
-                self._await_greeting(child)
-            ending = self._follow(child) if transcript.greeting else None
+            orders = pickle.dumps(self._orders)
+            with turn():
+                started = time.monotonic()
+                with suppress(OSError):
+                    child.channel.sendall(orders)
+                    self._await_greeting(child)
+                ending = self._follow(child) if transcript.greeting else None
+                self.seconds = time.monotonic() - started
         finally:
             if transcript.stays and not self._has_company:
                 child.greeting = transcript.greeting

@@ -91,6 +91,8 @@ class WarmProcess:
         )
         plots = trusted or any(name.startswith(("matplotlib", "seaborn")) for name in preload)
         extra = {"MPLCONFIGDIR": _font_cache()} if plots else {}
+        if trusted:  # Solutions run again and again, so what they free is kept for the next run.
+            extra |= {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**26)}
         with theirs:
             self._process = launch.start("grader.sandbox.inside.server", setup, self._log, **extra)
 

@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
+from grader.course.sandboxed import get_ready
 from grader.errors import GraderError
 from grader.formats.progress import Progress, silent
 from grader.formats.wording import count
@@ -13,6 +14,7 @@ from grader.gradebook.marks.model import StudentMark
 from grader.gradebook.students import get_student
 from grader.grading.batch import Batch
 from grader.grading.differences import Comparison, compare
+from grader.grading.judging import judge_reports
 from grader.grading.runners import course_runner
 from grader.lms.intake import held
 from grader.lms.intake.take_in import unmatched_lines
@@ -58,10 +60,11 @@ def grade(
             warn("Under stock otter a submission can read its tests, and could forge its results.")
             engine = OtterEngine(self.course, jobs, unsafe)
         elif path is not None and not scheduler and not self.spec.is_otter_zip:
-            # Started now, so that it loads its libraries while the work is taken in.
+            # Started now, so that they load their libraries while the work is taken in.
             libraries = self.spec.config.libraries
             runner = course_runner(self.course, libraries, jobs=jobs, unsafe=unsafe)
             stack.callback(runner.close)
+            get_ready(self.spec, judge_reports)
         chosen = self.chosen_students(students)
         owners = sorted(set(map(self.checked_owner, chosen))) if students else None
         self.catch_up(owners)
