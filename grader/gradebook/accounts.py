@@ -126,6 +126,15 @@ def student_links(book: Gradebook) -> dict[str, datetime | None]:
     return {student: datetime.fromisoformat(at) if at else None for student, at in rows}
 
 
+def students_with_a_way_in(book: Gradebook) -> set[str]:
+    """Those who have a personal link, or an account in a connected LMS."""
+    sql = (
+        "SELECT student FROM web_links UNION "
+        "SELECT student FROM lti_learners JOIN lti_enrolments ON learner = id"
+    )
+    return {student for (student,) in book.query(sql) if student}
+
+
 def start_session(book: Gradebook, link_token: str) -> tuple[str, timedelta] | None:
     """A new session's token and lifetime, or None if the link is not a live one."""
     sql = _PERSON.format(extra="", join="", where="l.token_digest = ?")

@@ -8,16 +8,20 @@ from typing import Literal
 
 from grader.gradebook import jobs, sent, tasks
 from grader.gradebook.history import Change, Standing, history_of
+from grader.gradebook.lti.courses import is_connected
+from grader.gradebook.lti.people import count_unjoined
 from grader.gradebook.marks.changes import standing_of
 from grader.gradebook.marks.model import StudentMark
 from grader.lms.intake import held
 from grader.tutor import progress
 from grader.tutor.appeals import appeals_in
 from grader.tutor.facade import OpenAssignment
+from grader.tutor.lti.arrivals import Arrivals, arrivals
 
 Step = Literal[
     "working", "roster", "due", "hand-out", "reissue", "wait", "take-in", "match", "grading",
     "regrade", "grade", "review", "mark", "reply", "export", "feedback", "backup", "done",
+    "lms-match", "release", "lms-marks",
 ]  # fmt: skip
 _UNGRADED = {"not-graded", "not-dealt"}
 _CHANGED = {"accepted-changed", "part-changed"}
@@ -58,6 +62,11 @@ class Status:
     task: tasks.Task | None
     """The first that is in the server's queue."""
     lms: str | None
+    connected: bool
+    """Whether an LMS sends its students here, by LTI."""
+    unclear_accounts: int
+    in_lms: Arrivals | None
+    """None unless that LMS has a column for the assignment, and so needs no export."""
 
     @property
     def next(self) -> Step:
@@ -67,7 +76,8 @@ class Status:
         unsent = in_time and self.without_handout and not self.published
         steps: dict[Step, object] = {
             "working": self.task,
-            "roster": not self.students,
+            "lms-match": self.unclear_accounts,
+            "roster": not (self.students or self.connected),
             "due": unsent and self.without_handout == self.students and not self.due,
             "hand-out": unsent,
             "reissue": in_time and self.outdated_handouts and not self.published,
@@ -80,7 +90,9 @@ class Status:
             "take-in": not begun,
             "mark": self.answers_to_mark,
             "reply": self.requests,
-            "export": self.to_export,
+            "release": self.in_lms and not self.marks_released,
+            "lms-marks": self.in_lms and self.in_lms.owed,
+            "export": self.to_export and not self.in_lms,
             "feedback": self.without_feedback,
             "backup": not self.backup_is_current,
         }
@@ -134,6 +146,9 @@ def status(self: OpenAssignment, marks: Sequence[StudentMark] | None = None) -> 
         backup_is_current=bool(backup and all(change.at <= backup for change in history[-1:])),
         task=pending[-1] if pending else None,
         lms=sent.lms_in_use(book, name),
+        connected=is_connected(book),
+        unclear_accounts=count_unjoined(book),
+        in_lms=arrivals(self, finished),
     )
 
 

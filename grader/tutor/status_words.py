@@ -12,6 +12,8 @@ ShowTime = Callable[[datetime], str]
 _LINE_OF = {
     "reissue": "hand-out",
     "reply": "mark",
+    "lms-match": "roster",
+    **dict.fromkeys(("release", "lms-marks"), "export"),
     **dict.fromkeys(("wait", "match"), "take-in"),
     **dict.fromkeys(("grade", "regrade", "review"), "grading"),
 }
@@ -56,6 +58,15 @@ def next_step(status: Status, show: ShowTime) -> tuple[str, str]:
         "export": (
             "Export the marks",
             f"{count(s.to_export, 'mark')} {'new or changed' if s.exported else 'ready'}.",
+        ),
+        "lms-match": (
+            "Say who they are",
+            f"{count(s.unclear_accounts, 'account')} of the LMS cannot come in until you do.",
+        ),
+        "release": ("Release the marks", "They then go to the LMS by themselves."),
+        "lms-marks": (
+            "See which marks the LMS lacks",
+            f"{count(s.in_lms.owed if s.in_lms else 0, 'mark')} not there yet.",
         ),
         "feedback": (
             "Return the feedback",
@@ -106,6 +117,10 @@ def lines(status: Status, show: ShowTime) -> list[Line]:
         (s.requests, f"{count(s.requests, 'regrade request')} to answer"),
     )
     marks = _said((s.exported, "{} exported"), (s.to_export, "{} to export"))
+    marks_are_out = not s.to_export
+    if s.in_lms:
+        marks = _said((s.in_lms.arrived, "{} in the LMS"), (s.in_lms.owed, "{} not there yet"))
+        marks_are_out = s.marks_released and not s.in_lms.owed
     feedback = _said(
         "Released on this server" * s.marks_released,
         (s.given_feedback * (not s.marks_released), "made for {}"),
@@ -120,7 +135,7 @@ def lines(status: Status, show: ShowTime) -> list[Line]:
         Line("take-in", "Work", work, bool(s.handed_in and not s.strays)),
         Line("grading", "Grading", grading, bool(graded and not (waiting or s.outdated_results))),
         Line("mark", "Marking", marking, settled and not s.requests),
-        Line("export", "Marks", marks, settled and not s.to_export),
+        Line("export", "Marks", marks, settled and marks_are_out),
         Line("feedback", "Feedback", feedback, settled and not s.without_feedback),
         Line("backup", "Backup", backup, s.backup_is_current),
     ]

@@ -69,14 +69,14 @@ def serve(
 
 def _next_steps(course: "OpenCourse") -> Iterator[str]:
     """No lasting link is printed: a server's output usually ends up in a log."""
-    from grader.gradebook.accounts import list_tutors, student_links
+    from grader.gradebook.accounts import list_tutors, students_with_a_way_in
     from grader.gradebook.students import list_students
     from grader.tutor.availability import is_published
 
     book = course.book
     for head in [tutor.name for tutor in list_tutors(book) if tutor.head][:1]:
         yield f'Sign in with your link. For a new one: grader tutors link "{head}"'
-    links, students = student_links(book), list_students(book)
+    links, students = students_with_a_way_in(book), list_students(book)
     if not students:
         yield "The class is empty. Import it on the first page, or with: grader roster FILE"
     elif unlinked := sum(student.id not in links for student in students):

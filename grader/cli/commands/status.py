@@ -88,5 +88,8 @@ def _command(name: str, found: "Status") -> str | None:
         "export": f"export {name} --lms {lms} -o marks.csv",
         "feedback": f"release {name} marks" if found.published else feedback,
         "backup": "backup FILE",
+        "lms-match": "lti status",
+        "release": f"release {name} marks",
+        "lms-marks": "lti status",
     }.get(found.next)
     return words and f"grader {words}"

@@ -40,7 +40,10 @@ class LmsCourse:
     def problems(self) -> list[str]:
         found = [self.read_problem, self.send_problem]
         if self.allowed and not self.members_url:
-            found.append("The LMS does not share its class list, so students join as they come.")
+            found.append(
+                "The LMS has not offered its class list. Moodle does once a link has been opened; "
+                "until then, students join as they come."
+            )
         if self.allowed and not self.scopes:
             found.append("The LMS has not opened its gradebook to this tool.")
         return [each for each in dict.fromkeys(found) if each]
@@ -48,6 +51,10 @@ class LmsCourse:
 
 def list_courses(book: Gradebook) -> list[LmsCourse]:
     return [LmsCourse(**row) for row in book.query("SELECT * FROM lti_courses ORDER BY id")]
+
+
+def is_connected(book: Gradebook) -> bool:
+    return bool(book.query("SELECT 1 FROM lti_courses WHERE allowed"))
 
 
 def add_asking(

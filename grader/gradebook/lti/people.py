@@ -94,6 +94,10 @@ def enrolments(book: Gradebook) -> list[tuple[int, int, str]]:
     return [tuple(row) for row in book.query(sql)]
 
 
+def count_unjoined(book: Gradebook) -> int:
+    return book.query("SELECT count(*) FROM lti_learners WHERE student IS NULL")[0][0]
+
+
 def join_learner(book: Gradebook, learner: Learner, student: str) -> None:
     book.execute("DELETE FROM lti_sessions WHERE student = ?", (learner.student,))
     book.execute("UPDATE lti_learners SET student = ? WHERE id = ?", (student, learner.id))

@@ -115,7 +115,7 @@ def lms_status(self: OpenCourse) -> LmsStatus:
 
 def lms_deliveries(self: OpenCourse, load: Callable[[str], Assignment]) -> list[Delivery]:
     """For each assignment that the LMS links to, or that students can see."""
-    if not any(course.allowed for course in courses.list_courses(self.book)):
+    if not courses.is_connected(self.book):
         return []
     names = {column.assignment for column in scores.list_columns(self.book)}
     names |= {name for name in self.assignment_names() if is_shown(self.book, name)}
@@ -135,7 +135,10 @@ def lms_delivery(self: OpenAssignment) -> Delivery:
     released = self.is_released("marks")
     delivery = Delivery(self.name, self.spec.title, released, sends_zeros(self))
     if not columns:
-        delivery.warnings.append("The LMS has no column for it. Add it to your course there.")
+        delivery.warnings.append(
+            "No column in the LMS is known for it. Add it to your course there; if you have just "
+            "done so, this takes up to two minutes."
+        )
     elif not is_shown(book, self.name):
         delivery.warnings.append("The LMS links to it, but it is not published.")
     if len(columns) > len({each.course for each in columns}):

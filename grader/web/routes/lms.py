@@ -86,7 +86,7 @@ def course(number: int, action: str) -> Response:
         opened.drop_lms_course(number)
         return done(f"{found.title} is not connected.", "lms.show")
     opened.allow_lms_course(number, me().id if forms.ticked("mine") else None)
-    return done(f"{found.title} is connected. Its students join the class shortly.", "lms.show")
+    return done(f"{found.title} is connected. You can now add assignments there.", "lms.show")
 
 
 @routes.post("/lms/learners")

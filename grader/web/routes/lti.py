@@ -169,7 +169,7 @@ def _landing(name: str) -> Response:
     shown = is_shown(site().book, name)
     if staff:
         text = "" if shown else "Students cannot open this yet, as it is not published."
-        return done(text, "overview.whole_class", tone="warn", assignment=name)
+        return done(text, "week.show", tone="warn", assignment=name)
     if shown and site().open(site().assignments.for_students(name)).availability(me().id).visible:
         return done("", "student.assignment", assignment=name)
     return done("That assignment is not open yet.", home, tone="info")

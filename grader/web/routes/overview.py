@@ -36,7 +36,7 @@ def assignments() -> Response:
         rows=rows,
         broken=broken,
         students=len(list_students(book)),
-        linked=len(accounts.student_links(book)),
+        linked=len(accounts.students_with_a_way_in(book)),
     )
 
 

@@ -5,6 +5,7 @@ from flask import Blueprint, Response, request
 from grader.errors import GraderError
 from grader.formats.digests import digest
 from grader.gradebook import jobs
+from grader.gradebook.lti.scores import list_columns
 from grader.lms.delivery.export import ExportOptions
 from grader.lms.registry import EXPORT_FORMATS
 from grader.tutor import progress, release
@@ -28,6 +29,7 @@ def show(assignment: OpenAssignment) -> Response:
         state=assignment.release_state(),
         stages=progress.tally(site().marks.of(assignment.spec), queued).stages,
         warnings=assignment.release_warnings(),
+        linked=any(each.assignment == assignment.name for each in list_columns(assignment.book)),
         formats=EXPORT_FORMATS,
         export=export,
         checksum=digest(export.data) if export else "",

@@ -4,6 +4,7 @@ from flask import Blueprint, Response, g, request
 from werkzeug.exceptions import NotFound
 
 from grader.gradebook import accounts
+from grader.gradebook.lti.courses import is_connected
 from grader.web import forms
 from grader.web.guard import rates, sessions
 from grader.web.pages import done, page
@@ -41,7 +42,13 @@ def home() -> Response:
 @routes.get("/sign-in")
 def sign_in_page(problem: str = "", status: int = 200) -> Response:
     staffed = any(tutor.head for tutor in accounts.list_tutors(site().book))
-    return page("sign_in", status=status, problem=problem, staffed=staffed)
+    return page(
+        "sign_in",
+        status=status,
+        problem=problem,
+        staffed=staffed,
+        connected=is_connected(site().book),
+    )
 
 
 @routes.post("/sign-in")

@@ -29,6 +29,9 @@ _PAGES = {
     "export": "release.show",
     "feedback": "returning.show",
     "backup": "course.backup",
+    "lms-match": "lms.show",
+    "release": "release.show",
+    "lms-marks": "lms.marks",
 }
 _SHOWN_TASKS = 8
 

@@ -174,7 +174,7 @@ def test_a_new_key_of_the_lms_is_fetched_but_not_for_every_unknown_one(both, mon
 def test_a_teacher_is_a_tutor_and_never_the_one_whose_name_they_take(both):
     both.lms.people["u-new"] = person("Hana Head", role="Instructor")
     visitor = both.campus.stranger()
-    assert both.launch("u-new", visitor=visitor).request.path == STAFF
+    assert both.launch("u-new", visitor=visitor).request.path == f"{STAFF}/week"
     assert "Hana Head (2)" in visitor.get(STAFF).text
     assert visitor.get(LMS).status_code == 403
     ticket = field(both.launch("u-new", column=None), "ticket")
@@ -196,7 +196,10 @@ def test_a_teacher_of_another_course_gets_nothing_until_it_is_allowed(both):
     assert not any("history200" in call for call in both.lms.calls)
     assert "Otto Other came from this course" in words(head.get(LMS))
     head.post(f"{LMS}/courses/2/allow")
-    assert both.launch("u-other", visitor=visitor, context="history200").request.path == STAFF
+    assert (
+        both.launch("u-other", visitor=visitor, context="history200").request.path
+        == f"{STAFF}/week"
+    )
     head.confirm(head.post(f"{LMS}/courses/2/drop"))
     assert visitor.get(STAFF).status_code == 401
 

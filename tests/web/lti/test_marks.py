@@ -9,7 +9,7 @@ import pytest
 from grader.gradebook.presence import FILE_NAME
 from tests.web.campus import STAFF, Campus, words
 from tests.web.lti.connected import LMS, Connected
-from tests.web.lti.platform import CLAIM, GRADES
+from tests.web.lti.platform import CLAIM, GRADES, person
 
 HALF_AN_HOUR = 1801
 
@@ -75,6 +75,23 @@ def test_marks_go_on_release_and_corrections_follow(both):
     both.restart()
     both.rounds(after=HALF_AN_HOUR)
     assert sent(both) == 3
+
+
+def test_the_week_asks_for_a_release_and_no_export_and_then_for_what_has_not_arrived(both):
+    def week():
+        return words(both.campus["head"].get(f"{STAFF}/week"))
+
+    both.rounds()
+    assert "Next Release the marks" in week()
+    release(both)
+    assert "2 marks not there yet" in week()
+    both.rounds()
+    assert "Next Take a backup" in week() and "2 in the LMS" in week()
+    override(both, "ada", 0)
+    assert "1 in the LMS, 1 not there yet" in week()
+    both.lms.people["u-new"] = person("Ada Quill")
+    both.launch("u-new")
+    assert "Next Say who they are" in week()
 
 
 def test_zeros_are_sent_only_on_request_and_cells_are_emptied_again(both):
