@@ -92,6 +92,10 @@ PHRASES = {
     "leave out --comments": "untick “Add the feedback as text”",
     "Use `grader return-feedback`.": "Return it from the Feedback page.",
     "Use `grader export --comments`.": "Export the marks with “Add the feedback as text”.",
+    # The connected LMS
+    ", or with `grader lti allow {}`": "",
+    "`grader lti status` shows them.": "Another head tutor may have removed it.",
+    "See `grader lti status --all`.": "They may have left the LMS's course.",
     # What no page can mend
     "Run `grader verify`.": "Its author must mend the question.",
     "; `grader verify` shows how often this happens": "",
