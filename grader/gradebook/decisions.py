@@ -38,6 +38,7 @@ Kind = Literal[
     "release",  # subject: "marks" or "solutions"
     # These move no mark
     "policy",  # a record that assignment.toml was changed on a page; value: its [policy]
+    "line",  # a comment on a line of code; subject: the line's key; value: see `LineComment`
     "request",  # a student's request for a regrade; subject: part; value: its text
     "reply",  # subject: part; value: {"to": the request's id, "text"}
     "published",  # students see the assignment on the server
@@ -45,7 +46,11 @@ Kind = Literal[
 ]
 
 
-class Conflict(GraderError):
+class Stale(GraderError):
+    """What the caller went by has changed since they looked."""
+
+
+class Conflict(Stale):
     """Someone else decided the same matter after the caller last looked."""
 
     def __init__(self, theirs: "Decision") -> None:

@@ -137,6 +137,15 @@ def latest_result(book: Gradebook, attempt: Attempt) -> Result | None:
     return _result(rows[0][0]) if rows else None
 
 
+def graded_times(book: Gradebook, assignment: str) -> dict[int, str]:
+    """By attempt, when its current result was made."""
+    sql = (
+        "SELECT a.id, r.graded_at FROM attempts a JOIN results r ON r.attempt = a.id "
+        "WHERE a.assignment = ? AND r.current"
+    )
+    return {row[0]: row[1] for row in book.query(sql, (assignment,))}
+
+
 def outline_of(
     book: Gradebook, attempt: Attempt, tests_digest: str | None = None
 ) -> Outline | None:

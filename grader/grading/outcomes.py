@@ -13,6 +13,7 @@ from grader.gradebook.result import PartResult, Result
 from grader.grading.submissions.work import Work
 
 FAULT = Finding("grader-fault")
+NOTHING_WRITTEN = "(Nothing under the label."
 MAX_WRITTEN_CHARACTERS = 50_000
 _INLINE_IMAGE = re.compile(r"data:image/[\w+.-]+;base64,[\w+/=]{200,}")
 
@@ -68,7 +69,7 @@ def _written_result(assignment: Assignment, part: Part, work: Work) -> PartResul
     text = _INLINE_IMAGE.sub("pasted-image", writing.text)[:MAX_WRITTEN_CHARACTERS]
     if not text:
         beside = ", ".join(work.documents[:5])
-        text = "(A picture.)" if writing else f"(Nothing under the label. Also handed in: {beside})"
+        text = "(A picture.)" if writing else f"{NOTHING_WRITTEN} Also handed in: {beside})"
     detail = {"images": len(writing.images)} if writing.images else {}
     return PartResult(name, question, "unmarked", None, part.points, True, "", text, detail=detail)
 

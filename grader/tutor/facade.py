@@ -55,8 +55,10 @@ if TYPE_CHECKING:
     import grader.tutor.lti.marks
     import grader.tutor.lti.roster
     import grader.tutor.lti.status
+    import grader.tutor.marking.code_lines
     import grader.tutor.marking.merging
     import grader.tutor.marking.packs
+    import grader.tutor.marking.rubric_edits
     import grader.tutor.marking.shares
     import grader.tutor.marking.shown_answers
     import grader.tutor.marking.written
@@ -240,8 +242,16 @@ class OpenAssignment:
     share_out = grader.tutor.marking.shares.share_out
     shown_answer = grader.tutor.marking.shown_answers.shown_answer
     mark_written = grader.tutor.marking.written.mark_written
-    rubric_seen = grader.tutor.marking.written.rubric_seen
-    set_rubric_item = grader.tutor.marking.written.set_rubric_item
+    marking_view = grader.tutor.marking.written.marking_view
+    mark_as_shown = grader.tutor.marking.written.mark_as_shown
+    let_marks_differ = grader.tutor.marking.written.let_marks_differ
+    rubric_seen = grader.tutor.marking.rubric_edits.rubric_seen
+    set_rubric_item = grader.tutor.marking.rubric_edits.set_rubric_item
+    edit_rubric = grader.tutor.marking.rubric_edits.edit_rubric
+    shown_code = grader.tutor.marking.shown_answers.shown_code
+    lines_seen = grader.tutor.marking.code_lines.lines_seen
+    changed_lines = grader.tutor.marking.code_lines.changed_lines
+    comment_on_lines = grader.tutor.marking.code_lines.comment_on_lines
     draw_practice = grader.tutor.practice.draw_practice
     practice_paper = grader.tutor.practice.practice_paper
     mark_practice = grader.tutor.practice.mark_practice

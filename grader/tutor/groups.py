@@ -74,7 +74,8 @@ def _carry_decisions(book: Gradebook, assignment: str, student: str, old: str, n
     """What tutors decided about an attempt goes with it to its new owner."""
     sent = {attempt.id for attempt in attempts_of(book, assignment, student)}
     for made in standing(decision_log(book, assignment, [old])):
-        if made.attempt in sent and made.kind in ("override", "written", "dispute", "floor"):
+        carried = made.kind in ("override", "written", "dispute", "floor", "line")
+        if carried and made.attempt in sent:
             for owner, value in ((old, None), (new, made.value)):
                 decide(
                     *(book, assignment, made.kind, value),

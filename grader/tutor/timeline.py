@@ -53,6 +53,9 @@ class Event:
 def describe_decision(decision: Decision, policy: Policy) -> str:
     kind, value = decision.kind, decision.value
     where = f" (attempt {decision.attempt})" if decision.attempt else ""
+    if kind == "line":
+        said = value and f"on line {value['line']} of {value['question']}: {value['text']}"
+        return f"comment {said or 'on a line taken back'}{where}"
     if value is None:
         subject = f" of {decision.subject}" if decision.subject else ""
         return f"{_NOUNS.get(kind, kind)}{subject} taken back{where}"

@@ -10,6 +10,7 @@ from grader.web import confirming, uploads
 from grader.web.guard import headers, once, rates, rules, sessions
 from grader.web.pages import page
 from grader.web.routes import (
+    code_comments,
     course,
     due,
     feedback,
@@ -39,8 +40,8 @@ from grader.web.site import Site, site
 log = logging.getLogger("grader.web")
 
 _FOR_STUDENTS = (sign_in, student, feedback, practice)
-_FOR_STAFF = (overview, record, marking, rubric, requests, release, people)
 _FOR_THE_WEEK = (welcome, week, course, due, handouts, work, regrades, returning, tasks)
+_FOR_STAFF = (overview, record, marking, code_comments, rubric, requests, release, people)
 _TITLES = {
     400: "That did not work",
     403: "Not open to you",

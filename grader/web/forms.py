@@ -13,7 +13,12 @@ from grader.web.site import site
 
 
 def text(name: str) -> str:
-    return request.form.get(name, "").replace("\r\n", "\n").replace("\0", "").strip()
+    return next(iter(texts(name)), "")
+
+
+def texts(name: str) -> list[str]:
+    sent = request.form.getlist(name)
+    return [each.replace("\r\n", "\n").replace("\0", "").strip() for each in sent]
 
 
 def ticked(name: str) -> bool:
@@ -21,8 +26,12 @@ def ticked(name: str) -> bool:
 
 
 def number(name: str) -> float | None:
+    return read_number(text(name))
+
+
+def read_number(value: str) -> float | None:
     """None if it was left empty. A decimal comma is read as a point."""
-    if not (value := text(name)):
+    if not value:
         return None
     try:
         return parse_number(value)

@@ -13,7 +13,7 @@ from werkzeug.exceptions import RequestEntityTooLarge
 from grader.course.assignment import Assignment
 from grader.errors import GraderError
 from grader.formats import wording
-from grader.gradebook.decisions import Conflict
+from grader.gradebook.decisions import Stale
 from grader.gradebook.marks.model import points
 from grader.web import finding_pages
 from grader.web.guard.sessions import form_token, from_our_origin
@@ -94,7 +94,7 @@ def again(error: GraderError, view: Callable[..., Response], *args: Any) -> Resp
     """Show a form's page again, with why it was refused and with what was typed."""
     g.problem = str(error)
     response = view(*args)
-    response.status_code = 409 if isinstance(error, Conflict) else 400
+    response.status_code = 409 if isinstance(error, Stale) else 400
     return response
 
 

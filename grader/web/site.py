@@ -11,6 +11,7 @@ from grader.gradebook.accounts import Person
 from grader.gradebook.book import Gradebook
 from grader.tutor.facade import OpenAssignment, OpenCourse
 from grader.tutor.mark_cache import MarkCache
+from grader.tutor.marking.pile import Piles
 from grader.web.assignment_cache import AssignmentCache
 from grader.web.guard.first_link import FirstLink
 from grader.web.guard.rates import Limiter
@@ -18,6 +19,7 @@ from grader.web.kept_files import KeptFiles
 from grader.web.launches import Launches
 from grader.web.memory import Memory
 from grader.web.settings import Settings
+from grader.web.trail import Trail
 from grader.web.work.renderers import Renderers
 
 
@@ -30,6 +32,7 @@ class Site:
     limiter: Limiter = field(default_factory=Limiter)
     memory: Memory = field(default_factory=Memory)
     launches: Launches = field(default_factory=Launches)
+    trail: Trail = field(default_factory=Trail)
     kept_files: KeptFiles = field(default_factory=KeptFiles)
     first_link: FirstLink = field(default_factory=FirstLink)
 
@@ -40,6 +43,10 @@ class Site:
     @cached_property
     def marks(self) -> MarkCache:
         return MarkCache(self.book)
+
+    @cached_property
+    def piles(self) -> Piles:
+        return Piles(self.book)
 
     def open(self, assignment: Assignment) -> OpenAssignment:
         """In the name of whoever is signed in."""

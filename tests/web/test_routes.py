@@ -36,6 +36,7 @@ WHO = {
         (STAFF, "overview.history overview.report requests.show requests.reply"),
         (STAFF, "record.show record.change record.repair record.notebook record.file"),
         (STAFF, "marking.parts marking.start marking.answer marking.save marking.names"),
+        (STAFF, "marking.second_look marking.let_differ code_comments.show code_comments.save"),
         (STAFF, "rubric.show rubric.change"),
         (HEAD, "marking.deal release.show release.change release.export release.download"),
         (HEAD, "people.show people.tutors people.links people.student_link"),

@@ -24,6 +24,7 @@ from grader.formats.progress import Progress, silent
 from grader.gradebook.attempts import intact_files
 from grader.gradebook.book import Gradebook
 from grader.gradebook.decisions import is_released
+from grader.gradebook.line_comments import LineComment, line_comments
 from grader.gradebook.marks.derive import class_marks, student_mark
 from grader.gradebook.marks.model import StudentMark, points
 from grader.gradebook.marks.rubrics import rubric_of
@@ -100,9 +101,8 @@ def _body(course: Course, book: Gradebook, assignment: Assignment, mark: Student
         work=read_work(files, worksheet) if mark.attempt and not lost else None,
         rubrics={name: rubric_of(book, assignment, name) for name in written},
     )
-    return _render(
-        course, assignment, mark, question_cards(course, paper.assignment, shown), released
-    )
+    questions = question_cards(course, paper.assignment, shown)
+    return _render(course, assignment, mark, questions, released, line_comments(book, mark.attempt))
 
 
 def _render(
@@ -111,8 +111,9 @@ def _render(
     mark: StudentMark | None,
     questions: list[dict[str, Any]],
     released: bool,
+    comments: Sequence[LineComment] = (),
 ) -> Markup:
-    context = {"assignment": assignment, "mark": mark, "questions": questions}
+    context = {"assignment": assignment, "mark": mark, "questions": questions, "comments": comments}
     return Markup(
         course.render("pages/feedback.html.j2", **context, released=released, points=points)
     )

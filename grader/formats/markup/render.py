@@ -30,6 +30,13 @@ def code_html(source: str) -> Markup:
     return Markup('<pre class="code"><code>{}</code></pre>').format(_highlighted(source))
 
 
+def highlighted_lines(lines: Sequence[str]) -> list[Markup]:
+    """Each line of Python as HTML, to stand inside an element of the class `code`."""
+    # The lexer drops blank lines at either end, so a comment stands at each.
+    whole = _highlighted("\n".join(["#", *lines, "#"]))
+    return list(whole.split("\n")[1:-1])
+
+
 @functools.lru_cache(maxsize=1024)
 def _highlighted(source: str) -> Markup:
     from pygments import highlight

@@ -9,8 +9,8 @@ from grader.gradebook.attempts import Attempt
 from grader.gradebook.decisions import Decision, Kind
 from grader.gradebook.findings import Finding
 from grader.gradebook.marks.decided import Decided
-from grader.gradebook.marks.model import Cause, PartMark, status_for
-from grader.gradebook.marks.rubrics import RubricItem, rubric_score
+from grader.gradebook.marks.model import Cause, PartMark, points, status_for
+from grader.gradebook.marks.rubrics import RubricItem, no_points_reason, rubric_score
 from grader.gradebook.results import Outline
 
 _BY_PEOPLE = ("marker", "override", "credited", "dropped")
@@ -121,6 +121,10 @@ class AttemptScores:
             self.flags.append(Finding("mark-again", part=mark.name))
             return replace(mark, score=None, status="unmarked", comment=comment)
         lines = [f"{item.points:+g} {item.text}" for item in ticked]
+        if ticked and score != rubric_score(ticked, mark.possible):
+            lines.append(f"The marker gave {points(score)} in place of the sum of these.")
+        elif not (ticked or score or comment) and mark.possible:
+            lines.append(no_points_reason(self.rubrics[mark.name]))
         return replace(
             mark,
             score=score,
@@ -154,7 +158,9 @@ class AttemptScores:
             self.causes.append(Cause(Finding("override-too-high", part=mark.name)))
         self.flags.append(Finding("override", part=mark.name))
         stands = mark.score is not None and mark.status != "needs-review"
-        kept = mark.feedback if stands and override.value < mark.possible else mark.comment
+        # A marker's rubric lines would add up to another score.
+        explains = stands and override.value < mark.possible and mark.source != "marker"
+        kept = mark.feedback if explains else mark.comment
         return replace(
             mark,
             score=override.value,

@@ -47,3 +47,12 @@ def current_rubric(part: Part, decided: Decided, with_removed: bool = False) -> 
 
 def rubric_score(ticked: Iterable[RubricItem], possible: float) -> float:
     return round(min(max(sum(item.points for item in ticked), 0), possible), 6)
+
+
+def no_points_reason(rubric: Iterable[RubricItem]) -> str:
+    """For a 0 that came with no comment. The items would give the solution away."""
+    sought = sum(item.points > 0 and not item.removed for item in rubric)
+    if not sought:
+        return "A marker read your answer, and found nothing in it that earns a point."
+    missed = "the point" if sought == 1 else f"any of the {sought} points"
+    return f"A marker read your answer. It does not make {missed} that the rubric looks for."

@@ -17,6 +17,8 @@ from grader.gradebook.marks.model import StudentMark, points
 from grader.gradebook.marks.rubrics import current_rubric
 from grader.gradebook.shares import Share
 from grader.tutor.facade import OpenAssignment
+from grader.tutor.marking.likeness import like_after_like, likeness
+from grader.tutor.marking.pile import written_texts
 from grader.tutor.marking.shares import owners_marks
 from grader.tutor.marking.sheet import HEADER, Ref, anonymous_label, lettered, rubric_stamp
 from grader.tutor.marking.shown_answers import ShownAnswer, shown_answers
@@ -28,6 +30,13 @@ class _Pack:
 
     entries: dict[str, list[Markup]] = field(default_factory=dict)
     rows: dict[str, list[list[Cell]]] = field(default_factory=dict)
+    texts: dict[str, list[str]] = field(default_factory=dict)
+
+    def put_like_together(self) -> None:
+        for part, texts in self.texts.items():
+            order = like_after_like(likeness(texts))
+            self.entries[part] = [self.entries[part][at] for at in order]
+            self.rows[part] = [self.rows[part][at] for at in order]
 
 
 def write_packs(
@@ -56,6 +65,7 @@ def write_packs(
                     left_out(owner, lost)
                 done += len(parts)
                 progress(done, len(allotted))
+            pack.put_like_together()
             writer.write(pack, draft / name, marker, sheet_format)
         (draft / ".gitignore").unlink()
         rounds = [int(n) for f in parent.glob("round-*") if (n := f.name[6:]).isdecimal()]
@@ -89,6 +99,7 @@ class _Writer:
         attempt = mark.attempt
         assert attempt is not None
         label = anonymous_label(attempt.id) if self.anonymous else mark.owner
+        texts = written_texts(self.opened.book, attempt)
         for shown in shown_answers(self.opened, attempt, parts):
             if shown.lost:
                 return shown.lost
@@ -123,6 +134,7 @@ class _Writer:
                 ],
             )
             pack.entries.setdefault(part, []).append(Markup(entry))
+            pack.texts.setdefault(part, []).append(texts.get(part, ""))
         return ()
 
     def _save_documents(self, folder: Path, attempt: int, shown: ShownAnswer) -> dict[str, str]:

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from markupsafe import Markup
 
 from grader.course.cells import Worksheet, WorksheetCell, written_label
+from grader.course.variants.paper import Paper
 from grader.course.worksheet import make_worksheet
 from grader.formats.markup.render import DATA_IMAGE, code_html, to_html
 from grader.gradebook.attempts import Attempt, intact_files
+from grader.gradebook.blobs import MEND, LostFile
 from grader.gradebook.groups import members
 from grader.gradebook.papers import drawn_paper
 from grader.gradebook.result import PartResult
@@ -16,6 +18,7 @@ from grader.gradebook.results import latest_result
 from grader.grading.submissions.blocks import Image
 from grader.grading.submissions.work import Work, WorkCell, read_work
 from grader.tutor.facade import OpenAssignment
+from grader.tutor.marking.code_lines import Listing, listing
 
 _LOST = Markup("<p><em>Our copy of this work is damaged. Do not mark it yet.</em></p>")
 
@@ -35,6 +38,9 @@ class ShownAnswer:
     documents: Mapping[str, bytes]
     """Photos and PDFs handed in beside the notebook."""
     problems: tuple[str, ...]
+    code: Listing
+    beside_code: Markup
+    """`work` without its code."""
     lost: tuple[str, ...] = ()
     """About each of its files that is lost or damaged. The answer may be in one."""
 
@@ -47,12 +53,7 @@ def shown_answers(
     self: OpenAssignment, attempt: Attempt, parts: Sequence[str]
 ) -> Iterator[ShownAnswer]:
     """One for each part, from one reading of the files."""
-    paper = drawn_paper(self.book, self.spec, attempt.owner)
-    paper = paper or self.issue_paper(attempt.owner)
-    worksheet = make_worksheet(self.course, paper)
-    partners = members(self.book, self.name, attempt.owner)
-    files, lost = intact_files(self.book, attempt)
-    work = read_work(files, worksheet, partners)
+    paper, worksheet, work, lost = _read(self, attempt)
     result = latest_result(self.book, attempt)
     drawn = [each for each in result.parts if each.figure] if result else []
     for part in parts:
@@ -63,6 +64,7 @@ def shown_answers(
         model = cells[at].solved.removeprefix(written_label(part))
         related = {question.id, *(used.id for used in question.uses)}
         figures = [_figure(each) for each in drawn if each.question in related]
+        other = list(_other_work(work, question.id, part))
         yield ShownAnswer(
             part=part,
             title=question.title,
@@ -70,11 +72,34 @@ def shown_answers(
             background=_joined(_asked(_cells(worksheet, used.id)) for used in question.uses),
             model=to_html(model),
             answer=_LOST if lost else _text_with_images(writing.text, writing.images),
-            work=_joined([*figures, *map(_work_cell, _other_work(work, question.id, part))]),
+            work=_joined([*figures, *map(_work_cell, other)]),
             documents={name: work.support[name] for name in work.documents},
             problems=tuple(lost or (problem.statement for problem in work.problems)),
+            code=_listing(work, question.id, question.title),
+            beside_code=_joined([*figures, *(_work_cell(cell, code=False) for cell in other)]),
             lost=tuple(lost),
         )
+
+
+def shown_code(self: OpenAssignment, attempt: Attempt) -> list[Listing]:
+    """The student's own code under each of their questions."""
+    paper, _, work, lost = _read(self, attempt)
+    if lost:
+        raise LostFile(" ".join([*lost, MEND]))
+    return [_listing(work, each.id, each.title) for each in paper.assignment.questions]
+
+
+def _read(self: OpenAssignment, attempt: Attempt) -> tuple[Paper, Worksheet, Work, list[str]]:
+    paper = drawn_paper(self.book, self.spec, attempt.owner)
+    paper = paper or self.issue_paper(attempt.owner)
+    worksheet = make_worksheet(self.course, paper)
+    partners = members(self.book, self.name, attempt.owner)
+    files, lost = intact_files(self.book, attempt)
+    return paper, worksheet, read_work(files, worksheet, partners), lost
+
+
+def _listing(work: Work, question: str, title: str) -> Listing:
+    return listing(question, title, (c.source for c in work.cells(question) if c.kind == "code"))
 
 
 def _cells(worksheet: Worksheet, question: str) -> list[WorksheetCell]:
@@ -98,11 +123,11 @@ def _other_work(work: Work, question: str, part: str) -> Iterator[WorkCell]:
             yield cell
 
 
-def _work_cell(cell: WorkCell) -> Markup:
+def _work_cell(cell: WorkCell, code: bool = True) -> Markup:
     if cell.kind == "markdown":
         return _text_with_images(cell.source, cell.images)
-    code = code_html(cell.source) if cell.source else Markup()
-    return code + _joined(map(_picture, cell.images))
+    source = code_html(cell.source) if code and cell.source else Markup()
+    return source + _joined(map(_picture, cell.images))
 
 
 def _text_with_images(markdown: str, images: Sequence[Image]) -> Markup:

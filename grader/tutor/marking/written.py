@@ -1,21 +1,128 @@
-"""Marking one written answer, and changing a rubric while marking goes on."""
+"""Marking one written answer."""
 
-import math
 from collections.abc import Collection
+from dataclasses import dataclass
 from typing import Any
 
 from grader.course.assignment import Assignment
 from grader.errors import GraderError
-from grader.gradebook.attempts import attempts_of
+from grader.formats.digests import digest
+from grader.gradebook.attempts import Attempt, attempts_of
 from grader.gradebook.book import Gradebook
-from grader.gradebook.decisions import checked_text, last_decision
+from grader.gradebook.decisions import Stale, checked_text, last_decision
 from grader.gradebook.history import Change
-from grader.gradebook.marks.decided import Decided
-from grader.gradebook.marks.rubrics import RubricItem, current_rubric, item_key, rubric_of
+from grader.gradebook.marks.derive import each_mark
+from grader.gradebook.marks.model import PartMark, StudentMark, points
+from grader.gradebook.marks.rubrics import RubricItem, rubric_of
+from grader.gradebook.second_looks import settle_look
 from grader.tutor.facade import OpenAssignment
 from grader.tutor.refusals import check_given, checked_part, checked_score
 
-MAX_RUBRIC_ITEMS = 50
+_OVERRULING = ("override", "credited", "dropped")
+
+
+@dataclass(frozen=True)
+class MarkingView:
+    """What a marker goes by, beside the answer."""
+
+    mark: StudentMark
+    """In a group, that of a member for whom a mark would count, if there is one."""
+    given: PartMark
+    rubric: list[RubricItem]
+    marking: dict[str, Any]
+    """The last one stored for this attempt, whether or not it counts."""
+
+    @property
+    def overruled(self) -> bool:
+        return self.given.source in _OVERRULING
+
+    @property
+    def disputed(self) -> str:
+        flags = self.mark.flagged("disputed")
+        return next((flag.fields["reason"] for flag in flags if flag.part == self.given.name), "")
+
+    @property
+    def rubric_stamp(self) -> str:
+        items = sorted((item.key, item.text, float(item.points)) for item in self.rubric)
+        return digest(repr(items))[:12]
+
+    @property
+    def standing_stamp(self) -> str:
+        """Of what, other than a marker's mark, bears on the score."""
+        given = self.given
+        ruling = (given.source, given.score, given.marker) if self.overruled else ()
+        return digest(repr((ruling, given.possible, self.disputed)))[:12]
+
+    @property
+    def obstacle(self) -> str:
+        """Why a mark given here would not count, if it would not."""
+        given = self.given
+        if self.mark.excused:
+            return "this student is excused"
+        return {
+            "override": f"{given.marker} has overridden the score to {points(given.score)}",
+            "credited": "everyone has been given full marks for this part",
+            "dropped": "this part has been dropped",
+        }.get(given.source, "")
+
+
+def marking_view(self: OpenAssignment, attempt: Attempt, part: str) -> MarkingView | None:
+    """None if its owner was not given the part."""
+    with self.book.snapshot():
+        marks = [m for m in each_mark(self.book, self.spec, [attempt.owner]) if part in m.parts]
+        rubric = rubric_of(self.book, self.spec, part)
+        last = last_decision(
+            self.book, self.name, "written", owner=attempt.owner, subject=part, attempt=attempt.id
+        )
+    if not marks:
+        return None
+    mark = min(marks, key=lambda m: (m.excused, m.parts[part].source in _OVERRULING))
+    return MarkingView(mark, mark.parts[part], rubric, (last and last.value) or {})
+
+
+def mark_as_shown(
+    self: OpenAssignment,
+    attempt: Attempt,
+    part: str,
+    *,
+    items: Collection[str],
+    score: float | None,
+    comment: str,
+    seen: int,
+    rubric_stamp: str = "",
+    standing_stamp: str = "",
+    lift_override: bool = False,
+) -> MarkingView:
+    """`mark_written` for someone who was shown a `MarkingView` with these stamps. It refuses if
+    they no longer hold. Returns how things stand afterwards."""
+    with self.book.transaction():
+        view = self.marking_view(attempt, part)
+        if not (view and view.mark.attempt and view.mark.attempt.id == attempt.id):
+            raise GraderError("Your mark was not saved.")
+        if rubric_stamp not in ("", view.rubric_stamp):
+            raise Stale(
+                "The rubric changed after you opened this, so nothing was saved. Check your ticks "
+                "against the new one, then save again."
+            )
+        if standing_stamp not in ("", view.standing_stamp):
+            what = view.obstacle or view.disputed or "an override or the part's points changed"
+            raise Stale(f"Nothing was saved. Since you opened this, {what}. Decide again.")
+        if score == 0 and view.given.possible and not (view.rubric or comment.strip()):
+            raise GraderError(
+                "Say in the comment why it earns nothing: there is no rubric to tell."
+            )
+        student = view.mark.student
+        if lift_override and view.given.source == "override":
+            self.override(student, part, None, reason="marked again")
+        self.mark_written(
+            student, part, items=items, score=score, comment=comment, seen=seen, attempt=attempt.id
+        )
+        return self.marking_view(attempt, part) or view
+
+
+def let_marks_differ(self: OpenAssignment, part: str, stamp: str) -> None:
+    """Take a group of near-identical answers, by its stamp, off the list for a second look."""
+    settle_look(self.book, self.name, checked_part(self.spec, part, written=True).name, stamp)
 
 
 def mark_written(
@@ -40,7 +147,13 @@ def mark_written(
             attempt = counted.id if counted else None
         if attempt not in [each.id for each in attempts_of(self.book, self.name, owner)]:
             raise GraderError(f"{student} has no such attempt to mark.")
-        self.decide("written", value, owner=owner, subject=part, attempt=attempt, seen=seen)
+        last = last_decision(
+            self.book, self.name, "written", owner=owner, subject=part, attempt=attempt
+        )
+        # The same mark sent twice is no clash with oneself.
+        repeated = last and seen not in (None, last.id) and last.who == self.who
+        if not (repeated and last and last.value == value):
+            self.decide("written", value, owner=owner, subject=part, attempt=attempt, seen=seen)
     return moved
 
 
@@ -61,49 +174,3 @@ def marking_value(
         raise GraderError(f"{part} has no rubric, so it needs a score.")
     value = {"items": sorted(set(items)), "comment": checked_text(comment, "A comment")}
     return value if score is None else {**value, "score": checked_score(spec, score)}
-
-
-def rubric_seen(self: OpenAssignment, part: str) -> int:
-    """What to pass as `seen` when changing the rubric that is on show now."""
-    last = last_decision(self.book, self.name, "rubric", subject=part)
-    return last.id if last else 0
-
-
-def set_rubric_item(
-    self: OpenAssignment,
-    part: str,
-    key: str | None,
-    *,
-    text: str | None = None,
-    points: float | None = None,
-    remove: bool = False,
-    seen: int | None = None,
-) -> list[Change]:
-    """Change or remove an item, which re-marks everyone who got it. With no key, add one."""
-    spec = checked_part(self.spec, part, written=True)
-    with self.changing(f"the rubric of {part} changed") as moved:
-        decided = Decided.load(self.book, self.name, ())
-        items = {item.key: item for item in current_rubric(spec, decided, with_removed=True)}
-        old = _new_item(items, text, points) if key is None else items.get(key)
-        if old is None:
-            raise GraderError(f"The rubric of {part} has no such item.")
-        text = " ".join(checked_text(old.text if text is None else text, "An item").split())
-        points = old.points if points is None else points
-        if not text or not (math.isfinite(points) and abs(points) <= 1000):
-            raise GraderError("A rubric item needs some text, and points from -1000 to 1000.")
-        changes = dict(decided.value("", "rubric", part) or {})
-        changes[old.key] = {"text": text, "points": points, "removed": remove}
-        why = f"removed: {text}" if remove else f"{points:+g} {text}"
-        self.decide("rubric", changes, subject=part, why=why, seen=seen)
-    return moved
-
-
-def _new_item(items: dict[str, RubricItem], text: str | None, points: float | None) -> RubricItem:
-    if text is None or points is None:
-        raise GraderError("A new rubric item needs its text and its points.")
-    if len(items) >= MAX_RUBRIC_ITEMS:
-        raise GraderError(f"A rubric may have {MAX_RUBRIC_ITEMS} items.")
-    key = item_key(checked_text(text, "An item"))
-    while key in items:
-        key = item_key(key)
-    return RubricItem(key, text, points)

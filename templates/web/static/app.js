@@ -32,51 +32,118 @@ async function poll(region) {
   }
 }
 
-function marking(form) {
-  const { score, nothing } = form.elements;
-  const items = [...form.querySelectorAll("[name=item]")];
-  const keysSwitch = form.querySelector("[data-keys-switch]");
-  const keysOn = keysSwitch.querySelector("input");
-  let unsaved = false;
+const keysAreOn = () => localStorage.getItem("grader-keys") !== "off";
+const isField = (element) => element.matches("textarea, select, input:not([type=checkbox])");
 
-  const showSum = () => {
-    const ticked = items.filter((item) => item.checked);
-    const sum = ticked.reduce((total, item) => total + Number(item.dataset.points), 0);
-    const kept = Math.min(Math.max(sum, 0), Number(form.dataset.marking));
-    const fromRubric = ticked.length || nothing?.checked ? Number(kept.toFixed(4)) : "-";
-    form.querySelector("[data-sum]").textContent = score.value.trim() || fromRubric;
+// A key presses the control that names it in data-key.
+function shortcuts(event) {
+  if (event.key === "Escape" && isField(event.target)) return event.target.blur();
+  if (isField(event.target) || event.ctrlKey || event.metaKey || event.altKey) return;
+  const control = document.querySelector(`[data-key="${CSS.escape(event.key)}"]`);
+  if (!control || !keysAreOn() || event.repeat) return;
+  event.preventDefault();
+  control.focus();
+  if (control.matches("a, [type=checkbox]")) control.click();
+  if (control.target) control.blur();
+}
+
+function warnUnsaved(form) {
+  let unsaved = Boolean(document.querySelector("[role=alert]"));
+  document.addEventListener("input", ({ target }) => (unsaved ||= target.form === form && !target.closest("[data-keys-switch]")));
+  form.addEventListener("submit", (event) => (unsaved &&= event.defaultPrevented));
+  addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
+}
+
+// Arrows move among the lines, Enter opens a line's comment, and Enter again leaves it.
+function listing(lines) {
+  const heads = [...lines.querySelectorAll("summary")];
+  heads.slice(1).forEach((head) => (head.tabIndex = -1));
+  lines.addEventListener("click", (event) => {
+    const line = event.target.closest("summary")?.parentElement;
+    if (!line) return;
+    event.preventDefault();
+    const field = line.querySelector("input");
+    line.open = !line.open || Boolean(field.value); // A comment is never hidden.
+    if (line.open) field.focus();
+  });
+  lines.addEventListener("keydown", (event) => {
+    const line = event.target.closest("details");
+    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (isField(event.target)) {
+      if (!["Enter", "Escape"].includes(event.key) || event.isComposing || event.ctrlKey || event.metaKey) return;
+      event.preventDefault();
+      event.stopPropagation();
+      line.open = Boolean(event.target.value);
+      line.querySelector("summary").focus();
+    } else if (step) {
+      event.preventDefault();
+      heads[heads.indexOf(event.target) + step]?.focus();
+    } else if (event.key === "Escape") event.target.blur();
+  });
+}
+
+// A saved comment is a paragraph of the comment, where it can be edited.
+function savedComments(form) {
+  const { comment } = form.elements;
+  const boxes = [...form.querySelectorAll("[name=reuse]")];
+  const paragraphs = () => comment.value.split(/\n\s*\n/).map((text) => text.trim()).filter(Boolean);
+  const place = (box) => {
+    const others = paragraphs().filter((text) => text !== box.value);
+    comment.value = [...others, ...(box.checked ? [box.value] : [])].join("\n\n");
   };
-  form.addEventListener("input", ({ target }) => {
+  const showTicks = () => boxes.forEach((box) => (box.checked = paragraphs().includes(box.value)));
+  for (const box of boxes) {
+    box.removeAttribute("name");
+    box.addEventListener("input", () => place(box));
+    if (box.checked) place(box);
+  }
+  comment.addEventListener("input", showTicks);
+  showTicks();
+}
+
+function marking(form) {
+  const { score, nothing, comment, lift } = form.elements;
+  const items = [...form.querySelectorAll("[name=item]")];
+  const [keysSwitch, sum, bareZero, nothingChosen] = ["keys-switch", "sum", "bare-zero", "nothing-chosen"].map(
+    (name) => form.querySelector(`[data-${name}]`),
+  );
+  const keysOn = keysSwitch.querySelector("input");
+  // Enter pressed twice must not also save this page, before its marker has read it.
+  let readyAt = performance.now() + 700;
+
+  const given = () => {
+    const ticked = items.filter((item) => item.checked);
+    const total = ticked.reduce((so, item) => so + Number(item.dataset.points), 0);
+    const kept = Math.min(Math.max(total, 0), Number(form.dataset.marking));
+    return score.value.trim() || (ticked.length || nothing?.checked ? String(Number(kept.toFixed(4))) : "");
+  };
+  const showSum = () => {
+    sum.textContent = (!lift?.checked && sum.dataset.fixed) || given() || "-";
+    if (bareZero) bareZero.hidden = given() !== "0" || comment.value.trim() || items.some((item) => item.checked);
+  };
+  document.addEventListener("input", ({ target }) => {
     if (target === keysOn) return localStorage.setItem("grader-keys", keysOn.checked ? "on" : "off");
     if (target === nothing) items.forEach((item) => (item.checked = false));
     else if (items.includes(target)) nothing.checked = false;
-    unsaved = true;
+    readyAt = 0;
+    nothingChosen.hidden = true;
     showSum();
   });
-  form.addEventListener("submit", () => (unsaved = false));
-  addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
-
-  document.addEventListener("keydown", (event) => {
-    const typing = event.target.matches("textarea, select, input:not([type=checkbox])");
-    const command = event.ctrlKey || event.metaKey;
-    if (event.key === "Escape" && typing) return event.target.blur();
-    if (event.key === "Enter" && !event.isComposing) {
-      const free = keysOn.checked && !event.target.matches("a, button, summary, textarea");
-      if (!(command ? !event.target.matches("a") : free)) return;
-      event.preventDefault();
-      if (!event.repeat) form.requestSubmit();
-      return;
-    }
-    if (typing || command || event.altKey || !keysOn.checked || event.repeat) return;
-    const control = document.querySelector(`[data-key="${CSS.escape(event.key)}"]`);
-    if (!control) return;
-    event.preventDefault();
-    control.focus();
-    if (control.matches("a, [type=checkbox]")) control.click();
-    if (control.target) control.blur();
+  form.addEventListener("submit", (event) => {
+    nothingChosen.hidden = Boolean(given());
+    if (given()) readyAt = performance.now() + 3000;
+    else event.preventDefault();
   });
-  keysOn.checked = localStorage.getItem("grader-keys") !== "off";
+  document.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || event.isComposing) return;
+    const free = keysOn.checked && !event.target.matches("a, button, summary, textarea");
+    if (!(event.ctrlKey || event.metaKey ? !event.target.matches("a") : free)) return;
+    event.preventDefault();
+    if (!event.repeat && performance.now() > readyAt) form.requestSubmit();
+  });
+  keysOn.checked = keysAreOn();
   keysSwitch.hidden = false;
+  savedComments(form);
   showSum();
 }
 
@@ -111,8 +178,9 @@ function keepDrafts() {
   for (const form of forms) {
     const hidden = (name) => form.querySelector(`[type=hidden][name=${name}]`)?.value;
     const place = [form.getAttribute("action"), hidden("form"), hidden("key")];
-    for (const field of form.querySelectorAll("textarea, select, input:not([type=hidden], [type=file])")) {
-      const key = JSON.stringify([...place, field.name, value(field) === "checked" && field.value]);
+    for (const field of form.elements) {
+      if (!field.matches("textarea, select, input:not([type=hidden], [type=file])")) continue;
+      const key = JSON.stringify([...place, field.id || field.name, value(field) === "checked" && field.value]);
       fields.set(key, fields.has(key) ? null : { field, given: field[value(field)] });
     }
   }
@@ -142,6 +210,9 @@ document.querySelector("[data-unsent] a.button")?.addEventListener("click", () =
 document.querySelectorAll("[data-sign-in]").forEach(signIn);
 document.querySelectorAll("[data-poll]").forEach(poll);
 document.querySelectorAll("[data-marking]").forEach(marking);
+document.querySelectorAll("[data-warn-unsaved]").forEach(warnUnsaved);
+document.querySelectorAll(".listing").forEach(listing);
+document.addEventListener("keydown", shortcuts);
 document.querySelectorAll("[data-select]").forEach((field) => field.select());
 document.querySelectorAll("[data-own-zone] select").forEach((field) => {
   const own = Intl.DateTimeFormat().resolvedOptions().timeZone;
