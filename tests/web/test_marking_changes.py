@@ -79,7 +79,7 @@ def test_feedback_explains_a_typed_score_and_a_bare_zero(campus):
     campus.give("ada", campus.items, score="1.5")
     assert campus.mark("ada").parts["why"].feedback.endswith("1.5 in place of the sum of these.")
     campus.give("ada", [], nothing="on")
-    assert "any of the 2 points" in campus.mark("ada").parts["why"].feedback
+    assert "none of the points" in campus.mark("ada").parts["why"].feedback
 
 
 def test_a_double_enter_saves_once_and_k_returns_to_the_answer_just_saved(campus):

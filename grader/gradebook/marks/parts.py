@@ -129,7 +129,7 @@ class AttemptScores:
             mark,
             score=score,
             status=status_for(score, mark.possible),
-            feedback="\n".join([*lines, comment]).strip() or _unexplained(marking, score),
+            feedback="\n".join([*lines, comment]).strip(),
             source="marker",
             comment=comment,
             items=tuple(item.key for item in ticked),
@@ -277,15 +277,6 @@ def _with_hint(mark: PartMark, outline: Outline | None) -> PartMark:
     hint = outline and outline.hints.get(mark.name)
     is_wanted = mark.status != "correct" and mark.source != "dropped"
     return replace(mark, hint=hint) if hint and hint.changes and is_wanted else mark
-
-
-def _unexplained(marking: Decision, score: float) -> str:
-    """The reason for a written answer's 0, where the marker ticked nothing and wrote nothing."""
-    if score:
-        return ""
-    if "score" in marking.value:
-        return "A tutor read this, and found nothing in it that earns a point."
-    return "A tutor read this, and found none of the points that the marking scheme looks for."
 
 
 def _work_of(decision: Decision) -> Finding:

@@ -51,8 +51,6 @@ def rubric_score(ticked: Iterable[RubricItem], possible: float) -> float:
 
 def no_points_reason(rubric: Iterable[RubricItem]) -> str:
     """For a 0 that came with no comment. The items would give the solution away."""
-    sought = sum(item.points > 0 and not item.removed for item in rubric)
-    if not sought:
-        return "A marker read your answer, and found nothing in it that earns a point."
-    missed = "the point" if sought == 1 else f"any of the {sought} points"
-    return f"A marker read your answer. It does not make {missed} that the rubric looks for."
+    if all(item.removed for item in rubric):
+        return "A tutor read this, and found nothing in it that earns a point."
+    return "A tutor read this, and found none of the points that the marking scheme looks for."
