@@ -33,6 +33,12 @@ PHRASES = {
     "Use --force if that is right; `grader override --alone` makes a single exception.": (
         "For a single exception, override a part for that student alone."
     ),
+    # The due time
+    "Before you set a due time, put the zone that the LMS shows you in assignment.toml, as "
+    "`timezone` under [policy].": "With a due time, choose the zone that the LMS shows you.",
+    "Under [policy], `timezone` must be the zone that the LMS shows you, and `due` its due time in "
+    "that zone.": "On the Due time page, give the zone and the due time that the LMS shows you.",
+    "Set `due` under [policy] in its assignment.toml.": "The head tutor can set one, under Week.",
     # Handing out
     "Leave out --lms, and post the class page.": "Make the class page, and post that.",
     "Before work begins, --redraw draws them again.": "",
@@ -133,7 +139,7 @@ _RULES = [
 
 
 def for_page(message: str) -> str:
-    if "grader " not in message and "--" not in message:
+    if not any(sign in message for sign in ("grader ", "--", "[policy]")):
         return message
     for phrase, instead in _RULES:
         message = phrase.sub(instead.replace("{}", r"\1"), message)

@@ -29,7 +29,9 @@ def messages():
         if file.relative_to(PACKAGE).as_posix().startswith(TERMINAL_ONLY):
             continue
         source, inner = file.read_text("utf-8"), set()
-        for node in ast.walk(ast.parse(source)) if re.search("grader |--", source) else ():
+        for node in (
+            ast.walk(ast.parse(source)) if re.search(r"grader |--|\[policy", source) else ()
+        ):
             if isinstance(node, ast.Expr):
                 inner.add(node.value)
             elif isinstance(node, ast.JoinedStr):

@@ -234,6 +234,8 @@ def test_a_regrade_and_an_amendment_do_what_their_previews_showed(campus):
     assert "perimeter from 0.5 to 2" in words(preview) and campus.mark("ada").auto == 6.5
     assert "1 mark moved" in words(then(campus, preview, "apply")) and campus.mark("ada").auto == 8
     assert "perimeter also accepts width + height" in words(campus["head"].get(f"{STAFF}/regrade"))
+    dropped = words(do(campus, f"{STAFF}/amend", part="area", how="drop", reason="Not taught"))
+    assert "8 of 10 so far → 6 of 8 so far" in dropped and "down" not in dropped.lower()
 
 
 def test_feedback_is_not_served_once_a_mark_has_moved(campus):
@@ -287,3 +289,11 @@ def test_the_first_link_makes_one_head_tutor_and_then_no_other(campus):
     assert "has a head tutor now" in words(begin("Jo", link)[1])
     accounts.remove_tutor(campus.book, "Ida")
     assert begin("Jo", link)[1].status_code == 400
+
+
+def test_a_task_whose_worker_keeps_dying_stops_and_can_be_tried_again(campus):
+    page = campus["head"].post("/staff/backup")
+    while tasks.claim(campus.book):
+        tasks.give_back(campus.book, "The process stopped.")
+    assert "It stopped The process stopped." in words(campus["head"].get(page.request.path))
+    assert "The backup is ready" in words(then(campus, page, "retry"))

@@ -6,7 +6,7 @@ from grader.errors import GraderError
 from grader.formats.digests import digest
 from grader.gradebook import tasks
 from grader.gradebook.decisions import last_acceptance
-from grader.gradebook.history import Standing
+from grader.gradebook.history import Change, Standing
 from grader.tutor.facade import OpenAssignment
 from grader.tutor.regrading import Regrade
 from grader.tutor.tasks.run import Run
@@ -64,20 +64,28 @@ def _as_previewed(run: Run) -> OpenAssignment:
 
 
 def _keep(run: Run, report: Regrade) -> None:
-    run.task.outcome.update(held=report.held, released=run.assignment.is_released("marks"))
+    assignment = run.assignment
+    run.task.outcome.update(held=report.held, released=assignment.is_released("marks"))
     run.task.outcome["moves"] = [
         {
             "student": move.change.student,
             "before": asdict(move.change.before),
             "after": asdict(move.change.after),
             "reasons": move.reasons,
-            "falls": _share(move.change.after) < _share(move.change.before),
+            "falls": _falls(assignment, move.change),
         }
         for move in report.moves
     ]
 
 
-def _share(mark: Standing) -> float:
-    """Of the points possible, so that dropping a part from a perfect mark is no fall."""
-    earned = sum(mark.parts.values()) if mark.total is None else mark.total
-    return round(earned / (mark.possible or 1), 6)
+def _falls(assignment: OpenAssignment, change: Change) -> bool:
+    """As a share of what has a score, so that dropping a part from a perfect mark is no fall."""
+    parts = assignment.given_to(change.student).parts
+
+    def share(mark: Standing) -> float:
+        if mark.total is not None:
+            return mark.total / (mark.possible or 1)
+        unscored = sum(part.out_of for name, part in parts.items() if name not in mark.parts)
+        return sum(mark.parts.values()) / ((mark.possible or 0) - unscored or 1)
+
+    return share(change.after) < share(change.before) - 1e-9
