@@ -51,7 +51,7 @@ def thorough(checkout: Path, number: int, sample: int | None) -> Exercise:
     return replace(exercise, tests=[*exercise.tests, *more], programs=wrong)
 
 
-def _processor_seconds() -> float:
+def processor_seconds() -> float:
     """Of every command so far, with its workers and sandboxes."""
     return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
@@ -62,9 +62,9 @@ def measure(exercise: Exercise, root: Path, jobs: int) -> tuple[int, int, float]
     grader(root, "roster", "roster.csv")
     grader(root, "build", "real")
     grader(root, "grade", "real", "work", "--jobs", jobs)
-    before = _processor_seconds()
+    before = processor_seconds()
     grader(root, "feedback", "real", "--hints", "--jobs", jobs)
-    seconds = _processor_seconds() - before
+    seconds = processor_seconds() - before
     marks = json.loads(grader(root, "marks", "real", "--json").output)
     wrong = [[p for p in mark["parts"].values() if p["status"] != "correct"] for mark in marks]
     wrong = list(filter(None, wrong))

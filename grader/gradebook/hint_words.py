@@ -29,6 +29,7 @@ KINDS: dict[Kind, str] = {
     "return": "check what is returned, and whether it is",
     "statement": "this line should do something else",
     "swap": "a value is overwritten while it is still needed",
+    "term": "the formula lacks something",
     "type": "a value is of the wrong type",
     "unused": "a result is worked out and then lost",
     "value": "check a value",

@@ -29,6 +29,11 @@ question = Question(parts=[
     function("fee", calls=lambda v, rng: [call(3), call(11), call(40)], one_edit=0.5),
     function("rises", calls=lists, follows=["count_over"], one_edit=0.5),
     function("bill", calls=lists),
+    distribution("noisy", calls=lambda v, rng: [call(50, RNG)], draws=200),
+    stateful("Tally", scripts=lambda v, rng: [
+        [call(), method("add", 3), method("add", 5), method("read")],
+        [call(), method("add", -7), method("read")],
+    ]),
 ])
 """
 SOLUTION = """
@@ -44,6 +49,18 @@ def rises(values):
 
 def bill(values):
     return sum(fee(value) for value in values)  # SOLUTION
+
+def noisy(centre, rng):
+    return rng.normal(centre, 1)  # SOLUTION
+
+class Tally:
+    # BEGIN SOLUTION
+    seen = 0
+    def add(self, amount):
+        self.seen += amount
+    def read(self):
+        return self.seen
+    # END SOLUTION
 """
 RIGHT = """\
 def count_over(xs, top):
@@ -65,27 +82,43 @@ def bill(xs):
     for x in xs:
         total += fee(x)
     return total
+
+def noisy(middle, rng):
+    return middle + rng.normal()
+
+class Tally:
+    def __init__(self):
+        self.sum = 0
+    def add(self, n):
+        self.sum = self.sum + n
+    def read(self):
+        return self.sum
 """
 SLIP = RIGHT.replace("x > top", "x >= top")
 THREE = SLIP.replace("found = 0", "found = 1").replace("    return found", "        return found")
 ENDLESS = RIGHT.replace(
     "for x in xs:\n        total += fee(x)", "while xs:\n        total += fee(xs[0])"
 )
+OTHER_KINDS = RIGHT.replace("middle + rng", "middle * rng").replace("self.sum = self", "sum = self")
 WORK = {
-    "right": (RIGHT, [1, 1, 1, 1], {}),
-    "slip": (SLIP, [0.5, 1, 1, 1], {"count_over": [4]}),
-    "same": (SLIP.replace("xs", "items"), [0.5, 1, 1, 1], {"count_over": [4]}),
-    "three": (THREE, [0, 1, 1, 1], {"count_over": [2, 4, 6]}),
-    "borrows": (RIGHT.replace("104729", "100"), [1, 0, 1, 0], {"fee": [9], "bill": [9]}),
+    "slip": (SLIP, {"count_over": (0.5, [4])}),
+    "three": (THREE, {"count_over": (0, [2, 4, 6])}),
+    "borrows": (RIGHT.replace("104729", "100"), {"fee": (0, [9]), "bill": (0, [9])}),
     "both": (
-        SLIP.replace("2 * count", "2 + count"),
-        [0.5, 1, 0.5, 1],
-        {"count_over": [4], "rises": [13]},
+        SLIP.replace("xs", "items").replace("2 * count", "2 + count"),
+        {"count_over": (0.5, [4]), "rises": (0.5, [13])},
     ),
-    "endless": (ENDLESS, [1, 1, 1, 0], {"bill": [18]}),
-    "guess": (RIGHT.replace("2 * count_over(xs, xs[0])", "0"), [1, 1, 0, 1], {}),
+    "endless": (ENDLESS, {"bill": (0, [18])}),
+    "guess": (RIGHT.replace("2 * count_over(xs, xs[0])", "0"), {"rises": (0, None)}),
+    "kinds": (OTHER_KINDS, {"noisy": (0, [22]), "Tally": (0, [28])}),
+    "unfinished": (
+        RIGHT.replace("n * 7919 + base", "...")
+        .replace("    base = 104729\n", "\n")
+        .replace("total = 0", "total = 1"),
+        {"fee": (0, None), "bill": (0, [16])},
+    ),
 }
-"""By student: the code, the scores, and the lines of the hints."""
+"""By student: the code, and for each part that loses marks its score and its hint's lines."""
 SECRETS = ("104729", "128486", "191838", "421489")
 """The solution's constant, and what its `fee` gives."""
 
@@ -96,7 +129,11 @@ def marks_of(root):
 
 
 def scores_of(root):
-    return {who: [p["score"] for p in parts.values()] for who, parts in marks_of(root).items()}
+    """Those that are not full."""
+    return {
+        who: {name: part["score"] for name, part in parts.items() if part["score"] != 1}
+        for who, parts in marks_of(root).items()
+    }
 
 
 def page_of(root, student):
@@ -112,7 +149,7 @@ def hinted(tmp_path_factory):
         settings.write("[limits]\npart_seconds = 1\n")
     enrol(root, *WORK)
     (root / "work").mkdir()
-    for student, (code, _, _) in WORK.items():
+    for student, (code, _) in WORK.items():
         (root / "work" / f"{student}.py").write_text(code)
     assert run_cli("build", "q", cwd=root).exit_code == 0
     assert run_cli("grade", "q", "work", "--jobs", 1, cwd=root).exit_code == 0
@@ -132,13 +169,23 @@ def test_each_hint_names_the_lines_of_the_slips(hinted):
         who: {name: part["hint_lines"] for name, part in parts.items() if "hint_lines" in part}
         for who, parts in marks_of(hinted[0]).items()
     }
-    assert found == {who: lines for who, (_, _, lines) in WORK.items()}
-    assert "Proven hints: 8 of 9 wrong functions." in hinted[2]
+    assert found == {
+        who: {name: lines for name, (_, lines) in lost.items() if lines}
+        for who, (_, lost) in WORK.items()
+    }
+    assert "Proven hints: 10 of 11 wrong functions." in hinted[2]
 
 
 def test_one_edit_earns_its_credit_at_grading_and_hints_move_no_mark(hinted):
     root, before, _ = hinted
-    assert before == scores_of(root) == {who: scores for who, (_, scores, _) in WORK.items()}
+    assert (
+        before
+        == scores_of(root)
+        == {
+            who: {name: score for name, (score, _) in lost.items()}
+            for who, (_, lost) in WORK.items()
+        }
+    )
     assert "so it earns 50%" in marks_of(root)["slip"]["count_over"]["feedback"]
     assert "it earns 50% of its points" in read(next(root.glob("build/q/students/slip/*.py")))
 
@@ -176,14 +223,14 @@ def test_the_change_shows_only_once_solutions_are_released(copy):
 def test_the_report_groups_the_class_by_fix(copy):
     with open_course(copy, "tutor") as course:
         report = html.unescape(course.assignment("q").report_html())
-    assert "8 of 9 wrong functions" in report
-    assert report.count("<code>>= → ></code>") == 1 and "both, same, slip, three" in report
+    assert "10 of 11 wrong functions" in report
+    assert report.count("<code>>= → ></code>") == 1 and "both, slip, three" in report
 
 
 def test_nothing_is_searched_twice_or_on_other_tests(copy, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr("grader.grading.hints.batch.course_runner", None)
-        assert "8 of 9" in run_cli("feedback", "q", "--hints", cwd=copy).output
+        assert "10 of 11" in run_cli("feedback", "q", "--hints", cwd=copy).output
     (copy / "work" / "slip.py").write_text(f"\n{SLIP}")
     run_cli("grade", "q", "work", "--jobs", 1, cwd=copy)
     assert "hint_lines" not in marks_of(copy)["slip"]["count_over"]
@@ -205,7 +252,7 @@ def test_stock_otter_gives_the_same_credit(tmp_path):
     (root / "work/both.py").write_text(WORK["both"][0].replace("104729", "100"))
     assert run_cli("build", "q", cwd=root).exit_code == 0
     run_cli("grade", "q", "work", "--engine", "otter", "--jobs", 1, cwd=root)
-    assert scores_of(root) == {"both": [0.5, 0, 0.5, 0]}
+    assert scores_of(root) == {"both": {"count_over": 0.5, "fee": 0, "rises": 0.5, "bill": 0}}
 
 
 @pytest.mark.parametrize("share", [1, -0.1, 50, "half", True])

@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import json
+import os
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import asdict
@@ -97,7 +98,8 @@ class Session:
         helpers = Slips(lambda: cells_run(namespace), self.verdicts).to_swap(key, name)
         steps = [step for cell in cells_run(namespace) for step in steps_of(cell)]
         slips = slips_of(steps, key, name, helpers)
-        if slips is None or not slips.edits:
+        # Without a fork, the solution's function would stay behind in the student's namespace.
+        if slips is None or not slips.edits or not hasattr(os, "fork"):
             return False
         swaps, probe = {each: swap_source(key, each) for each in helpers}, single_edits(slips)
 

@@ -4,6 +4,7 @@ import ast
 import builtins
 import copy
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice, permutations
 
 from grader.checks.mending.edits import (
@@ -25,7 +26,10 @@ _KINDS: dict[str, Kind] = {"test": "condition", "items": "items"}
 
 
 def borrowed_edits(scope: Scope, solution: ast.stmt) -> Iterator[Edit]:
-    theirs = Scope(solution, ())
+    return (replace(edit, is_borrowed=True) for edit in _edits(scope, Scope(solution, ())))
+
+
+def _edits(scope: Scope, theirs: Scope) -> Iterator[Edit]:
     pieces: dict[str, list[tuple[float, str]]] = {}
     for node in expressions_of(theirs):
         if not isinstance(node, ast.Name) and not _is_the_whole_answer(node, theirs, scope):

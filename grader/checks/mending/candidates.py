@@ -134,8 +134,10 @@ class Candidates:
             seen = set()
             for edit in sorted(edits, key=lambda edit: edit.cost):
                 same = tuple((site, _hashable(new)) for site, new in edit.changes)
-                if same not in seen and not _is_idle(edit) and not _brings_in(edit, banned):
-                    seen.add(same)
+                if same in seen or _is_idle(edit) or _brings_in(edit, banned):
+                    continue
+                seen.add(same)
+                if not scope.shadows(edit):
                     yield edit, home
 
     def _models(self, scope: Scope) -> list[ast.stmt]:
@@ -148,7 +150,11 @@ class Candidates:
 
 def _scopes(top: ast.stmt, known: Collection[str]) -> list[Scope]:
     if isinstance(top, ast.ClassDef):
-        return [Scope(each, known) for each in top.body if isinstance(each, ast.FunctionDef)]
+        stored = (n for n in ast.walk(top) if isinstance(getattr(n, "ctx", None), ast.Store))
+        names = dict.fromkeys(map(ast.unparse, stored))
+        fields = [name for name in names if re.fullmatch(r"self\.\w+", name)]
+        methods = (each for each in top.body if isinstance(each, ast.FunctionDef))
+        return [Scope(each, known, fields) for each in methods]
     return [Scope(top, known)]
 
 

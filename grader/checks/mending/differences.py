@@ -9,6 +9,7 @@ from grader.checks.mending.edits import Edit, variables_of
 from grader.checks.mending.rewriting import edited
 
 _NAME = re.compile(r"(?<![\w.])\w+")
+_WORD = re.compile(r"\w+")
 _SIGN = re.compile(r"(?<= )(?:[<>=!+\-*/%^]+|not in|is not|in|is)(?= )")
 _LONGEST = 80
 _NO_GIST = ("indent", "keyword", "move", "name", "off-by-one", "order", "remove")
@@ -19,6 +20,15 @@ def diff_of(top: ast.stmt, edits: Collection[Edit]) -> str:
     before, after = (edited(top, each).split("\n") for each in ((), edits))
     lines = list(difflib.unified_diff(before, after, n=1, lineterm=""))[3:]
     return "\n".join("..." if line.startswith("@@") else line for line in lines)
+
+
+def is_rewrite(top: ast.stmt, edits: Collection[Edit]) -> bool:
+    """Whether several edits together leave more of the solution's code than of the student's."""
+    if sum(edit.is_borrowed for edit in edits) < 2:
+        return False
+    before, after = (_WORD.findall(edited(top, each).partition("\n")[2]) for each in ((), edits))
+    blocks = difflib.SequenceMatcher(None, before, after, autojunk=False).get_matching_blocks()
+    return 2 * sum(block.size for block in blocks) < max(len(before), len(after))
 
 
 def gist_of(top: ast.stmt, edit: Edit) -> str:

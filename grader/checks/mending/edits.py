@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -22,6 +23,7 @@ BLOCKS = ("body", "orelse", "finalbody")
 JUMPS = (ast.Return, ast.Break, ast.Continue, ast.Raise)
 LOOPS = (ast.For, ast.While)
 _UNTOUCHED = (ast.JoinedStr, ast.arguments, ast.pattern)
+_SET = re.compile(r"(?:^|: )(\w+(?:, \w+)*) [-+*/%]*= ")
 _IDLE = ("annotation", "returns", "decorator_list", "exc", "msg", "cause")
 
 
@@ -34,14 +36,15 @@ class Edit:
     """Its line is the one that the student is sent to."""
     changes: Sequence[tuple[Site, str | Lines]]
     """For an expression the text of another, and otherwise statements."""
+    is_borrowed: bool = False
 
 
 class Scope:
     """One function of the student's."""
 
-    def __init__(self, top: ast.stmt, known: Collection[str]) -> None:
-        """`known` has the names that the work sets at its top level."""
-        self.top, self.known = top, known
+    def __init__(self, top: ast.stmt, known: Collection[str], fields: Sequence[str] = ()) -> None:
+        """`known` has the work's top-level names. For a method, `fields` are such as "self.x"."""
+        self.top, self.known, self.fields = top, known, fields
         self.nodes = list(walk(top))
         self.parents = {child: node for node in self.nodes for child in ast.iter_child_nodes(node)}
         self.parameters = parameters_of(top)
@@ -65,6 +68,24 @@ class Scope:
     def singles(self) -> list[str]:
         """The others, and all parameters: a wrong use may have made one look like a sequence."""
         return [v for v in self.variables if v not in self.sequences or v in self.parameters]
+
+    def shadows(self, edit: Edit) -> bool:
+        """Whether it sets a name that is not its function's own.
+
+        That would make the name local, and so spoil the function even with the edit switched off.
+        """
+        for site, lines in edit.changes:
+            if not isinstance(lines, str):
+                node = site[0] if isinstance(site, tuple) else self.parents[site]
+                home = next(each for each in (node, *self.above(node)) if each in self._settable)
+                if not all(self._settable[home].issuperset(_targets(line)) for line in lines):
+                    return True
+        return False
+
+    @cached_property
+    def _settable(self) -> dict[ast.AST, set[str]]:
+        homes = (n for n in self.nodes if n is self.top or isinstance(n, ast.FunctionDef))
+        return {home: {*_own_names(home), *self.unknown} for home in homes}
 
     def blocks(self) -> Iterator[tuple[ast.AST, str, list[ast.stmt]]]:
         for node in self.nodes:
@@ -104,7 +125,28 @@ def walk(node: ast.AST) -> Iterator[ast.AST]:
                 yield from walk(child)
 
 
-def parameters_of(top: ast.stmt) -> list[str]:
+def _own_names(node: ast.AST) -> Iterator[str]:
+    """Those that a function sets itself, and not in a function or a comprehension inside it."""
+    for child in ast.iter_child_nodes(node):
+        match child:
+            case ast.Name(name, ast.Store()) | ast.arg(name) | ast.FunctionDef(name):
+                yield name
+            case ast.Global(names) | ast.Nonlocal(names):
+                yield from names
+            case ast.Lambda() | ast.comprehension():
+                pass
+            case _:
+                yield from _own_names(child)
+
+
+def _targets(line: str | ast.stmt) -> list[str]:
+    if isinstance(line, str):
+        return [name for found in _SET.findall(line) for name in found.split(", ")]
+    targets = getattr(line, "targets", [getattr(line, "target", None)])
+    return [each.id for each in targets if isinstance(each, ast.Name) and "." not in each.id]
+
+
+def parameters_of(top: ast.AST) -> list[str]:
     first = next((node for node in ast.walk(top) if isinstance(node, ast.arguments)), None)
     return [each.arg for each in (*first.posonlyargs, *first.args)] if first else []
 

@@ -31,9 +31,20 @@ _METHODS = (
     ("strip", "lstrip", "rstrip", "split"),
     ("startswith", "endswith"),
     ("isalpha", "isdigit", "isalnum", "isupper", "islower"),
-    ("floor", "ceil"),
+    ("floor", "ceil", "round"),
+    ("min", "max", "sum", "mean", "median", "count", "size", "nunique"),
+    ("minimum", "maximum"),
+    ("argmin", "argmax", "idxmin", "idxmax"),
+    ("std", "var"),
+    ("any", "all"),
+    ("log", "log2", "log10", "log1p", "exp", "expm1", "sqrt"),
+    ("sin", "cos", "tan"),
+    ("head", "tail"),
+    ("zeros", "ones"),
+    ("loc", "iloc"),
 )
 EMPTY = ("0", "[]", "False", "True", "None", "()", "''", "1", "-1")
+_SCALING = (ast.Mult, ast.Div)
 _TESTS = (ast.If, ast.While, ast.IfExp)
 
 
@@ -56,7 +67,7 @@ def expressions_of(scope: Scope) -> Iterator[ast.expr]:
         is_read = isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
         has_slice = any(isinstance(each, ast.Slice) for each in getattr(node, "elts", ()))
         is_note = isinstance(node, ast.Constant) and isinstance(scope.parents[node], ast.Expr)
-        if is_read and not (has_slice or is_note):
+        if is_read and not (has_slice or is_note or node is getattr(scope.top, "value", None)):
             yield node
 
 
@@ -98,6 +109,7 @@ def _options(node: ast.expr, scope: Scope) -> Iterator[Option]:
         yield from _other_names(node, scope)
         yield from _wrapped(node, role, scope)
         yield from _replaced(node, role, scope)
+        yield from _with_terms(node, role, scope)
     if role != "unused" and not isinstance(node, ast.Lambda):
         for child in (*getattr(node, "args", ()), *_operands(node)):
             if not isinstance(child, ast.Starred | ast.Constant):
@@ -276,7 +288,8 @@ def _other_callables(node: ast.expr, scope: Scope) -> Iterator[Option]:
         every = [name for family in _METHODS for name in family]
         others = [name for family in _METHODS if node.attr in family for name in family]
         for other in others or difflib.get_close_matches(node.attr, every):
-            yield "call", 2, f"{text(node.value)}.{other}"
+            is_opposite = {node.attr[-3:], other[-3:]} == {"min", "max"}
+            yield "call", 1.5 if is_opposite else 2, f"{text(node.value)}.{other}"
 
 
 def _other_names(node: ast.expr, scope: Scope) -> Iterator[Option]:
@@ -286,6 +299,23 @@ def _other_names(node: ast.expr, scope: Scope) -> Iterator[Option]:
         for name in scope.variables:
             is_alike = (name in scope.sequences) == (node.id in scope.sequences)
             yield "name", 1 if name in likely else 2 if is_alike or is_unknown else 2.8, name
+    if scope.fields and (isinstance(node, ast.Name) or ast.unparse(node) in scope.fields):
+        own = ast.unparse(node)
+        for name in scope.fields if own != "self" else ():
+            yield "name", 1 if name == f"self.{own}" else 2.5, name
+
+
+def _with_terms(node: ast.expr, role: str, scope: Scope) -> Iterator[Option]:
+    """For a formula that lacks something."""
+    parent, own = scope.parents[node], text(node)
+    is_whole = role == "returned" or isinstance(parent, ast.Assign | ast.AugAssign)
+    if isinstance(parent, ast.BinOp) or (is_whole and isinstance(node, ast.BinOp)):
+        for form in ("({} ** 2)", "({} ** 0.5)", "({} * 2)", "({} / 2)", "(1 - {})", "abs({})"):
+            yield "term", 3.4, form.format(own)
+        is_product = isinstance(getattr(node, "op", getattr(parent, "op", 0)), _SCALING)
+        for name in scope.singles if is_whole or isinstance(node, ast.Name) else ():
+            for sign in "*/+-" if is_whole else "*/" * is_product:
+                yield "term", 3.6 if is_whole else 4.2, f"({own} {sign} {name})"
 
 
 def _wrapped(node: ast.expr, role: str, scope: Scope) -> Iterator[Option]:
@@ -364,4 +394,13 @@ def _conditions(node: ast.expr, scope: Scope) -> Iterator[Option]:
             for test in (f"{item} in {name}", f"{item} not in {name}", f"{item} < len({name})"):
                 yield "condition", 4.5, f"({test})"
                 yield "condition", 5, f"({test} and {own})"
+    for name in scope.parameters:
+        if name not in (*scope.sequences, "self"):
+            for test in (
+                f"{name} < 0 or",
+                f"{name} == 0 or",
+                f"{name} > 0 and",
+                f"{name} >= 0 and",
+            ):
+                yield "condition", 3.4, f"({test} {own})"
     yield "condition", 4, "True"

@@ -31,6 +31,7 @@ Kind = Literal[
     "return",
     "statement",
     "swap",
+    "term",
     "type",
     "unused",
     "value",

@@ -4,7 +4,17 @@ import ast
 import difflib
 from collections.abc import Iterator
 
-from grader.checks.mending.edits import JUMPS, LOOPS, Edit, Gap, Lines, Scope, names_in, text
+from grader.checks.mending.edits import (
+    JUMPS,
+    LOOPS,
+    Edit,
+    Gap,
+    Lines,
+    Scope,
+    names_in,
+    parameters_of,
+    text,
+)
 from grader.checks.mending.expression_edits import ARITHMETIC, EMPTY, but
 from grader.checks.mending.hint import Kind
 
@@ -133,10 +143,11 @@ def _assignments(
 
 def _other_targets(target: ast.expr, scope: Scope) -> Iterator[tuple[float, str]]:
     if isinstance(target, ast.Name):
-        # Setting any other name would make it local, whichever edits are switched on.
         others = [name for name in (*scope.variables, *scope.unknown) if name != target.id]
         likely = difflib.get_close_matches(target.id, others, cutoff=0.75)
         yield from ((1.2 if name in likely else 2.8, name) for name in others)
+        if scope.parameters[:1] == ["self"]:
+            yield 1.2, f"self.{target.id}"
 
 
 def _branches(node: ast.If, scope: Scope) -> Iterator[Option]:
@@ -217,7 +228,7 @@ def _additions(gap: Gap, scope: Scope) -> Iterator[Option]:
         yield from (("no-return", 2.5 + extra, [f"return {each}"]) for each in EMPTY[:4])
         yield from (("no-return", 2.5 + extra, [f"return len({s})"]) for s in scope.sequences)
     if is_top and is_first:
-        yield from _openings(scope)
+        yield from _openings(scope, parameters_of(owner))
     if loop := scope.loop_around(owner, name):
         if is_last:
             yield "missing", 2.5, ["break"]
@@ -236,6 +247,10 @@ def _additions(gap: Gap, scope: Scope) -> Iterator[Option]:
     if is_last or isinstance(body[at], ast.Return):
         for each in scope.sequences if is_top else ():
             yield from (("missing", 4, [f"{each}.{word}()"]) for word in ("reverse", "sort"))
+    for field in scope.fields if is_last or isinstance(body[at], ast.Return) else ():
+        for each in scope.variables[1:]:
+            for form in ("{}.append({})", "{} = {}", "{} += {}", "{} -= {}"):
+                yield "missing", 3.3, [form.format(field, each)]
     if is_last and not is_top:
         for each in scope.sequences:
             for item in scope.singles:
@@ -243,13 +258,14 @@ def _additions(gap: Gap, scope: Scope) -> Iterator[Option]:
                     yield "missing", 4.5, [f"{each}.{word}({item})"]
 
 
-def _openings(scope: Scope) -> Iterator[Option]:
-    for name in scope.parameters:
+def _openings(scope: Scope, parameters: list[str]) -> Iterator[Option]:
+    for name in parameters:
         test = f"len({name}) == 0" if name in scope.sequences else f"{name} <= 0"
         for value in (*EMPTY[:5], "1", "''", name):
             yield "case", 2.6, [f"if {test}: return {value}"]
         if name in scope.sequences:
+            yield "missing", 2.9, [f"{name} = {name}.copy()"]
             yield "missing", 3, [f"{name} = list({name})"]
     for name in (*scope.variables, *scope.unknown):
-        if name not in scope.parameters:
+        if name not in parameters:
             yield from (("missing", 2.8, [f"{name} = {value}"]) for value in ("0", "[]", "''"))

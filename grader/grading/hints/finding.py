@@ -8,7 +8,7 @@ from grader.checks.judge.dependencies import Step
 from grader.checks.judge.right_helpers import swap_source
 from grader.checks.mending.candidates import Candidates, called_from, definitions
 from grader.checks.mending.demands import can_be_mended
-from grader.checks.mending.differences import diff_of, gist_of
+from grader.checks.mending.differences import diff_of, gist_of, is_rewrite
 from grader.checks.mending.edits import Edit
 from grader.checks.mending.hint import MAY_BE_MENDED, Change, Hint
 from grader.checks.probes.spec import Sample
@@ -18,7 +18,7 @@ from grader.sandbox.job import Cell, Check
 
 MOST_EDITS = 3
 STEPS = 6_000_000
-"""For one function, after every single edit was tried. That is about 3 seconds."""
+"""For one function, after every single edit was tried. A step is about one turn of a loop."""
 SECONDS, SECONDS_IN_ALL = 10.0, 30.0
 """Of processor time: for one function, and for one submission's functions together."""
 _MOST_PROOFS = 3
@@ -48,9 +48,13 @@ class HintFinder:
     def _failing(self, function: str) -> list[str]:
         return [part for part in self._parts[function] if self._statuses.get(part) in MAY_BE_MENDED]
 
+    def _is_blank(self, function: str) -> bool:
+        return any(self._statuses.get(part) == "blank" for part in self._parts.get(function, ()))
+
     def _hint(self, function: str) -> Hint:
-        if function not in self._hints:
-            self._hints[function] = Hint()  # for a helper that calls it back
+        is_new = function not in self._hints
+        self._hints.setdefault(function, Hint())  # for a helper that calls it back
+        if is_new and function in self._wrong:
             with suppress(Unfinished, RecursionError):
                 self._hints[function] = self._search(function)
         return self._hints[function]
@@ -62,7 +66,7 @@ class HintFinder:
         if function not in defined:
             return Hint()
         used = called_from(function, defined)[1:]
-        helpers = [each for each in used if each in self._wrong]
+        helpers = [each for each in used if each in self._wrong or self._is_blank(each)]
         base = {step: code for each in helpers for step, code in self._right(each, defined).items()}
         if helpers and searcher.passes(base, parts):
             return self._inherited(function, helpers, base)
@@ -77,7 +81,9 @@ class HintFinder:
             return searcher.passes(base | candidates.code(fix), [*parts, *at_risk])
 
         for fix in searcher.fixes(candidates, probe, steps, base)[:_MOST_PROOFS]:
-            if is_proven(fix):
+            if not any(is_rewrite(step.node, fix) for step in candidates.code(fix)) and is_proven(
+                fix
+            ):
                 if self._is_judged_loosely(parts):
                     fewer = (each for n in range(1, len(fix)) for each in combinations(fix, n))
                     fix = next(filter(is_proven, fewer), fix)

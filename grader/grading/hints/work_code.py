@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from grader.checks.judge.dependencies import Step, steps_of
 from grader.checks.mending.candidates import definitions
-from grader.grading.submissions.statements import split
+from grader.grading.submissions.statements import describe, split
 from grader.sandbox.job import Cell, Check, Job
 
 
@@ -34,11 +34,12 @@ class WorkCode:
         """The statements above a part's check, and the definitions below that fill a lack."""
         steps = self.job.steps
         end = next(at for at, s in enumerate(steps) if isinstance(s, Check) and s.key == part)
-        above = [each.step for each in self._statements if each.cell < end]
+        above = [each for each in self._statements if each.cell < end]
         below = [each.step for each in self._statements if each.cell > end]
-        bound = {name for step in above for name in step.binds}
+        filled = (each for each in above if not describe(each.text).has_gap)
+        bound = {name for each in filled for name in each.step.binds}
         late = [step for name, step in definitions(below).items() if name not in bound]
-        return [*above, *(step for step in below if step.is_import), *late]
+        return [*(each.step for each in above), *(step for step in below if step.is_import), *late]
 
     def statement_of(self, step: Step) -> Statement:
         return next(each for each in self._statements if each.step is step)

@@ -5,13 +5,16 @@ Steps are counted, and not seconds, so that a busy machine finds what an idle on
 
 import copy
 import io
+import pickle
 import random
 import re
 import sys
 import time
+import warnings
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import repeat
 from operator import length_hint
 from types import FrameType
@@ -79,7 +82,8 @@ class Trials:
         places: int,
     ) -> None:
         self._namespace, self._name = namespace, name
-        self._code = compile(source, "<mending>", "exec")
+        with warnings.catch_warnings(action="ignore"):
+            self._code = compile(source, "<mending>", "exec")
         self._keys = [f"{PREFIX}{number}" for number in range(switches)]
         self._on: Sequence[Sequence[int]] = ()
         self._is_random = bool(re.search(r"\brandom\.|\b(randint|choice|shuffle)\(", source))
@@ -96,11 +100,8 @@ class Trials:
         namespace.update({PREFIX + key: tool for key, tool in tools.items()})
         namespace.update(dict.fromkeys(self._keys, 0))
         words = set(re.findall(r"\w+", source))
-        self._state = {
-            key: copy.copy(value)
-            for key, value in namespace.items()
-            if key in words and key[0] != "_" and type(value) in (list, dict, set, int, float, str)
-        }
+        given = {key: namespace[key] for key in sorted(words & namespace.keys()) if key[0] != "_"}
+        self._state = {key: make for key in given if (make := _remaker(given[key]))}
 
     def prepare(self, tests: Sequence[Tests], right: Callable[..., Any]) -> list[Trial]:
         """The lightest first, since they soonest show that an edit is no good."""
@@ -117,8 +118,8 @@ class Trials:
         for number, choice in on:
             namespace[keys[number]] = choice
         self._on = on
-        for key, value in self._state.items():
-            namespace[key] = copy.copy(value)
+        for key, make in self._state.items():
+            namespace[key] = make()
         exec(self._code, namespace)
 
     def forget_reached(self) -> None:
@@ -249,6 +250,17 @@ def _maker(argument: Any, seed: int) -> Callable[[], Any]:
     if type(argument) in (list, set) and all(map(_is_fixed, argument)):
         return argument.copy
     return supplier(argument, None, [])
+
+
+def _remaker(value: Any) -> Callable[[], Any] | None:
+    """What gives a global's value afresh, as one edit may have spoilt it for the next."""
+    if _is_fixed(value):
+        return lambda: value
+    if type(value) in (list, dict, set, tuple):
+        with suppress(Exception):
+            return partial(pickle.loads, pickle.dumps(value))
+    is_table = isinstance(value, np.ndarray) or hasattr(type(value), "iloc")
+    return value.copy().copy if is_table and not isinstance(value, type) else None
 
 
 def _is_fixed(value: Any) -> bool:
