@@ -69,6 +69,12 @@ class Hygiene:
         sys.stdout, sys.stderr = self._sinks
         setitimer(ITIMER_REAL, 0)
 
+    def close(self) -> None:
+        sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__
+        for sink in self._sinks:
+            with suppress(OSError):
+                sink.close()
+
     def before_cell(self) -> None:
         """Strict arithmetic and warnings last for their own cell and the checks right after it."""
         self.before_check()

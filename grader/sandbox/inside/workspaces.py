@@ -5,6 +5,7 @@ This is the sandbox's side of the `Host` and `Workspace` that the judge describe
 
 import base64
 import copy
+import functools
 import gc
 import hashlib
 import itertools
@@ -26,6 +27,7 @@ from grader.checks.probes.open_figures import own_figures
 from grader.checks.probes.spec import Probe
 from grader.errors import GraderError, OverLimit
 from grader.sandbox.inside.hygiene import Hygiene
+from grader.sandbox.inside.meter import peak_memory
 from grader.sandbox.inside.notebook import Notebook, Process, run_probe
 from grader.sandbox.inside.reporter import Reporter
 from grader.sandbox.inside.seeding import Seeds
@@ -37,7 +39,7 @@ from grader.sandbox.protocol import Loss, Orders
 
 T = TypeVar("T")
 _PIECE = 3 * 2**18
-_MOST_TASKS = 200
+_MOST_TASKS, _MOST_OPEN, _MOST_GROWTH = 200, 40, 256 * 2**20
 _served, _folders = itertools.count(1), itertools.count(1)
 _LEAST_SECONDS = Limits().part_seconds
 """A tight limit on students' code must not stop an author's check that loads a library."""
@@ -66,11 +68,21 @@ def run_task(orders: Orders, shell: Shell, seeds: Seeds, reporter: Reporter, wor
     for start in range(0, len(data), _PIECE):
         reporter.send("piece", base64.b64encode(data[start : start + _PIECE]).decode())
     sys.path[:] = path
+    hygiene.close()
     if not host.is_clean:
         if not (job.task.shares and host.is_kept) or isinstance(result, GraderError):
             return False
         host.clear()
-    return not units.lost and next(_served) < _MOST_TASKS
+    return not units.lost and next(_served) < _MOST_TASKS and not _is_cluttered()
+
+
+def _is_cluttered() -> bool:
+    """What earlier tasks left open or in memory must not use up a later one's limits."""
+    os.close(lowest_free := os.open(os.devnull, os.O_RDONLY))
+    return lowest_free > _MOST_OPEN or peak_memory() > _first_peak() + _MOST_GROWTH
+
+
+_first_peak = functools.cache(peak_memory)
 
 
 class SandboxHost:

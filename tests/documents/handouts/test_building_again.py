@@ -56,3 +56,12 @@ def test_one_students_solution_leaves_nothing_for_the_next(course_dir, setting):
     with Gradebook.open(course.state) as book:
         papers = [stored_paper(book, course.assignment("q"), each) for each in "abcdef"]
     assert {json.dumps(p.key("first").answers) for p in papers} == {'{"shown": "[0.33333333]!"}'}
+
+
+@pytest.mark.parametrize("left_open", [0, 12])
+def test_a_large_class_does_not_run_out_of_open_files(course_dir, left_open):
+    keeping = f"import os\nkept = [os.dup(0) for _ in range({left_open})]\n"
+    write_question(course_dir, "q", SOLUTION + keeping)
+    ids = [f"s{number}" for number in range(12 if left_open else 140)]
+    enrol(course_dir, *ids)
+    assert len(build(course_dir, "--jobs", 1)) == 2 * len(ids)
