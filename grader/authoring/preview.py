@@ -38,7 +38,7 @@ def write_preview(
 ) -> None:
     """A page that is up to date is left as it is."""
     inputs = f"{assignment.version} {variants} {file.resolve()}"
-    with Made(course, course.root / "build" / "_preview" / ".made") as made:
+    with Made(course, course.root / "build" / "_preview" / "previews.made") as made:
         if not made.is_current(inputs, file):
             write_atomically(file, preview_html(course, assignment, variants, progress))
             made.note(inputs, file)

@@ -98,7 +98,7 @@ def build_handouts(
             record_handout(book, assignment.name, paper.owner, paper.assignment.revision)
         return bool(paper and current)
 
-    with Made(course, folder / ".handouts") as made:
+    with Made(course, folder / "handouts.made") as made:
         waiting = [student for student in student_ids if not is_current(student)]
         tasks = ((hand_out(course, book, assignment, s), s, staff, accepted) for s in waiting)
         done = len(student_ids) - len(waiting)
