@@ -20,6 +20,7 @@ LAUNCHED_STUDENT_SESSION = timedelta(days=7)
 LAUNCHED_TUTOR_SESSION = timedelta(days=1)
 SESSIONS_PER_LINK = 20
 MAX_NAME = 60
+MAX_CONTACT = 200
 
 _PERSON = """
 SELECT l.id AS link, coalesce(s.id, t.name) AS id, coalesce(nullif(s.name, ''), s.id, t.name)
@@ -208,3 +209,17 @@ def served_url(book: Gradebook) -> str | None:
 def remember_url(book: Gradebook, url: str) -> None:
     with book.transaction():
         book.execute("INSERT OR REPLACE INTO web_settings VALUES ('url', ?)", (url,))
+
+
+def contact(book: Gradebook) -> str:
+    """Whom to ask for a new link, as the head tutor put it."""
+    rows = book.query("SELECT value FROM web_settings WHERE name = 'contact'")
+    return rows[0][0] if rows else ""
+
+
+def set_contact(book: Gradebook, text: str) -> None:
+    text = " ".join(text.split())
+    if len(text) > MAX_CONTACT or not text.isprintable():
+        raise GraderError(f"The contact may have {MAX_CONTACT} printable characters.")
+    with book.transaction():
+        book.execute("INSERT OR REPLACE INTO web_settings VALUES ('contact', ?)", (text,))

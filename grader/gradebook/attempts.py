@@ -22,6 +22,7 @@ SELECT a.id, a.assignment, a.student, coalesce(g.group_id, a.student) AS owner, 
 FROM attempts a JOIN attempts o ON o.id = coalesce(a.repairs, a.id)
 LEFT JOIN group_members g ON g.assignment = a.assignment AND g.student = a.student
 """
+_STANDS = "NOT o.withdrawn AND NOT a.withdrawn"
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,7 +135,7 @@ def attempts_of(
     """An owner's attempts, oldest first, with times that have no zone read in `zone`. With
     `withdrawn`, also those of an intake that was undone."""
     sql = f"{_SELECT} WHERE a.assignment = ? AND a.student = ?"
-    sql += "" if withdrawn else " AND NOT o.withdrawn"
+    sql += "" if withdrawn else f" AND {_STANDS}"
     team = members(book, assignment, owner)
     rows = (row for one in team for row in book.query(sql, (assignment, one)))
     return in_order([_attempt(row) for row in rows], zone)
@@ -142,7 +143,7 @@ def attempts_of(
 
 def attempts_by_owner(book: Gradebook, assignment: str) -> dict[str, list[Attempt]]:
     found: dict[str, list[Attempt]] = {}
-    for row in book.query(f"{_SELECT} WHERE a.assignment = ? AND NOT o.withdrawn", (assignment,)):
+    for row in book.query(f"{_SELECT} WHERE a.assignment = ? AND {_STANDS}", (assignment,)):
         found.setdefault(row["owner"], []).append(_attempt(row))
     return {owner: in_order(attempts) for owner, attempts in found.items()}
 
@@ -191,6 +192,11 @@ def correct_time(book: Gradebook, attempt: Attempt, submitted_at: datetime) -> N
     """Give an attempt the time that a tutor knows. The time that came with it is kept too."""
     sql = "UPDATE attempts SET corrected_at = ? WHERE id = ?"
     book.execute(sql, (to_text(submitted_at), attempt.repairs or attempt.id))
+
+
+def withdraw_copy(book: Gradebook, copy: Attempt) -> None:
+    """A repaired copy then counts for nothing. Its files are kept."""
+    book.execute("UPDATE attempts SET withdrawn = 1 WHERE id = ?", (copy.id,))
 
 
 def pass_attempts_on(book: Gradebook, assignment: str, student: str, partner: str) -> None:

@@ -2,6 +2,8 @@
 
 from grader.errors import GraderError
 from grader.gradebook.attempts import attempts_of
+from grader.gradebook.decisions import Decision, decision_log, standing
+from grader.gradebook.groups import members
 from grader.gradebook.history import Change
 from grader.gradebook.marks.decided import Decided
 from grader.gradebook.marks.model import StudentMark
@@ -70,12 +72,67 @@ def resolve(self: OpenAssignment, student: str, *, reason: str, zero: bool = Fal
         if stuck := [cause.text for cause in mark.causes if not cause.clearable]:
             hint = " With --zero, parts that have no score get 0." if _zeroable(mark) else ""
             raise GraderError(f"{student} has no mark that could stand. {' '.join(stuck)}{hint}")
-        if mark.causes:
-            decided = Decided.load(self.book, self.name, [owner])
-            earlier = decided.value(owner, "resolved", attempt=attempt) or ()
-            cleared = [*earlier, *(cause.finding.as_data() for cause in mark.causes)]
-            self.decide("resolved", cleared, owner=owner, attempt=attempt, why=reason)
+        _note_review(self, mark, reason)
     return moved
+
+
+def give_zero(self: OpenAssignment, student: str, *, reason: str) -> list[Change]:
+    """Settle a review with 0 for every part, as for a copied file. `reopen` takes it back."""
+    owner, reason = self.checked_owner(student), checked_reason(reason)
+    with self.changing(f"reviewed, and given 0: {reason}", [owner]) as moved:
+        mark = self.student_mark(student)
+        if mark.status != "needs-review" or mark.attempt is None:
+            raise GraderError(f"{student} has no work that needs review.")
+        if any(cause.ours for cause in mark.causes):
+            raise GraderError("Grading has not finished or has failed, so no 0 was given.")
+        decided = Decided.load(self.book, self.name, [student])
+        for part in mark.parts.values():
+            alone = student != owner and [*decided.on_any_attempt(student, "override", part.name)]
+            for whose in (owner, *[student] * bool(alone)) if part.source != "dropped" else ():
+                place = {"owner": whose, "subject": part.name, "attempt": mark.attempt.id}
+                self.decide("override", 0.0, **place, why=reason)
+        _note_review(self, self.student_mark(student), reason)
+    return moved
+
+
+def _note_review(self: OpenAssignment, mark: StudentMark, reason: str) -> None:
+    attempt = mark.attempt.id if mark.attempt else None
+    decided = Decided.load(self.book, self.name, [mark.owner])
+    earlier = decided.value(mark.owner, "resolved", attempt=attempt) or ()
+    cleared = [*earlier, *(cause.finding.as_data() for cause in mark.causes if cause.clearable)]
+    self.decide("resolved", cleared, owner=mark.owner, attempt=attempt, why=reason)
+
+
+def reopen(self: OpenAssignment, student: str, *, reason: str) -> list[Change]:
+    """Take back the clearing of a review, and the zeros that were given in it."""
+    owner, reason = self.checked_owner(student), checked_reason(reason)
+    with self.changing(f"review reopened: {reason}", [owner]) as moved:
+        counted = self.student_mark(student).attempt
+        attempt = counted.id if counted else None
+        whole = decision_log(self.book, self.name, [owner, *members(self.book, self.name, owner)])
+        log = [each for each in whole if each.attempt == attempt]
+        if Decided(log).value(owner, "resolved", attempt=attempt) is None:
+            raise GraderError(f"{student} has no cleared review to reopen.")
+        for zero in _zeros_of_reviews(log):
+            before = Decided(each for each in log if each.id < zero.id)
+            score = before.value(zero.owner, "override", zero.subject, attempt)
+            place = {"owner": zero.owner, "subject": zero.subject, "attempt": attempt}
+            self.decide("override", score, **place, why=reason)
+        self.decide("resolved", None, owner=owner, attempt=attempt, why=reason)
+    return moved
+
+
+def _zeros_of_reviews(log: list[Decision]) -> list[Decision]:
+    """Those that still stand. A review's zeros come just before it, and share its reason."""
+    zeros, review = [], None
+    for each in reversed(log):
+        if each.kind == "resolved":
+            review = each
+        elif review and (each.id + 1, each.why) == (review.id, review.why):
+            review = each if (each.kind, each.value) == ("override", 0) else None
+            zeros += [each] if review else []
+    stand = standing(log)
+    return [zero for zero in zeros if zero in stand]
 
 
 def _zeroable(mark: StudentMark) -> list[str]:

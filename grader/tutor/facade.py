@@ -45,6 +45,7 @@ if TYPE_CHECKING:
     import grader.tutor.appeals
     import grader.tutor.availability
     import grader.tutor.class_grading
+    import grader.tutor.consequences
     import grader.tutor.corrections
     import grader.tutor.explaining
     import grader.tutor.extensions
@@ -225,8 +226,14 @@ class OpenAssignment:
     set_published = grader.tutor.availability.set_published
     availability = grader.tutor.availability.availability
     position = grader.tutor.availability.position
+    switch = grader.tutor.consequences.switch
+    switch_effects = grader.tutor.consequences.switch_effects
+    class_availability = grader.tutor.consequences.class_availability
+    extension_effects = grader.tutor.consequences.extension_effects
     override = grader.tutor.corrections.override
     resolve = grader.tutor.corrections.resolve
+    give_zero = grader.tutor.corrections.give_zero
+    reopen = grader.tutor.corrections.reopen
     choose_attempt = grader.tutor.corrections.choose_attempt
     explain = grader.tutor.explaining.explain
     extend = grader.tutor.extensions.extend
@@ -267,6 +274,7 @@ class OpenAssignment:
     withdraw = grader.tutor.release.withdraw
     attempt_in_question = grader.tutor.repairs.attempt_in_question
     repair = grader.tutor.repairs.repair
+    undo_repair = grader.tutor.repairs.undo_repair
     holdings = grader.tutor.revisions.holdings
     reissue = grader.tutor.revisions.reissue
     policy_digest = grader.tutor.policies.policy_digest

@@ -34,18 +34,28 @@ class Tally:
 
     stages: Counter[str] = field(default_factory=Counter)
     totals: list[float] = field(default_factory=list)
+    autograded: list[float] = field(default_factory=list)
 
     @property
     def mean(self) -> float | None:
-        return round(fmean(self.totals), 1) if self.totals else None
+        """None while writing waits: the first to have a total are those who wrote nothing."""
+        finished = self.totals and not self.stages["to-mark"]
+        return round(fmean(self.totals), 1) if finished else None
+
+    @property
+    def auto_mean(self) -> float | None:
+        return round(fmean(self.autograded), 1) if self.autograded else None
 
 
 def tally(marks: Iterable[StudentMark], being_graded: Collection[str]) -> Tally:
     found = Tally()
     for mark in marks:
-        found.stages[stage_of(mark, being_graded)] += 1
+        stage = stage_of(mark, being_graded)
+        found.stages[stage] += 1
         if mark.total is not None:
             found.totals.append(mark.total)
+        if stage in ("done", "to-mark") and mark.auto is not None:
+            found.autograded.append(mark.auto)
     return found
 
 

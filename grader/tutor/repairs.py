@@ -7,8 +7,16 @@ from typing import Unpack
 from grader.errors import GraderError
 from grader.formats.archives import open_download, read_entries
 from grader.formats.files import write_atomically
-from grader.gradebook.attempts import Attempt, add_attempt, attempt_files, attempts_of
+from grader.gradebook.attempts import (
+    Attempt,
+    add_attempt,
+    attempt_files,
+    attempts_of,
+    withdraw_copy,
+)
 from grader.gradebook.book import Gradebook
+from grader.gradebook.decisions import decision_log
+from grader.gradebook.history import Change
 from grader.gradebook.marks.decided import Decided
 from grader.tutor.facade import OpenAssignment
 from grader.tutor.refusals import checked_reason
@@ -59,7 +67,7 @@ def repair(
     reason: str,
     **run: Unpack[RunOptions],
 ) -> Regrade:
-    """The copy takes the original's place and time. `choose_attempt` brings the original back."""
+    """The copy takes the original's place and time. `undo_repair` takes it back."""
     name, owner, reason = self.name, original.owner, checked_reason(reason)
     first = original.repairs or original.id
     if files == attempt_files(self.book, original):
@@ -70,7 +78,34 @@ def repair(
         copy = add_attempt(self.book, name, original.student, files, source=source, repairs=first)
         self.decide("repair", first, owner=owner, attempt=copy.id, why=reason)
         # Either an earlier choice or a newer copy would otherwise stand in this one's way.
-        if Decided.load(self.book, name, [owner]).value(owner, "counts") or not copy.new:
+        newer = any(
+            a.repairs == first and a.id > copy.id for a in attempts_of(self.book, name, owner)
+        )
+        if newer or Decided.load(self.book, name, [owner]).value(owner, "counts"):
             self.decide("counts", copy.id, owner=owner, why=reason)
     why = f"repaired copy: {reason}"
     return self.grade_and_adopt(why, [owner], **run)
+
+
+def undo_repair(
+    self: OpenAssignment, student: str, *, reason: str, attempt: int | None = None
+) -> list[Change]:
+    """Withdraw a repaired copy, by default the newest, and any choice of it. All is then as it
+    was before, and a later upload can still come to count."""
+    owner, reason = self.checked_owner(student), checked_reason(reason)
+    with self.changing(f"repair taken back: {reason}", [owner]) as moved:
+        attempts = attempts_of(self.book, self.name, owner)
+        copies = [a for a in attempts if a.repairs and attempt in (None, a.id, a.repairs)]
+        if not copies:
+            raise GraderError(f"{student} has no such repaired copy to take back.")
+        copy = max(copies, key=lambda each: each.id)
+        withdraw_copy(self.book, copy)
+        self.decide("repair", None, owner=owner, attempt=copy.id, why=reason)
+        choices = [
+            d.value for d in decision_log(self.book, self.name, [owner]) if d.kind == "counts"
+        ]
+        if choices[-1:] == [copy.id]:
+            left = {None, *(each.id for each in attempts)} - {copy.id}
+            before = next((each for each in reversed(choices) if each in left), None)
+            self.decide("counts", before, owner=owner, why=reason)
+    return moved

@@ -1,12 +1,14 @@
 """Decisions and the moves of marks, in words and in the order that they happened."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 
 from grader.course.policy import Policy, Span, read_moment_or_span
+from grader.formats.wording import count
 from grader.gradebook.decisions import Decision, decision_log
 from grader.gradebook.groups import owner_of
-from grader.gradebook.history import history_of
+from grader.gradebook.history import Change, history_of
 from grader.gradebook.marks.changes import describe
 from grader.gradebook.marks.model import points
 from grader.tutor.facade import OpenAssignment
@@ -35,9 +37,14 @@ _SAYINGS = {
     "reply": "reply about {subject}: {value}",
     "published": "published to students",
     "policy": "due time and late policy set: {value}",
-    "export": "{value} marks exported to {subject}",
+    "export": "{value} exported to {subject}",
 }
-_NOUNS = {"counts": "choice of attempt", "excused": "excusal", "published": "publication"}
+_NOUNS = {
+    "resolved": "clearing of the review",
+    "counts": "choice of attempt",
+    "excused": "excusal",
+    "published": "publication",
+}
 
 
 @dataclass(frozen=True)
@@ -70,12 +77,16 @@ def describe_decision(decision: Decision, policy: Policy) -> str:
         value = (
             "; ".join(f"{key.replace('_', ' ')} {each}" for key, each in value.items()) or "none"
         )
+    elif kind == "export":
+        value = count(value, "mark")
     elif kind == "reply":
         value = value["text"]
     return _SAYINGS.get(kind, kind).format(subject=decision.subject, value=value) + where
 
 
-def timeline(self: OpenAssignment, student: str | None = None) -> list[Event]:
+def timeline(
+    self: OpenAssignment, student: str | None = None, describe: Callable[[Change], str] = describe
+) -> list[Event]:
     """Everything that bears on one student's mark, or on anyone's, oldest first."""
     name, policy = self.name, self.policy
     owners = None if student is None else ["", student, owner_of(self.book, name, student)]

@@ -1,11 +1,12 @@
 """Findings and changes of marks, as staff pages word them, and what mends each finding."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from grader.formats.wording import count
 from grader.gradebook.findings import Finding
 from grader.gradebook.history import Change
-from grader.gradebook.marks.model import points
+from grader.gradebook.marks.model import StudentMark, points
 from grader.web.page_words import for_page
 
 
@@ -63,7 +64,59 @@ STATUSES = {
 _STANDINGS = {"graded": "graded", "needs-review": "held for review", "missing": "no work counts"}
 
 
-def flag_label(flag: Finding) -> str:
+class Mend(NamedTuple):
+    label: str
+    fold: str
+    """A form on the student's record; or `mark`, `regrade` or `numbers`, which are elsewhere."""
+
+
+_OVERRIDE, _MARK = Mend("Set the score", "override"), Mend("Mark it", "mark")
+_WAIVE, _CHOOSE = Mend("Waive the penalty", "waive"), Mend("Choose an attempt", "count")
+_REPAIR = Mend("Grade a repaired copy", "repair")
+_MENDS = {
+    "disputed": [_MARK],
+    "mark-again": [_MARK],
+    "marked-before": [_MARK],
+    "earlier-attempt": [_CHOOSE],
+    "late": [_WAIVE],
+    "outdated": [Mend("Regrade the class", "regrade")],
+    "override": [Mend("Change it", "override")],
+    "repaired": [Mend("Take it back", "unrepair")],
+    "reviewed": [Mend("Reopen the review", "reopen")],
+    "late-without-time": [Mend("Give the time", "time"), _WAIVE],
+    "may-be-best": [_CHOOSE],
+    "members-numbers": [Mend("Use those numbers", "numbers")],
+    "other-questions": [_OVERRIDE],
+    "otter-problem": [_OVERRIDE],
+    "partly-overridden": [_OVERRIDE],
+    "no-score": [_OVERRIDE],
+    "no-scores": [],
+}
+
+
+def mends_of(finding: Finding) -> list[Mend]:
+    """Besides those that settle a whole review: to grade again, to let it stand or to give 0."""
+    if finding.kind in _MENDS or finding.is_flag:
+        return _MENDS.get(finding.kind, [])
+    return [_OVERRIDE] if finding.part else [_REPAIR]
+
+
+def caveat(mark: StudentMark) -> str:
+    """Why what a tutor has just saved does not give this student a mark, or nothing."""
+    if mark.excused:
+        return "They are excused, so no score of theirs counts."
+    if mark.lateness.cut_off:
+        return "The attempt that counts came after the cut-off, so it earns nothing."
+    if mark.causes:
+        return f"The mark is held for review. {finding_text(mark.causes[0].finding)}"
+    return ""
+
+
+def flag_labels(flags: Iterable[Finding]) -> str:
+    return ", ".join(dict.fromkeys(map(_label, flags)))
+
+
+def _label(flag: Finding) -> str:
     shown = FLAGS.get(flag.variant)
     return shown.label if shown else flag.label.replace("-", " ").capitalize()
 
@@ -73,7 +126,7 @@ def finding_text(finding: Finding) -> str:
     if shown := FLAGS.get(finding.variant):
         text = finding.filled(shown.text)
     elif finding.is_flag:
-        text = ": ".join(filter(None, (flag_label(finding), finding.what)))
+        text = ": ".join(filter(None, (_label(finding), finding.what)))
     else:
         text = finding.statement
     return f"{for_page(text).rstrip('.')}. {finding.provisional}".rstrip()

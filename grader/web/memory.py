@@ -3,9 +3,10 @@
 import threading
 import time
 from collections.abc import Hashable
+from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from grader.lms.delivery.export import Export
+from grader.lms.delivery.export import Export, ExportOptions
 
 OPEN_SECONDS = 300
 
@@ -17,11 +18,21 @@ class Notice(NamedTuple):
     tone: Tone = "good"
 
 
+@dataclass
+class HeldExport:
+    """A file between being made and being downloaded, and how to make it again."""
+
+    export: Export
+    lms: str
+    options: ExportOptions
+    recorded: bool = False
+
+
 class Memory:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._notices: dict[str, Notice] = {}
-        self._exports: dict[tuple[str, str], Export] = {}
+        self._exports: dict[tuple[str, str], HeldExport] = {}
         self._open: dict[str, tuple[Hashable, float]] = {}
 
     def leave_notice(self, session: str, notice: Notice) -> None:
@@ -31,11 +42,10 @@ class Memory:
     def take_notice(self, session: str) -> Notice:
         return self._notices.pop(session, Notice(""))
 
-    def hold_export(self, tutor: str, export: Export) -> None:
-        """Between reading what a file holds and downloading it."""
-        self._exports[tutor, export.assignment] = export
+    def hold_export(self, tutor: str, held: HeldExport) -> None:
+        self._exports[tutor, held.export.assignment] = held
 
-    def held_export(self, tutor: str, assignment: str) -> Export | None:
+    def held_export(self, tutor: str, assignment: str) -> HeldExport | None:
         return self._exports.get((tutor, assignment))
 
     def open(self, tutor: str, answer: Hashable) -> None:

@@ -91,7 +91,7 @@ PHRASES = {
     "Give --column one of": "Under “Column”, type one of",
     "--into is an LMS's own export, so it does not go with --lms {}.": (
         "A file was chosen as the LMS's own export, and a table needs none. Choose its LMS, or "
-        "leave the file out."
+        "tick “Leave that file out”."
     ),
     "Use --lms csv.": "Export a table.",
     "Leave out --comments": "Untick “Add the feedback as text”",

@@ -54,8 +54,8 @@ def page(template: str, /, status: int = 200, **context: Any) -> Response:
         "plural": wording.count,
         "with_code": with_code,
         "finding_text": finding_pages.finding_text,
-        "flag_label": finding_pages.flag_label,
-        "change_text": finding_pages.change_text,
+        "flag_labels": finding_pages.flag_labels,
+        "mends_of": finding_pages.mends_of,
         "statuses": finding_pages.STATUSES,
     }
     html = site().course.render(f"web/{template}.html.j2", **(shared | context))

@@ -101,6 +101,7 @@ def test_from_signing_in_to_the_exported_mark(cli, course_dir, tmp_path):
         head.sees("Nothing is left to mark")
         head.follows("Release")
         head.follows("Release the marks", "button")
+        head.follows("Release them", "button")
 
         ada.follows("Three small questions")
         ada.follows("Read your feedback")

@@ -18,7 +18,7 @@ def test_the_class_is_shown_by_section_and_status(campus):
 
     page = words(tutor.get(STAFF))
     assert "1 Marked 0 To mark 0 Needs review 1 Being graded 1 Missing" in page
-    assert "Mon 1 1 0 10 Tue 0 0 1 -" in page
+    assert "Mon 1 1 0 10 8 Tue 0 0 1 - -" in page
     for query, name in (("section=Tue", "Cyd"), ("stage=done", "Ada"), ("find=MARSH", "Bob")):
         listed = words(tutor.get(f"{STAFF}?{query}"))
         assert [each for each in ("Ada", "Bob", "Cyd") if each in listed] == [name]
@@ -49,7 +49,7 @@ def test_an_override_needs_a_reason_and_a_current_page(campus):
         assert tutor.send(mine, path, part="area", **fields).status_code == 400
 
     saved = tutor.send(mine, path, part="area", score="1", reason="copied from the board")
-    assert "Tom Tutor mark: area 2 → 1 override: copied from the board" in words(saved)
+    assert "Tom Tutor mark: area from 2 to 1 override: copied from the board" in words(saved)
     clash = head.send(theirs, path, part="area", score="0", reason="my own reason")
     assert (clash.status_code, 'value="my own reason"' in clash.text) == (409, True)
     assert campus.mark("ada").auto == 7
@@ -128,7 +128,7 @@ def test_the_export_is_the_command_lines_and_is_recorded_when_it_is_downloaded(c
     [row] = csv.DictReader(file.data.decode("utf-8-sig").splitlines())
     assert (row["id"], row["total"]) == ("ada", "9")
     assert last_exported(campus.book, "tiny", "csv") == {"ada": "9"}
-    assert "Hana Head everyone 1 marks exported" in words(head.get(f"{STAFF}/history"))
+    assert "Hana Head everyone 1 mark exported" in words(head.get(f"{STAFF}/history"))
     cli("export", "tiny", "--lms", "csv", "-o", "marks.csv", cwd=campus.course.root)
     assert file.data == (campus.course.root / "marks.csv").read_bytes()
 

@@ -39,7 +39,7 @@ WHO = {
         (STAFF, "marking.second_look marking.let_differ code_comments.show code_comments.save"),
         (STAFF, "rubric.show rubric.change"),
         (HEAD, "marking.deal release.show release.change release.export release.download"),
-        (HEAD, "people.show people.tutors people.links people.student_link"),
+        (HEAD, "people.show people.tutors people.links people.student_link people.contact"),
         (EVERYONE, "welcome.show welcome.begin"),
         (STAFF, "week.show"),
         (HEAD, "course.roster course.preview_roster course.backup course.back_up"),
@@ -101,8 +101,8 @@ def visit(campus, who, endpoint, method, path):
     if endpoint.endswith(("upload", "repair")):
         fields["work"] = (io.BytesIO(b"area = 1"), "work.py")
     if endpoint == "student.upload":
-        campus["head"].post("/staff/assignments/tiny/release/marks", undo="1")
-        campus["head"].post("/staff/assignments/tiny/release/solutions", undo="1")
+        campus["head"].post("/staff/assignments/tiny/release/marks", undo="1", force="on")
+        campus["head"].post("/staff/assignments/tiny/release/solutions", undo="1", force="on")
     response = visitor.post(path, follow=False, **fields)
     if endpoint == "student.upload":
         campus.release("marks")

@@ -67,7 +67,7 @@ def test_ending_a_link_ends_its_sessions(campus, cli, how):
     elif how == "left":
         save_students(campus.book, [Student("ada", active=False)])
     else:
-        campus["head"].post("/staff/people/students/ada/revoke")
+        campus["head"].confirm(campus["head"].post("/staff/people/students/ada/revoke"))
 
     assert visitor.get(TINY).status_code == 401
     assert "That link does not work" in words(visitor.sign_in(token))

@@ -43,11 +43,20 @@ def explain(name: str, student: str, save: Path | None, attempt: int | None) -> 
 @click.argument("student")
 @options.reason
 @click.option("--zero", is_flag=True, help="Give 0 where the student's file left no score.")
+@click.option("--zero-all", is_flag=True, help="Give 0 for every part, as for a copied file.")
+@click.option("--undo", is_flag=True, help="Reopen the review, and take back its zeros.")
 @options.who
-def resolve(name: str, student: str, reason: str, zero: bool) -> None:
+def resolve(name: str, student: str, reason: str, zero: bool, zero_all: bool, undo: bool) -> None:
     """Clear a review, and let the provisional mark stand."""
+    if zero + zero_all + undo > 1:
+        raise click.UsageError("Give only one of --zero, --zero-all and --undo.")
     with open_assignment(name) as assignment:
-        print_changes(assignment.resolve(student, reason=reason, zero=zero))
+        if undo:
+            print_changes(assignment.reopen(student, reason=reason))
+        elif zero_all:
+            print_changes(assignment.give_zero(student, reason=reason))
+        else:
+            print_changes(assignment.resolve(student, reason=reason, zero=zero))
 
 
 # A negative score must reach the check on its range, and not read as an option.
@@ -149,13 +158,20 @@ def amend(
 @click.command()
 @options.assignment
 @click.argument("student")
-@click.argument("path", type=options.FILE)
+@click.argument("path", type=options.FILE, required=False)
 @options.reason
 @click.option("--attempt", type=int, help="The attempt repaired. [default: the one that counts]")
+@click.option("--undo", is_flag=True, help="Take the newest repaired copy back.")
 @options.run
 @options.who
 def repair(
-    name: str, student: str, path: Path, reason: str, attempt: int | None, **run: Any
+    name: str,
+    student: str,
+    path: Path | None,
+    reason: str,
+    attempt: int | None,
+    undo: bool,
+    **run: Any,
 ) -> None:
     """Grade a mended copy of a student's work, and keep the original.
 
@@ -163,11 +179,16 @@ def repair(
     """
     from grader.tutor.repairs import read_copy
 
+    if undo == (path is not None):
+        raise click.UsageError("Give either a PATH or --undo.")
     with open_assignment(name) as assignment:
+        if path is None:
+            print_changes(assignment.undo_repair(student, reason=reason, attempt=attempt))
+            return
         original = assignment.attempt_in_question(student, attempt)
         files = read_copy(assignment.book, original, path)
         print_regrade(assignment.repair(original, files, reason=reason, **run))
-    say(f"Attempt {original.id} is kept. `grader count` can make it count again.")
+    say(f"Attempt {original.id} is kept. `grader repair --undo` makes it count again.")
 
 
 @click.command()

@@ -98,7 +98,10 @@ def extend(
         changes: list[Change] = []
 
         def act(student: str, when: str, reason: str) -> None:
+            effects = assignment.extension_effects(student, when, reason) if when else []
             changes.extend(assignment.extend(student, when or None, reason=reason))
+            for effect in effects:
+                note(f"{student}: {effect}")
 
         for each in for_one_or_sheet(
             assignment.book, act, student, when, reason, sheet, () if remove else _EXTENSION_COLUMN

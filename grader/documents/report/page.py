@@ -23,16 +23,22 @@ def report_html(
     assignment: Assignment,
     progress: Progress = silent,
     leads: bool = True,
+    back: str = "",
 ) -> str:
-    """Without `leads`, the page names no student."""
+    """Without `leads`, the page names no student. `back` is the address of the server's page
+    that leads to it."""
     reader = Reader(course, assignment)
     cohort = read_cohort(reader, book, progress)
     found = borrowing.find_leads(cohort, reader.decoys) if leads else None
-    return render_report(course, assignment, cohort, found)
+    return render_report(course, assignment, cohort, found, back)
 
 
 def render_report(
-    course: Course, assignment: Assignment, cohort: Cohort, leads: list[borrowing.Lead] | None
+    course: Course,
+    assignment: Assignment,
+    cohort: Cohort,
+    leads: list[borrowing.Lead] | None,
+    back: str = "",
 ) -> str:
     table = items.score_table(cohort)
     count = len(table.scores)
@@ -40,6 +46,7 @@ def render_report(
     body = course.render(
         "report/report.html.j2",
         assignment=assignment,
+        back=back,
         cohort=cohort,
         count=count,
         table=table,

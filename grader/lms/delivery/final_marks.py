@@ -1,6 +1,8 @@
 """Which marks may leave for an LMS. Every route out goes through here."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from decimal import ROUND_HALF_UP, Decimal
 
 from grader.course.assignment import Assignment
@@ -101,8 +103,27 @@ def final_marks(
     if missing:
         fate = "Given 0" if selection.missing_as_zero else "Left out"
         final.notes.append(f"{fate}, with no work handed in: {some(missing)}.")
+    if selection.missing_as_zero:
+        final.notes += early_zeros(assignment, marks)
     _check_unmatched(book, assignment, final, zeros=selection.missing_as_zero and bool(missing))
     return final
+
+
+def early_zeros(assignment: Assignment, marks: Iterable[StudentMark]) -> list[str]:
+    """A warning if a 0 for missing work would go to anyone whose time has not run out."""
+    policy, now = assignment.config.policy, datetime.now(UTC)
+    dues = {
+        mark.student: mark.due
+        for mark in marks
+        if mark.status == "missing" and not mark.excused
+        if mark.due and now <= policy.grace.after(mark.due, policy.zone)
+    }
+    if not dues:
+        return []
+    return [
+        f"The 0 for missing work comes before the due time of {count(len(dues), 'student')}: "
+        f"{some(list(dues))}. The last of them has until {policy.show(max(dues.values()))}."
+    ]
 
 
 def _refusal(unfinished: dict[str, str], auto_only: bool) -> str:

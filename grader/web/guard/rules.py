@@ -144,6 +144,7 @@ RULES = {
     "people.show": HEAD,
     "people.tutors": HEAD,
     "people.links": HEAD,
+    "people.contact": HEAD,
     "people.student_link": HEAD,
 }
 

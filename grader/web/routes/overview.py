@@ -12,8 +12,9 @@ from grader.lms.intake import held
 from grader.tutor import progress
 from grader.tutor.facade import OpenAssignment
 from grader.web import forms
+from grader.web.finding_pages import change_text
 from grader.web.guard.headers import STANDALONE_POLICY
-from grader.web.pages import done, page
+from grader.web.pages import done, page, url
 from grader.web.site import site
 
 routes = Blueprint("overview", __name__, url_prefix="/staff")
@@ -52,9 +53,9 @@ def whole_class(assignment: OpenAssignment) -> Response:
         for mark, stage in staged
         if wanted["section"] in ("", mark.section)
         and wanted["stage"] in ("", stage)
-        and wanted["find"].casefold() in f"{mark.name} {mark.student}".casefold()
+        and wording.finds(wanted["find"], f"{mark.name} {mark.student}")
     ]
-    rows.sort(key=lambda row: (row[0].name or row[0].student).casefold())
+    rows.sort(key=lambda row: wording.folded(row[0].name or row[0].student))
     marking = progress.marking_by(
         site().marks.to_mark(assignment.spec).values(), shares(book, assignment.name)
     )
@@ -93,13 +94,14 @@ def review(assignment: OpenAssignment) -> Response:
 @routes.post("/assignments/<assignment>/retry")
 def retry(assignment: OpenAssignment) -> Response:
     count = jobs.requeue(assignment.book, "failed", assignment.name)
-    return done(f"{wording.count(count, 'job')} went back in the queue.", "overview.review")
+    text = f"{wording.count(count, 'job')} went back in the queue."
+    return done(text if count else "No job is failing now.", "overview.review", tone="info")
 
 
 @routes.get("/assignments/<assignment>/history")
 def history(assignment: OpenAssignment) -> Response:
     assignment.catch_up()
-    events = assignment.timeline()[::-1]
+    events = assignment.timeline(None, change_text)[::-1]
     start = min(max(request.args.get("from", 0, type=int), 0), len(events))
     end = start + HISTORY_PAGE
     return page("staff/history", events=events[start:end], older=end if end < len(events) else 0)
@@ -107,5 +109,7 @@ def history(assignment: OpenAssignment) -> Response:
 
 @routes.get("/assignments/<assignment>/report")
 def report(assignment: OpenAssignment) -> Response:
-    html = site().renderers.call(OpenAssignment.report_html, assignment)
+    html = site().renderers.call(
+        OpenAssignment.report_html, assignment, back=url("overview.whole_class")
+    )
     return Response(html, headers={"Content-Security-Policy": STANDALONE_POLICY})

@@ -3,21 +3,25 @@
 from collections.abc import Callable
 from typing import Any
 
-from flask import Blueprint, Response
+from flask import Blueprint, Response, request
+from werkzeug.exceptions import BadRequest
 
 from grader.errors import GraderError
 from grader.gradebook import jobs
 from grader.gradebook.attempts import Attempt, attempts_of, list_files
 from grader.gradebook.decisions import Decision
 from grader.gradebook.history import Change
-from grader.gradebook.marks.changes import describe
 from grader.gradebook.marks.decided import Decided
+from grader.gradebook.marks.model import StudentMark, points
 from grader.gradebook.results import latest_result
 from grader.gradebook.students import Student, get_student
 from grader.tutor import appeals, progress
 from grader.tutor.facade import OpenAssignment
 from grader.web import forms, uploads
-from grader.web.pages import again, done, page
+from grader.web.confirming import confirm
+from grader.web.finding_pages import caveat, change_text
+from grader.web.memory import Notice
+from grader.web.pages import again, done, page, url
 from grader.web.routes.student import stored_file
 from grader.web.site import me, site
 from grader.web.work import views
@@ -33,7 +37,7 @@ def show(assignment: OpenAssignment, student: Student) -> Response:
         seen = forms.last_seen(name, mark)
     attempts = attempts_of(book, name, mark.owner, assignment.policy.zone)
     result = latest_result(book, mark.attempt) if mark.attempt else None
-    decided = Decided.load(book, name, [student.id])
+    decided = Decided.load(book, name, [student.id, mark.owner])
     return page(
         "staff/record",
         student=student,
@@ -43,33 +47,49 @@ def show(assignment: OpenAssignment, student: Student) -> Response:
         stages=progress.STAGES,
         results={part.name: part for part in result.parts} if result else {},
         attempts=[(attempt, list_files(book, attempt)) for attempt in reversed(attempts)],
-        extension=decided.value(student.id, "extension"),
+        extension=decided.last(student.id, "extension"),
         waived=decided.value(student.id, "waiver"),
         appeals=appeals.appeals_in(book, name, student.id),
-        events=assignment.timeline(student.id)[::-1],
+        events=assignment.timeline(student.id, change_text)[::-1],
+        cleared=decided.last(
+            mark.owner, "resolved", attempt=mark.attempt.id if mark.attempt else None
+        ),
+        chosen=decided.value(mark.owner, "counts"),
+        asked=request.args,
     )
 
 
-@routes.post(
-    "/students/<student>/<any(override, extend, resolve, excuse, waive, count, time, grade):action>"
-)
+_ACTIONS = "override, extend, resolve, excuse, waive, count, time, grade, reopen, unrepair, numbers"
+
+
+@routes.post(f"/students/<student>/<any({_ACTIONS}):action>")
 def change(assignment: OpenAssignment, student: Student, action: str) -> Response:
     back = "overview.review" if forms.text("back") == "review" else "record.show"
     place: dict[str, Any] = {} if back == "overview.review" else {"student": student.id}
     try:
         with assignment.book.transaction():
-            mark = assignment.student_mark(student.id)
-            forms.check_unchanged(assignment.name, mark, _bearing_on(action))
+            before = assignment.student_mark(student.id)
+            forms.check_unchanged(assignment.name, before, _bearing_on(action))
             moved = [] if action == "grade" else _act(assignment, student.id, action)
-            if assignment.queue_if_ungraded(student.id):
-                notice = "Their work is in the queue to be graded."
-                return done(notice if action == "grade" else f"Saved. {notice}", back, **place)
+            queued = assignment.queue_if_ungraded(student.id)
+            after = assignment.student_mark(student.id)
     except GraderError as error:
         return again(error, show, assignment, student)
-    own = [describe(each) for each in moved if each.student == student.id]
-    return done(
-        f"Saved. {student.id}: {own[-1] if own else 'the mark did not move'}.", back, **place
-    )
+    name = student.name or student.id
+    if queued:
+        text = f"The work of {name} is in the queue to be graded."
+        return done(text if action == "grade" else f"Saved. {text}", back, tone="info", **place)
+    if action == "grade":
+        return done(f"{name} has no work that waits to be graded.", back, tone="info", **place)
+    own = [change_text(each) for each in moved if each.student == student.id]
+    said = [f"Saved. {name}: {own[-1] if own else 'the mark did not move'}."]
+    doubt = "" if action in ("excuse", "reopen") else caveat(after)
+    if action == "extend" and after.due:
+        due = assignment.policy.show(after.due)
+        said.append(f"Their due time is now {due}." if after.due != before.due else "")
+        doubt = doubt if after.due != before.due else f"Their due time stays {due}."
+    text = " ".join(filter(None, (*said, doubt)))
+    return done(text, back, tone="warn" if doubt else "good", **place)
 
 
 def _bearing_on(action: str) -> Callable[[Decision], bool]:
@@ -79,6 +99,9 @@ def _bearing_on(action: str) -> Callable[[Decision], bool]:
     kinds = {
         "extend": ("extension",),
         "resolve": ("resolved", "override"),
+        "reopen": ("resolved", "override"),
+        "unrepair": ("repair", "counts"),
+        "numbers": ("numbers",),
         "excuse": ("excused",),
         "waive": ("waiver",),
         "count": ("counts",),
@@ -94,10 +117,25 @@ def _act(assignment: OpenAssignment, student: str, action: str) -> list[Change]:
             raise GraderError("Give the new score.")
         alone = forms.ticked("alone")
         return assignment.override(student, forms.text("part"), score, alone=alone, reason=reason)
+    back = url("record.show", student=student)
     if action == "extend":
-        return assignment.extend(student, None if undo else forms.text("until"), reason=reason)
+        until = None if undo else forms.text("until")
+        if until is not None and (effects := assignment.extension_effects(student, until, reason)):
+            confirm("Give this extension?", effects, "Give it", back)
+        return assignment.extend(student, until, reason=reason)
+    if action == "resolve" and forms.text("zero") == "all":
+        return assignment.give_zero(student, reason=reason)
     if action == "resolve":
         return assignment.resolve(student, zero=forms.ticked("zero"), reason=reason)
+    if action == "reopen":
+        return assignment.reopen(student, reason=reason)
+    if action == "unrepair":
+        return assignment.undo_repair(student, reason=reason, attempt=forms.serial("attempt"))
+    if action == "numbers":
+        assignment.use_numbers_of(student)
+        effect = "The group's own numbers are dropped, and all its work is graded again."
+        confirm(f"Grade the group on the numbers of {student}?", [effect], "Use them", back)
+        return []
     if action == "count":
         return assignment.choose_attempt(
             student, None if undo else forms.serial("attempt"), reason=reason
@@ -112,20 +150,36 @@ def _act(assignment: OpenAssignment, student: str, action: str) -> list[Change]:
 
 @routes.post("/attempts/<int:attempt>/repair")
 def repair(assignment: OpenAssignment, attempt: Attempt) -> Response:
-    files, reason = uploads.uploaded_files(), forms.text("reason")
+    student = get_student(assignment.book, attempt.student)
+    before = assignment.student_mark(student.id)
     try:
         site().renderers.call(
             OpenAssignment.repair,
             assignment,
             attempt,
-            files,
-            reason=reason,
+            uploads.uploaded_files(),
+            reason=forms.text("reason"),
             unsafe=site().settings.unsafe,
         )
     except GraderError as error:
-        return again(error, show, assignment, get_student(assignment.book, attempt.student))
-    notice = "The repaired copy is graded, and the original is kept."
-    return done(notice, "record.show", student=attempt.student)
+        return again(error, show, assignment, student)
+    except BadRequest as error:
+        return again(GraderError(error.description), show, assignment, student)
+    text, tone = _about_repair(attempt, before, assignment.student_mark(student.id))
+    opened: dict[str, Any] = {} if tone == "good" else {"fold": "unrepair"}
+    return done(text, "record.show", tone=tone, student=student.id, **opened)
+
+
+def _about_repair(original: Attempt, before: StudentMark, after: StudentMark) -> Notice:
+    if not after.attempt or after.attempt.repairs != (original.repairs or original.id):
+        return Notice("The copy is kept, and does not count: another attempt does.", "warn")
+    undo = "If it was the wrong file, take the repair back."
+    if doubt := caveat(after):
+        return Notice(f"The copy is in place of the original. {doubt} {undo}", "warn")
+    score = f"The copy counts. Its autograded parts earn {points(after.auto)}"
+    if (after.auto or 0) <= (before.auto or 0):
+        return Notice(f"{score}, where the last earned {points(before.auto)}. {undo}", "warn")
+    return Notice(f"{score}, up from {points(before.auto)}. The original is kept.")
 
 
 @routes.get("/attempts/<int:attempt>")

@@ -8,6 +8,7 @@ from grader.gradebook.results import latest_result
 from grader.tutor import appeals
 from grader.tutor.facade import OpenAssignment
 from grader.web import forms
+from grader.web.finding_pages import caveat
 from grader.web.pages import again, done, page
 
 routes = Blueprint("requests", __name__, url_prefix="/staff/assignments/<assignment>/requests")
@@ -46,4 +47,8 @@ def reply(assignment: OpenAssignment, number: int) -> Response:
             assignment.reply(appeal, text, score)
     except GraderError as error:
         return again(error, show, assignment)
-    return done("Your reply was sent.", "requests.show")
+    doubt = "" if score is None else caveat(assignment.student_mark(appeal.student))
+    if not assignment.availability(appeal.student).marks:
+        doubt = f"They cannot read it while their marks are hidden. {doubt}".strip()
+    text = f"Your reply is saved. {doubt}" if doubt else "Your reply was sent."
+    return done(text, "requests.show", tone="warn" if doubt else "good")

@@ -41,12 +41,13 @@ def home() -> Response:
 
 @routes.get("/sign-in")
 def sign_in_page(problem: str = "", status: int = 200) -> Response:
-    staffed = any(tutor.head for tutor in accounts.list_tutors(site().book))
+    heads = [tutor.name for tutor in accounts.list_tutors(site().book) if tutor.head]
     return page(
         "sign_in",
         status=status,
         problem=problem,
-        staffed=staffed,
+        staffed=bool(heads),
+        contact=accounts.contact(site().book) or " or ".join(heads),
         connected=is_connected(site().book),
     )
 
@@ -60,7 +61,7 @@ def sign_in() -> Response:
         site().limiter.spend(request.remote_addr or "", rates.WRONG_LINKS)
         return sign_in_page(
             "That link does not work. It may be cut short, or a newer one may have replaced it. "
-            "Copy all of it from the latest message, or ask the head tutor for a new one.",
+            "Copy all of it from the latest message, or ask for a new one.",
             401,
         )
     if g.person:
