@@ -10,10 +10,15 @@ from urllib.parse import unquote
 from markupsafe import Markup
 
 from grader.formats.markup.maths import to_mathml
+from grader.formats.markup.python_html import python_html
 
 MAX_LENGTH = 5_000_000
 DATA_IMAGE = re.compile(r"data:image/(png|jpeg|gif|webp|svg\+xml);base64,[A-Za-z0-9+/=\s]*")
 _LINK = re.compile(r"https?://|mailto:|#|attachment:|data:image/", re.IGNORECASE)
+# After a blank line, these end any list or quote.
+_NEW_BLOCK = re.compile(r"(?<=\n\n)(?=[A-Za-z#$|`]|\*\*[A-Za-z`])")
+_REACHES_FAR = re.compile(r"```|~~~|\]:|\r")
+_MATHS_CLOSED = re.compile(r"(?:[^$]*\n)?\$\$[^$]+\$\$\n*")
 
 
 def to_html(markdown: str, attachments: Mapping[str, str] | None = None) -> Markup:
@@ -26,7 +31,7 @@ def to_html(markdown: str, attachments: Mapping[str, str] | None = None) -> Mark
 
 
 def code_html(source: str) -> Markup:
-    """Python source in a `<pre class="code">`, with pygments' short class names."""
+    """Python source in a `<pre class="code">`."""
     return Markup('<pre class="code"><code>{}</code></pre>').format(_highlighted(source))
 
 
@@ -39,19 +44,31 @@ def highlighted_lines(lines: Sequence[str]) -> list[Markup]:
 
 @functools.lru_cache(maxsize=1024)
 def _highlighted(source: str) -> Markup:
-    from pygments import highlight
-    from pygments.formatters import HtmlFormatter
-    from pygments.lexers.python import PythonLexer
-
     if len(source) > 50_000:
         return Markup.escape(source)
-    return Markup(highlight(source, PythonLexer(), HtmlFormatter(nowrap=True)).rstrip("\n"))
+    return Markup(python_html(re.sub(r"\r\n?", "\n", source).strip("\n")))
 
 
 @functools.lru_cache(maxsize=1024)
 def _remembered(markdown: str) -> Markup:
-    """Most of a worksheet's text is the same for the whole class."""
-    return Markup(markdown_parser().render(markdown, {"attachments": {}}))
+    """Most of a worksheet's text is the same for the whole class, and most of the rest's blocks."""
+    return Markup("".join(map(_block_html, _blocks(markdown))))
+
+
+def _blocks(markdown: str) -> list[str]:
+    """Pieces that give the same HTML one by one as they do together."""
+    pieces = _NEW_BLOCK.split(markdown)
+    if _REACHES_FAR.search(markdown):
+        return [markdown]
+    for piece in pieces:
+        if "$$" in piece and not _MATHS_CLOSED.fullmatch(piece):
+            return [markdown]
+    return pieces
+
+
+@functools.lru_cache(maxsize=4096)
+def _block_html(markdown: str) -> str:
+    return markdown_parser().render(markdown, {"attachments": {}})
 
 
 @functools.cache
