@@ -83,4 +83,5 @@ def main() -> None:
             stream.reconfigure(errors="backslashreplace")
     # Collecting otter's and pandas' objects on the way out takes long, and frees nothing needed.
     atexit.register(gc.freeze)
+    gc.set_threshold(50_000)  # Importing and parsing make many small objects, and few cycles.
     cli(prog_name="grader")

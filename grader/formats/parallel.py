@@ -136,7 +136,7 @@ def map_in_workers(
     count: int,
     jobs: int | None = None,
 ) -> Iterator[tuple[tuple[Any, ...], R]]:
-    """Each of `count` tasks with `function(common, *task)`, in order, on every core.
+    """Each of up to `count` tasks with `function(common, *task)`, in order, on every core.
 
     `common` goes to each worker once. The first task is done here, so that the workers are
     copies of a process that has loaded all that they need.
@@ -144,7 +144,8 @@ def map_in_workers(
     cores, tasks = min(jobs or available_cores(), count // _WORTH_A_WORKER), iter(tasks)
     for task in itertools.islice(tasks, 1) if cores > 1 else tasks:
         yield task, function(common, *task)
-    if cores > 1:
+    if cores > 1 and (more := list(itertools.islice(tasks, 1))):
+        tasks = itertools.chain(more, tasks)
         workers = Workers(cores, _keep_common, common, fork=threading.active_count() == 1)
         with closing(workers):
             yield from map_in_order(

@@ -299,6 +299,7 @@ class OpenAssignment:
     feedback_html = _of_assignment(grader.documents.pages.feedback.feedback_html)
     feedback_body = _of_assignment(grader.documents.pages.feedback.feedback_body)
     write_feedback = _of_assignment(grader.documents.pages.feedback.write_feedback)
+    write_report = _of_assignment(grader.documents.report.page.write_report)
     report_html = _of_assignment(grader.documents.report.page.report_html)
     record_changes = _of_assignment(grader.gradebook.marks.changes.record_changes)
     catch_up = _of_assignment(grader.gradebook.marks.changes.catch_up)

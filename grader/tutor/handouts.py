@@ -24,11 +24,9 @@ def print_worksheets(
     progress: Progress = silent,
 ) -> None:
     """None prints the original."""
-    from grader.documents.pages.printing import print_paper
+    from grader.documents.pages.printing import print_paper, print_students
 
     if students is None:
         print_paper(self.course, original_paper(self.spec), ORIGINAL, formats, staff)
-        return
-    for done, student in enumerate(students, 1):
-        print_paper(self.course, self.hand_out(student), student, formats, staff)
-        progress(done, len(students))
+    else:
+        print_students(self.course, self.book, self.spec, students, formats, staff, progress)

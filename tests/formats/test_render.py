@@ -1,10 +1,14 @@
+import html
+import random
+import re
 from html.parser import HTMLParser
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader.formats.markup.render import code_html, to_html
+from grader.formats.markup.python_html import python_html
+from grader.formats.markup.render import code_html, markdown_parser, to_html
 from grader.formats.markup.typst_text import to_typst
 
 PIXEL = "data:image/png;base64,iVBORw0KGgo="
@@ -64,3 +68,41 @@ def test_typst_sets_it_and_runs_none_of_it(markdown):
     import typst
 
     assert typst.compile(to_typst(markdown).encode(), ignore_system_fonts=True).startswith(b"%PDF")
+
+
+def test_text_rendered_block_by_block_is_as_if_rendered_whole():
+    rng = random.Random(2)
+    bits = [
+        "Text",
+        "- a",
+        "1. b",
+        "  c",
+        "    d",
+        "> q",
+        "$$",
+        "$x$",
+        "$$y$$",
+        "| a |\n|---|",
+        "```",
+    ]
+    bits += ["# H", "**b** c", "`c`", "[x]: https://example.edu", "[x]", "===", "$5", "* * *", "\\"]
+    gaps = ["\n", "\n\n", "\n\n", "\n\n\n", " "]
+    for _ in range(1500):
+        text = "".join(rng.choice(bits) + rng.choice(gaps) for _ in range(rng.randrange(2, 7)))
+        assert to_html(text) == markdown_parser().render(text, {"attachments": {}}), repr(text)
+
+
+def test_coloured_code_is_the_same_text_and_no_element_spans_lines():
+    rng = random.Random(3)
+    bits = ['"', "'", '"""', "\\", "\n", "#", "<b>", "&lt;", "def f", "1e-3", " if ", "f'", "é"]
+    for _ in range(500):
+        source = "".join(rng.choices(bits, k=8))
+        coloured = python_html(source)
+        assert html.unescape(re.sub(r'<span class="\w+">|</span>', "", coloured)) == source
+        assert "<b>" not in coloured
+        assert all(x.count("<span") == x.count("</span>") for x in coloured.split("\n"))
+    found = re.findall(r'"(\w+)">([^<]*)', python_html("def f(x1): return 'if#' or 2.5 # if"))
+    assert found == [
+        *[("k", "def"), ("nf", " f"), ("k", "return"), ("s", "'if#'")],
+        *[("k", "or"), ("mi", "2.5"), ("c1", "# if")],
+    ]

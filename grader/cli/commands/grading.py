@@ -248,8 +248,7 @@ def _print(assignment: "Assignment", marks: Sequence["StudentMark"]) -> None:
 def report(name: str, output: Path | None, no_names: bool) -> None:
     """Write a page on what to reteach, fairness and borrowed answers."""
     with open_assignment(name) as assignment, progress_bar("Reading the class") as progress:
-        page = assignment.report_html(progress, leads=not no_names)
-    output = output or assignment.course.root / "build" / assignment.name / "report.html"
-    write_atomically(output, page.encode("utf-8", "replace"), private=not no_names)
+        output = output or assignment.build_folder / "report.html"
+        assignment.write_report(output, progress, leads=not no_names)
     say(f"Wrote {shown_path(output)}")
     note("It is for staff only: it shows right answers" + ("." if no_names else " and names."))

@@ -51,10 +51,11 @@ def find_leads(
     search = _Search(cohort, dealt, len(dealt))
     matches = {at: search.matches(at) for at in range(len(cohort.entries))}
     suspects = [at for at, found in matches.items() if found]
-    if suspects and len(dealt) < VARIANTS_WANTED:
+    comparisons = len(_KINDS) * len(cohort.entries) * (len(dealt) - 1)
+    could_be_named = (search.least_chance(at) * comparisons <= LEVEL for at in suspects)
+    if len(dealt) < VARIANTS_WANTED and any(could_be_named):
         search = _Search(cohort, [*dealt, *decoys(VARIANTS_WANTED - len(dealt))], len(dealt))
         matches = {at: search.matches(at) for at in suspects}
-    comparisons = len(_KINDS) * len(cohort.entries) * (len(dealt) - 1)
     leads = []
     for at in suspects:
         best = min(matches[at].values(), key=lambda match: match.chance, default=None)
@@ -96,6 +97,23 @@ class _Search:
         others = len(self.variants) - 1
         found = {k: best_match(self._clues(k, at), others, self.classmates) for k in _KINDS}
         return {kind: match for kind, match in found.items() if match}
+
+    def least_chance(self, at: int) -> float:
+        """No match of this entry's is rarer than this, whatever decoys are added.
+
+        It holds if no decoy fits a clue, and all numbers in the code prove independent.
+        """
+        entry, others, least = self.entries[at], VARIANTS_WANTED - 1, 1.0
+        for clues, by_family in ((self._in_answers(entry), True), (self._in_code(entry), False)):
+            fitted: dict[int, dict[object, set[int]]] = defaultdict(dict)
+            for number, clue in enumerate(each for each in clues if at not in each.fits):
+                family, fits = clue.family if by_family else number, set(clue.fits)
+                for source in fits:
+                    alike = fitted[source].get(family, fits) & fits if by_family else {source}
+                    fitted[source][family] = alike
+            for families in fitted.values():
+                least = min(least, math.prod(len(fits) / others for fits in families.values()))
+        return least
 
     def evidence(self, at: int, source: int) -> Iterator[Evidence]:
         entry = self.entries[at]

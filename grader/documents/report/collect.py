@@ -5,6 +5,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 
 from grader.checks.judge.answer_key import Facts
 from grader.checks.questions.model import Part, Shared
@@ -19,6 +20,7 @@ from grader.documents.report.records import Cohort, Datum, Entry, Item, Numbers,
 from grader.documents.report.slips import slip_of
 from grader.errors import AuthorError
 from grader.formats.archives import unpack
+from grader.formats.parallel import map_in_workers
 from grader.formats.progress import Progress, silent
 from grader.gradebook import groups
 from grader.gradebook.attempts import intact_files
@@ -26,7 +28,7 @@ from grader.gradebook.book import Gradebook
 from grader.gradebook.marks.derive import each_mark
 from grader.gradebook.marks.model import StudentMark
 from grader.gradebook.papers import stored_paper
-from grader.gradebook.result import PartResult
+from grader.gradebook.result import PartResult, Result
 from grader.gradebook.results import latest_result
 from grader.grading.submissions.blocks import Unusable
 from grader.grading.submissions.decoding import decode
@@ -152,45 +154,75 @@ def _decoys(
     return found
 
 
-def read_cohort(reader: Reader, book: Gradebook, progress: Progress = silent) -> Cohort:
-    assignment = reader.assignment
+@dataclass(frozen=True)
+class Owner:
+    """All that the report takes from the gradebook about a student or a group, but the paper."""
+
+    team: list[StudentMark]
+    mark: StudentMark
+    result: Result | None
+    files: Mapping[str, bytes]
+
+
+def owners_of(book: Gradebook, assignment: Assignment) -> tuple[int, Iterator[Owner]]:
+    """How many there are, and each in turn."""
     teams: dict[str, list[str]] = defaultdict(list)
     for student, owner in groups.owners_by_student(book, assignment.name).items():
         teams[owner].append(student)
+
+    def read(team: list[StudentMark]) -> Owner:
+        mark = next((member for member in team if not member.excused), team[0])
+        if mark.attempt is None:
+            return Owner(team, mark, None, {})
+        files = intact_files(book, mark.attempt)[0]
+        return Owner(team, mark, latest_result(book, mark.attempt), files)
+
+    return len(teams), map(read, _teams(each_mark(book, assignment), teams))
+
+
+def read_cohort(reader: Reader, book: Gradebook, progress: Progress = silent) -> Cohort:
+    """On every core."""
+    count, owners = owners_of(book, reader.assignment)
+    tasks = ((each, stored_paper(book, reader.assignment, each.mark.owner)) for each in owners)
     entries, bystanders = [], []
     left_out: Counter[str] = Counter()
-    for done, team in enumerate(_teams(each_mark(book, assignment), teams), 1):
-        progress(done, len(teams))
-        mark = next((member for member in team if not member.excused), team[0])
-        paper = stored_paper(book, assignment, mark.owner)
-        cause = _why_left_out(mark) or ("" if paper else "with no stored variant")
+    for done, (_, (cause, record)) in enumerate(map_in_workers(_record, reader, tasks, count), 1):
+        progress(done, count)
         if cause:
             left_out[cause] += 1
-        if paper is None:
-            continue
-        if mark.attempt is None and cause:
-            bystanders.append(reader.numbers(paper))
-            continue
-        result = mark.attempt and latest_result(book, mark.attempt)
-        stamps = (", ".join(flag.fields["owners"]) for flag in mark.flagged("borrowed"))
-        scores = {
-            name: part.score
-            for name, part in mark.parts.items()
-            if part.score is not None and part.source not in ("credited", "dropped")
-        }
-        entries.append(
-            reader.entry(
-                paper,
-                scores,
-                result.parts if result else (),
-                code_in(intact_files(book, mark.attempt)[0]) if mark.attempt else "",
-                name=", ".join(member.name for member in team),
-                section=mark.section if len({member.section for member in team}) == 1 else "",
-                settled=not cause,
-                stamp=next(stamps, ""),
-            )
-        )
+        if isinstance(record, Entry):
+            entries.append(record)
+        elif record:
+            bystanders.append(record)
     return Cohort(reader.topics, reader.items, entries, bystanders, dict(left_out))
+
+
+def _record(
+    reader: Reader, owner: Owner, paper: Paper | None
+) -> tuple[str, Entry | Numbers | None]:
+    """Why they are in no statistic, if so, and their record."""
+    mark, team = owner.mark, owner.team
+    cause = _why_left_out(mark) or ("" if paper else "with no stored variant")
+    if paper is None:
+        return cause, None
+    if mark.attempt is None and cause:
+        return cause, reader.numbers(paper)
+    stamps = (", ".join(flag.fields["owners"]) for flag in mark.flagged("borrowed"))
+    scores = {
+        name: part.score
+        for name, part in mark.parts.items()
+        if part.score is not None and part.source not in ("credited", "dropped")
+    }
+    return cause, reader.entry(
+        paper,
+        scores,
+        owner.result.parts if owner.result else (),
+        code_in(owner.files),
+        name=", ".join(member.name for member in team),
+        section=mark.section if len({member.section for member in team}) == 1 else "",
+        settled=not cause,
+        stamp=next(stamps, ""),
+    )
 
 
 def code_in(files: Mapping[str, bytes]) -> str:

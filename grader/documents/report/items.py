@@ -134,7 +134,7 @@ def cronbach_alpha(scores: Floats) -> Estimate | None:
 
 def compare_sections(cohort: Cohort, table: Table) -> tuple[list[Section], float | None]:
     """Each section's mean, and the Kruskal-Wallis p-value over those that are large enough."""
-    from scipy import stats
+    from scipy.special import stdtrit
 
     marks: dict[str, list[float]] = defaultdict(list)
     for entry, percent in zip(cohort.settled, table.percents, strict=True):
@@ -146,12 +146,24 @@ def compare_sections(cohort: Cohort, table: Table) -> tuple[list[Section], float
         if count >= FEWEST_FOR_A_SECTION:
             large.append(percents)
             centre = float(np.mean(percents))
-            margin = stats.t.ppf(0.975, count - 1) * np.std(percents, ddof=1) / count**0.5
+            margin = stdtrit(count - 1, 0.975) * np.std(percents, ddof=1) / count**0.5
             mean = Estimate(centre, max(0, centre - margin), min(100, centre + margin))
         sections.append(Section(name, count, mean))
     if len(large) < 2:
         return sections, None
-    return sections, float(stats.kruskal(*large).pvalue) if varies(np.concatenate(large)) else 1.0
+    return sections, _kruskal_wallis(large) if varies(np.concatenate(large)) else 1.0
+
+
+def _kruskal_wallis(groups: list[list[float]]) -> float:
+    """As `scipy.stats.kruskal`, whose import takes longer than all the report's statistics."""
+    from scipy.special import chdtrc
+
+    _, places, ties = np.unique(np.concatenate(groups), return_inverse=True, return_counts=True)
+    ranks = (np.cumsum(ties) - (ties - 1) / 2)[places]
+    ranks -= ranks.mean()
+    parts = np.split(ranks, np.cumsum([len(group) for group in groups])[:-1])
+    between = sum(len(part) * part.mean() ** 2 for part in parts)
+    return float(chdtrc(len(groups) - 1, between / ranks.var(ddof=1)))
 
 
 def varies(values: Floats) -> bool:

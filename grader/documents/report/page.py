@@ -1,6 +1,8 @@
 """The report as one page that stands alone."""
 
 import math
+import pickle
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -8,11 +10,16 @@ from markupsafe import Markup
 
 from grader.course.assignment import Assignment
 from grader.course.folder import Course
+from grader.documents.handouts.build import build_folder
 from grader.documents.report import borrowing, fairness, fixes, items, reteach
-from grader.documents.report.collect import Reader, read_cohort
+from grader.documents.report.collect import Reader, owners_of, read_cohort
 from grader.documents.report.records import Cohort
+from grader.documents.unchanged import Made
+from grader.formats.digests import digest
+from grader.formats.files import write_atomically
 from grader.formats.progress import Progress, silent
 from grader.gradebook.book import Gradebook
+from grader.gradebook.papers import drawn_paper
 
 _BARS = 20
 
@@ -31,6 +38,30 @@ def report_html(
     cohort = read_cohort(reader, book, progress)
     found = borrowing.find_leads(cohort, reader.decoys) if leads else None
     return render_report(course, assignment, cohort, found, back)
+
+
+def write_report(
+    course: Course,
+    book: Gradebook,
+    assignment: Assignment,
+    path: Path,
+    progress: Progress = silent,
+    leads: bool = True,
+) -> None:
+    """The file is left alone if nothing that it rests on has changed."""
+
+    def inputs() -> str:
+        each = []
+        for owner in owners_of(book, assignment)[1]:
+            paper = drawn_paper(book, assignment, owner.mark.owner)
+            each.append(digest(paper.digest if paper else "", pickle.dumps(owner)))
+        return digest(repr([assignment.revision, assignment.config, leads]), *each)
+
+    with Made(course, build_folder(course, assignment) / ".report") as made:
+        if not made.is_current(before := inputs(), path):
+            page = report_html(course, book, assignment, progress, leads)
+            write_atomically(path, page.encode("utf-8", "replace"), private=leads)
+            made.note(before, path)
 
 
 def render_report(

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from grader.course.folder import Course
-from grader.documents.report.borrowing import find_leads
+from grader.documents.report.borrowing import _Search, find_leads
 from grader.documents.report.coincidence import Clue, best_match
 from grader.documents.report.collect import literals_in
 from grader.documents.report.independence import literal_families
@@ -42,6 +42,20 @@ def test_answers_from_one_draw_are_one_coincidence(course_dir):
     school = School(Course(course_dir), "tiny", 30)
     school.hand_in(school.papers[0], school.right(school.papers[1]), "")
     assert leads_of(school) == {}
+    find_leads(school.cohort(), lambda count: pytest.fail("no number of decoys could name them"))
+
+
+def test_decoys_are_drawn_only_where_they_could_name_someone(course):
+    school, asked = School(course, "rest", 60), []
+    first, source = school.papers[:2]
+    school.hand_in(first, school.copied(source), "")
+    cohort = school.cohort()
+    dealt = [*(entry.numbers for entry in cohort.entries), *cohort.bystanders]
+    with_decoys = _Search(cohort, [*dealt, *school.reader.decoys(50, math.inf)], len(dealt))
+    least = _Search(cohort, dealt, len(dealt)).least_chance(0)
+    assert least <= with_decoys.matches(0)["answers"].chance < 1
+    find_leads(cohort, lambda count: asked.append(count) or ())
+    assert asked == [1940]
 
 
 def test_the_chance_is_that_of_dealing_the_numbers_again():

@@ -99,3 +99,14 @@ def test_a_planted_unfair_parameter_is_named(parameter, is_hard):
 def test_fair_classes_are_seldom_called_unfair():
     # Uncorrected, the 12 parameters would give a finding in about half of them.
     assert sum(bool(unfair(cohort_of(60, seed))) for seed in range(40)) <= 5
+
+
+def test_sections_are_compared_as_scipy_would():
+    from scipy import stats
+
+    from grader.documents.report.items import _kruskal_wallis
+
+    rng = np.random.default_rng(5)
+    for _ in range(20):
+        groups = [rng.integers(0, 8 + at, rng.integers(5, 30)).tolist() for at in range(3)]
+        assert _kruskal_wallis(groups) == pytest.approx(stats.kruskal(*groups).pvalue)
