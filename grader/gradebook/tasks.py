@@ -15,7 +15,16 @@ from grader.gradebook.jobs import MAX_TRIES, State
 from grader.gradebook.times import now_text, to_text
 
 Kind = Literal[
-    "roster", "groups", "hand-out", "take-in", "grade", "regrade", "amend", "feedback", "backup"
+    "roster",
+    "groups",
+    "hand-out",
+    "take-in",
+    "grade",
+    "regrade",
+    "amend",
+    "hints",
+    "feedback",
+    "backup",
 ]
 
 FOLDER = "tasks"

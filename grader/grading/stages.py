@@ -25,7 +25,6 @@ from grader.errors import GraderError
 from grader.gradebook.result import Result
 from grader.grading.engine import Submission
 from grader.grading.extra_runs import follow_helpers
-from grader.grading.hints.credit import credit_slips
 from grader.grading.jobs import Runs, make_job
 from grader.grading.judging import Verdicts, cells_of, judge_reports, like_the_solution
 from grader.grading.outcomes import cause_of, fault_result, unusable_result
@@ -144,10 +143,15 @@ def follow(
         def run(job: Job) -> Report:
             return _report_of(job, here())
 
-        return [
-            credit_slips(paper, job, follow_helpers(paper, job, each, accepted, run), accepted, run)
-            for job, each in zip(planned.runs.jobs, verdicts, strict=True)
-        ]
+        def raised(job: Job, ordinary: Verdicts) -> Verdicts:
+            followed = follow_helpers(paper, job, ordinary, accepted, run)
+            if not any(part.type.one_edit for part in paper.assignment.parts.values()):
+                return followed
+            from grader.grading.hints.credit import credit_slips  # Few assignments need all this.
+
+            return credit_slips(paper, job, followed, accepted, run)
+
+        return [raised(*each) for each in zip(planned.runs.jobs, verdicts, strict=True)]
 
 
 def score(

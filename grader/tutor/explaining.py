@@ -8,6 +8,7 @@ from grader.course.policy import Policy
 from grader.gradebook.attempts import Attempt, attempts_of, list_files
 from grader.gradebook.book import Gradebook
 from grader.gradebook.groups import members
+from grader.gradebook.hint_words import hint_text
 from grader.gradebook.marks.deadlines import deadline_of
 from grader.gradebook.marks.model import PartMark, StudentMark, points
 from grader.gradebook.papers import drawn_paper
@@ -124,6 +125,8 @@ def _evidence(part: PartMark, found: PartResult | None) -> dict[str, str]:
         evidence["Expected"] = found.expected
         evidence["Mistake"] = found.mistake if found.mistake not in part.feedback else ""
         evidence["Raised"] = str(found.failure or "")
+        evidence["Hint"] = hint_text(part.hint).removeprefix("Hint: ") if part.hint else ""
+        evidence["Change"] = f"\n{found.hint.diff}" if found.hint and found.hint.diff else ""
         evidence["Fault"] = str(found.detail.get("fault", ""))
     if part.status != "correct" or part.source != "tests" or "Answer" in evidence:
         evidence["Feedback"] = part.feedback

@@ -220,6 +220,10 @@ def test_the_change_shows_only_once_solutions_are_released(copy):
     assert all("+    base = 104729" in text for text in seen_by("borrows"))
 
 
+def test_a_tutor_sees_the_change_before_release(hinted):
+    assert "+    base = 104729" in run_cli("explain", "q", "borrows", cwd=hinted[0]).stdout
+
+
 def test_the_report_groups_the_class_by_fix(copy):
     with open_course(copy, "tutor") as course:
         report = html.unescape(course.assignment("q").report_html())

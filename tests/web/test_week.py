@@ -247,6 +247,14 @@ def test_feedback_is_not_served_once_a_mark_has_moved(campus):
     assert "Marks have changed since" in words(refusal) and "Download" not in words(refusal)
 
 
+def test_hints_are_searched_from_the_feedback_page(campus):
+    campus.hand_in("ada", swap=("max(values) - min", "max(values) + min"))
+    assert "1 of 1 wrong function" in words(do(campus, f"{STAFF}/feedback", how="hints"))
+    campus.opened().release("marks", force=True)
+    page = words(campus["ada"].get("/assignments/tiny/feedback"))
+    assert "check the operator" in page and "The change" not in page
+
+
 def test_a_backup_counts_once_downloaded_and_restores(campus, cli, tmp_path):
     page = do(campus, "/staff/backup")
     assert campus.opened().status().last_backup is None

@@ -57,6 +57,8 @@ class Distribution(AnswerType):
 
     is_sampled: ClassVar[bool] = True
 
+    gets_hints = True
+
     def probe(self, name: str, variant: Variant, rng: np.random.Generator) -> Sample:
         calls = checked_calls(name, self.calls(variant, rng))
         continuous = self.law and not isinstance(read_law(self.law(calls[0], variant)), Table)

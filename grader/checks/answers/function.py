@@ -62,6 +62,8 @@ class Function(AnswerType):
     code: CodeRules = field(default_factory=CodeRules, kw_only=True)
     one_edit: float = field(default=0.0, kw_only=True)
 
+    gets_hints = True
+
     def probe(self, name: str, variant: Variant, rng: Generator) -> Calls:
         given = self.calls(variant, rng)
         groups = self.shares.groups(name, given) if self.shares else []

@@ -51,6 +51,8 @@ class Stateful(AnswerType):
     returns_none: tuple[str, ...] | None = None
     """The methods whose None counts. By default, those that also return something else."""
 
+    gets_hints = True
+
     def probe(self, name: str, variant: Variant, rng: Generator) -> Sequences:
         scripts = tuple(checked_calls(name, each) for each in self.scripts(variant, rng))
         if not scripts or any(s[0].method or not all(c.method for c in s[1:]) for s in scripts):

@@ -1,20 +1,14 @@
 """A part's tests, in the form that the search can run quickly."""
 
 from grader.checks.answers.compare.effects import gives_values, implied_channels
-from grader.checks.answers.distribution import Distribution
 from grader.checks.answers.function import Function
 from grader.checks.answers.stateful import Stateful
 from grader.checks.judge.answer_key import AnswerKey
 from grader.checks.probes.mending.likeness import Likeness
 from grader.checks.probes.mending.trials import Tests
 from grader.checks.probes.spec import Calls, Sample, Sequences
-from grader.checks.questions.model import Part
 
 _DRAWS = 60
-
-
-def can_be_mended(part: Part) -> bool:
-    return isinstance(part.type, Function | Distribution | Stateful)
 
 
 def tests_of(key: AnswerKey, name: str) -> Tests:

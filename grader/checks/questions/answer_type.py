@@ -107,6 +107,8 @@ class AnswerType(ABC):
 
     partial_credits: tuple[float, ...] = ()
     """Every credit between 0 and 1 that `verdict` can give."""
+    gets_hints: bool = False
+    """Whether `mending/demands.py` can give its tests to the search for hints."""
     one_edit: float = 0.0
     """The credit for a function that one small edit would make right."""
     passes_untouched: bool = False

@@ -97,15 +97,9 @@ def _find_hints(assignment: "OpenAssignment", students: Sequence[str], run: dict
     owners = [assignment.student_mark(each).owner for each in students] or None
     with progress_bar("Searching for hints") as progress:
         found = assignment.find_hints(owners, progress=progress, **run)
-    say(f"Proven hints: {found.proven} of {wording.count(found.wrong, 'wrong function')}.")
-    if found.outdated:
-        note(
-            f"No hints for {wording.some(found.outdated)}: the tests changed after grading. "
-            f"Run `grader regrade {assignment.name}` first."
-        )
-    if found.failed:
-        causes = [f"{owner} ({cause})" for owner, cause in found.failed.items()]
-        note(f"The search failed for {wording.some(causes)}. Run this again to retry.")
+    say(found.summary)
+    for text in found.notes:
+        note(text)
 
 
 @click.command()

@@ -6,7 +6,6 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Any
 
-from grader.checks.mending.demands import can_be_mended
 from grader.checks.mending.hint import MAY_BE_MENDED, Hint
 from grader.course.assignment import Assignment
 from grader.course.folder import Course
@@ -14,6 +13,7 @@ from grader.course.sandboxed import get_ready
 from grader.errors import GraderError
 from grader.formats.parallel import Workers, as_they_end
 from grader.formats.progress import Progress, silent
+from grader.formats.wording import count, some
 from grader.gradebook.attempts import Attempt, attempt_files
 from grader.gradebook.book import Gradebook
 from grader.gradebook.marks.derive import each_mark
@@ -41,6 +41,20 @@ class Hinted:
     failed: dict[str, str] = field(default_factory=dict)
     """By owner, why the search could not be made. It is tried again next time."""
 
+    @property
+    def summary(self) -> str:
+        return f"Proven hints: {self.proven:,} of {count(self.wrong, 'wrong function')}."
+
+    @property
+    def notes(self) -> list[str]:
+        causes = [f"{owner} ({cause})" for owner, cause in self.failed.items()]
+        notes = {
+            f"No hints for {some(self.outdated)}: the tests changed after grading. "
+            "Regrade first.": self.outdated,
+            f"The search failed for {some(causes)}. Search again to retry.": causes,
+        }
+        return [note for note, applies in notes.items() if applies]
+
 
 def find_hints(
     course: Course,
@@ -54,12 +68,12 @@ def find_hints(
 ) -> Hinted:
     """For each attempt that counts, and was not searched before. No mark moves."""
     assignment.refuse_if_otter_zip()
-    functions = {name for name, part in assignment.parts.items() if can_be_mended(part)}
+    functions = {name for name, part in assignment.parts.items() if part.type.gets_hints}
     with book.snapshot():
         counted = {
             m.attempt.id: m.attempt for m in each_mark(book, assignment, owners) if m.attempt
         }
-    summary, waiting = Hinted(), []
+    hinted, waiting = Hinted(), []
     for attempt in counted.values():
         outline = outline_of(book, attempt)
         if outline is None or outline.graded_for != attempt.owner:
@@ -67,13 +81,13 @@ def find_hints(
         wrong = [
             n for n, p in outline.parts.items() if n in functions and p.status in MAY_BE_MENDED
         ]
-        summary.wrong += len(wrong)
+        hinted.wrong += len(wrong)
         if outline.hints.keys() >= set(wrong):
-            summary.proven += sum(bool(hint.changes) for hint in outline.hints.values())
+            hinted.proven += sum(bool(hint.changes) for hint in outline.hints.values())
         else:
             waiting.append((attempt, outline))
     if not waiting:
-        return summary
+        return hinted
     runner = course_runner(course, assignment.config.libraries, jobs=jobs, unsafe=unsafe)
     with closing(runner), closing(_workers(course, assignment, runner, len(waiting))) as workers:
 
@@ -92,14 +106,14 @@ def find_hints(
         for ended in as_they_end(search, waiting, runner.capacity):
             for attempt, key, found in ended:
                 if found is None:
-                    summary.outdated.append(attempt.owner)
+                    hinted.outdated.append(attempt.owner)
                 elif isinstance(found, str):
-                    summary.failed[attempt.owner] = found
+                    hinted.failed[attempt.owner] = found
                 else:
                     save_hints(book, attempt, key, found)
-                    summary.proven += sum(bool(hint.changes) for hint in found.values())
+                    hinted.proven += sum(bool(hint.changes) for hint in found.values())
             progress(done := done + len(ended), len(waiting))
-    return summary
+    return hinted
 
 
 def _submission(
@@ -114,10 +128,10 @@ def _submission(
     return Submission(paper, files, store.partners(paper.owner), store.accepted)
 
 
-def _workers(course: Course, assignment: Assignment, runner: Any, count: int) -> Workers:
+def _workers(course: Course, assignment: Assignment, runner: Any, most: int) -> Workers:
     get_ready(assignment, judge_swapped)
     runner.ready()
-    return Workers(min(runner.capacity, count), _settle_in, course, runner, fork=True)
+    return Workers(min(runner.capacity, most), _settle_in, course, runner, fork=True)
 
 
 _worker: dict[str, Any] = {}

@@ -7,7 +7,6 @@ from itertools import combinations
 from grader.checks.judge.dependencies import Step
 from grader.checks.judge.right_helpers import swap_source
 from grader.checks.mending.candidates import Candidates, called_from, definitions
-from grader.checks.mending.demands import can_be_mended
 from grader.checks.mending.differences import diff_of, gist_of, is_rewrite
 from grader.checks.mending.edits import Edit
 from grader.checks.mending.hint import MAY_BE_MENDED, Change, Hint
@@ -30,7 +29,7 @@ class HintFinder:
         paper = searcher.paper
         checks = (step.key for step in searcher.code.job.steps if isinstance(step, Check))
         keys = {name: paper.key(paper.assignment.question_of(name)) for name in checks}
-        self._keys = {name: key for name, key in keys.items() if can_be_mended(key.parts[name])}
+        self._keys = {name: key for name, key in keys.items() if key.parts[name].type.gets_hints}
         self._parts: dict[str, list[str]] = {}
         """By function, the parts that test it."""
         for name, key in self._keys.items():

@@ -50,6 +50,13 @@ def hand_out(run: Run) -> None:
             replace(zipped, served={}).record(assignment.book)  # whose worksheet it is
 
 
+def hints(run: Run) -> None:
+    with run.stage("Searching for hints") as progress:
+        found = run.assignment.find_hints(jobs=run.jobs, unsafe=run.unsafe, progress=progress)
+    run.task.outcome["summary"] = found.summary
+    run.note(*found.notes)
+
+
 def feedback(run: Run) -> None:
     assignment, options = run.assignment, run.task.options
     name, how = assignment.name, options["how"]

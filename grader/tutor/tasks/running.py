@@ -20,6 +20,7 @@ _KINDS: dict[tasks.Kind, Callable[[Run], None]] = {
     "regrade": mending.regrade,
     "amend": mending.amend,
     "hand-out": going_out.hand_out,
+    "hints": going_out.hints,
     "feedback": going_out.feedback,
     "backup": going_out.backup,
 }

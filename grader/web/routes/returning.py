@@ -19,12 +19,15 @@ def show(assignment: OpenAssignment) -> Response:
         "week/feedback",
         standing=assignment.status(site().marks.of(assignment.spec)),
         systems=[SYSTEMS[name] for name in TAKE_FEEDBACK],
+        has_functions=any(part.type.gets_hints for part in assignment.parts.values()),
         solutions=assignment.is_released("solutions"),
     )
 
 
 @routes.post("/feedback")
 def make(assignment: OpenAssignment) -> Response:
+    if forms.text("how") == "hints":
+        return start("hints")
     try:
         if (how := forms.text("how")) not in ("pages", *TAKE_FEEDBACK):
             raise GraderError("Choose how the feedback is to reach the students.")
