@@ -36,6 +36,7 @@ _HOMES = {
     "distribution": "checks.answers.distribution",
     "efficiency": "checks.answers.efficiency",
     "formula": "checks.answers.formula",
+    "formula_value": "checks.answers.formula",
     "frame": "checks.answers.frame",
     "function": "checks.answers.function",
     "kept_test": "checks.answers.kept_test",

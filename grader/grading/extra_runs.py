@@ -4,10 +4,12 @@ These runs hold solution code. They are made only for parts that have lost marks
 this machine.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from grader.checks.judge.programs import bound_program
 from grader.checks.judge.right_helpers import Slips, followed, swap_source, with_right_helpers
+from grader.checks.judge.swapping import Swaps, swapped_program
 from grader.checks.judge.verdicts import FAULT_FEEDBACK
 from grader.checks.questions.answer_type import Verdict
 from grader.course.sandboxed import in_sandbox
@@ -66,17 +68,32 @@ def _is_read(job: Job, name: str) -> bool:
 
 
 def _swapped(job: Job, code: Mapping[str, str], checked: set[str]) -> Iterator[Cell | Check]:
-    """Each helper is replaced as soon as it is set, since the same cell may go on to use it."""
+    swaps = Swaps(code, (name for text in statements_in(job) for name in describe(text).binds))
     for step in job.steps:
         if isinstance(step, Check):
             if step.key in checked:
                 yield step
-            continue
-        lines, start = step.source.split("\n"), 0
-        for line, text in split(step.source):
-            if helpers := sorted(describe(text).binds & code.keys()):
-                end = line + text.rstrip("\n").count("\n") + 1
-                yield Cell(f"{step.label} to {end}", "\n".join(lines[start:end]) + "\n")
-                yield from (Cell(f"right {helper}", code[helper]) for helper in helpers)
-                start = end
-        yield replace(step, source="\n".join(lines[start:]))
+        elif program := bound_program(step.source):
+            name, value = program
+            yield from _cells(step, swaps.before(code))
+            yield replace(step, source=f"{name} = {swapped_program(value, code)!r}")
+        else:
+            yield from _cells(step, _pieces(step.source, swaps))
+
+
+def _pieces(source: str, swaps: Swaps) -> Iterator[str]:
+    """`source` is cut only where a helper goes in, since a cell's magic holds for all of it."""
+    lines, start = source.split("\n"), 0
+    for first, text in split(source):
+        statement, end = describe(text), first + text.rstrip("\n").count("\n") + 1
+        before, after = swaps.before(statement.reads), swaps.after(statement.binds)
+        for at, helpers in ((first, before), (end, after)):
+            if helpers:
+                yield from ("\n".join(lines[start:at]) + "\n", *helpers)
+                start = at
+    yield "\n".join(lines[start:])
+
+
+def _cells(cell: Cell, sources: Iterable[str]) -> Iterator[Cell]:
+    for at, source in enumerate(sources):
+        yield replace(cell, label=f"{cell.label} piece {at}", source=source)

@@ -68,7 +68,9 @@ WORK = {
     "own-slip": (SLIP.replace("** 0.5", "** 0.4").replace("2 * sp", "3 * sp"), [0, 1, 0, 0.5]),
     "copied-out": (SLIP.replace(*TYPED), [0, 1, 0, 1]),
     "invented": (RIGHT.replace(*TYPED), [1, 1, 0, 0]),
-    "blank": (RIGHT.replace("sum(xs) / len(xs)", "..."), [0, 0, 1, 1]),
+    "blank": (RIGHT.replace("sum(xs) / len(xs)", "..."), [0, 1, 1, 1]),
+    "deleted": (RIGHT.replace("def mean(xs):", "def other(xs):"), [0, 1, 1, 1]),
+    "placeholder": (RIGHT.replace("sum(xs) / len(xs)", "0"), [0, 1, 1, 1]),
     "constants": (
         "def mean(xs): return 3\ndef variance(xs): return 4\n"
         "spread = variance(ages) ** 0.5\ntwice = 2 * spread\n",
@@ -145,7 +147,7 @@ def test_nothing_but_a_verdict_leaves_an_extra_run(grade, then):
 
 
 def test_stock_otter_gives_the_same_marks(root):
-    chosen = ["two-slips", "invented"]
+    chosen = ["two-slips", "invented", "deleted"]
     enrol(root, *chosen)
     (root / "work").mkdir()
     for student in chosen:

@@ -45,9 +45,16 @@ def _reached(key: AnswerKey, mutant: Mutant, users: list[AnswerKey]) -> dict[str
         name for step in before if step.text not in kept for name in step.binds | step.changes
     }
     code = Dependencies(cell.source for each in users for cell in each.code())
-    reached = {n: each for each in users for n in each.parts if edited & {n, *code.under(n)}}
-    # What a scenario or a program uses cannot be told from its name.
-    return reached | {name: key for name in key.parts if not has_own_name(key, name)}
+
+    def is_reached(holder: AnswerKey, name: str) -> bool:
+        if has_own_name(holder, name):
+            return bool(edited & {name, *code.under(name)})
+        # What a scenario or a program uses cannot be told from its name.
+        steps = (step for cell in holder.code() for step in steps_of(cell.source))
+        names = {*holder.probe(name).subjects, *(each for step in steps for each in step.reads)}
+        return holder is key or any(edited & {each, *code.under(each)} for each in names)
+
+    return {name: each for each in users for name in each.parts if is_reached(each, name)}
 
 
 def _with_later(

@@ -56,9 +56,11 @@ class Formula(AnswerType):
         text = f"x.split('=', 1)[-1].translate(str.maketrans({signs!r})).replace('lambda', 'e')"
         names = "compile(t.replace('|', '').strip(), '', 'eval').co_names"
         unfit = rf"[^\w\s.,+*/()|-]|//|(\)|\b[\d.]+|\b({'|'.join(self.symbols)}))\s*\("
+        # Without its quotes, `h / n` is worked out to a number wherever those names are set.
+        bare = "" if isinstance(variant[self.name], str) else "type(x) in (int, float) or "
         return Form(
             f"a formula in {', '.join(self.symbols)}, in quotes, with * for every multiplication",
-            "type(x) in (int, float) or (hasattr(x, 'free_symbols') or isinstance(x, str)) and "
+            f"{bare}(hasattr(x, 'free_symbols') or isinstance(x, str)) and "
             f"all(name.lower() in {spellings(self.symbols)!r} "
             f"and not __import__('re').search({unfit!r}, t) "
             f"for x in [str(x)] for t in [{text}] for name in ('e', *{names}))",
@@ -108,6 +110,8 @@ class Formula(AnswerType):
             doubtful = np.flatnonzero(defined & ~agree)
             same = all(self._agree_at(int(at), got, want) for at in doubtful)
         found = None if same else Difference("is not equivalent to the right formula")
+        if found and as_number(seen.value) is not None:
+            found = Difference("is a number, and not the right formula. A formula goes in quotes")
         return verdict_of(found, seen, case)
 
     def _read(self, value: Any) -> Expression:
@@ -160,6 +164,11 @@ def formula(
         if not (isinstance(span, tuple | list) and len(span) == 2 and span[0] < span[1]):
             raise AuthorError(f"{name}: the range of {symbol} is (low, high), not {span!r}.")
     return Part(name, Formula(name, ranges), **options)
+
+
+def formula_value(text: str, /, **values: float) -> float:
+    """A formula's value, as in `formula_value("h / n", h=6, n=4)`. Nothing in it is run."""
+    return float(parse(text, values).at({name: float(x) for name, x in values.items()}))
 
 
 EXAMPLE = Example(

@@ -170,8 +170,6 @@ def program(
     for option, make in inputs.items():
         if make is not None and not callable(make):
             raise AuthorError(f"{name}: write {option}=lambda v, rng: [...], an item for each run.")
-    if options.get("follows"):
-        raise AuthorError(f"{name}: a program cannot follow through. Remove follows.")
     by_value = tolerance is not None or absolute is not None
     numbers = Tolerance(tolerance or 0.0, absolute or 0.0) if by_value else None
     kind = Program(

@@ -117,6 +117,9 @@ class AnswerKey:
     def form(self, name: str) -> Form:
         def ask() -> list[Any]:
             form = self.parts[name].type.form(self.variant)
+            if own := self.parts[name].form:
+                own = own(self.variant) if callable(own) else own
+                form = Form(own.description, f"({form.test}) and ({own.test})", form.names)
             return [form.description, form.test, *([list(form.names)] if form.names else [])]
 
         return Form(*self._fact(name, "form", lambda: self.call(f"The form of {name}", ask)))

@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import functools
 import re
 import symtable
 import warnings
@@ -34,13 +35,14 @@ class Step:
         return isinstance(self.node, ast.Import | ast.ImportFrom)
 
 
-def steps_of(source: str) -> list[Step]:
+@functools.lru_cache(maxsize=2048)  # Given code is much the same for a whole class.
+def steps_of(source: str) -> tuple[Step, ...]:
     """Code that does not compile has none."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            return [_step(node) for node in parse_cell(_TIMED.sub(r"\1", source)).body]
+            return tuple(map(_step, parse_cell(_TIMED.sub(r"\1", source)).body))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return []
+        return ()
 
 
 class Dependencies:

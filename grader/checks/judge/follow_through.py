@@ -5,10 +5,12 @@ that there is no follow-through.
 """
 
 import hashlib
+import inspect
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from typing import Any
 
 from grader.checks.answers.compare.reading import as_number
@@ -23,6 +25,8 @@ from grader.checks.questions.model import Mistake, Part
 from grader.checks.questions.variant import Variant
 from grader.errors import AuthorError
 
+_MOST_RESULTS = 100
+
 
 def followed_through(
     key: AnswerKey, part: Part, seen: Observation, earlier: Mapping[str, Observation]
@@ -32,11 +36,7 @@ def followed_through(
     # A student may have reused one earlier answer and worked another out afresh.
     choices = [own, *({name: own[name]} for name in own if len(own) > 1)] if own else []
     for answers in choices:
-        try:
-            verdict = _follow(key, part, seen, answers)
-        except AuthorError:
-            continue
-        if verdict:
+        for verdict in _follow(key, part, seen, answers):
             names = listed(answers)
             note = f"This follows from your own {names}, so it earns its marks."
             if verdict.status != "correct":
@@ -62,17 +62,55 @@ def named(verdict: Verdict, mistake: Mistake) -> Verdict:
     )
 
 
+def worked_out(key: AnswerKey, part: Part, answers: Mapping[str, Any]) -> list[Observation]:
+    """What the part's `follow_with` makes of these earlier answers."""
+    probe = key.reference_probe(part.name, is_mistake=True)
+    values = key.call(f"follow_with of {part.name}", lambda: _results(key, part, answers))
+    return [key.observe_answer(probe, value) for value in values]
+
+
+def _results(key: AnswerKey, part: Part, answers: Mapping[str, Any]) -> list[Any]:
+    assert part.follow_with
+    result = part.follow_with(_variant_with(key, answers))
+    return list(islice(result, _MOST_RESULTS)) if inspect.isgenerator(result) else [result]
+
+
+def _variant_with(key: AnswerKey, answers: Mapping[str, Any]) -> Variant:
+    def value(name: str) -> Any:
+        if name in answers:
+            return answers[name]
+        holder = key.holder_of(name)
+        if answers and holder and (part := holder.parts[name]).follow_with:
+            return _results(holder, part, answers)[0]
+        return key.variant[name]
+
+    return Variant(key.params, value, key.folder)
+
+
 def _follow(
     key: AnswerKey, part: Part, seen: Observation, answers: Mapping[str, Any]
+) -> Iterator[Verdict]:
+    with suppress(AuthorError):
+        run: Workspace | None = None
+        if part.follow_with:
+            results, variant = worked_out(key, part, answers), _variant_with(key, answers)
+        else:
+            with key.blame("Follow-through"):
+                label = hashlib.sha256(dumps(answers).encode()).hexdigest()
+                run = key.run(f"follow {label}", answers)
+            results = [key.observe(key.reference_probe(part.name), run)]
+            variant = Variant(key.params, run.namespace.__getitem__, key.folder)
+        for expected in results:
+            if expected.state == "ok" and not _takes_no_work(key, part, expected.value, answers):
+                case = Case(key.probe(part.name), expected, variant)
+                yield from filter(None, [_against(key, part, seen, case, run)])
+
+
+def _against(
+    key: AnswerKey, part: Part, seen: Observation, case: Case, run: Workspace | None
 ) -> Verdict | None:
-    with key.blame("Follow-through"):
-        run = key.run(f"follow {hashlib.sha256(dumps(answers).encode()).hexdigest()}", answers)
-    expected = key.observe(key.reference_probe(part.name), run)
-    if expected.state != "ok" or _takes_no_work(key, part, expected.value, answers):
-        return None
-    variant = Variant(key.params, run.namespace.__getitem__, key.folder)
-    case = Case(key.probe(part.name), expected, variant)
-    again = expected if isinstance(case.probe, Read) else key.observe(case.probe, run)
+    is_value = isinstance(case.probe, Read)
+    again = key.observe(case.probe, run) if run and not is_value else case.expected
     if again.state != "ok" or key.judge(part.name, again, case, run).status != "correct":
         return None  # such as a result that is not a number
     verdict = key.judge(part.name, seen, case, run)
@@ -86,7 +124,7 @@ def _follow(
 
 
 def _has_made(
-    key: AnswerKey, mistake: Mistake, seen: Observation, case: Case, run: Workspace
+    key: AnswerKey, mistake: Mistake, seen: Observation, case: Case, run: Workspace | None
 ) -> bool:
     """Whether `seen` is what the mistake gives, from the student's own earlier answers."""
     name, doing, test = case.probe.name, f"The mistake {mistake.label!r}", mistake.applies
@@ -94,7 +132,10 @@ def _has_made(
         return False
     answer = key.call(doing, lambda: mistake.answer(case.variant))
     probe = key.reference_probe(name, is_mistake=True)
-    other = key.observe(probe, run, probe.standing_in(answer, lambda: run.namespace))
+    if run:
+        other = key.observe(probe, run, probe.standing_in(answer, lambda: run.namespace))
+    else:
+        other = key.observe_answer(probe, answer)
     as_other = replace(case, expected=other, is_mistake=True)
     return other.state == "ok" and key.judge(name, seen, as_other, run).status == "correct"
 

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from grader.checks.judge.dependencies import steps_of
+from grader.checks.judge.swapping import Swaps, is_program, swapped_program
 from grader.checks.probes.observe import CELL_PREFIX
 
 _OTTERS = re.compile(r"^\s*(?:import|from) otter\b|\bgrader\.(?:check|export)", re.MULTILINE)
@@ -21,16 +22,17 @@ def cells_run(namespace: Mapping[str, Any]) -> list[str]:
     return [cell for cell in cells if isinstance(cell, str) and not cell.startswith(_OTTERS_CELLS)]
 
 
-def run_again(namespace: dict[str, Any], swaps: Mapping[str, str]) -> dict[str, Any]:
-    """A fresh namespace, in which each of `swaps` ran as soon as its name was set."""
+def run_again(namespace: dict[str, Any], code: Mapping[str, str]) -> dict[str, Any]:
+    """A fresh namespace, in which each helper's `code` took the place of the student's."""
     names = {name: namespace[name] for name in _KEPT if name in namespace}
     file = f"{CELL_PREFIX}again>"
+    steps = [step for cell in cells_run(namespace) for step in steps_of(cell)]
+    steps = [s for s in steps if not (s.text.startswith(_FOR_SHOW) or _OTTERS.search(s.text))]
+    swaps = Swaps(code, (name for step in steps for name in step.binds))
     with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
-        for step in (step for cell in cells_run(namespace) for step in steps_of(cell)):
-            source = step.text
-            if source.startswith(_FOR_SHOW) or _OTTERS.search(source):
-                continue
-            for code in (source, *(swaps[name] for name in swaps if name in step.binds)):
+        for step in steps:
+            for source in (*swaps.before(step.reads), step.text, *swaps.after(step.binds)):
                 with contextlib.suppress(Exception, SystemExit):
-                    exec(compile(code, file, "exec"), names)
-    return names
+                    exec(compile(source, file, "exec"), names)
+    programs = {name: value for name, value in namespace.items() if is_program(value)}
+    return names | {name: swapped_program(each, code) for name, each in programs.items()}

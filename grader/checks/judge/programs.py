@@ -7,6 +7,8 @@ assignments that need no input. Other parts and later questions can use those.
 import ast
 import re
 from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
 
 from grader.checks.judge.solution import parse_cell
 from grader.checks.probes.runs import TAG
@@ -54,6 +56,15 @@ class Lasting:
 def binding(name: str, cells: Cells) -> str:
     """A statement that gives `name` the program as its value, for the probe to find."""
     return f"{name} = {(TAG, [(label, _as_python(source)) for label, source in cells])!r}"
+
+
+def bound_program(source: str) -> tuple[str, Any] | None:
+    """The name and the program, if `source` is such a statement."""
+    name, _, value = source.partition(" = ")
+    if name.isidentifier() and value.startswith(f"({TAG!r}, ["):
+        with suppress(*_UNPARSABLE):
+            return name, ast.literal_eval(value)
+    return None
 
 
 def deferred(name: str, cells: Cells) -> list[tuple[str, str]]:

@@ -5,13 +5,15 @@ name of a mistake are kept from it, and never a value, a message or any output.
 """
 
 import ast
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
 from grader.checks.judge.answer_key import AnswerKey
 from grader.checks.judge.dependencies import Dependencies, Step, steps_of
 from grader.checks.judge.follow_through import listed
+from grader.checks.probes.script import Script
 from grader.checks.probes.spec import Calls, Read, Sample, Sequences
 from grader.checks.questions.answer_type import Verdict
 
@@ -42,22 +44,35 @@ class Slips:
     def __init__(
         self, sources: Callable[[], Iterable[str]], verdicts: Mapping[str, Verdict]
     ) -> None:
-        self._sources, self._verdicts = sources, verdicts
+        self._read_sources, self._verdicts = sources, verdicts
+
+    @cached_property
+    def _sources(self) -> list[str]:
+        return list(self._read_sources())
 
     @cached_property
     def _code(self) -> Dependencies:
-        return Dependencies(self._sources())
+        return Dependencies(self._sources)
 
     def to_swap(self, key: AnswerKey, name: str) -> list[str]:
-        """The student's wrong functions that `name` follows and uses, if it has lost marks."""
+        """The student's wrong or blank functions that `name` follows and uses, if it lost marks."""
         if self._verdicts[name].status in _SETTLED:
             return []
-        wrong = [each for each in self._attempts(key, name) if self._is_wrong(each)]
-        if not wrong or not has_own_name(key, name):
-            # What a scenario or a plot uses cannot be told from its name.
-            return [] if self._verdicts[name].status == "blank" else wrong
-        used = self._code.under(name)
-        return [each for each in wrong if each in used]
+        helpers = self._helpers(key, name)
+        wrong = [each for each in helpers if self._is_wrong(each)]
+        if has_own_name(key, name) or self._is_blank(name):
+            wrong = [each for each in wrong if self._is_mentioned(each)]
+        if not wrong:
+            return []
+        attempts = self._attempts(key, name)
+        if has_own_name(key, name):  # What a scenario or a plot uses cannot be told from its name.
+            used = self._code.under(name)
+            wrong = [each for each in wrong if each in used]
+            if not is_function(key, name) and used.isdisjoint(attempts):
+                wrong = [each for each in wrong if self._is_blank(each)]  # The rest are constants.
+        if set(wrong) <= set(attempts) or _asks_for_more(key, name, wrong):
+            return wrong
+        return []
 
     def is_invented(self, key: AnswerKey, name: str) -> bool:
         """Whether a wrong value that functions should have given cannot have come from them."""
@@ -82,14 +97,49 @@ class Slips:
         repeats = "followed" in verdict.detail and "swapped" not in verdict.detail
         return repeats or verdict.status not in _SETTLED
 
+    def _is_blank(self, name: str) -> bool:
+        return self._verdicts[name].status == "blank"
+
+    def _is_mentioned(self, name: str) -> bool:
+        """Anywhere but in its own heading. This spares most unfinished work from being parsed."""
+        use = re.compile(rf"(?<!def )(?<!class )\b{name}\b")
+        return any(name in source and use.search(source) for source in self._sources)
+
+    def _helpers(self, key: AnswerKey, name: str) -> list[str]:
+        earlier = (each for each in followed(key, name) if each in self._verdicts)
+        return [each for each in earlier if is_function(key, each)]
+
     def _attempts(self, key: AnswerKey, name: str) -> list[str]:
         return [
             each
-            for each in followed(key, name)
-            if each in self._verdicts and self._verdicts[each].status != "blank"
-            if is_function(key, each)
+            for each in self._helpers(key, name)
+            if not self._is_blank(each)
             if not (self._is_wrong(each) and self._code.is_constant(each))
         ]
+
+
+def _asks_for_more(key: AnswerKey, name: str, helpers: Collection[str]) -> bool:
+    """Whether the part needs any code from a student besides these helpers.
+
+    If not, swapping them in would give its marks to the untouched handout.
+    """
+    steps = [each for each in _solution_steps(key) if each[0].binds.isdisjoint(helpers)]
+    probe = key.probe(name)
+    if not (has_own_name(key, name) or isinstance(probe, Script)):
+        own = _solution_steps(key, with_used=False)
+        return any(is_hidden and step.binds.isdisjoint(helpers) for step, is_hidden in own)
+    code = Dependencies(step.text for step, _ in steps)
+    names = {each for subject in probe.subjects for each in (subject, *code.under(subject))}
+    return any(is_hidden and (step.binds | step.changes) & names for step, is_hidden in steps)
+
+
+def _solution_steps(key: AnswerKey, with_used: bool = True) -> Iterator[tuple[Step, bool]]:
+    """Each statement, and whether students write some of it."""
+    keys = (*key.uses, key) if with_used else (key,)
+    for cell in (cell for each in keys for cell in each.code()):
+        for step in steps_of(cell.source):
+            lines = range(step.node.lineno, (step.node.end_lineno or 0) + 1)
+            yield step, any(line in lines for line in cell.hidden)
 
 
 def swap_source(key: AnswerKey, part: str, helper: str = "") -> str:
@@ -102,13 +152,11 @@ def swap_source(key: AnswerKey, part: str, helper: str = "") -> str:
     assert holder
     keys = (*holder.uses, holder)
     values = {name for each in keys for name in each.parts if not is_function(each, name)}
-    steps: list[Step] = []
-    for cell in (cell for each in keys for cell in each.code()):
-        for step in steps_of(cell.source):
-            lines = range(step.node.lineno, (step.node.end_lineno or 0) + 1)
-            is_hidden = any(line in lines for line in cell.hidden)
-            if step.is_import or helper in step.binds or (is_hidden and not step.binds & values):
-                steps.append(step)
+    steps = [
+        step
+        for step, is_hidden in _solution_steps(holder)
+        if step.is_import or helper in step.binds or (is_hidden and not step.binds & values)
+    ]
     body = "\n".join(step.text for step in _needed(steps, helper))
     # In a function, so that the solution's names and the student's cannot disturb each other.
     inside = ast.parse("def _right(): pass")

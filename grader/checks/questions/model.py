@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, TypedDict
 
-from grader.checks.questions.answer_type import AnswerType
+from grader.checks.questions.answer_type import AnswerType, Form
 from grader.checks.questions.variant import Variant
 from grader.errors import AuthorError
 
@@ -46,6 +46,8 @@ class PartOptions(TypedDict, total=False):
     bonus: bool
     mistakes: Sequence[Mistake]
     follows: Sequence[str]
+    follow_with: Callable[[Variant], Any]
+    form: Form | Callable[[Variant], Form]
     example: str
     seconds: float
 
@@ -63,6 +65,10 @@ class Part:
     mistakes: Sequence[Mistake] = ()
     follows: Sequence[str] = ()
     """Earlier answers, here or in a used question, from which this one follows through."""
+    follow_with: Callable[[Variant], Any] | None = None
+    """Works this value out from those answers, in place of the solution. It may yield several."""
+    form: Form | Callable[[Variant], Form] | None = None
+    """What the self-check asks of the answer's form, on top of what its type asks."""
     example: str = ""
     """A public worked example: an expression that is true of right work. It may call `close`."""
     seconds: float | None = None
@@ -76,6 +82,10 @@ class Part:
             raise AuthorError(f"{self.name}: write bonus=True, and give its worth as points=.")
         if isinstance(self.follows, str):
             raise AuthorError(f"{self.name}: write follows=[{self.follows!r}], as a list.")
+        if self.follow_with is not None and not (callable(self.follow_with) and self.follows):
+            raise AuthorError(f"{self.name}: follow_with is lambda v: ..., and needs follows=.")
+        if not (self.form is None or isinstance(self.form, Form) or callable(self.form)):
+            raise AuthorError(f'{self.name}: write form=Form("a share", "0 <= x <= 1").')
 
     @property
     def out_of(self) -> float:

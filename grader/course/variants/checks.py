@@ -7,9 +7,10 @@ from typing import Any
 from grader.checks.answers.compare.rules import Rules
 from grader.checks.answers.compare.values import difference
 from grader.checks.judge.answer_key import AnswerKey
+from grader.checks.judge.follow_through import worked_out
 from grader.checks.judge.verdicts import applies, judge_part, mistaken_answer, observe_mistake
 from grader.checks.probes.observation import Observation
-from grader.checks.probes.spec import Sample
+from grader.checks.probes.spec import Read, Sample
 from grader.checks.probes.values import dumps
 from grader.checks.questions.answer_type import Case, Verdict
 from grader.checks.questions.model import Mistake, Part
@@ -66,6 +67,7 @@ def all_faults(paper: Paper, question_id: str, thorough: bool = False) -> Iterat
             yield Fault("stub", question_id, name, text)
     if thorough:
         yield from _idle_faults(key)
+        yield from _follow_faults(key)
     for leak in find_leaks(paper, question_id, shown_by(paper, question_id, stub.printed)):
         yield Fault("leak", question_id, leak.part, leak.message, leak.place, leak.by_chance)
     for part in key.parts.values():
@@ -85,6 +87,20 @@ def _idle_faults(key: AnswerKey) -> Iterator[Fault]:
                     "returns, prints, changes, writes or draws something."
                 )
                 yield Fault("does-nothing", key.question_id, name, text)
+
+
+def _follow_faults(key: AnswerKey) -> Iterator[Fault]:
+    for name, part in key.parts.items():
+        if not part.follow_with:
+            continue
+        if not isinstance(key.probe(name), Read):
+            text = "follow_with is for an answer that is a value. Remove it."
+            yield Fault("follow-with", key.question_id, name, text)
+            continue
+        verdicts = [key.judge(name, seen, key.case(name)) for seen in worked_out(key, part, {})]
+        if {verdict.status for verdict in verdicts} != {"correct"}:
+            text = "From the right earlier answers, follow_with does not give the right answer."
+            yield Fault("follow-with", key.question_id, name, text)
 
 
 def _solution_faults(key: AnswerKey) -> Iterator[Fault]:
