@@ -11,7 +11,6 @@ from grader.authoring.template_spans import Merged, Span, merge_edits, render_wi
 from grader.course.assignment import Assignment
 from grader.course.folder import Course
 from grader.course.solution_cells import read_cells
-from grader.course.solution_template import SolutionTemplate
 from grader.course.worksheet import make_worksheet
 from grader.documents.handouts.notebook import cell_json, notebook_json
 from grader.errors import GraderError
@@ -72,7 +71,7 @@ def save_from_notebook(course: Course, assignment: Assignment, force: bool) -> M
             " Undo it, or type the placeholder there again. To drop it for good, add --force."
         )
     paper = sample_paper(assignment, base["variant"])
-    lines = SolutionTemplate(file, merged.template).render(
+    lines = question.template.with_source(merged.template).render(
         paper.key(question.id).params, paper.owner
     )
     read_cells(lines, file, paper.owner)  # a broken marker is refused before anything is written

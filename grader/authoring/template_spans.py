@@ -56,7 +56,7 @@ def render_with_spans(
         position = end
     plain = _text(template, params, variant)
     ending = source[position:] or "\n"
-    text = _text(SolutionTemplate(template.path, "".join(marked) + ending), params, variant)
+    text = _text(template.with_source("".join(marked) + ending), params, variant)
     pieces = re.split(f"[{_OPEN}{_CLOSE}]", text)
     offsets = [0, *accumulate(map(len, pieces))]
     if "".join(pieces).rstrip("\n") != plain.rstrip("\n") or len(pieces) != 2 * len(places) + 1:

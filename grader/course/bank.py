@@ -131,7 +131,7 @@ class Bank:
             id=folder.name,
             folder=folder,
             spec=spec,
-            template=SolutionTemplate(path, read_source(path)),
+            template=SolutionTemplate(path, read_source(path), spec.parts),
             uses=uses,
             shared=tuple({draw.name: draw for draw in shared}.values()),
             class_files={f.name: d for f, d in contents.items() if f.parent == folder / "data"},

@@ -23,6 +23,8 @@ Role = Literal[
 ]
 
 PLACEHOLDER = "*Write your answer here, in place of this sentence.*"
+TOOLS_MARK = "#::"
+"""Starts the lines at the end of a script that hold its self-checks and data."""
 STAMP = re.compile(
     r"grader-stamp: assignment=(?P<assignment>\S+) for=(?P<owner>\S+) revision=(?P<revision>\w+)"
 )

@@ -5,7 +5,7 @@ import functools
 import mimetypes
 import re
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +13,9 @@ from jinja2 import Environment, StrictUndefined, TemplateSyntaxError, UndefinedE
 from jinja2.ext import Extension
 from jinja2.lexer import Token, TokenStream
 
-from grader.checks.questions.model import Params
+from grader.checks.answers.choice import Options
+from grader.checks.questions.model import Params, Part
+from grader.checks.questions.variant import Variant
 from grader.course.filters import FILTERS
 from grader.errors import AuthorError
 
@@ -69,8 +71,8 @@ _compiled = functools.lru_cache(maxsize=256)(_ENVIRONMENT.from_string)
 
 
 class SolutionTemplate:
-    def __init__(self, path: Path, source: str) -> None:
-        self.path, self.source = path, source
+    def __init__(self, path: Path, source: str, parts: Sequence[Part] = ()) -> None:
+        self.path, self.source, self._parts = path, source, parts
         prepared = _LATEX_BRACE.sub(
             lambda found: found[1] or '{{ "{" }}', source.rstrip("\n") + "\n"
         )
@@ -84,9 +86,13 @@ class SolutionTemplate:
                 error.lineno,
             ) from error
 
+    def with_source(self, source: str) -> "SolutionTemplate":
+        return SolutionTemplate(self.path, source, self._parts)
+
     def render(self, params: Params, variant: str) -> list[Line]:
+        tools = {"figure": self._figure, "options": functools.partial(self._options, params)}
         try:
-            text = self._template.render({"figure": self._figure, **params})
+            text = self._template.render({**tools, **params})
         except Exception as error:
             raise self._located(error, params, variant) from error
         lines: list[Line] = []
@@ -107,6 +113,13 @@ class SolutionTemplate:
         kind = mimetypes.guess_type(name)[0] or "image/png"
         content = (self.path.parent / name).read_bytes()
         return f"data:{kind};base64,{base64.b64encode(content).decode()}"
+
+    def _options(self, params: Params, name: str) -> str:
+        kind = next((part.type for part in self._parts if part.name == name), None)
+        among = getattr(kind, "among", None)
+        if among and (options := Options(among, Variant(params, None, self.path.parent))).texts:
+            return options.as_markdown()
+        raise ValueError(f'options({name!r}) needs a choice of that name with among={{"A": text}}')
 
     def _located(self, error: Exception, params: Params, variant: str) -> AuthorError:
         frames = traceback.walk_tb(error.__traceback__)

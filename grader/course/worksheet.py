@@ -1,10 +1,13 @@
 """Setting a paper as a worksheet: headings, set-up, data, questions and self-checks."""
 
+import ast
 import base64
 import functools
+import json
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 
 from grader.checks.questions.model import Part
@@ -60,11 +63,13 @@ def make_worksheet(course: Course, paper: Paper) -> Worksheet:
         has_answers=any(cell.role in ("answer", "written") for cell in questions),
         has_written=any(cell.role == "written" for cell in questions),
     )
+    checks = {question.id: _self_checks(paper, question) for question in assignment.questions}
     setup = course.render(
         "handout/setup.py.j2",
         sheet=worksheet,
         subjects=worksheet.subjects,
-        checks={question.id: _self_checks(paper, question) for question in assignment.questions},
+        checks=checks,
+        listed_checks=_listed(checks),
         has_labs=any(cell.role == "lab" for cell in questions),
     )
     opening = [_cell("title", "title", title), _cell("setup", "setup", setup)]
@@ -119,6 +124,31 @@ def _self_checks(paper: Paper, question: BankQuestion) -> list[tuple[str, str, s
 
     parts = (part for part in question.spec.parts if not part.type.otter_name)
     return [check(part) for part in parts if not part.type.needs_project]
+
+
+def _listed(checks: Mapping[str, list[tuple[str, str, str, str]]]) -> str:
+    """As JSON that can stand in triple quotes, with each form written once."""
+    forms: dict[tuple[str, str], int] = {}
+    questions = []
+    for question, parts in checks.items():
+        rows = (
+            json.dumps([name, forms.setdefault((looks_like, test), len(forms)), _clauses(example)])
+            for name, looks_like, test, example in parts
+        )
+        questions.append(f"{json.dumps(question)}: [" + ",".join(f"\n  {r}" for r in rows) + "]")
+    text = " [[" + ",\n ".join(map(json.dumps, forms)) + "],\n {" + ",\n ".join(questions) + "}]"
+    return text.replace("'''", r"''\u0027")
+
+
+@functools.lru_cache(maxsize=256)
+def _clauses(example: str) -> list[str]:
+    """The sides of `a and b`, so that a student is shown only the one that fails."""
+    with suppress(SyntaxError):
+        if isinstance(tree := ast.parse(example, mode="eval").body, ast.BoolOp):
+            sides = [ast.get_source_segment(example, each) or "" for each in tree.values]
+            if isinstance(tree.op, ast.And) and " and ".join(sides) == example:
+                return sides
+    return [example] if example else []
 
 
 def _subjects(paper: Paper) -> dict[str, list[str]]:

@@ -60,7 +60,7 @@ class CalendarDate(AnswerType):
         (want,) = wanted
         expected = repr(self._text(want))
         if len(readings) != 1:
-            told = f"It should be {self._looks_like}, and is {kind_of(seen.value)}."
+            told = f"It should be {self._looks_like}, not {kind_of(seen.value)}."
             if isinstance(seen.value, str):
                 cause = "could have the day or the month first" if readings else "is not a date"
                 told = f"It {cause}. It should be {self._looks_like}."

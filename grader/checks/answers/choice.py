@@ -1,6 +1,7 @@
 """One option from a list."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Unpack
 
@@ -16,7 +17,9 @@ from grader.checks.questions.model import Part, PartOptions
 from grader.checks.questions.variant import Variant
 from grader.errors import AuthorError
 
-Among = Sequence[Any] | Callable[[Variant], Sequence[Any]]
+Listed = Sequence[Any] | Mapping[Any, str]
+"""The options, or a dictionary from each one's label to its text."""
+Among = Listed | Callable[[Variant], Listed]
 
 _TRUTHS = {"yes": "true", "no": "false"}
 LOOSELY = "' '.join(str({}).casefold().replace('_', ' ').split()).strip('\"().')"
@@ -29,12 +32,24 @@ class Options:
     def __init__(self, among: Among, variant: Variant | None = None) -> None:
         listed = among(variant) if callable(among) else among  # type: ignore[arg-type]
         self.values = [] if isinstance(listed, str) else [scalar(each) for each in listed]
+        self.texts = list(map(str, listed.values())) if isinstance(listed, Mapping) else []
         self._exact = {hashable(each): at for at, each in enumerate(self.values)}
         if not 2 <= len(self.values) == len(self._exact):
             raise AuthorError(f"among lists two or more different options, not {show(listed)}.")
 
     def __str__(self) -> str:
-        return ", ".join(show(each, 60) for each in self.values)
+        # Letters are dealt to the options at random, and their order here would undo that.
+        listed = sorted(self.values) if self.are_letters else self.values
+        return ", ".join(show(each, 60) for each in listed)
+
+    def as_markdown(self) -> str:
+        """In the order of the labels, so that dealing those at random shuffles the options."""
+        pairs = sorted(zip(self.values, self.texts, strict=True))
+        return "\n".join(f"- **{label}.** {text}" for label, text in pairs)
+
+    @property
+    def are_letters(self) -> bool:
+        return all(isinstance(x, str) and len(x) == 1 and x.isalpha() for x in self.values)
 
     @property
     def spellings(self) -> list[str]:
@@ -52,11 +67,22 @@ class Options:
             meant = meaning(value)
             if alike := [at for at, each in enumerate(self.values) if meaning(each) == meant]:
                 return alike[0] if len(alike) == 1 else None
+        return self._in_words(value) if isinstance(value, str) else None
+
+    def _in_words(self, text: str) -> int | None:
+        """An option's text, its letter and then some words, or both if they agree."""
+        texts = [words_of(each) for each in self.texts]
+        if texts.count(said := words_of(text)) == 1:
+            return texts.index(said)
         letters = [_loosely(each) for each in self.values]
-        if isinstance(value, str) and len(set(letters)) == len(letters) == len("".join(letters)):
-            letter = letter_in(value, letters)
-            return letters.index(letter) if letter else None
-        return None
+        if not len(set(letters)) == len(letters) == len("".join(letters)):
+            return None
+        if not (letter := letter_in(text, letters)):
+            return None
+        at = letters.index(letter)
+        label = rf"(option |answer:? )?\W*{letter}\W+"
+        quoted = [i for i, each in enumerate(texts) if re.fullmatch(label + re.escape(each), said)]
+        return at if at in quoted or not quoted else None
 
 
 def _loosely(value: Any) -> str:
@@ -78,8 +104,16 @@ class Choice(AnswerType):
     def option_position(self, value: Any, variant: Variant) -> int | None:
         return Options(self.among, variant).find(value) if callable(self.among) else None
 
+    def option_text(self, value: Any, variant: Variant) -> str:
+        options = Options(self.among, variant)
+        chosen = _chosen(options, value)
+        return options.texts[chosen] if options.texts and chosen is not None else ""
+
     def form(self, variant: Variant) -> Form:
         options = Options(self.among, variant)
+        if options.are_letters:
+            letters = "".join(options.spellings)
+            return Form(f"one of {options}", f"str(x).strip(' \"().').casefold() in [*{letters!r}]")
         listed = sorted(each for each in options.values if type(each) in (int, float))
         test = f"{LOOSELY.format('x')} in {options.spellings!r}"
         return Form(f"one of {options}", f"{test} or x in {listed!r}" if listed else test)
@@ -108,7 +142,10 @@ def _chosen(options: Options, value: Any) -> int | None:
 
 
 def choice(name: str, *, among: Among, **options: Unpack[PartOptions]) -> Part:
-    """One of the options in `among`, which may be a function of the variant."""
+    """One of the options in `among`, which may be a function of the variant.
+
+    Given as a dictionary from label to text, `{{ options("name") }}` lists them in the template.
+    """
     if not callable(among):
         Options(among)
     return Part(name, Choice(among), **options)

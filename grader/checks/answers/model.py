@@ -129,7 +129,7 @@ class Model(AnswerType):
 
     def _predictions(self, seen: Observation, truth: Any) -> Any:
         if not seen.outcomes:
-            raise _Unreadable(f"It should be {_LOOKS_LIKE}, and is {kind_of(seen.value)}.")
+            raise _Unreadable(f"It should be {_LOOKS_LIKE}, not {kind_of(seen.value)}.")
         value, takes = seen.outcomes[0].value, self.metric.takes
         items = None if isinstance(value, set | frozenset) else as_items(value)
         if items is None or len(items) != len(truth):

@@ -169,6 +169,10 @@ class AnswerType(ABC):
         """Which option `value` is, from 0, where each student has options of their own."""
         return None
 
+    def option_text(self, value: Any, variant: Variant) -> str:
+        """What the option `value` says, where `value` is only its label."""
+        return ""
+
     @abstractmethod
     def verdict(self, seen: Observation, case: Case) -> Verdict:
         """Judge an observation whose state is "ok". It is untrusted data of any shape."""

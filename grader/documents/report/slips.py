@@ -61,11 +61,14 @@ def _signs(key: AnswerKey, result: PartResult, value: Any) -> Iterator[str]:
     elif result.status == "unreadable":
         yield f"is of the wrong form: {_DIGITS.sub('…', result.feedback)}"
     elif value is not None and kind.number_tolerance() is None:
-        yield f"is {result.answer}"
-        position = None
+        position, text = None, ""
         with suppress(AttributeError, KeyError):  # The options depend on more of the solution.
             known = Variant(key.params, lambda name: key.answers[name], key.folder)
-            position = kind.option_position(value, known)
+            position, text = kind.option_position(value, known), kind.option_text(value, known)
+        if text:
+            yield f"is “{text}”"
+            return
+        yield f"is {result.answer}"
         if position is not None:
             yield f"is option {position + 1} of their own list"
         else:

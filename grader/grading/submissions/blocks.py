@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from grader.course.cells import TOOLS_MARK
 from grader.gradebook.findings import Finding
 from grader.grading.submissions.statements import Statement, describe, split
 
@@ -59,7 +60,8 @@ def code_blocks(source: str, cell: int, line: int = 0, origin: str = "") -> Iter
     """The statements of a code cell, and the comments between them."""
     lines, done = source.split("\n"), 0
     for first, text in (*split(source), (len(lines), "")):
-        if comment := _HASH.sub("", "\n".join(lines[done:first])).strip("\n"):
+        between = (each for each in lines[done:first] if not each.startswith(TOOLS_MARK))
+        if comment := _HASH.sub("", "\n".join(between)).strip("\n"):
             yield Block("comment", comment, cell, line + done, origin)
         if text:
             yield Block("code", text, cell, line + first, origin, describe(text))

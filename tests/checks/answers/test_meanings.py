@@ -17,6 +17,7 @@ question = Question(parts=[
     number("scale", tolerance=1e-3, rounded=0.5),
     number("people"),
     choice("letter", among=["A", "B", "C"]),
+    choice("trend", among={"K": "It rises.", "C": "It falls.", "R": "Neither."}),
     choices("letters", among=["A", "B", "C"]),
     choice("defence", among=["regularised", "add or remove", "re-sign", "resign"]),
     collection("card", ignore_case=True, absolute=1e-4),
@@ -32,7 +33,7 @@ SOLUTION = """
 # %%
 # BEGIN SOLUTION
 share, scale, people, letter, letters = 0.39691, 3.22326, 12500, "B", ["A", "C"]
-defence = "regularised"
+defence, trend = "regularised", "C"
 card = {"kind": "quasi-identifier", "neighbours": "add or remove", "share": 0.3969}
 by_k, parsed, cleaned, nodes = {10: 0.5, 0.25: 0.7}, {10: 0.5}, ["ayr", "new-ross"], {(0, 1)}
 width = "h"
@@ -49,6 +50,7 @@ CASES = {
             for text in ("B. Only the mean's.", "(b) no", "Option B", "B - it falls")
         ),
         ("letter", "B. No. A study would have found the same."),
+        *(("trend", text) for text in ("c", "it falls", "C. It falls.", "C. Unlike K it falls")),
         ("letters", "A and C"),
         ("letters", ["A. Rises", "C) Falls"]),
         ("defence", "Regularized"),
@@ -62,6 +64,7 @@ CASES = {
         ("share", 39.69),
         *(("scale", value) for value in (3.2, 3.23, 3.21, 3)),
         ("letter", "A. Only the mean's."),
+        ("trend", "It rises"),
         ("defence", "add/remove"),
         ("card", CARD | {"Kind": "identifier"}),
         ("by_k", {"10": 0.5, 10: 0.7}),
@@ -77,6 +80,7 @@ CASES = {
             for text in ("B or C", "B. or C.", "B. Falls. C. Rises.", "A small one")
         ),
         ("letters", {"A": 1, "C": 2}),
+        ("trend", "C. It rises."),
         ("defence", "re sign?"),
         ("by_k", {10: "half", 0.25: 0.7}),
         ("nodes", ["(0, 1)"]),
@@ -112,6 +116,11 @@ def test_an_answer_is_read_as_it_is_meant(key, status, name, value):
 @pytest.mark.parametrize("text", ["h/ε", "b = |h - l| / eps", "exp(h) * (l + 1)^2", "max(h, l)"])
 def test_the_self_check_passes_a_readable_formula(key, text):
     assert passes_self_check(key, "noise", text)
+
+
+def test_the_self_check_warns_of_a_formula_without_its_quotes(key):
+    assert not passes_self_check(key, "width", 130)
+    assert "in quotes" in judge_part(key, key.parts["width"], answer(130), {}).feedback
 
 
 def test_a_named_formula_is_the_students_own(key):

@@ -1,9 +1,11 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 import zipfile
 from dataclasses import replace
+from itertools import takewhile
 
 import jupytext
 import nbformat
@@ -60,9 +62,34 @@ def test_the_notebook_is_valid_and_the_script_is_the_same_worksheet(root):
             (c.cell_type, c.source, c.metadata.get("tags"), c.metadata.get("otter")) for c in cells
         ]
 
-    assert essence(script.cells) == essence(notebook.cells)
+    title, _, *questions, _ = essence(script.cells)
+    assert [title, *questions] == essence(
+        c for c in notebook.cells if c.metadata.grader.role not in ("setup", "data")
+    )
     tested = [cell.metadata.otter.tests for cell in notebook.cells if "otter" in cell.metadata]
     assert tested == [["area", "perimeter"], ["cost"], ["spread", "total_size"]]
+
+
+def test_a_script_opens_with_a_short_set_up_and_has_no_long_line():
+    for name in ("dp-workshop", "credit-audit"):
+        lines = read(BUNDLED.root / f"assignments/{name}/original/{name}.py").split("\n")
+        opening = takewhile(lambda line: not line.startswith("# ## Question 1"), lines)
+        assert sum(line[:1] not in "#" for line in opening) < 15
+        assert max(map(len, lines)) < 1000
+
+
+@pytest.mark.parametrize("saved", [True, False])
+def test_a_script_that_is_run_cell_by_cell_finds_its_tools(
+    root, tmp_path, monkeypatch, capsys, saved
+):
+    text = read(root / "build/tiny/staff/s1/solution.py")
+    shutil.copy(root / "build/tiny/staff/é2/solution.py", tmp_path / "a classmate's.py")
+    if saved:
+        (tmp_path / "mine.py").write_text(text, encoding="utf-8")
+    monkeypatch.chdir(tmp_path)
+    exec(text.split("\n# %%")[1].partition("\n")[2], names := {"area": 1})
+    names["self_check"]("rectangle")
+    assert ("[ ok ] area" if saved else "Save the whole file") in capsys.readouterr().out
 
 
 def test_both_forms_keep_code_to_the_character():

@@ -13,6 +13,7 @@ from grader.documents.report.page import odds
 from grader.documents.report.parameters import datum_of
 from grader.documents.report.records import Numbers
 from grader.documents.report.reteach import clusters, named_mistakes
+from tests.authors import write_question
 from tests.documents.report.classes import School, four_questions
 
 
@@ -96,6 +97,31 @@ def test_planted_mistakes_come_first_among_ordinary_ones(course_dir):
         ("area", "is the right answer + 1"),
         ("area", "is width squared"),
     }
+
+
+def test_an_option_is_named_by_its_text_whatever_its_letter(course):
+    question = """
+    from grader import Question, choice
+
+    texts = ["It rises.", "It falls.", "Neither."]
+    question = Question(
+        draw=lambda rng: {"letters": rng.permutation(list("ABC")).tolist()},
+        parts=[choice("trend", among=lambda v: dict(zip(v.letters, texts)))],
+    )
+    """
+    solution = """
+    # %% [markdown]
+    # {{ options("trend") }}
+    # %%
+    trend = "{{ letters[0] }}"  # SOLUTION
+    """
+    write_question(course.root, "trend", solution, question)
+    school = School(Course(course.root), "trend", 12)
+    for paper in school.papers:
+        school.hand_in(paper, {"trend": paper.key("trend").params["letters"][1]})
+    assert [(each.what, len(each.owners)) for each in clusters(school.cohort())] == [
+        ("is “It falls.”", 12)
+    ]
 
 
 def test_unlike_wrong_answers_make_no_cluster(course):

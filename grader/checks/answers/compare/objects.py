@@ -39,7 +39,7 @@ def type_difference(got: Any, want: Any) -> Difference | None:
     """For `strict`. It looks at this value and its keys; the comparison comes back for items."""
     mine, right = _type_of(got), _type_of(want)
     if mine != right and (mine, right) != ("a generator", "an iterator"):
-        return Difference(f"should be {right}, and is {mine}") if want is not None else None
+        return Difference(f"should be {right}, not {mine}") if want is not None else None
     if isinstance(want, dict) and len(got) == len(want):
         is_same = Counter(map(_type_of, got)) == Counter(map(_type_of, want))
         return None if is_same else Difference("has keys of another type than the one asked for")

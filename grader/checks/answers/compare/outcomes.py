@@ -74,7 +74,7 @@ def judge_returned(got: Any, want: Any, rules: Rules) -> Verdict:
         return CORRECT
     if got is not None:
         return Verdict(found.status, feedback=found.sentence)
-    told = found.sentence.replace(", and is None", "")  # The call's result is shown beside it.
+    told = found.sentence.replace(", not None", "")  # The call's result is shown beside it.
     return Verdict(found.status, feedback=f"{told} Is a return statement missing?")
 
 

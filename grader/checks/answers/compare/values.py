@@ -62,7 +62,7 @@ def difference(got: Any, want: Any, rules: Rules) -> Difference | None:
 
 
 def misshapen(got: Any, should_be: str) -> Difference:
-    return Difference(f"should be {should_be}, and is {kind_of(got)}", "unreadable")
+    return Difference(f"should be {should_be}, not {kind_of(got)}", "unreadable")
 
 
 def array_difference(got: Any, want: Any, rules: Rules) -> Difference | None:
