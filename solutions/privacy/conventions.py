@@ -1,11 +1,11 @@
 """What the privacy questions share: one precision, and lettered options."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 from numpy.random import Generator
 
-from grader import Mistake, Part, Variant, choice, number
+from grader import Form, Mistake, Part, Variant, choice, number
 
 TOLERANCE = 1e-3
 """Relative. The worksheet promises that four significant figures are enough."""
@@ -15,6 +15,8 @@ ROUNDED = 0.75
 
 RIGHT = ""
 """Stands in a `Menu` for the option that needs no correcting."""
+
+SHARE = Form("a number from 0 to 1, not a percentage", "0 <= x <= 1")
 
 _LETTERS = "ABCDEFGHJKLMNPQRSTUVWXY"
 
@@ -27,23 +29,32 @@ def positive(value: float, v: Variant) -> bool:
     return value > 0
 
 
-class Menu:
-    """A choice whose options have their own letters for each student, so that a copy shows.
+class Option(NamedTuple):
+    text: str
+    feedback: str
+    """For choosing it."""
 
-    The options' text is in the template, which reads the letters from `<name>_options`. Here each
-    option, in the same order, has the feedback for choosing it.
+
+class Menu:
+    """A choice whose options have their own letters and order for each student.
+
+    The parameter `<name>_options` has a letter for each option, in the order given here. The
+    handout lists them alphabetically. Stored variants depend on this order, so keep it.
     """
 
-    def __init__(self, name: str, *feedback: str) -> None:
-        self.name, self.feedback, self.param = name, feedback, f"{name}_options"
+    def __init__(self, name: str, *options: Option) -> None:
+        self.name, self.options, self.param = name, options, f"{name}_options"
 
     def part(self) -> Part:
         mistakes = [
-            Mistake(lambda v, i=i: v[self.param][i], feedback=text, name=f"option {i + 1}")
-            for i, text in enumerate(self.feedback)
-            if text != RIGHT
+            Mistake(lambda v, i=i: v[self.param][i], feedback=feedback, name=text)
+            for i, (text, feedback) in enumerate(self.options)
+            if feedback != RIGHT
         ]
-        return choice(self.name, among=lambda v: v[self.param], mistakes=mistakes)
+        return choice(self.name, among=self._lettered, mistakes=mistakes)
+
+    def _lettered(self, v: Variant) -> dict[str, str]:
+        return {letter: each.text for letter, each in zip(v[self.param], self.options, strict=True)}
 
 
 def letters(menus: Iterable[Menu], rng: Generator | None = None) -> dict[str, list[str]]:
@@ -51,9 +62,9 @@ def letters(menus: Iterable[Menu], rng: Generator | None = None) -> dict[str, li
 
     def pick(count: int) -> list[str]:
         places = range(count) if rng is None else rng.permutation(len(_LETTERS))[:count]
-        return sorted(_LETTERS[place] for place in places)
+        return [_LETTERS[place] for place in places]
 
-    return {menu.param: pick(len(menu.feedback)) for menu in menus}
+    return {menu.param: pick(len(menu.options)) for menu in menus}
 
 
 def between(rng: Generator, low: float, high: float, step: float = 1) -> Any:

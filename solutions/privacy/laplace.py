@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from grader import Variant, formula_value
+
 REPLACE_ONE = (
     "The width h - l is right when a neighbour replaces one record, a convention that many texts "
     "use. Here a neighbour adds or removes a record, so its whole value comes or goes."
@@ -15,6 +17,11 @@ BOUND_FROM_DATA = (
     "The bound is read from the data, so the width of the noise itself reveals the largest value. "
     "Use the public bound that is passed in."
 )
+
+
+def value_of(formula: str, v: Variant, **changed: float) -> float:
+    """A formula at the supermarket's numbers."""
+    return formula_value(formula, **{"l": v.l, "h": v.h, "n": v.n, "epsilon": v.epsilon, **changed})
 
 
 def clipped_sum(values: Any, bound: float) -> float:

@@ -9,7 +9,7 @@
 #
 # You need numpy, pandas and a first course in probability. Run the given cells unchanged. Functions are marked on other inputs than yours, so they must use their arguments. Keep full precision and let Python do the arithmetic. The labs are not marked.
 #
-# Many answers are computed by your own functions, so a wrong function costs those marks too. Mend any function that fails its self-check, and then run the cells that use it again.
+# A slip in a function is charged once: a later answer still earns its marks if your code for it is right. So work each answer out in code, and do not type in a number that you saw printed. Mend any function that fails its self-check, and then run the cells that use it again.
 #
 # **How to work on it**
 #
@@ -23,213 +23,21 @@
 # Keep applicants.csv in the same folder while you work.
 
 # %%
-#@title Set-up: run this cell first. There is nothing in it to edit.
-# grader-stamp: assignment=credit-audit for=original revision=9f2b78e2
-def _worksheet_tools(answers, checks):
-    # Taken afresh, in case an answer reuses one of these names.
-    from builtins import all, bool, dict, eval, isinstance, len, list, print, str, tuple, type, zip
-    import dis, math, numbers, types
+# Set-up: run this cell first. It loads the lines that end this file. Leave both as they are.
+# grader-stamp: assignment=credit-audit for=original revision=1b6b39b4
+def _worksheet_tools(names, heading='The tools of credit-audit for original'):
+    import glob, linecache
 
-    def say(text):
-        print(text.encode("ascii", "backslashreplace").decode())
-
-    def close(a, b, tolerance=1e-6):
-        """Whether two numbers, or two collections of numbers, are nearly equal."""
-        a, b = (x.tolist() if hasattr(x, "tolist") else x for x in (a, b))
-        if isinstance(b, dict):
-            return a.keys() == b.keys() and all(close(a[k], b[k], tolerance) for k in b)
-        if isinstance(b, (tuple, list)):
-            a = list(a)
-            return len(a) == len(b) and all(close(x, y, tolerance) for x, y in zip(a, b))
-        if isinstance(b, str) or b is None:
-            return a == b
-        return math.isclose(a, b, rel_tol=tolerance, abs_tol=1e-12)
-
-    helpers = {}
-
-    def unfinished(x):
-        if isinstance(x, type):
-            members = [getattr(m, "fget", m) for m in x.__dict__.values()]
-            methods = [m for m in members if isinstance(m, types.FunctionType)]
-            return bool(methods) and all(unfinished(m) for m in methods)
-        if isinstance(x, types.FunctionType):
-            idle = ("RESUME", "NOP", "RETURN_VALUE", "POP_TOP", "STORE_FAST", "NOT_TAKEN")
-            in_gap = False
-            for i in dis.get_instructions(x):
-                if in_gap:
-                    in_gap = not i.opname.startswith(("STORE_", "RETURN_", "POP_TOP"))
-                elif i.opname.endswith("_CONST") and i.argval in (None, ...):
-                    in_gap = i.opname == "LOAD_CONST" and i.argval is ...
-                elif i.opname not in idle:
-                    return False
-            return True
-        return x is None or x is ...
-
-    def check(name, looks_like, form, example):
-        x = answers.get(name)
-        if unfinished(x):
-            return False, "not answered yet"
-        try:
-            in_form = bool(eval(form, {"x": x, "math": math, "numbers": numbers}))
-        except Exception:
-            in_form = False
-        if not in_form:
-            return False, "should be " + looks_like
-        if not example:
-            return True, "has the right form"
-        try:
-            passed = eval(example, {**helpers, **answers, "close": close})
-            passed = bool(passed.all() if hasattr(passed, "all") else passed)
-        except Exception as error:
-            return False, "raised %s: %s in the example %s" % (type(error).__name__, error, example)
-        return passed, "passes the example" if passed else "fails the example " + example
-
-    def self_check_results(question):
-        return [(part[0], *check(*part)) for part in checks[question] if part[2]]
-
-    def self_check(question):
-        for name, ok, message in self_check_results(question):
-            say("%s %s: %s" % ("[ ok ]" if ok else "[todo]", name, message))
-        for name, _, form, _ in checks[question]:
-            if not form:
-                say("[text] %s: a written answer, which a tutor reads" % name)
-
-    def show_lab(plot, needs=(), **controls):
-        """Draw `plot`. A control is (low, high, step, start) or a list of choices."""
-        missing = [name for name in needs if unfinished(answers.get(name))]
-        if missing:
-            return say("This lab uses your %s. Finish that, then run it again." % ", ".join(missing))
-
-        def draw(**values):
-            try:
-                import matplotlib.pyplot as plt
-            except ImportError:
-                return say("This lab needs matplotlib. It is not graded, so you can skip it.")
-            try:
-                plot(**values)
-                if plt.get_backend().lower() != "agg":
-                    plt.show()
-            except Exception as error:
-                say("This lab could not be drawn yet (%s: %s)." % (type(error).__name__, error))
-                say("Check %s, then run it again." % (", ".join(needs) or "the cells above"))
-                plt.close("all")
-
-        try:
-            import ipywidgets
-            from IPython import get_ipython
-            from IPython.display import display
-
-            interactive = hasattr(get_ipython(), "kernel")
-        except ImportError:
-            interactive = False
-        if not (interactive and controls):
-            return draw(**{k: c[0] if isinstance(c, list) else c[3] for k, c in controls.items()})
-        widgets = {}
-        for name, control in controls.items():
-            style = {"description": name, "style": {"description_width": "initial"}}
-            if isinstance(control, list):
-                widgets[name] = ipywidgets.Dropdown(options=control, **style)
-                continue
-            whole = all(isinstance(number, numbers.Integral) for number in control)
-            slider = ipywidgets.IntSlider if whole else ipywidgets.FloatSlider
-            low, high, step, start = control
-            widgets[name] = slider(start, min=low, max=high, step=step, continuous_update=False, **style)
-        display(ipywidgets.VBox(list(widgets.values())), ipywidgets.interactive_output(draw, widgets))
-
-    return self_check, self_check_results, show_lab
+    for file in [names.get("__file__", ""), (lambda: 0).__code__.co_filename, *glob.glob("*.py")]:
+        lines = [line[4:] for line in linecache.getlines(file) if line.startswith("#:: ")]
+        if lines and heading in lines[0]:
+            return exec("".join(lines), names)
+    print("The self-checks and data are missing. Save the whole file here, and run it again.")
+    for name in ("self_check", "self_check_results", "show_lab"):
+        names[name] = lambda *args, **kwargs: []
 
 
-self_check, self_check_results, show_lab = _worksheet_tools(globals(), {
-    'linkage': [
-        ('unique_share', 'a function', 'callable(x)', 'close(unique_share(CLINIC, ["town", "year"]), 0.6)'),
-        ('unique_on_birth', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x and not getattr(x, 'free_symbols', 0) and not getattr(x, 'imag', 0)", ''),
-        ('link', 'a function', 'callable(x)', 'link(CLINIC, CLUB, ["town", "year"]) == {"Ana": 3}'),
-        ('voters_linked', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x and not getattr(x, 'free_symbols', 0) and not getattr(x, 'imag', 0)", ''),
-        ('neighbour_income', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x and not getattr(x, 'free_symbols', 0) and not getattr(x, 'imag', 0)", ''),
-        ('unique_on_work', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x and not getattr(x, 'free_symbols', 0) and not getattr(x, 'imag', 0)", ''),
-        ('profiles_linked', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x and not getattr(x, 'free_symbols', 0) and not getattr(x, 'imag', 0)", ''),
-        ('linkage_finding', '', '', ''),
-    ],
-    'anonymous-extract': [
-        ('generalise', 'a function', 'callable(x)', 'list(generalise(TOY, 3, 10)["zip"])[0] == "750xx" and list(generalise(TOY, 3, 10)["age"])[0] == "30-39"'),
-        ('suppress', 'a function', 'callable(x)', 'sorted(suppress(CLINIC, ["town"], 3)["id"]) == [1, 2, 3]'),
-        ('release', 'a DataFrame with the columns of extract', 'True', 'information_loss(release) <= LOSS_LIMIT'),
-        ('kept_by_employment', 'a dictionary of numbers', "hasattr(x, 'keys') and all(hasattr(i, '__float__') for i in dict(x).values())", ''),
-        ('auc_by_k', 'a dictionary of numbers', "hasattr(x, 'keys') and all(hasattr(i, '__float__') for i in dict(x).values())", ''),
-        ('extract_finding', '', '', ''),
-    ],
-    'diversity': [
-        ('l_diversity', 'a function', 'callable(x)', 'l_diversity(WARD, ["town"], "illness") == 2'),
-        ('t_closeness', 'a function', 'callable(x)', 'close(t_closeness(WARD, ["town"], "illness"), 0.35)'),
-        ('bank_l', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x and not getattr(x, 'free_symbols', 0) and not getattr(x, 'imag', 0)", ''),
-        ('bank_t', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x and not getattr(x, 'free_symbols', 0) and not getattr(x, 'imag', 0)", ''),
-        ('undiverse_classes', 'a list or a set of tuples', "hasattr(x, '__len__') and not isinstance(x, (str, bytes)) and not (isinstance(x, dict) and x) and all(hasattr(i, '__len__') and not isinstance(i, str) for i in (x.values.tolist() if hasattr(x, 'columns') else x))", ''),
-        ('skewed_classes', 'a list or a set of tuples', "hasattr(x, '__len__') and not isinstance(x, (str, bytes)) and not (isinstance(x, dict) and x) and all(hasattr(i, '__len__') and not isinstance(i, str) for i in (x.values.tolist() if hasattr(x, 'columns') else x))", ''),
-        ('exposed_purpose', "one of 'car', 'home', 'debts', 'education', 'medical', 'business'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'business\', \'car\', \'debts\', \'education\', \'home\', \'medical\']', ''),
-        ('diversity_finding', '', '', ''),
-    ],
-    'query-budget': [
-        ('private_count', 'a function', 'callable(x)', 'abs(private_count(np.array([True, False, True]), 1e9, np.random.default_rng(0)) - 2) < 1e-3'),
-        ('mean_sensitivity', 'a formula in l, h, n, in quotes, with * for every multiplication', "type(x) in (int, float) or (hasattr(x, 'free_symbols') or isinstance(x, str)) and all(name.lower() in ['abs', 'ceil', 'ceiling', 'cos', 'e', 'exp', 'floor', 'h', 'inf', 'infinity', 'l', 'ln', 'log', 'log10', 'log2', 'math', 'max', 'min', 'n', 'np', 'numpy', 'oo', 'pi', 'sin', 'sqrt', 'tan'] and not __import__('re').search('[^\\\\w\\\\s.,+*/()|-]|//|(\\\\)|\\\\b[\\\\d.]+|\\\\b(l|h|n))\\\\s*\\\\(', t) for x in [str(x)] for t in [x.split('=', 1)[-1].translate(str.maketrans({'^': '**', '\xd7': '*', '\xb7': '*', '\xf7': '/', '\u2212': '-', '\xb2': '**2', '\xb3': '**3'})).replace('lambda', 'e')] for name in ('e', *compile(t.replace('|', '').strip(), '', 'eval').co_names))", ''),
-        ('private_mean', 'a function', 'callable(x)', 'abs(private_mean(np.array([5.0, 30.0, 40.0, 90.0]), 20, 60, 1e9, np.random.default_rng(0)) - 37.5) < 1e-3'),
-        ('private_summary', 'a function', 'callable(x)', 'close(list(private_summary(np.array([True, False]), np.array([5.0, 30.0]), 20, 60, 1e15, 0.5, np.random.default_rng(0))), [1, 25])'),
-        ('income_sensitivity', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x and not getattr(x, 'free_symbols', 0) and not getattr(x, 'imag', 0)", ''),
-        ('count_rmse', 'a dictionary of numbers', "hasattr(x, 'keys') and all(hasattr(i, '__float__') for i in dict(x).values())", ''),
-        ('mean_rmse', 'a dictionary of numbers', "hasattr(x, 'keys') and all(hasattr(i, '__float__') for i in dict(x).values())", ''),
-        ('budget_finding', '', '', ''),
-    ],
-    'dp-sgd': [
-        ('poisson_batch', 'a function', 'callable(x)', 'len(poisson_batch(4, 1.0, np.random.default_rng(0))) == 4'),
-        ('sample_gradients', 'a function', 'callable(x)', 'close(sample_gradients(np.zeros(2), np.array([[1.0, 4.0], [1.0, -2.0]]), np.array([1, 0])).tolist(), [[-0.5, -2], [0.5, -1]])'),
-        ('private_gradient', 'a function', 'callable(x)', 'close(list(private_gradient(np.array([[3.0, 4.0], [0.6, -0.8]]), 2, 1.5, 4, np.array([1.0, -1.0]))), [1.2, -0.55])'),
-        ('dp_sgd', 'a function', 'callable(x)', 'close(list(dp_sgd(np.array([[6.0, 8.0], [1.2, -1.6]]), np.array([0, 0]), [(np.array([0, 1]), np.array([1.0, -1.0]))], 2, 1.5, 4, 0.5)), [-0.6, 0.275])'),
-        ('rdp_step', 'a function', 'callable(x)', 'abs(rdp_step(0.1, 1.0, 2) - 0.017037) < 1e-6 and abs(rdp_step(0.1, 1.0, 128) - 61.679) < 1e-3'),
-        ('epsilon_spent', 'a function', 'callable(x)', 'abs(epsilon_spent(0.1, 1.0, 100, 1e-5) - 7.973) < 1e-3'),
-        ('noise_multipliers', 'a dictionary of numbers', "hasattr(x, 'keys') and all(hasattr(i, '__float__') for i in dict(x).values())", ''),
-        ('private_accuracy', 'a dictionary of numbers', "hasattr(x, 'keys') and all(hasattr(i, '__float__') for i in dict(x).values())", ''),
-        ('accuracy_lost', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x and not getattr(x, 'free_symbols', 0) and not getattr(x, 'imag', 0)", ''),
-        ('training_finding', '', '', ''),
-    ],
-    'shadow-attack': [
-        ('attack_features', 'a function', 'callable(x)', 'np.allclose(attack_features(np.array([0.2, 0.2]), np.array([0, 1])), [[1, 0.8, 1.6045], [1, 0.2, 0.2219]], atol=1e-4)'),
-        ('attack_accuracy', 'a function', 'callable(x)', 'close(attack_accuracy(EXAMPLE_SCORES, EXAMPLE_LABELS), 0.875)'),
-        ('memorising_attack', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x and not getattr(x, 'free_symbols', 0) and not getattr(x, 'imag', 0)", ''),
-        ('attack_advantage', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x and not getattr(x, 'free_symbols', 0) and not getattr(x, 'imag', 0)", ''),
-        ('ruled_out_below', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x and not getattr(x, 'free_symbols', 0) and not getattr(x, 'imag', 0)", ''),
-        ('defended_attack', 'a dictionary of numbers', "hasattr(x, 'keys') and all(hasattr(i, '__float__') for i in dict(x).values())", ''),
-        ('defences_that_work', "a list of some of 'regularised', 'dp', 'rounded', 'labels'", 'all(\' \'.join(str(item).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'dp\', \'labels\', \'regularised\', \'rounded\'] for item in ([x] if isinstance(x, str) else x)) and not (isinstance(x, dict) and x)', ''),
-        ('attack_finding', '', '', ''),
-    ],
-    'model-card': [
-        ('card_data', 'a dictionary', "hasattr(x, 'keys')", ''),
-        ('card_training', 'a dictionary', "hasattr(x, 'keys')", ''),
-        ('card_results', 'a dictionary of numbers', "hasattr(x, 'keys') and all(hasattr(i, '__float__') for i in dict(x).values())", ''),
-        ('guaranteed_outputs', "a list of some of 'extract', 'statistics', 'dp scorer', 'regularised scorer'", 'all(\' \'.join(str(item).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'dp scorer\', \'extract\', \'regularised scorer\', \'statistics\'] for item in ([x] if isinstance(x, str) else x)) and not (isinstance(x, dict) and x)', ''),
-        ('combined_epsilon', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x and not getattr(x, 'free_symbols', 0) and not getattr(x, 'imag', 0)", ''),
-        ('recommendation', '', '', ''),
-    ],
-})
-
-# %% tags=["otter_ignore"]
-#@title Your data: run this cell once. It saves the worksheet's data files in this folder.
-def _save_data_files():
-    import base64, os, zlib
-
-    packed = {
-        'bank_release.csv': "eF6dVltqw0AM/O9Z1mDipJAL5M+HcGKTGpoHcQKlp2+Cq0qrGdmmv8OuHjMj7X7319Qcu3Tszm13S9fH7XoZureqev/6Spuy2GzTLp26tj80n090/UTXZbHepjp17ePQ3PvLeQZflcXqFWX/GPpzNwy/wUe4Tm23vws2hthBCCnk0NxcaSOi6Xfp43KS+gXK68euotSKa5kaoXYRpCEWtzaFym2fqSqLKuTpry9lNKduvG2zv05KTJ9LqnK5SAlLlPU4Ox9k1SKFIquuK49pwVkXjokZfJbsECHAauAbksqtEOysJcXoyHiyqtk+8/Ktj0z5AmmPObdkTmw+5mcwgxDuc4Sk6UHW70QAAmvf/xwI0pStddJF1quE9Gkb2csuuTSEciNVDLcMUK5yYqb3X1AyBphrOIDRy1Yset96jZTJe7LFL9n/Qalhr/kWktu4mXBpuIWuEKhHYNussSWBovTBEsaxRpUkS2Q+XTKCsJ8D3heSPS6sYk18UzGT0kGH7tmc+KWiHcRjyftFV5Cdgn8ZJETKnN1psQaSzHdAJlAzMhPMWM1epjHxvc+mLBCK0MfnmYR0kLJB/wkkA7rDZxXh8OTMD4XZJTiGW81mIQfZq0j2Gd388ys1iOo5s5fxDxNaQXnBH4e3tlDgrU2sIM3Rh4nJFx71yRhuxdUmQsWo9zxnbCTdrstTWgEWzC5xhU2Fq54u2lz/oE4+wCRuEMPCC4cM9ZF0uO2pHDijuFL5oyA1Ub6Y9di80FmNphLnHyRwndrkbP7xrcLuGSvzAoCw08cRJyM0GZlNpP9vWESCvZAf+Z3V8A==",
-        'broker_release.csv': "eF6Nls1uIkEMhO/7LDMSgplDXiC3PASBURZpAwiChPbpd8m0lW7XV5NcLbf/qlzuv4dzt32burfpuJ8u3fl2OZ+u06/N5n6/d+tVvx66l+71dj0cp+u1mDerfvMw/z69h2eY9tPrR7iNYz8+dc/dtL/tth+H0zF8x37zsKeos3sbYlj1w/Dfdbe9NBYpKR5Lrs+6JFc09hV3tjw3PX3W+dK9T/vDbvsnHMd+ncuMxz/MHoNpA0e6OnCMKgeOKVTVjqt+bEc1W+omo57KUhI0uJV3eWal8RxOHB0Ww9gPD3tyj16avjkyVUtkLG6VKYpPIy9vq5mV2tXS4K2jYE4DqwA6s2ZzlrbbsFXEBT7Ok05zInoVPhD6gp7WHYBSyGpjDeylxgwxr4wubPAdySdmU4QJErB9Nz8HnKJOJqRkVNRao/y8e7QKyLY8ZWgGcoCXWxCZIeylk8mI+fO6c3ala0ADsmDQ+nbiRotN2AggEq21xpVDcvJBzCFCF3JvbNYljcHCuJRhAoutygDO1A+rMAZ+GkmzFn8a0JVLXclqyUzDz9rGxdCpUSSYPIFbbkhPOp0nspE2gHzzMpAeAr/9caqXQJfdsIruHw3cqTAdxmVZoYGhKyBjZ04VNN+0wpfMPc3hNAmG2QC9rDvEHc0NsC2dKvq15KXTxklyzD/BgE6aCXn0NhkOBlxwmjSceVtBbYCIvkX58nD1kw9wg4naAJzMrEkooufMY23O7Jw5eguy0qQ3a2gO3rKeqp2vBE1RyBDEVNQbTprEjiGkwOGbJ1hKAqzpJGml2U9lh+MRTcwH26qM3Df98Tl1pIttVEKDEkZmG+BP0ojjP7zkC+I=",
-        'profiles.csv': "eF5tW8luXTcS3fsr8gEPweV8uYxlDdDUgiVA6FWgxAJitIeGEyCd/vpmsc6p4nXHCy/uEcliVfHUQL4vL59fT6+f//3p61+v304fv/z69fPrz7+8fPlw+uXjtz9++/nz1y9//Pbmp0+v//nhpx9/ePvx26+/nc5zbKe8jX+nZtDZ64eXb6fzsIV2KhOrhv3z9c/T+d7TaZ/ArsBbm69vHfMlgzBfBeBjzj99Hsvkkk7jP4GiQbcvc7qwJ4wCdGZQ7JywG/T+658vX8ZKNSZIHgybkodeMKgo8M4kD3XMtM73DgLuG+by7/94+dcYEON+UrnDptD5jz/89OnD0P55DlgnQPBzztbyUXcDuHr57+un03na4tEW566H0vupfjdsSlFL6ZDPEd1rbeVUVD6o4cLkCzmd6sRg2wvMl7YaTu2wq0uInkI5hTSXgnEvTfYhRD8sdUlfiS1APuzqyoRosVNALHVl3pJ7oyfBVFemjbKVU5zjsOVrG9Z2agNyXFNPuZ1Udoy5MdnDOAOqW1j4hrpIAevQijfmY6mNQ6D+gpVuqPdcy6lNBKNuFxMnnilu+RaL5bRBGRDwzl1za33HlJTkzra8Zy4HBd+ZonIKHWZ2DM67RyyHTd+Z2+xDtjkfBLkfBvt9zJbg7Rhwb/LFsg/PCBOEse4xWwyNxweCP2C22LglONMD3Ky2PUPtmOwBk+Utxe8M8h6z9UTpIPSjS5fGfGFuiaI/mkE6vQJLPZruat7DKc0ps2JPpvJeS+DRN0z324cZVeNi4G8fhTSnhEM/mWe4EqHXDhAbi4QgRhvmUCl00FtOV/vCcQrQn8fx0CGNCCbbZTNHBO4cNiMzXeeMZtqNlXSdM1unhc7z2wlNJdQ9Bne7AbyznQ7WrhiTCE2r5x5hCdXA+ULMEWoToytEktg5SIV2Lo255MNWyYp10NG+yLxQYhrUrB65E7IDWBp3pGJfmLOmDhGE+RShDHEYVSEievYaNapSX5p9Uty4VXWey4VvGgRQuZ1Fxdw6SEUTRB0uwg0g2bVNtldyDaAbWrv07CykAK09DrKFYkUYiTNFU1U7SY4oqLFOZb718Bg7z7jOdrt4SB5i4QipdLceB8d51eCke72zGWMqPJE6o0CTtRoZt/C75h2ljT9dNnTvLJ24VVWCkVkfGZEx0wDIZSNWkUdUBQ/mOkVoREOjLvPgR7tsTL50OiEz3U2pW2KszcToVuOkgM6gn/d+wC1MGIJIRt607zipcB1d5HE5DEy81Ecfnfsyhdb9PDLA1kRvV+DJJM6SbYBDdH3S5YgBiKH6/dk9pO88wDgLz34cc94PXvrsTJoKMzyV4pnm7gLMMbqjZ1eozLNK/kzt1MzT0N6cvfz++tdkc5hot/TTIIuH4zNDh4EqRqPGoyN2+jnl2LGCTuop2cjgII9F2zLORQF45nn8XkgEyUFmCBstQHnOyFJ95BzqNMswTRG2asmjIk7wSWak5yjorNwSWZSreYobCxnBdn9uRBKbh3fFSMAjkenweW7ds9L8fwq9coXWoTMVhgOvsPXIEEVNe34ZQufebU6mmDlRkrAMRFKVdpwO7vzmEMVkRvcWZ9AotRYzFAOVjXY6GRHhV6GjRnemhLdQVpFz+P0Qs01lIKOIC+9G5pEc6MzbeK5oGssxN2ERBi3F7p3nPUUwiGY7nH1D1TZ9Z8Clth4AWcFAfyX75bGWEiZ3tqR5a62oIMkp5JAssirk/BSY5nHXz7aYl6yG0JpWT797+fKyHP0wDg0PBiE1MgN10e+S/iHgRca15JBYPztRbIbwdO47iWI3jDRYbU9YTHJAxiMnXIOQMFgiTMCIToGsgFfaIw1m6CeipfFIWNRxoZ93pp8idcxhT6zCU7ZUHKJ5Ed5YhC/ITAm2zAwZK3m26dUPNsTCPe6sY7sCF36Aw8j0MArgJZYqrCChUtbSI9VU0aAdlsvmcZjH07y41WyVFDGYrgSmgA5Bc90yMAJICGIkj2GjV+amww7qI5jt2rSTEhXHUdfLShpI4I6SUiKUcwxkWIroglwck5GnRv6lc0FrrJGlaD3sk8mcRP3DObnzMzfSKOPJiUk9q5L1uhlXYsZ79zkhhu/GTSlKHBkqqNIQZtbUN8ZIhgjCqDxdUJDniHFjjQdHfTDL1lKPnurpI8dAq2vyWBFrMN17b8/xsEJwMmTYZcxqCmaIg8IzfRu+6tVznc2dVbwnW6q1wlwdUy4JYRqJNCaFop6oXDo5Fjsy7kQovKV2GyNCfXP+4fXLkqTtm1UtyTAyf9kb4nU2TPdslX9XwFm3RG44GMTUoAxGVneGHGxxph68UCYCVXRJmyfUFHLSlfbrRCCep3TFGhrYlfc+w2CQoBNiLavKWYxhzDtQVEjRCJQAHbMnUsE4HwSpP0lpFNsMU/2NAsXS/Yk4J+eUGeogh3PvyE4O+mPNHkdCxlp+Ak69yYI35FvKb0sTJnBpy0jDjL5OiGQxKla2AAhpoSIlh2oCwl1xs9L6mkMg3LVT9lKSEiJPZHozpvNyOm8MNBzmSVqIpAOIfuuGb422giCeogXrPEEZ3j0cjL5BStjDCuQtlWSNTEIUJGdrLsP6zpyD6qrVKsQ07BQGKjgnS+siZSWGYDGnziIFOSsYYoy9ldcAyzjKwVIQo5wiQ9qpfwjCRmIdCQCTEAI8DYG7KgZhpeYZ/EQ8v5SyBtaELh7dZGnkzmwbTMzaiJG5LPzQK9xRyJKdqHmmnrslfljKCtlk5ej1V6E5HhHLsxsASt0LK4UoiHUdY2AISfjOQ1VZ/HQANIIMYRxVRE9ULZ7Ij+/OeylR3DmV016txZvnimCRskce97kIOU/Y1QqJ8X2hNr9tCXOLzEJldfb19TOZOlnpNwV+txy9zmi2C8I8s9TIlshc3VLJXNlDmTtcCuQoUs01KhDskNcac3vStJx9J+l6IYubm7hwdm6NpKmLX5i4LTD5nKtfYjJJAZR+5xqXHsljiUbMimARc235fPV3WYZ+p7vlyk7EnEiYchYRqVsTFd/tyGVocIp6zexZ+m3KdfzOg5hHBoa23vRQp9wgWmfNNhBWy6MaqNYD0e/m08yxplh+U2MOOr87mUp+qmtPD1no0q4L5hLsGxaxn6pwCuspocW1KSqvRlJgjT71t+SCO7c253/v9D4CnfHZQB6pQbtwUCN53jZK0Tzi93YEybaRPqIbeTLt7tUTowEszbogxePqic5lOVkDcu7/2d19t0IDwDzPw0fZketvbl70dkVZo5rMmyGTssYIMj2+6yEcNtHvbX73HC+kXrwqIDZdhdlB4WeaqxXvIgCyPofVhpDsLf2ojyOqg/IElp6dVKjkX0Ck5i0y2EA669gFZiL2nWlN2s1jDZsKzVIdMQQIwLo61iGcXulhCLO7wcK0pw7x5C6ELhf2sBswi1vMJA1RO/S4wRX3CSw3MqV6+Uxo2qHnbLEDAMlKIgFvXQDhEO6V7TkC5Eo2t7DTC6t9IisEFU2oEqld8gs7IpPKYqSDYp/OoymnZvQHSA238btu85Lrbxa4FfBuQI7MotUGTr4t8o4C7ua9gECSAEL+TXzOkfjZuCDj7kL3v/RBd+kEzEG6F1Jz8bstfIb2x96NAgXx/kDo1uN0aCqzZpbguv6NSVbtWlm1fIPlheLnZ1WLX1+NMtZSZ929tyH6Nnh11YBfVCW541TGUxHYoshy36E71aU8267SqbFEjNjkohC8s0kEO5JnMOy+AWHwMFUrg93BPTwfwY68sRGqP+8AMj1NaFW/61R2gRWsFobInmH3wt4flnkwImCGoYt4er3kmwBI66O+0lCr2mT/YVjaSnH5zkulUWZwI6rlJXkulcylyz/aqfVcSb4/uVaSXYnqkCXqtcziHbu0LvA4afA09c4lFc/B+4iA1Dlat6pQPYop+shn2Nm6+fh5eQIQpDfP6gKQlmF28SuCKWDn+SC0YpbkLVsdyNLCSJ19UYfUOxmOVAIPbzGSISIRHit/HAAAsslNzwT2CSytZLv01CHsJIcq9lzE8vAlxRorCEH8tkluY1TkNpElFAl3fwfxuFtWpxJYm6E277AKwHAjrTuPXQrwcEildpjNw0qSTjwLUEDge6meNbiqejywSMfFkiVA9NG++eFVhAoKnecKUjCEFEmYDvJdmezHS2ZgYNHlCQ4AVZFcwLP+E8CbHalKFWR5gWKMfM55+t3yZbnDWjTkiby4nMqtGnImL5U9WxWa92HStFMVqPWcxIcOGK11O/7aoG2DkcJBQdZsHhKwDY7viMo89CozyX0sYKrWEcLHE9ns2SHW8GuwUJaXXYBYLtXkWT0gnvyl6SQIeXzYx9tUADBbrvK0Y45RJTyw41ql6XUcg/hycLele1LS0qICBlMPyCKcYUpkx7RaEdbW3Z7rqFKXkCFvF+YodQR/iTD4iiSj83ljemSheI5oCI4KAz1Ol5c2u9wRzjGq0ifWXM0A9TeveWLtNJCqdAkN44g32kjV+uxVvkl9+/pqhUrMywMKANwO04mNAHcjD+ImtE/EqLzW5VkSENJIaSKZqocY/So1vrBTGVirhC2xI2VjqAWJkKQ5gbyM2WvnocyEdDq7tG/zO5svYtGDaEv7pbBM0CGsH+RqkBUhvvP88PlVJaDnt9h7JejmwnI6JpWF35VZxhllfirfmeyP0kkXUIkuWdHkQpLUeTxtXwpIAMzal8t3QZxXw25tdpWWWXv1OK56d76VvMCCCCAVLTGXs2Vo+eVlFRAmWsOJWfApxmQ7yZsB4zUgNJc8clMRdKkbawFbqDIAdmEVpL7M/sw+fO+4Chk6VKs21AJsXZdUqRp1irslL7HH6wbN5bu8tGDtIIBx6m5vryGxt2ly3ZkDq4N72hx4ANXU3qtJ8438ah1nVnkUMQfpQmxKR5NZRXO6lRBu2SEgrlPsrl/V5q+7ujcAAWjE2+0+1kbACWanRs2mp8mybSvRdC7JtkVkuYS0sAqAYeBozSevw7cRO1QA3b9f/qVayI66vkDTOzZ7RK4COM1We/mnWvPu0iisl1sDYNjOOIl243X/9eu3Jd8u8mTI4gpBVd1mvdDNEBIk7/GaItb/sRYmPzOdywyvSSHmyMPd6CDBEPibdQyzIWzNSdV3mI90G7P8RGAiuyGaFIya+BQs6hDTvEDuVabkVQFv5bhlCdC0VWL1QXWekC+pf1GMmbK3wyGfJ8rZGkoOgRUiCQaCe6IsbU92KSfkDDyy/+X6hCDEl2YhU1tCqou0lAYTceaOcmulE2LLztCZqTKH3XhSvHbJiUGO7D0+YJ7lxibPbXVSbNxb2XHbvSNADAtW2dycE2LeLvkAux/YN5PgaH2x+dmbH0le8ahLYWfW/EjUIRze++Yh+AMzB/WQ7H6rBfHI2IeSeSKeVssPJiAFxLinkzbjsfldaB5lAqMcRHhwB/VoMpH37lDF3n9DFe8hXU5kBBw6p9+8dYZ7DHKijZZrAFp6FPLuEg4FA6+deUZ27It8G+f1xkTADE64aVtyi4k544ZRDPszbAOnJbtFPQjp7f5kN26wifNxaJLkT/njm8eXtfsRq3Xn8oS8XZHJnmPPRGbyFf2SORDhSrNiX1Zybg2D2SwHA6TeFDbmqvsESLrNoqXOdcZAtpGLK7//TaoqCF9aWKTSiezGsRQYqPO7lbrcu47wbnrZ29K0Bjb30ba2/F5CEG+o+1Wsaszb5sd2PzB6Sd79CT0gBEt76KEquFwsELwoAMQoaiWqCuENiZDyQt3A5kol8s2gLrS0HSQFXRxnyWjXGx6BnGKD9OeYOAJi0uA1GIC/C1ICMT/NsbIhoI7D9LRu8hR0MbgTXtucqYEordobVvg0WwjV+4b4DDKzuxgIzE5vkB/UkFEBYAmrTlRjToChRcqlkzEFHqm5LDAFUHN6Otv9FTUAKkzaIcsQJrPZ2owqGPsDKXcO0KnYHN7lGoDteQGevMTrVhqoIp+8Xt2OvOFle9tHZciXMgKR1+TpOviV342f5Aceq549mRxm9t/J/g90I2oG",
-        'roll.csv': "eF51XcmuHElyvOsr+gPIQS2vtmMvXMBNBB8BQieBUhOahnq6hZ4BRpqvV7lt7pFPAnizyIxID1/MLaIef/v6l2/P/vHLfz37t1/++Nuf//Xnr3/79uw/vv3287c//un7X7/993ff/+m7F7/+5dntcj7tnu1vp8vz3cPzw+3Z+8Cvv/7j26/PzpfLw+U+4Hp+vjs/3x+evcyAd1//+Pc/3wfsTg/PDrvd8fnu8Hy/G2/456//WRNcz/fnb7vn+33Bev6HP333/a/31dSA4+k+4HKf4HofMwf8Fa+/PBR8rAXubwP+4RfOfzlc9fzl+f5hDPiXb3/P66/7Wt4u6//Rz98uu/tb7wMutcDD3uu/D/jx289fsUB+4P0Np/sixoCY6P7Y/nY+3u1z/4gxxaff//71t5riVt9we3h+f8lhvoFLFLwr+BgL/mQLXPb1+tuhFtiv/8k74C84l/meH45jAOcvGx7rDdfnu9vzw3lMIBNdCy4TncYOvOD8tbxDvZ4eEAO9aAvSh27YgcNhDNj40LU+cH8eE8RAR2zyffrd2KQXbaBawe2EFVwMv/QCuf67ge6f10+/9A6WBev5ywN28OIFvnQMlP3vG3yo1x/ioi/nBpeLXR9qee2DL+3iXB5ff8gGvRz231cMXE8YcPT8rxwDMdClYmAXA71qA52PZeJy0kNFYb+hDOQF3j3wboF9ovh1DHR/+v6BcLDe/9cjBmD/6xEeFAO/joG4/ivWHwO9bg+sEIGL1P6dxgSxAAaUi51rBf0Grp8TXK4wcFzsDeevpzH/HuuPg76h/ct6eBrwLtvzNv6Lj7t7T9ku0fe2A3x3vJZ5Hsp/O8Df5vX0nkp/w73e9sdx/usOGezkAe86fvDtl8pAh4T3u5FgsLmXC6yX3XvX/kfznHcwz5zAC6wEQeu1cd/N/IMIxgJ3SZHvOwdrAHNgLFAD6D/YvcsORWLCqiFxr0qBA+bytHvIX4c5e5wb+eNayafyRw+Qc9O8ByT4hNeHJxXkigH5/g8zg8PAR+SPrP9D1o/8cUH87+L9H2x/b9D5VvY7xME+dPzDPBc8P+dfvf+2h4Nl/z509CLBs8Bk/z92/mL+vjK8M8HHOQGKbBXg4cEfO8EjQLC9/YGfRv7BCi4o0p0gawArEPMfavAuBebTSLDYIvlPEsynUaKOSFDYouUN04IV4LdRQT5tK9j1hhIVCzyOGgQfOCOGO4M9Dh+ADWoPT8OHH5sHdQXqEvO4SfEocW3gxxiYDnYFyYiLfu4KflCAHEaB/jw4DO13gwfHwT6PFBUGUU44BihB7mHeC+yX/fs8SRocBDmsc9Dnzfp3SM/5vC/DQZgDb3g+G1wDBkXZZqAv4wMxoArMYeSALzPFgcVdK4f0/n3pHFAF8lYUUv7zxy/FMSdDKX7woM27oz9M62H1JDj4POJOX+U6J7Cjidp2IpgHsBdUnzv+Y9uGSy92cFB1Ir5ubkXPXvmLOLeOX3Z2bePsPz0hV0X9yvODN7eBZa/I7XAd4nYM7PsRjmW7ifhl5bAbveKOFu9zWeDTSGyMOuKxzHBbJi7iZv6gZUgKe5ACopOXV04uw+rdRelCiTy3WbfwRFQID0oG0WaceHqHmm+rvpyUWRmxHB4BQzwlPYzxKkp+x19NPuSClx1/NeoFC9q51n4ceEcj6BKTzVVvF1uzR1zL2drqg6x1w3Qry+XpfFuS6YMaIuK2u8l6uYzQN6OYshiSrXj2wofdFabe0zdbb6xINNMlvhRaEh3v2pu2m+L4qLXl6fAYtmoPqENee/G84a/cl2vngeaBYbG1AL190sDgVegaX1dXPudOlLi83SWgsgBq/B0dJE9vBwfPrr5by0+Vr4flab2bxY3Z2zs++R35IYrf3t78ftsikwEfwd+JN7850W71ftv9/azeqD4ob1n7IHCqTtWadIYTf/Pqmf+SJYq+aVewp8h/effkbuQuzI8DdyTW06RO8ccwtzQW7Nyc/yYzY9k5YW3+8iZmrDqMBXvER8eCeho0PWSFRFtYgDeiqUqUh9Wtdsmefxy7wvyJtWXXPm5req392HEeUujni1aX0zU+d6UYxVmU646GEtaeg1IUnxEpJ76RTc6IBn9dKKHzTKkGVRgbXzIoW3Z7zKcndAA9QzzqcWQp98MhXMTX1VUmOYpxE581t9CHzu6Po3qQzpBPeGcfZ91Dhq5uTWyI+EJmL/Ape2xxwTRb5nLVUOvphQxKDCgy7bUPLsiIkJpinw7Xcza4R0xFo7PBl5Gj2W6ACSceJxW7WNAb9eXLturf4NfhYl9m7RQjKbz88sevf/32P2Br8S1FDunmHMHI4u6fs7vB0xFZcKj6v4yYisVQjIJvGMItjDIj1u8shgJK+r5HzIxfPUmFcN4Q5VLM7pj4C96yC2LsDE+pGMuITdXAXsKPM2LVpqpe38iyMsL+wHVW71Wpao6YvQ2bR+QR4oPhNgN+YP3JiMkyGS/IJcGTq6Dicg3oQDmiNM6FaxbjWt4RJquoqAaU1Tl412d7VRGIOWJmPGYkVBLik+/iDaWTXKZfDiXUX4EucOAdW11PkDUzQn65jf3g2gt4RNUEaR3Ew4sdO7UXEDv8hidqJRX38Z1hv96vUlQeNu9Ya8eFvtvvKMlyRGj1PHsqgsGfVL+ydsfXYMGRzSuPta0kaibPUbXtNRRPTo+ACCMvaWtGdyzfd55Y8sCGz6qvrFwYfHZvEbeWEeqhUIWre1TrTPxtYoNV2nx64OIYXAGqOHow4qUeLv1lVWJUWn/DuyfyLbwKrDsjVgYn/aJz2bsWAOCXR3xFVTziUgBtaSqAI7ai8THn1zHSmTWJeFie9hI8DV1q8JWjVh9cpCAzFNtyzWcnDJa7GTHmUDZtO00djTnmAjt1HvuYHGOdvzyyrTSFMna8FEp6DZMXUWtgh9SrmMyIJ2KV0Gf0RS0Ls8SIkesklyV+wddHVfjk3VRGB0MYPjf5E8+08B1gQD2CtmSurCQ1LTEZFnMh+OPIZFHcbKvqNMEwvcqFZ1lVEw/LiLVukMft27PFtWKJInmzrizKGy0paTj4qq+Ix3aVnnzrBHn7kC4gI2ZXW3wKOz7w5hrgm/DMseOfZ55yVy69giMksHkO+vbYj7C6yrc4BARTgCbx09ffvk6JDAmAzUAtwfAaG9QsYEkPSLomKUY6Roh7wHIIcU5lM+w0JwGQrxc8j4HxhSdqSXm9yJQdUs3OhJ0/VJGwC9hpD+gPRFmkK1XQeIDZHDyNfWb5ouHQ2gNOiYrzkpZjQLEkehpzRx2RkjsAHgSnTynk7B5gZgBP5SHyfF7EgO0WAhbtFuAwjzALnBEh5j2g20kkv4MIlCaYh7CcAgvsL+hDWIoAO+xgHGwwE+V4eADiPQPU6GN+eACKteF1g2rAlfnbA5ZW/4K2Zr5+ZfT1geopPUCpgqmELWWVIMMbze9UCwRv8gDTEYtXpcx5/WJEhnWEm9lDiGayExHwgLVjvtzQVVau8wARCR6BwP6QqQ23CoMJwKd6ghwC00EqwJToDE/zVoW/DvO0bBhZELuvl4cnpeZUyzteP6TBIkIsOQ8jgqMNir2TwxT/NzxFKm6PxD0PmPlHXXPME/Ew9j/APMlAUgcNs2Ps/Bd50EW5KPGcQDyPGdxVopfXNI+kvFyHxAFwOFzyxwN2P8uTQJjnecKS1+eM2PnrhPwNRo4B84yX8UtZIm9YDnEZvepFDaeNJL2q7Lw+L/tz/SgwPf/TU9qKTbaZHpAM7gCtBBv/l9SX9IAGsA08tD71XuwGkiI/zEYYLobmrEvU5hi3WNWOVdrwPISkBxfP9Qqaf9KCKDBdIBZBEAmWTVU8aCqCrEEP4MAx0TjGlaBXGSA+tGhyCLHaX2puHpAiAR8oGnEYSSq8smNoR8XR8LQAW7bDCNLwTjEh+DBYCuCQRqfocajjAUuvRE0mH/g45s8HziT7uOlimAMCNxnMRQIc4+v1T45hi8np5MQD1hJVpFcSgweIQ/j7y4OSA3XKaoql443AUdZS4niRaw7w9nSr2Bk0yptzcHngmSX2xc/ffmtRTCSTBbK+33AChB5MBlD284CF4sG8sL7hVg3MAJBiNMEgabpnwGPkMrAHPK2BKLI9YBpY8kiFmGFRFBoYKQ6nAYCnkEUHp2RfVcwDupNGFnMO0QS5DDjyOElSvyF7yF6cvVmFiAfYB/z8hT4IODQxWRAh0kucB7500gogJloPWLsNqquIYg8wkxdVRi2BH3rADDNukxIlBrQMRqrAZr8SpeGuRdjFMzJhtnkeHDNVsy2Lo0gFyycyD8aGoar+ghMWiGroATMPnUtqYJgCDlV1JCnVF9nxgGbT7qCLEIw3bIwMstaeKLIZP2axDfwq1TwfuCeXM7xmgrKg2IgHhM1QkMH8vcnjDBk7CF3rGC96PcRSZlKwyXazeYpsum667AEu94gktmvxIelq9gDdmMoGT1mNuQSB3jsYulgWxPkUzzwr2XlA80FNUXs4p3AuQLEFXexkNY972RGzn5sDNk7Klrn4iAcsTkq6neeHbid9E6EOypwBMhESBQhju8hQ9US5ucCkihwpZ5ORDdEye8DiZMjm0P0Ntw/46HVm46EaKt1yD5IHxsFzbk0t27xRFcuLp4lyMG03KdI7021Oph2o1JDaSGGlyWU4el4GTC8oL9qPkjdYaUuCdf7h56VbmvRTYUZPaHgtWBUHKDk9IEb27dNSTrNJYaXTjyT9YMBGkzz7bF1wjkrjxzi+6UwQNTE1DbwaGpoHzJpae4i2s5/XHjKTsS+LBRYhcCN4esCGNF3gpnGSJn3k9VfMP5+PF9KLeGskbjpZoW8/svXRBOPEVWonTNRFOwKeaAN6syYdT/Q76bGxwZd+fiOcGF47k/Ki8nTPvxA/ECeKV+Wmb34vXtW89JKbBFBWCMcHvYPkZX566atBOrH7BFfRp9yzVpdXO37FB1lm8ewTyU7Xgstugkc3VOlZeiTBRD5hpBa0m4TXqOHtMCQGwjPzsrzD3ncwJC8hzZAsdxA8ZDoeAdhWoXcJZ6hwoDaEOxR9FAQ3ILjlHBfKe3dwHD3itQDR99zBPhNkKUbfiAAmuDqfrp/LFINKiS+eYCkZI8eJWhQ9s7ITwQ3POyJwyi8Ji6kmaEAAALaYd/RvYnTqTLBLl3MaxCTDMmOEMJ37Eex8VnBRBxyIAX41qirTJXQqf9KrthbNUZbWNSzCXbDQApm2YGGSwGph4DRQuO0boUzeiHFrhLDEAyRZEkZvosQzr7leDOEAT4YqKfb7uJbgKhrUPQX9OIhwkiu/F87j7ZemVg6Lmx7g4ZBMCK6Vp2JBx92E9UHhf9IiCCZvuFGq8FZqCPd6cmJyB3NNLz0Q02nDclnfqrAKcwdFaZIWSMnkOoOO6AwEpNgvDhnpMFNzeAd1vlkBqhtwxTOK7d7BkADZiS6nFBrdis7ugwHc9iS87lAd34LC+Gm35PggmlEfNMkD2xA0g/aqRdAqW/Hmsr1ZclYCpfoP9hgEZQy8+MRWXpE/jlq7HtXUnHdzzsqqgM6AYItY2HxeDWi4e0NzwuKtgVMJxwUJPx0BKyGKSu7EMg5O1Z2jEjqhjVNTpH4K6Aq0oW2JapZjxaOHsmWKcEgVHcepatdK1qHwJngSfXZS2uOpiXHN9A/l96GIwRzkv0XOCG4YPDr5MW/XBuhRdnk//VSuUYtEeH5xkRrMjFcPSqVIfEBzofQgoc1fXDIhpHo/uyGE6DucZ/s0NV9cbh1wQwxO+CS5/OdJpHyKsbxaaRg7nIv+WHN+o5AvpuMqjgfHK5C/cEGfQNCehSdryuzSlOUoCRU5SxR/mWX2vii2UJXf337lLxuWLpLn03Bp4WsjPU7dhLexsfAHiDUVb8JNvn0Psypmvz0ZhsSFW1XZWPjkhzrz9bsHyXtyIiV8TY3lnyd2uMITzpRpYHQYTviqd1ZnAUGc+GSCNPwlIo1wfTt/WQyNBKlG6Np71rfrPEJ4bEP6y6o+3i6fyL2fK9saoS3gAK+GgnVdeBcrErcb802hpRKyK2XRx3chroWu0kbJ/Nf+7tykU7tUBIgdpdBQKM/NIht8lhUKX/E3Ed1C0Sm1alSohMOgsCgSjtCs21So/MH+Eq5b3ohbKTfgFWfCO6GB7u6wI15bCG3Td/0CrNAwWkZ/JYcx90Jpze/rX+MLhydZ9pe93MoUdT+qSn3jtqn6OxLPoLNW11dLASg0jDi+skeGsK+8mt4APyZpqmwsPBWZfnwoqyG1CTcfc0HetyeGUTN/kf2gbPLpzaEzW2PIhELXHR8yoPD4ImfnjnrPhkopnRH5CySncFFrW50/rEfCF7rKT1V6RwQPch2RtTiwv10sNxF+RW50nPR5MuMb0la+bJwWI/dUO0DmJjSZj+StpmUdE740G+gJcBAkdJY5nsLEF4eumHPOsrm/qik2vQXtZt79RDTkzbDYLJrhyJpuV4XL01mtim8s6CprV266tq+Lwvvd+fURn+4TbLKOM/zYK28lD1yonhWTEtqdP46nsSPJx+Hp6sIQoVlXU22uq5qOzkvz5iK7iz3Y9sDX3FK7PWw2KTWqMGePp0khTFakxmlf+rjWIb3beW2cGYv13MAPnJkm407zA9ac56ddeOsl+X6Ik8oeJ7F9Pj3FQxPYerstM7TDsqz7slRRsWN/OS+VhRsN5VDNBOoFBBvhqRdkNxdll+BmwPAYnybz7aHA8fQdvs1xtBEVqxahN+O7Pw9PZyTgyyZuZoWVs1J6V+o2oHM+awLiCKKx8HhM7tviF4rBp90kOXvXhl6pvgHMKF8WxvqUAfzyl2as2RXkdK6d+KbhwdrBs4XPHo+c1FmZeHf5mB89M5qewqcsSVaKFoEeT7yzvivaQbtOnOyoWR+yetD2aLyd19DgsXe85UXYpur8WFs4ZeaGuAWpWfiqYFCrhxgkfLLCymHmlHd0Hg3Tp8Ap6RXEV8ZauUA3yYW3OiZGXNEGvyDe2ZeV/sSurtAXM5aRaSC9sVYTX1dXf8WiOiG9vVXQ3P/S9Tiha+NX/EyygvDEOm3DWm/LSgi1z5HjxGebGY4vI7e7o/O4+ACPxJk+a7lwsQxnWPxaLE+v/s4+A9qS8JUDqbaAfxGfVa36Qx22C13ZG3MY+zvizSTAuVmvbXUxT+cR3bl0LIh52psrC5nh3NFXnUUQCeCd8abBK9WqV1FqfxCv9LurL3UGu6Ovt70jf/WQleX4WZchr9hPx8nrySO8crT6efvsWxllrAt3tFjjqjGDC2RHFk0Wa0cUs2cnvuGNrCuoHMQXhsW+0zsWedQ7XlFcN8UGzgzDg3PU88z9dutt/NVosuu4xqi1+Twvz889pS/HMu9WDiW7OE4Ge3vyi9TClyuIWNsZu+JIGRqsWc6RApzQrmmYnd3feHtXLef1SiL9/JpbeVxFhnfHxQ+Tf+jr/rah8vbvHS5izcQ3POmkLir4ZAPsFViPia49tyRm70qUXmYo7qoOWYWv4iV/czrfP3nzfe3Fye1x0nOTn8Dh4lFhp+7B9MdF/O4+n+bMvPfpPR2CrvIT1WLb9eO25vCPh0HvK/xTx6Lk86KPnSfCT/M8vIbslzhXp0u7zH72mSEY65c24Cq4JyM8Hk2l5YYs5TwyVGF45AN2xT4RWbgsi3o8GKRwqaTwd+xZ6ukTcbfsfmjLDP4pGZWX2fxtn7fcuuLl0FmodVZ2DVA7Y5nP6fqZ22GXVNPBL+Wv7DG9q2GQyd6safbn5cAbayM7tkdKT02eQBZCrX/37dvURPsA6cxYFb7wdnLfsluhT1VJ+vPA/y+mAf4p3EwC+Rd7Dn8rVPwvWaRSCGNJ6Npl8nd28Cfhm5qJ7A1vL3zcDuwzSFSu4PJ2Mgl2U/6yeTOQfWqFAiNZeHaFlanchRVduHyCWguV6NozoclByCPsOebss6Opd1cwCS1lMHtaax+/SRXuLGOVW4d3QrNy3rKB7hiPEPuLR1CprTgtNPzOu8bKAW8WPvtzdqEl8OnLxdCSIxCHqJlCVwY2fqUqfEaafvfgPXk5mQy0QXqz117qH/2NTIT9ta0a7S8eASUYZ5PCOw5dl/SrAeEzDou5Fonrtyc7mvEXbo8o7W9hMnV1QVlEeLgKdlU3/u1vUfdsWformJDwtepFgSMe9a8jFYenXP1U/6j4do4TnopO1k+P9dflbF1/1Q49dNb+ZttD14ERricGX2OtIhkafla3VBaw/lh+sjhajnnAb+8zdGdA96hCn2oPVRwal67JlfP0wP5cHNDRwkh9wNOOVHHExDlrop8OB6TdoHW7ezdOhkmrggeBQQpN3WFleEAeGHjXTPv7iRVX+Fp3Krfrtozwbb9TNE5PF0McaydeC9DTQ0PM7FXvXTnEAW1X3svOnoXjeW28sQo+IHxm31z0CKo9m0q3s8TCRBDJ3FM/LSZif9BdD2funEFL7znBZt7vyVP4wzKsO189VLiodGSfeb77QJ6cjNw6NLp6+8F/nNO+Go1ONqOne+WDAymOoDmAlQtPfpy37Qc+uS33EzqZ0JW1l9XPHWeLSldvZ3ZOjgiLcoaqSMPfCePsrdLxB1fkCvbleazMqlVydmcYqXTJvahZOO368PvvfxRJMo3xr1lVGAw7/+DLeHuv9gxwRDY7FIUuFD0PSCz41KreUJHmAREu8ntYuE1P4RyGr69Wjl5j2A4PmGQjr1/Ofpsj4uw4A0aaGj/3NdwqIeKN/WD5nQdsGo/STbj5HrB0fORaFRWGn36/fvDnAY53v15n24bTOI0LGm3g4oqKafluGSgfKKpYs4Pg85C3XM/w9G2faEK98YC5PTomKuczvNYY/cWX8n0P0P5RKkAq7a+PGsi45WksOJPhLM9lxMXdA1ZGWDrJlZwPAyTaeQLe5+jvn5yPdawEcOZ6D+j9V/u2108sPGBy8fE3nw03teL6IdXq9eNUVzoz5u/nQ/x0f5aJL+49Tn25/tLPwMZ7wGqgGxIvSqUHaIHMLvX2Yb+QP1uQ0iGaNAwI+0vNQe/cHqSj4dAztBMdYAs7BLvDgDbRODxWiOBXPL3EqHyqDVRsqjYAbnqYYq+fRxiWB+ZsGCdPDc9yTOKM5Gy4uyF8HjYIzBoDhoxnEVDXOg3PTpEOchkREKFOjSaFiQmvHTjPrnv/RRFNRmpzqjoNeN1eJtj2P5FEf7/+AFeRAsBhid79UqSgDo8BJHqk9qTumX+cUjePxO71gJRuZhAkqN6gzTk2f4va3peDbG7QQu89ILyFn8gUOSdoUY3EZGawoXYqxbJrnANWcsLGcRmwphjtYSLgieTJnxi1kcVnHQHjtyeAQ0j7MuWe7b5hZwB4EM9rYqAhKuJpFuiEV26J6u4V82/WPg61e4MkpHiAFmc1obY3Dvb0IillyzjIVB6tcFWIxgN0MB4HwwK7fkd5zAJh3A7RebhNYnsA6U6Jj3pYGwySghyCTgoDBi1XQ4EM1hyoeTlyiP6yTCZ43JIUXXiuZsoDZhbZ68c9vcSm9iT+cNEu0oPb9xVR+EBPYPGiXl8ttK5UGW51V+rGEkODgIsmMAZi5GbgPL1CFW0W1zLlOOZuDy4GPlI8k0x/fWTItGRIshBfPMC9iWavCCgXf/w6Trrto7zDh+mNT4rZfZPQTYar9MRbI8Kzd/Qe3ISH3ia8CTzrU10DatT0Cu8GuQY5KbTo+yAPvD+E3C50Da3xtySET2agkw6vK8w7cx9QWsophCcu8V1UleA0wjfE0LSkULFa+xP/slXm/mm6k1UV/FceedoduHrJ8sbyZqGhRFTc2RSNp+3sNXe1PDqJEBo1jPt9RLb1dy0Kp7yl0m15o/H/f0+W03P1U7Xf3pPWR+kNe9jcnjrosnCqVbabzr/93fVzalHZQqc+yl7GVC/42sdSzZ94Zs9tNqVa4WulLTJyZhgKn1SLvpw4eTnLMNdWZVLPbvTRE9IL8ofQrJynoSQB3hOdcDs98DfIUJWFbtZV3jRmbnUUFYz3yatAFT7V0ZxT4Owp+HqSqx84V4MnvBsINwBZ26JeOj9IKRPu9s/Np256CJ0xOLTNQt9ORRu4ywbnjn6orIuZEweTGdLmVo0bHxHOv6eYrw4vzNOVkMvTgzsONjc1hK76YP5qXXDZFHHAkyGIGkJXTq+bk97xyfiYncBZE6MhfFkd6dp4fi2G+iNftsz7DaNlR2irR9u0ZXS/xhnk/Vg9NWOsPhUjXFFKGTOrq1W0z5EDKnv56cIVZ74HqJv8QtczN915cGYd59vqlg/oFuzNGyZKxXlfraLQKGGcnTxrrG0qYfUL6l35I9HczqTd6DMVipq7T8d5TwWntPGJsExT8FT54Ova9Ac/vKcfk3lZS6mGO9KenH7rZqnXVjibKFaUa3pEoUv2usFbB5qVk3ySH3vPPm2oFRRjUEOh8SZGOeh7qrhOxrky2JQZhGhop5pP3BlInZ2KMvfzvH06NkVvof8PyTaXJhz+gbdDWCi0GSX7cqDx82i6yQFrbtO9TH+1zhe8H1PxpR9X4uu8OhVfxmCrQsI3ccC7jZ49mm8ycx0gsGb8Lx8xdt4=",
-    }
-    for name, text in packed.items():
-        with open(name, "wb") as file:
-            file.write(zlib.decompress(base64.b64decode(text)))
-    for name in ['applicants.csv']:
-        if not os.path.exists(name):
-            print("Put %a, which came with this worksheet, in the same folder." % name)
-
-
-_save_data_files()
+_worksheet_tools(globals())
 
 # %% [markdown]
 # ## Question 1: Re-identification (12 points)
@@ -1039,7 +847,7 @@ def dp_sgd(X, y, plan, clip, sigma, batch_size, rate):
 # Costs add, so $T$ steps cost $T\,r(\alpha)$. Each order then gives a valid $\varepsilon$, and we take the smallest:
 # $$\varepsilon = \min_{\alpha} \left[ T\,r(\alpha) + \ln \frac{\alpha - 1}{\alpha} - \frac{\ln \delta + \ln \alpha}{\alpha - 1} \right].$$
 # **Use this conversion**, as Google's dp-accounting and Opacus do. Older papers use
-# $T\,r(\alpha) + \ln(1/\delta)/(\alpha - 1)$, which reads about 15% higher.
+# $T\,r(\alpha) + \ln(1/\delta)/(\alpha - 1)$, which reads about 12% higher here at $\varepsilon = 4$, and up to a third higher at smaller $\varepsilon$.
 #
 # **Worked example.** With $q = 0.1$, $\sigma = 1$ and $\alpha = 2$, the sum is $0.81 + 0.18 + 0.01e = 1.01718$, so
 # $r(2) = 0.017037$. For $T = 100$ and $\delta = 10^{-5}$, order 2 gives $1.704 - 0.693 + 10.820 = 11.83$. Order 3 is the best, with
@@ -1464,3 +1272,445 @@ combined_epsilon = ...
 
 # %% tags=["otter_ignore"]
 self_check("model-card")
+
+# %%
+#:: # The tools of credit-audit for original. There is nothing here to edit.
+#:: def _worksheet_tools(answers, listed):
+#::     # Taken afresh, in case an answer reuses one of these names.
+#::     from builtins import all, bool, dict, eval, isinstance, len, list, print, str, tuple, type, zip
+#::     import dis, json, math, numbers, types
+#::     forms, checks = json.loads(listed)
+#::     checks = {q: [(name, *forms[at], example) for name, at, example in checks[q]] for q in checks}
+#::     def say(text):
+#::         print(text.encode("ascii", "backslashreplace").decode())
+#::     def close(a, b, tolerance=1e-6):
+#::         """Whether two numbers, or two collections of numbers, are nearly equal."""
+#::         a, b = (x.tolist() if hasattr(x, "tolist") else x for x in (a, b))
+#::         if isinstance(b, dict):
+#::             return a.keys() == b.keys() and all(close(a[k], b[k], tolerance) for k in b)
+#::         if isinstance(b, (tuple, list)):
+#::             a = list(a)
+#::             return len(a) == len(b) and all(close(x, y, tolerance) for x, y in zip(a, b))
+#::         if isinstance(b, str) or b is None:
+#::             return a == b
+#::         return math.isclose(a, b, rel_tol=tolerance, abs_tol=1e-12)
+#::     helpers = {}
+#::     def draws_of(function, *args, times=2000):
+#::         """The results of many calls, each with a random generator as its last argument."""
+#::         import copy, numpy
+#::         rng = numpy.random.default_rng(1)
+#::         return [function(*map(copy.copy, args), rng) for _ in [None] * times]
+#::     helpers["draws_of"] = draws_of
+#::     def unfinished(x):
+#::         if isinstance(x, type):
+#::             members = [getattr(m, "fget", m) for m in x.__dict__.values()]
+#::             methods = [m for m in members if isinstance(m, types.FunctionType)]
+#::             return bool(methods) and all(unfinished(m) for m in methods)
+#::         if isinstance(x, types.FunctionType):
+#::             idle = ("RESUME", "NOP", "RETURN_VALUE", "POP_TOP", "STORE_FAST", "NOT_TAKEN")
+#::             in_gap = False
+#::             for i in dis.get_instructions(x):
+#::                 if in_gap:
+#::                     in_gap = not i.opname.startswith(("STORE_", "RETURN_", "POP_TOP"))
+#::                 elif i.opname.endswith("_CONST") and i.argval in (None, ...):
+#::                     in_gap = i.opname == "LOAD_CONST" and i.argval is ...
+#::                 elif i.opname not in idle:
+#::                     return False
+#::             return True
+#::         return x is None or x is ...
+#::     def check(name, looks_like, form, example):
+#::         x = answers.get(name)
+#::         if unfinished(x):
+#::             return False, "not answered yet"
+#::         try:
+#::             in_form = bool(eval(form, {"x": x, "math": math, "numbers": numbers}))
+#::         except Exception:
+#::             in_form = False
+#::         if not in_form:
+#::             return False, "should be " + looks_like
+#::         if not example:
+#::             return True, "has the right form"
+#::         names = {**helpers, **answers, "close": close}
+#::         for clause in example:
+#::             try:
+#::                 passed = eval(clause, names)
+#::                 passed = bool(passed.all() if hasattr(passed, "all") else passed)
+#::             except Exception as error:
+#::                 return False, "raised %s: %s in the example %s" % (type(error).__name__, error, clause)
+#::             if not passed:
+#::                 clause += ", where draws_of lists the results of many calls" * ("draws_of" in clause)
+#::                 return False, "fails the example " + clause
+#::         return True, "passes the example"
+#::     def self_check_results(question):
+#::         return [(part[0], *check(*part)) for part in checks[question] if part[2]]
+#::     def self_check(question):
+#::         for name, ok, message in self_check_results(question):
+#::             say("%s %s: %s" % ("[ ok ]" if ok else "[todo]", name, message))
+#::         for name, _, form, _ in checks[question]:
+#::             if not form:
+#::                 say("[text] %s: a written answer, which a tutor reads" % name)
+#::     def show_lab(plot, needs=(), **controls):
+#::         """Draw `plot`. A control is (low, high, step, start) or a list of choices."""
+#::         missing = [name for name in needs if unfinished(answers.get(name))]
+#::         if missing:
+#::             return say("This lab uses your %s. Finish that, then run it again." % ", ".join(missing))
+#::         def draw(**values):
+#::             try:
+#::                 import matplotlib.pyplot as plt
+#::             except ImportError:
+#::                 return say("This lab needs matplotlib. It is not graded, so you can skip it.")
+#::             try:
+#::                 plot(**values)
+#::                 if plt.get_backend().lower() != "agg":
+#::                     plt.show()
+#::             except Exception as error:
+#::                 say("This lab could not be drawn yet (%s: %s)." % (type(error).__name__, error))
+#::                 say("Check %s, then run it again." % (", ".join(needs) or "the cells above"))
+#::                 plt.close("all")
+#::         try:
+#::             import ipywidgets
+#::             from IPython import get_ipython
+#::             from IPython.display import display
+#::             interactive = hasattr(get_ipython(), "kernel")
+#::         except ImportError:
+#::             interactive = False
+#::         if not (interactive and controls):
+#::             start = {k: c[0] if isinstance(c, list) else c[3] for k, c in controls.items()}
+#::             if controls:
+#::                 values = ", ".join("%s=%r" % each for each in start.items())
+#::                 say("There are no sliders here. To explore, vary %s(%s)." % (plot.__name__, values))
+#::             return draw(**start)
+#::         widgets = {}
+#::         for name, control in controls.items():
+#::             style = {"description": name, "style": {"description_width": "initial"}}
+#::             if isinstance(control, list):
+#::                 widgets[name] = ipywidgets.Dropdown(options=control, **style)
+#::                 continue
+#::             whole = all(isinstance(number, numbers.Integral) for number in control)
+#::             slider = ipywidgets.IntSlider if whole else ipywidgets.FloatSlider
+#::             low, high, step, start = control
+#::             widgets[name] = slider(start, min=low, max=high, step=step, continuous_update=False, **style)
+#::         display(ipywidgets.VBox(list(widgets.values())), ipywidgets.interactive_output(draw, widgets))
+#::     return self_check, self_check_results, show_lab
+#:: self_check, self_check_results, show_lab = _worksheet_tools(globals(), r'''
+#::  [[["a function", "callable(x)"],
+#::  ["a number from 0 to 1, not a percentage", "(hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x and not getattr(x, 'free_symbols', 0) and not getattr(x, 'imag', 0)) and (0 <= x <= 1)"],
+#::  ["a number", "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x and not getattr(x, 'free_symbols', 0) and not getattr(x, 'imag', 0)"],
+#::  ["", ""],
+#::  ["a DataFrame with the columns id, zip, age, gender, employment, default, and labels such as 750xx, 30-39 or *", "(True) and (sorted(x.columns) == ['age', 'default', 'employment', 'gender', 'id', 'zip'] and all(__import__('re').fullmatch(r'\\*|' + pattern, str(label)) for column, pattern in [('zip', '(?=.{5}$)(\\\\d{0,5})(x{0,5})'), ('age', '(\\\\d{1,3})(?:-(\\\\d{1,3}))?')] for label in set(x[column])) and set(x['gender']) <= {'*', *['F', 'M']} and set(x['employment']) <= {'*', *['employed', 'self-employed', 'retired', 'unemployed']})"],
+#::  ["a dictionary with the keys 'employed', 'self-employed', 'retired', 'unemployed', and values from 0 to 1", "(hasattr(x, 'keys') and all(hasattr(i, '__float__') for i in dict(x).values())) and (set(x.keys()) == {'employed', 'self-employed', 'retired', 'unemployed'} and all(0 <= x[key] <= 1 for key in ['employed', 'self-employed', 'retired', 'unemployed']))"],
+#::  ["a dictionary with the keys 1, 10, 25, and values from 0 to 1", "(hasattr(x, 'keys') and all(hasattr(i, '__float__') for i in dict(x).values())) and (set(x.keys()) == {1, 10, 25} and all(0 <= x[key] <= 1 for key in [1, 10, 25]))"],
+#::  ["a list or a set of tuples of labels, such as (\"750xx\", \"30-39\", \"F\")", "(hasattr(x, '__len__') and not isinstance(x, (str, bytes)) and not (isinstance(x, dict) and x) and all(hasattr(i, '__len__') and not isinstance(i, str) for i in (x.values.tolist() if hasattr(x, 'columns') else x))) and (all(z.endswith('x') and '-' in age and gender in ('F', 'M') for z, age, gender in (x.values if hasattr(x, 'columns') else x)))"],
+#::  ["one of 'car', 'home', 'debts', 'education', 'medical', 'business'", "' '.join(str(x).casefold().replace('_', ' ').split()).strip('\"().') in ['business', 'car', 'debts', 'education', 'home', 'medical']"],
+#::  ["a formula in l, h, n, in quotes, with * for every multiplication", "(hasattr(x, 'free_symbols') or isinstance(x, str)) and all(name.lower() in ['abs', 'ceil', 'ceiling', 'cos', 'e', 'exp', 'floor', 'h', 'inf', 'infinity', 'l', 'ln', 'log', 'log10', 'log2', 'math', 'max', 'min', 'n', 'np', 'numpy', 'oo', 'pi', 'sin', 'sqrt', 'tan'] and not __import__('re').search('[^\\\\w\\\\s.,+*/()|-]|//|(\\\\)|\\\\b[\\\\d.]+|\\\\b(l|h|n))\\\\s*\\\\(', t) for x in [str(x)] for t in [x.split('=', 1)[-1].translate(str.maketrans({'^': '**', '\u00d7': '*', '\u00b7': '*', '\u00f7': '/', '\u2212': '-', '\u00b2': '**2', '\u00b3': '**3'})).replace('lambda', 'e')] for name in ('e', *compile(t.replace('|', '').strip(), '', 'eval').co_names))"],
+#::  ["a dictionary with the keys 0.1, 5, and numbers as values", "(hasattr(x, 'keys') and all(hasattr(i, '__float__') for i in dict(x).values())) and (set(x.keys()) == {0.1, 5} and all(hasattr(x[key], '__float__') for key in [0.1, 5]))"],
+#::  ["a dictionary with the keys 0.1, 0.25, 1, 4, and numbers as values", "(hasattr(x, 'keys') and all(hasattr(i, '__float__') for i in dict(x).values())) and (set(x.keys()) == {0.1, 0.25, 1, 4} and all(hasattr(x[key], '__float__') for key in [0.1, 0.25, 1, 4]))"],
+#::  ["a dictionary with the keys 0.1, 0.25, 1, 4, and values from 0 to 1", "(hasattr(x, 'keys') and all(hasattr(i, '__float__') for i in dict(x).values())) and (set(x.keys()) == {0.1, 0.25, 1, 4} and all(0 <= x[key] <= 1 for key in [0.1, 0.25, 1, 4]))"],
+#::  ["a dictionary with the keys 'regularised', 'dp', 'rounded', 'labels', and values from 0 to 1", "(hasattr(x, 'keys') and all(hasattr(i, '__float__') for i in dict(x).values())) and (set(x.keys()) == {'regularised', 'dp', 'rounded', 'labels'} and all(0 <= x[key] <= 1 for key in ['regularised', 'dp', 'rounded', 'labels']))"],
+#::  ["a list of some of 'regularised', 'dp', 'rounded', 'labels'", "all(' '.join(str(item).casefold().replace('_', ' ').split()).strip('\"().') in ['dp', 'labels', 'regularised', 'rounded'] for item in ([x] if isinstance(x, str) else x)) and not (isinstance(x, dict) and x)"],
+#::  ["a dictionary with the keys 'unique_share', 'named_from_roll', 'l', 't', 'source', where 'source' is 'real' or 'synthetic'", "(hasattr(x, 'keys')) and (set(x.keys()) == {'unique_share', 'named_from_roll', 'l', 't', 'source'} and all(hasattr(x[key], '__float__') for key in ['unique_share', 'named_from_roll', 'l', 't']) and x['source'].lower() in ('real', 'synthetic'))"],
+#::  ["a dictionary with the keys 'epsilon', 'delta', 'noise_multiplier', 'neighbours', where 'neighbours' is 'replace' or 'add or remove'", "(hasattr(x, 'keys')) and (set(x.keys()) == {'epsilon', 'delta', 'noise_multiplier', 'neighbours'} and all(hasattr(x[key], '__float__') for key in ['epsilon', 'delta', 'noise_multiplier']) and x['neighbours'].lower() in ('replace', 'add or remove'))"],
+#::  ["a dictionary with the keys 'points_lost', 'undefended_accuracy', 'dp_advantage', and numbers as values", "(hasattr(x, 'keys') and all(hasattr(i, '__float__') for i in dict(x).values())) and (set(x.keys()) == {'points_lost', 'undefended_accuracy', 'dp_advantage'} and all(hasattr(x[key], '__float__') for key in ['points_lost', 'undefended_accuracy', 'dp_advantage']))"],
+#::  ["a list of some of 'extract', 'statistics', 'dp scorer', 'regularised scorer'", "all(' '.join(str(item).casefold().replace('_', ' ').split()).strip('\"().') in ['dp scorer', 'extract', 'regularised scorer', 'statistics'] for item in ([x] if isinstance(x, str) else x)) and not (isinstance(x, dict) and x)"]],
+#::  {"linkage": [
+#::   ["unique_share", 0, ["close(unique_share(CLINIC, [\"town\", \"year\"]), 0.6)"]],
+#::   ["unique_on_birth", 1, []],
+#::   ["link", 0, ["link(CLINIC, CLUB, [\"town\", \"year\"]) == {\"Ana\": 3}"]],
+#::   ["voters_linked", 2, []],
+#::   ["neighbour_income", 2, []],
+#::   ["unique_on_work", 1, []],
+#::   ["profiles_linked", 2, []],
+#::   ["linkage_finding", 3, []]],
+#::  "anonymous-extract": [
+#::   ["generalise", 0, ["list(generalise(TOY, 3, 10)[\"zip\"])[0] == \"750xx\"", "list(generalise(TOY, 3, 10)[\"age\"])[0] == \"30-39\""]],
+#::   ["suppress", 0, ["sorted(suppress(CLINIC, [\"town\"], 3)[\"id\"]) == [1, 2, 3]", "sorted(suppress(CLINIC, [\"town\", \"year\"], 2)[\"id\"]) == [1, 2]"]],
+#::   ["release", 4, ["information_loss(release) <= LOSS_LIMIT"]],
+#::   ["kept_by_employment", 5, []],
+#::   ["auc_by_k", 6, []],
+#::   ["extract_finding", 3, []]],
+#::  "diversity": [
+#::   ["l_diversity", 0, ["l_diversity(WARD, [\"town\"], \"illness\") == 2"]],
+#::   ["t_closeness", 0, ["close(t_closeness(WARD, [\"town\"], \"illness\"), 0.35)"]],
+#::   ["bank_l", 2, []],
+#::   ["bank_t", 1, []],
+#::   ["undiverse_classes", 7, []],
+#::   ["skewed_classes", 7, []],
+#::   ["exposed_purpose", 8, []],
+#::   ["diversity_finding", 3, []]],
+#::  "query-budget": [
+#::   ["private_count", 0, ["abs(private_count(np.array([True, False, True]), 1e9, np.random.default_rng(0)) - 2) < 1e-3", "1.6 < np.mean(np.abs(draws_of(private_count, np.array([False]), 0.5, times=600))) < 2.4"]],
+#::   ["mean_sensitivity", 9, []],
+#::   ["private_mean", 0, ["abs(private_mean(np.array([5.0, 30.0, 40.0, 90.0]), 20, 60, 1e9, np.random.default_rng(0)) - 37.5) < 1e-3", "7.5 < np.std(draws_of(private_mean, np.full(4, 30.0), 20, 60, 1.5, times=800)) < 11.5"]],
+#::   ["private_summary", 0, ["close(list(private_summary(np.array([True, False]), np.array([5.0, 30.0]), 20, 60, 1e15, 0.5, np.random.default_rng(0))), [1, 25])", "np.allclose(np.std(draws_of(private_summary, np.zeros(4, bool), np.full(4, 30.0), 20, 60, 2, 0.25), axis=0), [2.83, 9.43], rtol=0.15)"]],
+#::   ["income_sensitivity", 2, []],
+#::   ["count_rmse", 10, []],
+#::   ["mean_rmse", 10, []],
+#::   ["budget_finding", 3, []]],
+#::  "dp-sgd": [
+#::   ["poisson_batch", 0, ["0.37 < np.mean([len(rows) == 1 for rows in draws_of(poisson_batch, 4, 0.25)]) < 0.47"]],
+#::   ["sample_gradients", 0, ["close(sample_gradients(np.zeros(2), np.array([[1.0, 4.0], [1.0, -2.0]]), np.array([1, 0])).tolist(), [[-0.5, -2], [0.5, -1]])"]],
+#::   ["private_gradient", 0, ["close(list(private_gradient(np.array([[3.0, 4.0], [0.6, -0.8]]), 2, 1.5, 4, np.array([1.0, -1.0]))), [1.2, -0.55])"]],
+#::   ["dp_sgd", 0, ["close(list(dp_sgd(np.array([[6.0, 8.0], [1.2, -1.6]]), np.array([0, 0]), [(np.array([0, 1]), np.array([1.0, -1.0]))], 2, 1.5, 4, 0.5)), [-0.6, 0.275])"]],
+#::   ["rdp_step", 0, ["abs(rdp_step(0.1, 1.0, 2) - 0.017037) < 1e-6", "abs(rdp_step(0.1, 1.0, 128) - 61.679) < 1e-3"]],
+#::   ["epsilon_spent", 0, ["abs(epsilon_spent(0.1, 1.0, 100, 1e-5) - 7.973) < 1e-3"]],
+#::   ["noise_multipliers", 11, []],
+#::   ["private_accuracy", 12, []],
+#::   ["accuracy_lost", 2, []],
+#::   ["training_finding", 3, []]],
+#::  "shadow-attack": [
+#::   ["attack_features", 0, ["np.allclose(attack_features(np.array([0.2, 0.2]), np.array([0, 1])), [[1, 0.8, 1.6045], [1, 0.2, 0.2219]], atol=1e-4)"]],
+#::   ["attack_accuracy", 0, ["close(attack_accuracy(EXAMPLE_SCORES, EXAMPLE_LABELS), 0.875)", "close(attack_accuracy(dict(EXAMPLE_SCORES, shadow_in=np.full(4, 0.6), shadow_out=np.ones(4)), EXAMPLE_LABELS), 0.125)"]],
+#::   ["memorising_attack", 1, []],
+#::   ["attack_advantage", 2, []],
+#::   ["ruled_out_below", 2, []],
+#::   ["defended_attack", 13, []],
+#::   ["defences_that_work", 14, []],
+#::   ["attack_finding", 3, []]],
+#::  "model-card": [
+#::   ["card_data", 15, []],
+#::   ["card_training", 16, []],
+#::   ["card_results", 17, []],
+#::   ["guaranteed_outputs", 18, []],
+#::   ["combined_epsilon", 2, []],
+#::   ["recommendation", 3, []]]}]
+#:: ''')
+#:: def _save_data_files():
+#::     import base64, os, zlib
+#::     packed = {
+#::         'bank_release.csv': """
+#::         eF6dVltqw0AM/O9Z1mDipJAL5M+HcGKTGpoHcQKlp2+Cq0qrGdmmv8OuHjMj7X7319Qcu3Tszm13S9fH7XoZ\
+#:: ureqev/6Spuy2GzTLp26tj80n090/UTXZbHepjp17ePQ3PvLeQZflcXqFWX/GPpzNwy/wUe4Tm23vws2hthB\
+#:: CCnk0NxcaSOi6Xfp43KS+gXK68euotSKa5kaoXYRpCEWtzaFym2fqSqLKuTpry9lNKduvG2zv05KTJ9LqnK5\
+#:: SAlLlPU4Ox9k1SKFIquuK49pwVkXjokZfJbsECHAauAbksqtEOysJcXoyHiyqtk+8/Ktj0z5AmmPObdkTmw+\
+#:: 5mcwgxDuc4Sk6UHW70QAAmvf/xwI0pStddJF1quE9Gkb2csuuTSEciNVDLcMUK5yYqb3X1AyBphrOIDRy1Ys\
+#:: et96jZTJe7LFL9n/Qalhr/kWktu4mXBpuIWuEKhHYNussSWBovTBEsaxRpUkS2Q+XTKCsJ8D3heSPS6sYk18\
+#:: UzGT0kGH7tmc+KWiHcRjyftFV5Cdgn8ZJETKnN1psQaSzHdAJlAzMhPMWM1epjHxvc+mLBCK0MfnmYR0kLJB\
+#:: /wkkA7rDZxXh8OTMD4XZJTiGW81mIQfZq0j2Gd388ys1iOo5s5fxDxNaQXnBH4e3tlDgrU2sIM3Rh4nJFx71\
+#:: yRhuxdUmQsWo9zxnbCTdrstTWgEWzC5xhU2Fq54u2lz/oE4+wCRuEMPCC4cM9ZF0uO2pHDijuFL5oyA1Ub6Y\
+#:: 9di80FmNphLnHyRwndrkbP7xrcLuGSvzAoCw08cRJyM0GZlNpP9vWESCvZAf+Z3V8A==
+#::         """,
+#::         'broker_release.csv': """
+#::         eF6Nls1uIkEMhO/7LDMSgplDXiC3PASBURZpAwiChPbpd8m0lW7XV5NcLbf/qlzuv4dzt32burfpuJ8u3fl2\
+#:: OZ+u06/N5n6/d+tVvx66l+71dj0cp+u1mDerfvMw/z69h2eY9tPrR7iNYz8+dc/dtL/tth+H0zF8x37zsKeo\
+#:: s3sbYlj1w/Dfdbe9NBYpKR5Lrs+6JFc09hV3tjw3PX3W+dK9T/vDbvsnHMd+ncuMxz/MHoNpA0e6OnCMKgeO\
+#:: KVTVjqt+bEc1W+omo57KUhI0uJV3eWal8RxOHB0Ww9gPD3tyj16avjkyVUtkLG6VKYpPIy9vq5mV2tXS4K2j\
+#:: YE4DqwA6s2ZzlrbbsFXEBT7Ok05zInoVPhD6gp7WHYBSyGpjDeylxgwxr4wubPAdySdmU4QJErB9Nz8HnKJO\
+#:: JqRkVNRao/y8e7QKyLY8ZWgGcoCXWxCZIeylk8mI+fO6c3ala0ADsmDQ+nbiRotN2AggEq21xpVDcvJBzCFC\
+#:: F3JvbNYljcHCuJRhAoutygDO1A+rMAZ+GkmzFn8a0JVLXclqyUzDz9rGxdCpUSSYPIFbbkhPOp0nspE2gHzz\
+#:: MpAeAr/9caqXQJfdsIruHw3cqTAdxmVZoYGhKyBjZ04VNN+0wpfMPc3hNAmG2QC9rDvEHc0NsC2dKvq15KXT\
+#:: xklyzD/BgE6aCXn0NhkOBlxwmjSceVtBbYCIvkX58nD1kw9wg4naAJzMrEkooufMY23O7Jw5eguy0qQ3a2gO\
+#:: 3rKeqp2vBE1RyBDEVNQbTprEjiGkwOGbJ1hKAqzpJGml2U9lh+MRTcwH26qM3Df98Tl1pIttVEKDEkZmG+BP\
+#:: 0ojjP7zkC+I=
+#::         """,
+#::         'profiles.csv': """
+#::         eF5tW8luXTcS3fsr8gEPweV8uYxlDdDUgiVA6FWgxAJitIeGEyCd/vpmsc6p4nXHCy/uEcliVfHUQL4vL59f\
+#:: T6+f//3p61+v304fv/z69fPrz7+8fPlw+uXjtz9++/nz1y9//Pbmp0+v//nhpx9/ePvx26+/nc5zbKe8jX+n\
+#:: ZtDZ64eXb6fzsIV2KhOrhv3z9c/T+d7TaZ/ArsBbm69vHfMlgzBfBeBjzj99Hsvkkk7jP4GiQbcvc7qwJ4wC\
+#:: dGZQ7JywG/T+658vX8ZKNSZIHgybkodeMKgo8M4kD3XMtM73DgLuG+by7/94+dcYEON+UrnDptD5jz/89OnD\
+#:: 0P55DlgnQPBzztbyUXcDuHr57+un03na4tEW566H0vupfjdsSlFL6ZDPEd1rbeVUVD6o4cLkCzmd6sRg2wvM\
+#:: l7YaTu2wq0uInkI5hTSXgnEvTfYhRD8sdUlfiS1APuzqyoRosVNALHVl3pJ7oyfBVFemjbKVU5zjsOVrG9Z2\
+#:: agNyXFNPuZ1Udoy5MdnDOAOqW1j4hrpIAevQijfmY6mNQ6D+gpVuqPdcy6lNBKNuFxMnnilu+RaL5bRBGRDw\
+#:: zl1za33HlJTkzra8Zy4HBd+ZonIKHWZ2DM67RyyHTd+Z2+xDtjkfBLkfBvt9zJbg7Rhwb/LFsg/PCBOEse4x\
+#:: WwyNxweCP2C22LglONMD3Ky2PUPtmOwBk+Utxe8M8h6z9UTpIPSjS5fGfGFuiaI/mkE6vQJLPZruat7DKc0p\
+#:: s2JPpvJeS+DRN0z324cZVeNi4G8fhTSnhEM/mWe4EqHXDhAbi4QgRhvmUCl00FtOV/vCcQrQn8fx0CGNCCbb\
+#:: ZTNHBO4cNiMzXeeMZtqNlXSdM1unhc7z2wlNJdQ9Bne7AbyznQ7WrhiTCE2r5x5hCdXA+ULMEWoToytEktg5\
+#:: SIV2Lo255MNWyYp10NG+yLxQYhrUrB65E7IDWBp3pGJfmLOmDhGE+RShDHEYVSEievYaNapSX5p9Uty4VXWe\
+#:: y4VvGgRQuZ1Fxdw6SEUTRB0uwg0g2bVNtldyDaAbWrv07CykAK09DrKFYkUYiTNFU1U7SY4oqLFOZb718Bg7\
+#:: z7jOdrt4SB5i4QipdLceB8d51eCke72zGWMqPJE6o0CTtRoZt/C75h2ljT9dNnTvLJ24VVWCkVkfGZEx0wDI\
+#:: ZSNWkUdUBQ/mOkVoREOjLvPgR7tsTL50OiEz3U2pW2KszcToVuOkgM6gn/d+wC1MGIJIRt607zipcB1d5HE5\
+#:: DEy81Ecfnfsyhdb9PDLA1kRvV+DJJM6SbYBDdH3S5YgBiKH6/dk9pO88wDgLz34cc94PXvrsTJoKMzyV4pnm\
+#:: 7gLMMbqjZ1eozLNK/kzt1MzT0N6cvfz++tdkc5hot/TTIIuH4zNDh4EqRqPGoyN2+jnl2LGCTuop2cjgII9F\
+#:: 2zLORQF45nn8XkgEyUFmCBstQHnOyFJ95BzqNMswTRG2asmjIk7wSWak5yjorNwSWZSreYobCxnBdn9uRBKb\
+#:: h3fFSMAjkenweW7ds9L8fwq9coXWoTMVhgOvsPXIEEVNe34ZQufebU6mmDlRkrAMRFKVdpwO7vzmEMVkRvcW\
+#:: Z9AotRYzFAOVjXY6GRHhV6GjRnemhLdQVpFz+P0Qs01lIKOIC+9G5pEc6MzbeK5oGssxN2ERBi3F7p3nPUUw\
+#:: iGY7nH1D1TZ9Z8Clth4AWcFAfyX75bGWEiZ3tqR5a62oIMkp5JAssirk/BSY5nHXz7aYl6yG0JpWT797+fKy\
+#:: HP0wDg0PBiE1MgN10e+S/iHgRca15JBYPztRbIbwdO47iWI3jDRYbU9YTHJAxiMnXIOQMFgiTMCIToGsgFfa\
+#:: Iw1m6CeipfFIWNRxoZ93pp8idcxhT6zCU7ZUHKJ5Ed5YhC/ITAm2zAwZK3m26dUPNsTCPe6sY7sCF36Aw8j0\
+#:: MArgJZYqrCChUtbSI9VU0aAdlsvmcZjH07y41WyVFDGYrgSmgA5Bc90yMAJICGIkj2Gj
+#::         V+amww7qI5jt2rSTEhXHUdfLShpI4I6SUiKUcwxkWIroglwck5GnRv6lc0FrrJGlaD3sk8mcRP3DObnzMzfS\
+#:: KOPJiUk9q5L1uhlXYsZ79zkhhu/GTSlKHBkqqNIQZtbUN8ZIhgjCqDxdUJDniHFjjQdHfTDL1lKPnurpI8dA\
+#:: q2vyWBFrMN17b8/xsEJwMmTYZcxqCmaIg8IzfRu+6tVznc2dVbwnW6q1wlwdUy4JYRqJNCaFop6oXDo5Fjsy\
+#:: 7kQovKV2GyNCfXP+4fXLkqTtm1UtyTAyf9kb4nU2TPdslX9XwFm3RG44GMTUoAxGVneGHGxxph68UCYCVXRJ\
+#:: myfUFHLSlfbrRCCep3TFGhrYlfc+w2CQoBNiLavKWYxhzDtQVEjRCJQAHbMnUsE4HwSpP0lpFNsMU/2NAsXS\
+#:: /Yk4J+eUGeogh3PvyE4O+mPNHkdCxlp+Ak69yYI35FvKb0sTJnBpy0jDjL5OiGQxKla2AAhpoSIlh2oCwl1x\
+#:: s9L6mkMg3LVT9lKSEiJPZHozpvNyOm8MNBzmSVqIpAOIfuuGb422giCeogXrPEEZ3j0cjL5BStjDCuQtlWSN\
+#:: TEIUJGdrLsP6zpyD6qrVKsQ07BQGKjgnS+siZSWGYDGnziIFOSsYYoy9ldcAyzjKwVIQo5wiQ9qpfwjCRmId\
+#:: CQCTEAI8DYG7KgZhpeYZ/EQ8v5SyBtaELh7dZGnkzmwbTMzaiJG5LPzQK9xRyJKdqHmmnrslfljKCtlk5ej1\
+#:: V6E5HhHLsxsASt0LK4UoiHUdY2AISfjOQ1VZ/HQANIIMYRxVRE9ULZ7Ij+/OeylR3DmV016txZvnimCRskce\
+#:: 97kIOU/Y1QqJ8X2hNr9tCXOLzEJldfb19TOZOlnpNwV+txy9zmi2C8I8s9TIlshc3VLJXNlDmTtcCuQoUs01\
+#:: KhDskNcac3vStJx9J+l6IYubm7hwdm6NpKmLX5i4LTD5nKtfYjJJAZR+5xqXHsljiUbMimARc235fPV3WYZ+\
+#:: p7vlyk7EnEiYchYRqVsTFd/tyGVocIp6zexZ+m3KdfzOg5hHBoa23vRQp9wgWmfNNhBWy6MaqNYD0e/m08yx\
+#:: plh+U2MOOr87mUp+qmtPD1no0q4L5hLsGxaxn6pwCuspocW1KSqvRlJgjT71t+SCO7c253/v9D4CnfHZQB6p\
+#:: QbtwUCN53jZK0Tzi93YEybaRPqIbeTLt7tUTowEszbogxePqic5lOVkDcu7/2d19t0IDwDzPw0fZketvbl70\
+#:: dkVZo5rMmyGTssYIMj2+6yEcNtHvbX73HC+kXrwqIDZdhdlB4WeaqxXvIgCyPofVhpDsLf2ojyOqg/IElp6d\
+#:: VKjkX0Ck5i0y2EA669gFZiL2nWlN2s1jDZsKzVIdMQQIwLo61iGcXulhCLO7wcK0pw7x5C6ELhf2sBswi1vM\
+#:: JA1RO/S4wRX3CSw3MqV6+Uxo2qHnbLEDAMlKIgFvXQDhEO6V7TkC5Eo2t7DTC6t9IisEFU2oEqld8gs7IpPK\
+#:: YqSDYp/OoymnZvQHSA238btu85Lrbxa4FfBuQI7MotUGTr4t8o4C7ua9gECSAEL+TXzOkfjZuCDj7kL3v/RB\
+#:: d+kEzEG6F1Jz8bstfIb2x96NAgXx/kDo1uN0aCqzZpbguv6NSVbtWlm1fIPlheLnZ1WLX1+NMtZSZ929tyH6\
+#:: Nnh11YBfVCW541TGUxHYoshy36E71aU8267SqbFEjNjkohC8s0kEO5JnMOy+AWHwMFUrg93BPTwfwY68sRGq\
+#:: P+8AMj1NaFW/61R2gRWsFobInmH3wt4flnkwImCGoYt4er3kmwBI66O+0lCr2mT/YVjaSnH5zkulUWZwI6rl\
+#:: JXkulcylyz/aqfVcSb4/uVaSXYnqkCXqtcziHbu0LvA4afA09c4lFc/B+4iA1Dlat6pQPYop+shn2Nm6+fh5\
+#:: eQIQpDfP6gKQlmF28SuCKWDn+SC0YpbkLVsdyNLCSJ19UYfUOxmOVAIPbzGSISIRHit/
+#::         HAAAsslNzwT2CSytZLv01CHsJIcq9lzE8vAlxRorCEH8tkluY1TkNpElFAl3fwfxuFtWpxJYm6E277AKwHAj\
+#:: rTuPXQrwcEildpjNw0qSTjwLUEDge6meNbiqejywSMfFkiVA9NG++eFVhAoKnecKUjCEFEmYDvJdmezHS2Zg\
+#:: YNHlCQ4AVZFcwLP+E8CbHalKFWR5gWKMfM55+t3yZbnDWjTkiby4nMqtGnImL5U9WxWa92HStFMVqPWcxIcO\
+#:: GK11O/7aoG2DkcJBQdZsHhKwDY7viMo89CozyX0sYKrWEcLHE9ns2SHW8GuwUJaXXYBYLtXkWT0gnvyl6SQI\
+#:: eXzYx9tUADBbrvK0Y45RJTyw41ql6XUcg/hycLele1LS0qICBlMPyCKcYUpkx7RaEdbW3Z7rqFKXkCFvF+Yo\
+#:: dQR/iTD4iiSj83ljemSheI5oCI4KAz1Ol5c2u9wRzjGq0ifWXM0A9TeveWLtNJCqdAkN44g32kjV+uxVvkl9\
+#:: +/pqhUrMywMKANwO04mNAHcjD+ImtE/EqLzW5VkSENJIaSKZqocY/So1vrBTGVirhC2xI2VjqAWJkKQ5gbyM\
+#:: 2WvnocyEdDq7tG/zO5svYtGDaEv7pbBM0CGsH+RqkBUhvvP88PlVJaDnt9h7JejmwnI6JpWF35VZxhllfirf\
+#:: meyP0kkXUIkuWdHkQpLUeTxtXwpIAMzal8t3QZxXw25tdpWWWXv1OK56d76VvMCCCCAVLTGXs2Vo+eVlFRAm\
+#:: WsOJWfApxmQ7yZsB4zUgNJc8clMRdKkbawFbqDIAdmEVpL7M/sw+fO+4Chk6VKs21AJsXZdUqRp1irslL7HH\
+#:: 6wbN5bu8tGDtIIBx6m5vryGxt2ly3ZkDq4N72hx4ANXU3qtJ8438ah1nVnkUMQfpQmxKR5NZRXO6lRBu2SEg\
+#:: rlPsrl/V5q+7ujcAAWjE2+0+1kbACWanRs2mp8mybSvRdC7JtkVkuYS0sAqAYeBozSevw7cRO1QA3b9f/qVa\
+#:: yI66vkDTOzZ7RK4COM1We/mnWvPu0iisl1sDYNjOOIl243X/9eu3Jd8u8mTI4gpBVd1mvdDNEBIk7/GaItb/\
+#:: sRYmPzOdywyvSSHmyMPd6CDBEPibdQyzIWzNSdV3mI90G7P8RGAiuyGaFIya+BQs6hDTvEDuVabkVQFv5bhl\
+#:: CdC0VWL1QXWekC+pf1GMmbK3wyGfJ8rZGkoOgRUiCQaCe6IsbU92KSfkDDyy/+X6hCDEl2YhU1tCqou0lAYT\
+#:: ceaOcmulE2LLztCZqTKH3XhSvHbJiUGO7D0+YJ7lxibPbXVSbNxb2XHbvSNADAtW2dycE2LeLvkAux/YN5Pg\
+#:: aH2x+dmbH0le8ahLYWfW/EjUIRze++Yh+AMzB/WQ7H6rBfHI2IeSeSKeVssPJiAFxLinkzbjsfldaB5lAqMc\
+#:: RHhwB/VoMpH37lDF3n9DFe8hXU5kBBw6p9+8dYZ7DHKijZZrAFp6FPLuEg4FA6+deUZ27It8G+f1xkTADE64\
+#:: aVtyi4k544ZRDPszbAOnJbtFPQjp7f5kN26wifNxaJLkT/njm8eXtfsRq3Xn8oS8XZHJnmPPRGbyFf2SORDh\
+#:: SrNiX1Zybg2D2SwHA6TeFDbmqvsESLrNoqXOdcZAtpGLK7//TaoqCF9aWKTSiezGsRQYqPO7lbrcu47wbnrZ\
+#:: 29K0Bjb30ba2/F5CEG+o+1Wsaszb5sd2PzB6Sd79CT0gBEt76KEquFwsELwoAMQoaiWqCuENiZDyQt3A5kol\
+#:: 8s2gLrS0HSQFXRxnyWjXGx6BnGKD9OeYOAJi0uA1GIC/C1ICMT/NsbIhoI7D9LRu8hR0MbgTXtucqYEordob\
+#:: Vvg0WwjV+4b4DDKzuxgIzE5vkB/UkFEBYAmrTlRjToChRcqlkzEFHqm5LDAFUHN6Otv9FTUAKkzaIcsQJrPZ\
+#:: 2owqGPsDKXcO0KnYHN7lGoDteQGevMTrVhqoIp+8Xt2OvOFle9tHZciXMgKR1+TpOviV
+#::         342f5Aceq549mRxm9t/J/g90I2oG
+#::         """,
+#::         'roll.csv': """
+#::         eF51XcmuHElyvOsr+gPIQS2vtmMvXMBNBB8BQieBUhOahnq6hZ4BRpqvV7lt7pFPAnizyIxID1/MLaIef/v6\
+#:: l2/P/vHLfz37t1/++Nuf//Xnr3/79uw/vv3287c//un7X7/993ff/+m7F7/+5dntcj7tnu1vp8vz3cPzw+3Z\
+#:: +8Cvv/7j26/PzpfLw+U+4Hp+vjs/3x+evcyAd1//+Pc/3wfsTg/PDrvd8fnu8Hy/G2/456//WRNcz/fnb7vn\
+#:: +33Bev6HP333/a/31dSA4+k+4HKf4HofMwf8Fa+/PBR8rAXubwP+4RfOfzlc9fzl+f5hDPiXb3/P66/7Wt4u\
+#:: 6//Rz98uu/tb7wMutcDD3uu/D/jx289fsUB+4P0Np/sixoCY6P7Y/nY+3u1z/4gxxaff//71t5riVt9we3h+\
+#:: f8lhvoFLFLwr+BgL/mQLXPb1+tuhFtiv/8k74C84l/meH45jAOcvGx7rDdfnu9vzw3lMIBNdCy4TncYOvOD8\
+#:: tbxDvZ4eEAO9aAvSh27YgcNhDNj40LU+cH8eE8RAR2zyffrd2KQXbaBawe2EFVwMv/QCuf67ge6f10+/9A6W\
+#:: Bev5ywN28OIFvnQMlP3vG3yo1x/ioi/nBpeLXR9qee2DL+3iXB5ff8gGvRz231cMXE8YcPT8rxwDMdClYmAX\
+#:: A71qA52PZeJy0kNFYb+hDOQF3j3wboF9ovh1DHR/+v6BcLDe/9cjBmD/6xEeFAO/joG4/ivWHwO9bg+sEIGL\
+#:: 1P6dxgSxAAaUi51rBf0Grp8TXK4wcFzsDeevpzH/HuuPg76h/ct6eBrwLtvzNv6Lj7t7T9ku0fe2A3x3vJZ5\
+#:: Hsp/O8Df5vX0nkp/w73e9sdx/usOGezkAe86fvDtl8pAh4T3u5FgsLmXC6yX3XvX/kfznHcwz5zAC6wEQeu1\
+#:: cd/N/IMIxgJ3SZHvOwdrAHNgLFAD6D/YvcsORWLCqiFxr0qBA+bytHvIX4c5e5wb+eNayafyRw+Qc9O8ByT4\
+#:: hNeHJxXkigH5/g8zg8PAR+SPrP9D1o/8cUH87+L9H2x/b9D5VvY7xME+dPzDPBc8P+dfvf+2h4Nl/z509CLB\
+#:: s8Bk/z92/mL+vjK8M8HHOQGKbBXg4cEfO8EjQLC9/YGfRv7BCi4o0p0gawArEPMfavAuBebTSLDYIvlPEsyn\
+#:: UaKOSFDYouUN04IV4LdRQT5tK9j1hhIVCzyOGgQfOCOGO4M9Dh+ADWoPT8OHH5sHdQXqEvO4SfEocW3gxxiY\
+#:: DnYFyYiLfu4KflCAHEaB/jw4DO13gwfHwT6PFBUGUU44BihB7mHeC+yX/fs8SRocBDmsc9Dnzfp3SM/5vC/D\
+#:: QZgDb3g+G1wDBkXZZqAv4wMxoArMYeSALzPFgcVdK4f0/n3pHFAF8lYUUv7zxy/FMSdDKX7woM27oz9M62H1\
+#:: JDj4POJOX+U6J7Cjidp2IpgHsBdUnzv+Y9uGSy92cFB1Ir5ubkXPXvmLOLeOX3Z2bePsPz0hV0X9yvODN7eB\
+#:: Za/I7XAd4nYM7PsRjmW7ifhl5bAbveKOFu9zWeDTSGyMOuKxzHBbJi7iZv6gZUgKe5ACopOXV04uw+rdRelC\
+#:: iTy3WbfwRFQID0oG0WaceHqHmm+rvpyUWRmxHB4BQzwlPYzxKkp+x19NPuSClx1/NeoFC9q51n4ceEcj6BKT\
+#:: zVVvF1uzR1zL2drqg6x1w3Qry+XpfFuS6YMaIuK2u8l6uYzQN6OYshiSrXj2wofdFabe0zdbb6xINNMlvhRa\
+#:: Eh3v2pu2m+L4qLXl6fAYtmoPqENee/G84a/cl2vngeaBYbG1AL190sDgVegaX1dXPudOlLi83SWgsgBq/B0d\
+#:: JE9vBwfPrr5by0+Vr4flab2bxY3Z2zs++R35IYrf3t78ftsikwEfwd+JN7850W71ftv9/azeqD4ob1n7IHCq\
+#:: TtWadIYTf/Pqmf+SJYq+aVewp8h/effkbuQuzI8DdyTW06RO8ccwtzQW7Nyc/yYzY9k5
+#::         YW3+8iZmrDqMBXvER8eCeho0PWSFRFtYgDeiqUqUh9Wtdsmefxy7wvyJtWXXPm5req392HEeUujni1aX0zU+\
+#:: d6UYxVmU646GEtaeg1IUnxEpJ76RTc6IBn9dKKHzTKkGVRgbXzIoW3Z7zKcndAA9QzzqcWQp98MhXMTX1VUm\
+#:: OYpxE581t9CHzu6Po3qQzpBPeGcfZ91Dhq5uTWyI+EJmL/Ape2xxwTRb5nLVUOvphQxKDCgy7bUPLsiIkJpi\
+#:: nw7Xcza4R0xFo7PBl5Gj2W6ACSceJxW7WNAb9eXLturf4NfhYl9m7RQjKbz88sevf/32P2Br8S1FDunmHMHI\
+#:: 4u6fs7vB0xFZcKj6v4yYisVQjIJvGMItjDIj1u8shgJK+r5HzIxfPUmFcN4Q5VLM7pj4C96yC2LsDE+pGMuI\
+#:: TdXAXsKPM2LVpqpe38iyMsL+wHVW71Wpao6YvQ2bR+QR4oPhNgN+YP3JiMkyGS/IJcGTq6Dicg3oQDmiNM6F\
+#:: axbjWt4RJquoqAaU1Tl412d7VRGIOWJmPGYkVBLik+/iDaWTXKZfDiXUX4EucOAdW11PkDUzQn65jf3g2gt4\
+#:: RNUEaR3Ew4sdO7UXEDv8hidqJRX38Z1hv96vUlQeNu9Ya8eFvtvvKMlyRGj1PHsqgsGfVL+ydsfXYMGRzSuP\
+#:: ta0kaibPUbXtNRRPTo+ACCMvaWtGdyzfd55Y8sCGz6qvrFwYfHZvEbeWEeqhUIWre1TrTPxtYoNV2nx64OIY\
+#:: XAGqOHow4qUeLv1lVWJUWn/DuyfyLbwKrDsjVgYn/aJz2bsWAOCXR3xFVTziUgBtaSqAI7ai8THn1zHSmTWJ\
+#:: eFie9hI8DV1q8JWjVh9cpCAzFNtyzWcnDJa7GTHmUDZtO00djTnmAjt1HvuYHGOdvzyyrTSFMna8FEp6DZMX\
+#:: UWtgh9SrmMyIJ2KV0Gf0RS0Ls8SIkesklyV+wddHVfjk3VRGB0MYPjf5E8+08B1gQD2CtmSurCQ1LTEZFnMh\
+#:: +OPIZFHcbKvqNMEwvcqFZ1lVEw/LiLVukMft27PFtWKJInmzrizKGy0paTj4qq+Ix3aVnnzrBHn7kC4gI2ZX\
+#:: W3wKOz7w5hrgm/DMseOfZ55yVy69giMksHkO+vbYj7C6yrc4BARTgCbx09ffvk6JDAmAzUAtwfAaG9QsYEkP\
+#:: SLomKUY6Roh7wHIIcU5lM+w0JwGQrxc8j4HxhSdqSXm9yJQdUs3OhJ0/VJGwC9hpD+gPRFmkK1XQeIDZHDyN\
+#:: fWb5ouHQ2gNOiYrzkpZjQLEkehpzRx2RkjsAHgSnTynk7B5gZgBP5SHyfF7EgO0WAhbtFuAwjzALnBEh5j2g\
+#:: 20kkv4MIlCaYh7CcAgvsL+hDWIoAO+xgHGwwE+V4eADiPQPU6GN+eACKteF1g2rAlfnbA5ZW/4K2Zr5+ZfT1\
+#:: geopPUCpgqmELWWVIMMbze9UCwRv8gDTEYtXpcx5/WJEhnWEm9lDiGayExHwgLVjvtzQVVau8wARCR6BwP6Q\
+#:: qQ23CoMJwKd6ghwC00EqwJToDE/zVoW/DvO0bBhZELuvl4cnpeZUyzteP6TBIkIsOQ8jgqMNir2TwxT/NzxF\
+#:: Km6PxD0PmPlHXXPME/Ew9j/APMlAUgcNs2Ps/Bd50EW5KPGcQDyPGdxVopfXNI+kvFyHxAFwOFzyxwN2P8uT\
+#:: QJjnecKS1+eM2PnrhPwNRo4B84yX8UtZIm9YDnEZvepFDaeNJL2q7Lw+L/tz/SgwPf/TU9qKTbaZHpAM7gCt\
+#:: BBv/l9SX9IAGsA08tD71XuwGkiI/zEYYLobmrEvU5hi3WNWOVdrwPISkBxfP9Qqaf9KCKDBdIBZBEAmWTVU8\
+#:: aCqCrEEP4MAx0TjGlaBXGSA+tGhyCLHaX2puHpAiAR8oGnEYSSq8smNoR8XR8LQAW7bDCNLwTjEh+DBYCuCQ\
+#:: RqfocajjAUuvRE0mH/g45s8HziT7uOlimAMCNxnMRQIc4+v1T45hi8np5MQD1hJVpFcS
+#::         gweIQ/j7y4OSA3XKaoql443AUdZS4niRaw7w9nSr2Bk0yptzcHngmSX2xc/ffmtRTCSTBbK+33AChB5MBlD2\
+#:: 84CF4sG8sL7hVg3MAJBiNMEgabpnwGPkMrAHPK2BKLI9YBpY8kiFmGFRFBoYKQ6nAYCnkEUHp2RfVcwDupNG\
+#:: FnMO0QS5DDjyOElSvyF7yF6cvVmFiAfYB/z8hT4IODQxWRAh0kucB7500gogJloPWLsNqquIYg8wkxdVRi2B\
+#:: H3rADDNukxIlBrQMRqrAZr8SpeGuRdjFMzJhtnkeHDNVsy2Lo0gFyycyD8aGoar+ghMWiGroATMPnUtqYJgC\
+#:: DlV1JCnVF9nxgGbT7qCLEIw3bIwMstaeKLIZP2axDfwq1TwfuCeXM7xmgrKg2IgHhM1QkMH8vcnjDBk7CF3r\
+#:: GC96PcRSZlKwyXazeYpsum667AEu94gktmvxIelq9gDdmMoGT1mNuQSB3jsYulgWxPkUzzwr2XlA80FNUXs4\
+#:: p3AuQLEFXexkNY972RGzn5sDNk7Klrn4iAcsTkq6neeHbid9E6EOypwBMhESBQhju8hQ9US5ucCkihwpZ5OR\
+#:: DdEye8DiZMjm0P0Ntw/46HVm46EaKt1yD5IHxsFzbk0t27xRFcuLp4lyMG03KdI7021Oph2o1JDaSGGlyWU4\
+#:: el4GTC8oL9qPkjdYaUuCdf7h56VbmvRTYUZPaHgtWBUHKDk9IEb27dNSTrNJYaXTjyT9YMBGkzz7bF1wjkrj\
+#:: xzi+6UwQNTE1DbwaGpoHzJpae4i2s5/XHjKTsS+LBRYhcCN4esCGNF3gpnGSJn3k9VfMP5+PF9KLeGskbjpZ\
+#:: oW8/svXRBOPEVWonTNRFOwKeaAN6syYdT/Q76bGxwZd+fiOcGF47k/Ki8nTPvxA/ECeKV+Wmb34vXtW89JKb\
+#:: BFBWCMcHvYPkZX566atBOrH7BFfRp9yzVpdXO37FB1lm8ewTyU7Xgstugkc3VOlZeiTBRD5hpBa0m4TXqOHt\
+#:: MCQGwjPzsrzD3ncwJC8hzZAsdxA8ZDoeAdhWoXcJZ6hwoDaEOxR9FAQ3ILjlHBfKe3dwHD3itQDR99zBPhNk\
+#:: KUbfiAAmuDqfrp/LFINKiS+eYCkZI8eJWhQ9s7ITwQ3POyJwyi8Ji6kmaEAAALaYd/RvYnTqTLBLl3MaxCTD\
+#:: MmOEMJ37Eex8VnBRBxyIAX41qirTJXQqf9KrthbNUZbWNSzCXbDQApm2YGGSwGph4DRQuO0boUzeiHFrhLDE\
+#:: AyRZEkZvosQzr7leDOEAT4YqKfb7uJbgKhrUPQX9OIhwkiu/F87j7ZemVg6Lmx7g4ZBMCK6Vp2JBx92E9UHh\
+#:: f9IiCCZvuFGq8FZqCPd6cmJyB3NNLz0Q02nDclnfqrAKcwdFaZIWSMnkOoOO6AwEpNgvDhnpMFNzeAd1vlkB\
+#:: qhtwxTOK7d7BkADZiS6nFBrdis7ugwHc9iS87lAd34LC+Gm35PggmlEfNMkD2xA0g/aqRdAqW/Hmsr1ZclYC\
+#:: pfoP9hgEZQy8+MRWXpE/jlq7HtXUnHdzzsqqgM6AYItY2HxeDWi4e0NzwuKtgVMJxwUJPx0BKyGKSu7EMg5O\
+#:: 1Z2jEjqhjVNTpH4K6Aq0oW2JapZjxaOHsmWKcEgVHcepatdK1qHwJngSfXZS2uOpiXHN9A/l96GIwRzkv0XO\
+#:: CG4YPDr5MW/XBuhRdnk//VSuUYtEeH5xkRrMjFcPSqVIfEBzofQgoc1fXDIhpHo/uyGE6DucZ/s0NV9cbh1w\
+#:: QwxO+CS5/OdJpHyKsbxaaRg7nIv+WHN+o5AvpuMqjgfHK5C/cEGfQNCehSdryuzSlOUoCRU5SxR/mWX2vii2\
+#:: UJXf337lLxuWLpLn03Bp4WsjPU7dhLexsfAHiDUVb8JNvn0Psypmvz0ZhsSFW1XZWPjkhzrz9bsHyXtyIiV8\
+#:: TY3lnyd2uMITzpRpYHQYTviqd1ZnAUGc+GSCNPwlIo1wfTt/WQyNBKlG6Np71rfrPEJ4
+#::         bEP6y6o+3i6fyL2fK9saoS3gAK+GgnVdeBcrErcb802hpRKyK2XRx3chroWu0kbJ/Nf+7tykU7tUBIgdpdBQ\
+#:: KM/NIht8lhUKX/E3Ed1C0Sm1alSohMOgsCgSjtCs21So/MH+Eq5b3ohbKTfgFWfCO6GB7u6wI15bCG3Td/0C\
+#:: rNAwWkZ/JYcx90Jpze/rX+MLhydZ9pe93MoUdT+qSn3jtqn6OxLPoLNW11dLASg0jDi+skeGsK+8mt4APyZp\
+#:: qmwsPBWZfnwoqyG1CTcfc0HetyeGUTN/kf2gbPLpzaEzW2PIhELXHR8yoPD4ImfnjnrPhkopnRH5CySncFFr\
+#:: W50/rEfCF7rKT1V6RwQPch2RtTiwv10sNxF+RW50nPR5MuMb0la+bJwWI/dUO0DmJjSZj+StpmUdE740G+gJ\
+#:: cBAkdJY5nsLEF4eumHPOsrm/qik2vQXtZt79RDTkzbDYLJrhyJpuV4XL01mtim8s6CprV266tq+Lwvvd+fUR\
+#:: n+4TbLKOM/zYK28lD1yonhWTEtqdP46nsSPJx+Hp6sIQoVlXU22uq5qOzkvz5iK7iz3Y9sDX3FK7PWw2KTWq\
+#:: MGePp0khTFakxmlf+rjWIb3beW2cGYv13MAPnJkm407zA9ac56ddeOsl+X6Ik8oeJ7F9Pj3FQxPYerstM7TD\
+#:: sqz7slRRsWN/OS+VhRsN5VDNBOoFBBvhqRdkNxdll+BmwPAYnybz7aHA8fQdvs1xtBEVqxahN+O7Pw9PZyTg\
+#:: yyZuZoWVs1J6V+o2oHM+awLiCKKx8HhM7tviF4rBp90kOXvXhl6pvgHMKF8WxvqUAfzyl2as2RXkdK6d+Kbh\
+#:: wdrBs4XPHo+c1FmZeHf5mB89M5qewqcsSVaKFoEeT7yzvivaQbtOnOyoWR+yetD2aLyd19DgsXe85UXYpur8\
+#:: WFs4ZeaGuAWpWfiqYFCrhxgkfLLCymHmlHd0Hg3Tp8Ap6RXEV8ZauUA3yYW3OiZGXNEGvyDe2ZeV/sSurtAX\
+#:: M5aRaSC9sVYTX1dXf8WiOiG9vVXQ3P/S9Tiha+NX/EyygvDEOm3DWm/LSgi1z5HjxGebGY4vI7e7o/O4+ACP\
+#:: xJk+a7lwsQxnWPxaLE+v/s4+A9qS8JUDqbaAfxGfVa36Qx22C13ZG3MY+zvizSTAuVmvbXUxT+cR3bl0LIh5\
+#:: 2psrC5nh3NFXnUUQCeCd8abBK9WqV1FqfxCv9LurL3UGu6Ovt70jf/WQleX4WZchr9hPx8nrySO8crT6efvs\
+#:: WxllrAt3tFjjqjGDC2RHFk0Wa0cUs2cnvuGNrCuoHMQXhsW+0zsWedQ7XlFcN8UGzgzDg3PU88z9dutt/NVo\
+#:: suu4xqi1+Twvz889pS/HMu9WDiW7OE4Ge3vyi9TClyuIWNsZu+JIGRqsWc6RApzQrmmYnd3feHtXLef1SiL9\
+#:: /JpbeVxFhnfHxQ+Tf+jr/rah8vbvHS5izcQ3POmkLir4ZAPsFViPia49tyRm70qUXmYo7qoOWYWv4iV/czrf\
+#:: P3nzfe3Fye1x0nOTn8Dh4lFhp+7B9MdF/O4+n+bMvPfpPR2CrvIT1WLb9eO25vCPh0HvK/xTx6Lk86KPnSfC\
+#:: T/M8vIbslzhXp0u7zH72mSEY65c24Cq4JyM8Hk2l5YYs5TwyVGF45AN2xT4RWbgsi3o8GKRwqaTwd+xZ6ukT\
+#:: cbfsfmjLDP4pGZWX2fxtn7fcuuLl0FmodVZ2DVA7Y5nP6fqZ22GXVNPBL+Wv7DG9q2GQyd6safbn5cAbayM7\
+#:: tkdKT02eQBZCrX/37dvURPsA6cxYFb7wdnLfsluhT1VJ+vPA/y+mAf4p3EwC+Rd7Dn8rVPwvWaRSCGNJ6Npl\
+#:: 8nd28Cfhm5qJ7A1vL3zcDuwzSFSu4PJ2Mgl2U/6yeTOQfWqFAiNZeHaFlanchRVduHyCWguV6NozoclByCPs\
+#:: Oebss6Opd1cwCS1lMHtaax+/SRXuLGOVW4d3QrNy3rKB7hiPEPuLR1CprTgtNPzOu8bK
+#::         AW8WPvtzdqEl8OnLxdCSIxCHqJlCVwY2fqUqfEaafvfgPXk5mQy0QXqz117qH/2NTIT9ta0a7S8eASUYZ5PC\
+#:: Ow5dl/SrAeEzDou5Fonrtyc7mvEXbo8o7W9hMnV1QVlEeLgKdlU3/u1vUfdsWformJDwtepFgSMe9a8jFYen\
+#:: XP1U/6j4do4TnopO1k+P9dflbF1/1Q49dNb+ZttD14ERricGX2OtIhkafla3VBaw/lh+sjhajnnAb+8zdGdA\
+#:: 96hCn2oPVRwal67JlfP0wP5cHNDRwkh9wNOOVHHExDlrop8OB6TdoHW7ezdOhkmrggeBQQpN3WFleEAeGHjX\
+#:: TPv7iRVX+Fp3Krfrtozwbb9TNE5PF0McaydeC9DTQ0PM7FXvXTnEAW1X3svOnoXjeW28sQo+IHxm31z0CKo9\
+#:: m0q3s8TCRBDJ3FM/LSZif9BdD2funEFL7znBZt7vyVP4wzKsO189VLiodGSfeb77QJ6cjNw6NLp6+8F/nNO+\
+#:: Go1ONqOne+WDAymOoDmAlQtPfpy37Qc+uS33EzqZ0JW1l9XPHWeLSldvZ3ZOjgiLcoaqSMPfCePsrdLxB1fk\
+#:: CvbleazMqlVydmcYqXTJvahZOO368PvvfxRJMo3xr1lVGAw7/+DLeHuv9gxwRDY7FIUuFD0PSCz41KreUJHm\
+#:: AREu8ntYuE1P4RyGr69Wjl5j2A4PmGQjr1/Ofpsj4uw4A0aaGj/3NdwqIeKN/WD5nQdsGo/STbj5HrB0fORa\
+#:: FRWGn36/fvDnAY53v15n24bTOI0LGm3g4oqKafluGSgfKKpYs4Pg85C3XM/w9G2faEK98YC5PTomKuczvNYY\
+#:: /cWX8n0P0P5RKkAq7a+PGsi45WksOJPhLM9lxMXdA1ZGWDrJlZwPAyTaeQLe5+jvn5yPdawEcOZ6D+j9V/u2\
+#:: 108sPGBy8fE3nw03teL6IdXq9eNUVzoz5u/nQ/x0f5aJL+49Tn25/tLPwMZ7wGqgGxIvSqUHaIHMLvX2Yb+Q\
+#:: P1uQ0iGaNAwI+0vNQe/cHqSj4dAztBMdYAs7BLvDgDbRODxWiOBXPL3EqHyqDVRsqjYAbnqYYq+fRxiWB+Zs\
+#:: GCdPDc9yTOKM5Gy4uyF8HjYIzBoDhoxnEVDXOg3PTpEOchkREKFOjSaFiQmvHTjPrnv/RRFNRmpzqjoNeN1e\
+#:: Jtj2P5FEf7/+AFeRAsBhid79UqSgDo8BJHqk9qTumX+cUjePxO71gJRuZhAkqN6gzTk2f4va3peDbG7QQu89\
+#:: ILyFn8gUOSdoUY3EZGawoXYqxbJrnANWcsLGcRmwphjtYSLgieTJnxi1kcVnHQHjtyeAQ0j7MuWe7b5hZwB4\
+#:: EM9rYqAhKuJpFuiEV26J6u4V82/WPg61e4MkpHiAFmc1obY3Dvb0IillyzjIVB6tcFWIxgN0MB4HwwK7fkd5\
+#:: zAJh3A7RebhNYnsA6U6Jj3pYGwySghyCTgoDBi1XQ4EM1hyoeTlyiP6yTCZ43JIUXXiuZsoDZhbZ68c9vcSm\
+#:: 9iT+cNEu0oPb9xVR+EBPYPGiXl8ttK5UGW51V+rGEkODgIsmMAZi5GbgPL1CFW0W1zLlOOZuDy4GPlI8k0x/\
+#:: fWTItGRIshBfPMC9iWavCCgXf/w6Trrto7zDh+mNT4rZfZPQTYar9MRbI8Kzd/Qe3ISH3ia8CTzrU10DatT0\
+#:: Cu8GuQY5KbTo+yAPvD+E3C50Da3xtySET2agkw6vK8w7cx9QWsophCcu8V1UleA0wjfE0LSkULFa+xP/slXm\
+#:: /mm6k1UV/FceedoduHrJ8sbyZqGhRFTc2RSNp+3sNXe1PDqJEBo1jPt9RLb1dy0Kp7yl0m15o/H/f0+W03P1\
+#:: U7Xf3pPWR+kNe9jcnjrosnCqVbabzr/93fVzalHZQqc+yl7GVC/42sdSzZ94Zs9tNqVa4WulLTJyZhgKn1SL\
+#:: vpw4eTnLMNdWZVLPbvTRE9IL8ofQrJynoSQB3hOdcDs98DfIUJWFbtZV3jRmbnUUFYz3
+#::         yatAFT7V0ZxT4Owp+HqSqx84V4MnvBsINwBZ26JeOj9IKRPu9s/Np256CJ0xOLTNQt9ORRu4ywbnjn6orIuZ\
+#:: EweTGdLmVo0bHxHOv6eYrw4vzNOVkMvTgzsONjc1hK76YP5qXXDZFHHAkyGIGkJXTq+bk97xyfiYncBZE6Mh\
+#:: fFkd6dp4fi2G+iNftsz7DaNlR2irR9u0ZXS/xhnk/Vg9NWOsPhUjXFFKGTOrq1W0z5EDKnv56cIVZ74HqJv8\
+#:: QtczN915cGYd59vqlg/oFuzNGyZKxXlfraLQKGGcnTxrrG0qYfUL6l35I9HczqTd6DMVipq7T8d5TwWntPGJ\
+#:: sExT8FT54Ova9Ac/vKcfk3lZS6mGO9KenH7rZqnXVjibKFaUa3pEoUv2usFbB5qVk3ySH3vPPm2oFRRjUEOh\
+#:: 8SZGOeh7qrhOxrky2JQZhGhop5pP3BlInZ2KMvfzvH06NkVvof8PyTaXJhz+gbdDWCi0GSX7cqDx82i6yQFr\
+#:: btO9TH+1zhe8H1PxpR9X4uu8OhVfxmCrQsI3ccC7jZ49mm8ycx0gsGb8Lx8xdt4=
+#::         """,
+#::     }
+#::     for name, text in packed.items():
+#::         with open(name, "wb") as file:
+#::             file.write(zlib.decompress(base64.b64decode(text)))
+#::     for name in ['applicants.csv']:
+#::         if not os.path.exists(name):
+#::             print("Put %a, which came with this worksheet, in the same folder." % name)
+#:: _save_data_files()

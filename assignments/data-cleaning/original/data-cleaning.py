@@ -16,114 +16,21 @@
 # It needs Python with pandas.
 
 # %%
-#@title Set-up: run this cell first. There is nothing in it to edit.
+# Set-up: run this cell first. It loads the lines that end this file. Leave both as they are.
 # grader-stamp: assignment=data-cleaning for=original revision=595c328e
-def _worksheet_tools(answers, checks):
-    # Taken afresh, in case an answer reuses one of these names.
-    from builtins import all, bool, dict, eval, isinstance, len, list, print, str, tuple, type, zip
-    import dis, math, numbers, types
+def _worksheet_tools(names, heading='The tools of data-cleaning for original'):
+    import glob, linecache
 
-    def say(text):
-        print(text.encode("ascii", "backslashreplace").decode())
-
-    def close(a, b, tolerance=1e-6):
-        """Whether two numbers, or two collections of numbers, are nearly equal."""
-        a, b = (x.tolist() if hasattr(x, "tolist") else x for x in (a, b))
-        if isinstance(b, dict):
-            return a.keys() == b.keys() and all(close(a[k], b[k], tolerance) for k in b)
-        if isinstance(b, (tuple, list)):
-            a = list(a)
-            return len(a) == len(b) and all(close(x, y, tolerance) for x, y in zip(a, b))
-        if isinstance(b, str) or b is None:
-            return a == b
-        return math.isclose(a, b, rel_tol=tolerance, abs_tol=1e-12)
-
-    helpers = {}
-
-    def unfinished(x):
-        if isinstance(x, type):
-            members = [getattr(m, "fget", m) for m in x.__dict__.values()]
-            methods = [m for m in members if isinstance(m, types.FunctionType)]
-            return bool(methods) and all(unfinished(m) for m in methods)
-        if isinstance(x, types.FunctionType):
-            idle = ("RESUME", "NOP", "RETURN_VALUE", "POP_TOP", "STORE_FAST", "NOT_TAKEN")
-            in_gap = False
-            for i in dis.get_instructions(x):
-                if in_gap:
-                    in_gap = not i.opname.startswith(("STORE_", "RETURN_", "POP_TOP"))
-                elif i.opname.endswith("_CONST") and i.argval in (None, ...):
-                    in_gap = i.opname == "LOAD_CONST" and i.argval is ...
-                elif i.opname not in idle:
-                    return False
-            return True
-        return x is None or x is ...
-
-    def check(name, looks_like, form, example):
-        x = answers.get(name)
-        if unfinished(x):
-            return False, "not answered yet"
-        try:
-            in_form = bool(eval(form, {"x": x, "math": math, "numbers": numbers}))
-        except Exception:
-            in_form = False
-        if not in_form:
-            return False, "should be " + looks_like
-        if not example:
-            return True, "has the right form"
-        try:
-            passed = eval(example, {**helpers, **answers, "close": close})
-            passed = bool(passed.all() if hasattr(passed, "all") else passed)
-        except Exception as error:
-            return False, "raised %s: %s in the example %s" % (type(error).__name__, error, example)
-        return passed, "passes the example" if passed else "fails the example " + example
-
-    def self_check_results(question):
-        return [(part[0], *check(*part)) for part in checks[question] if part[2]]
-
-    def self_check(question):
-        for name, ok, message in self_check_results(question):
-            say("%s %s: %s" % ("[ ok ]" if ok else "[todo]", name, message))
-        for name, _, form, _ in checks[question]:
-            if not form:
-                say("[text] %s: a written answer, which a tutor reads" % name)
-
-    return self_check, self_check_results
+    for file in [names.get("__file__", ""), (lambda: 0).__code__.co_filename, *glob.glob("*.py")]:
+        lines = [line[4:] for line in linecache.getlines(file) if line.startswith("#:: ")]
+        if lines and heading in lines[0]:
+            return exec("".join(lines), names)
+    print("The self-checks and data are missing. Save the whole file here, and run it again.")
+    for name in ("self_check", "self_check_results", "show_lab"):
+        names[name] = lambda *args, **kwargs: []
 
 
-self_check, self_check_results = _worksheet_tools(globals(), {
-    'first-look': [
-        ('repeated_rows', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x and not getattr(x, 'free_symbols', 0) and not getattr(x, 'imag', 0)", ''),
-        ('missing_share', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x and not getattr(x, 'free_symbols', 0) and not getattr(x, 'imag', 0)", ''),
-    ],
-    'tidy-log': [
-        ('tidy', 'a function', 'callable(x)', 'close(tidy(example_log.copy()).sort_values("day").to_dict("list"), {"station": ["Birch", "Birch"], "day": [1, 2], "celsius": [10.0, 25.0]})'),
-    ],
-    'compare-stations': [
-        ('means', 'a DataFrame', "hasattr(x, 'columns')", ''),
-        ('warmest', "one of 'Alder', 'Birch', 'Cedar', 'Hazel', 'Rowan'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'alder\', \'birch\', \'cedar\', \'hazel\', \'rowan\']', ''),
-        ('at_sea_level', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x and not getattr(x, 'free_symbols', 0) and not getattr(x, 'imag', 0)", ''),
-        ('dropping', '', '', ''),
-    ],
-})
-
-# %% tags=["otter_ignore"]
-#@title Your data: run this cell once. It saves the worksheet's data files in this folder.
-def _save_data_files():
-    import base64, os, zlib
-
-    packed = {
-        'stations.csv': "eF4rLkksyczP08lIzUzPKInP5XLMSUkt0jEx4HLKLErO0DE2NOByTk1JLNIxMzXl8kisSs3RsTQy4ArKL0/M0zG0MOUCANm7FAc=",
-        'readings.csv': "eF5tV8uOGzcQvOsr5gPawpAzQ84cZXmFDWAkwF4C5KZ4BXgBe20oMoL4693VXXxYzpHisFldXV1N/XM7316+vMrz+T+5XT5/vVzPt2/Xi3x7fbnthrcv1w8fZVoljvtRjrvj5fl8lRAkzPtJ129/ezo+SpwlrPuk68On58t1kJglLXrgtHv68u/5VVYJeZ91//H8/fIJ37/Zts0iDnZEphGfhPrJPMpmEQ3BIFOWONkBj6jrkPaxrAcJUdZJfzjtHg9/PbyXKcnsEAYHrZjCYiBsrSEnXFlRy4KIa7kSCGLcLxVRmGWZdb/kFEYgAglcJ6w3XX9wknJLkrQkIJhx4o8/D79LBovYJuJNAgPa9oJ4wHN4/+7hSY9KSspQS2jCeYQbHKHGC5bgQETKWegSVIQaIWkEllXCZveRkLjIAnyn3dXOx4jzHWMaYAHC0+5sATMCoAZ+v8pk7Uq4Ag7g+e1RD28WveCPIBzhWcIoKdoHJFz3R8P30VWjqotNhaBzyYaGcJei0r8tPS2QqrIVaI6SoxPI/AMOGIEseQQBIMgQDDIH0cXx4d3hCZurJcvbdU/zyYVN+0H1BMH4gTBJGl2RHi2Ip8tqrGDXWsBvTzgO/Xi9gS56k7EFpiYoFnjWpK3AvGFSEK3Auo6gAKA9JigEZcdSg4B9aKxQsqGk1nfe2RNqhJy8BmjTZAFYVPv+//Y9/lq2GR+Ix16j5hyVlAEfJFx4Kojnn7tgWuAsKLoDAOmbia6IeCwqoVFE0IgPXLOaIVmsbWDW05EAIXkjkkYtXOiENptuqnBxpZbBsuSdChJ+WKSjZiW1Rir7evUGQ7COMQfQFncF0CZXGEJdDyAreQN42BEGgOoWnAnAjCyymQu9lOQGclBetxgtX8a6eJoZhJHvXJUGIjEZ4QGXDSmLq80NT+Em7y+WxpgHfPanCR7t5scTsgMWb1cljdJz6WxIFqf9a+0mkkHlmTkhedbVzM6KYqlpe9FdfulXsrdCSWhPwjd22wV6YXR8VJ5dCPapEmOjDTXtV9oRAdp4QboEaHbb+n+FJtjHoZuHFGUCmSCXpxUtvLaYI6bZbNFIz1rcldNCNTp3Wgp19jjb6sYZ7lK/N7PsB7ICgBjLhQuUU/sM0zHArFtnx5+nqa4TBnSRehundJ76BigFAARM7ApxQwoGySHAnh1zubMbsRR4vIOJkGgI2lPGSAErFIUpHGtn2cwG0e4nCt0wQCJI2qM3b6EEJhQB/eMa1Jwzrq8jTzXCmejrjCdFnTfWAhxIrLJO5LVzw8nssu/4auCcoV42cETPwAjoTAIeE71wzjKmVDSMvr9gaGFJFa84jrKy58dOqrS/uTRGITWVIjiNeD7iaVZLbzGx74XH0PHnJLOe9O1n0jVX3NAoXp9YnpVswWg9ZFx7e+HU/Zu0wEz4mBBrYT0ufNF5ZbA6e5nBhu5rhYrmXZ364W1urNTuWEeEB7x73qpyE8baqb7VJvyAurGQCkkjGH4esUc3EiziMNq62dvEbb0QbRrYJHSzrw7J0tqstueoJzmj9Oj4MsaKUghRpxM72hh2hM0wYQlexl/US7WaUFpArXNyR2aGGxIA4KLduTyJSsOvkkHKiUqK1TiLT27VZdzkzdSb9CJu6CZ1AOvtRbxi2QEa+aAlfo3WItlr3UJR1Qt6uzPAYj1URC3n/eckI0iGpE7FgN182t+BDc+G4iMLO+QHF15Twg==",
-    }
-    for name, text in packed.items():
-        with open(name, "wb") as file:
-            file.write(zlib.decompress(base64.b64decode(text)))
-    for name in []:
-        if not os.path.exists(name):
-            print("Put %a, which came with this worksheet, in the same folder." % name)
-
-
-_save_data_files()
+_worksheet_tools(globals())
 
 # %% [markdown]
 # ## Question 1: Measure the damage (3 points)
@@ -268,3 +175,129 @@ at_sea_level = ...
 
 # %% tags=["otter_ignore"]
 self_check("compare-stations")
+
+# %%
+#:: # The tools of data-cleaning for original. There is nothing here to edit.
+#:: def _worksheet_tools(answers, listed):
+#::     # Taken afresh, in case an answer reuses one of these names.
+#::     from builtins import all, bool, dict, eval, isinstance, len, list, print, str, tuple, type, zip
+#::     import dis, json, math, numbers, types
+#::     forms, checks = json.loads(listed)
+#::     checks = {q: [(name, *forms[at], example) for name, at, example in checks[q]] for q in checks}
+#::     def say(text):
+#::         print(text.encode("ascii", "backslashreplace").decode())
+#::     def close(a, b, tolerance=1e-6):
+#::         """Whether two numbers, or two collections of numbers, are nearly equal."""
+#::         a, b = (x.tolist() if hasattr(x, "tolist") else x for x in (a, b))
+#::         if isinstance(b, dict):
+#::             return a.keys() == b.keys() and all(close(a[k], b[k], tolerance) for k in b)
+#::         if isinstance(b, (tuple, list)):
+#::             a = list(a)
+#::             return len(a) == len(b) and all(close(x, y, tolerance) for x, y in zip(a, b))
+#::         if isinstance(b, str) or b is None:
+#::             return a == b
+#::         return math.isclose(a, b, rel_tol=tolerance, abs_tol=1e-12)
+#::     helpers = {}
+#::     def unfinished(x):
+#::         if isinstance(x, type):
+#::             members = [getattr(m, "fget", m) for m in x.__dict__.values()]
+#::             methods = [m for m in members if isinstance(m, types.FunctionType)]
+#::             return bool(methods) and all(unfinished(m) for m in methods)
+#::         if isinstance(x, types.FunctionType):
+#::             idle = ("RESUME", "NOP", "RETURN_VALUE", "POP_TOP", "STORE_FAST", "NOT_TAKEN")
+#::             in_gap = False
+#::             for i in dis.get_instructions(x):
+#::                 if in_gap:
+#::                     in_gap = not i.opname.startswith(("STORE_", "RETURN_", "POP_TOP"))
+#::                 elif i.opname.endswith("_CONST") and i.argval in (None, ...):
+#::                     in_gap = i.opname == "LOAD_CONST" and i.argval is ...
+#::                 elif i.opname not in idle:
+#::                     return False
+#::             return True
+#::         return x is None or x is ...
+#::     def check(name, looks_like, form, example):
+#::         x = answers.get(name)
+#::         if unfinished(x):
+#::             return False, "not answered yet"
+#::         try:
+#::             in_form = bool(eval(form, {"x": x, "math": math, "numbers": numbers}))
+#::         except Exception:
+#::             in_form = False
+#::         if not in_form:
+#::             return False, "should be " + looks_like
+#::         if not example:
+#::             return True, "has the right form"
+#::         names = {**helpers, **answers, "close": close}
+#::         for clause in example:
+#::             try:
+#::                 passed = eval(clause, names)
+#::                 passed = bool(passed.all() if hasattr(passed, "all") else passed)
+#::             except Exception as error:
+#::                 return False, "raised %s: %s in the example %s" % (type(error).__name__, error, clause)
+#::             if not passed:
+#::                 return False, "fails the example " + clause
+#::         return True, "passes the example"
+#::     def self_check_results(question):
+#::         return [(part[0], *check(*part)) for part in checks[question] if part[2]]
+#::     def self_check(question):
+#::         for name, ok, message in self_check_results(question):
+#::             say("%s %s: %s" % ("[ ok ]" if ok else "[todo]", name, message))
+#::         for name, _, form, _ in checks[question]:
+#::             if not form:
+#::                 say("[text] %s: a written answer, which a tutor reads" % name)
+#::     return self_check, self_check_results
+#:: self_check, self_check_results = _worksheet_tools(globals(), r'''
+#::  [[["a number", "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x and not getattr(x, 'free_symbols', 0) and not getattr(x, 'imag', 0)"],
+#::  ["a function", "callable(x)"],
+#::  ["a DataFrame", "hasattr(x, 'columns')"],
+#::  ["one of 'Alder', 'Birch', 'Cedar', 'Hazel', 'Rowan'", "' '.join(str(x).casefold().replace('_', ' ').split()).strip('\"().') in ['alder', 'birch', 'cedar', 'hazel', 'rowan']"],
+#::  ["", ""]],
+#::  {"first-look": [
+#::   ["repeated_rows", 0, []],
+#::   ["missing_share", 0, []]],
+#::  "tidy-log": [
+#::   ["tidy", 1, ["close(tidy(example_log.copy()).sort_values(\"day\").to_dict(\"list\"), {\"station\": [\"Birch\", \"Birch\"], \"day\": [1, 2], \"celsius\": [10.0, 25.0]})"]]],
+#::  "compare-stations": [
+#::   ["means", 2, []],
+#::   ["warmest", 3, []],
+#::   ["at_sea_level", 0, []],
+#::   ["dropping", 4, []]]}]
+#:: ''')
+#:: def _save_data_files():
+#::     import base64, os, zlib
+#::     packed = {
+#::         'stations.csv': """
+#::         eF4rLkksyczP08lIzUzPKInP5XLMSUkt0jEx4HLKLErO0DE2NOByTk1JLNIxMzXl8kisSs3RsTQy4ArKL0/M\
+#:: 0zG0MOUCANm7FAc=
+#::         """,
+#::         'readings.csv': """
+#::         eF5tV8uOGzcQvOsr5gPawpAzQ84cZXmFDWAkwF4C5KZ4BXgBe20oMoL4693VXXxYzpHisFldXV1N/XM7316+\
+#:: vMrz+T+5XT5/vVzPt2/Xi3x7fbnthrcv1w8fZVoljvtRjrvj5fl8lRAkzPtJ129/ezo+SpwlrPuk68On58t1\
+#:: kJglLXrgtHv68u/5VVYJeZ91//H8/fIJ37/Zts0iDnZEphGfhPrJPMpmEQ3BIFOWONkBj6jrkPaxrAcJUdZJ\
+#:: fzjtHg9/PbyXKcnsEAYHrZjCYiBsrSEnXFlRy4KIa7kSCGLcLxVRmGWZdb/kFEYgAglcJ6w3XX9wknJLkrQk\
+#:: IJhx4o8/D79LBovYJuJNAgPa9oJ4wHN4/+7hSY9KSspQS2jCeYQbHKHGC5bgQETKWegSVIQaIWkEllXCZveR\
+#:: kLjIAnyn3dXOx4jzHWMaYAHC0+5sATMCoAZ+v8pk7Uq4Ag7g+e1RD28WveCPIBzhWcIoKdoHJFz3R8P30VWj\
+#:: qotNhaBzyYaGcJei0r8tPS2QqrIVaI6SoxPI/AMOGIEseQQBIMgQDDIH0cXx4d3hCZurJcvbdU/zyYVN+0H1\
+#:: BMH4gTBJGl2RHi2Ip8tqrGDXWsBvTzgO/Xi9gS56k7EFpiYoFnjWpK3AvGFSEK3Auo6gAKA9JigEZcdSg4B9\
+#:: aKxQsqGk1nfe2RNqhJy8BmjTZAFYVPv+//Y9/lq2GR+Ix16j5hyVlAEfJFx4Kojnn7tgWuAsKLoDAOmbia6I\
+#:: eCwqoVFE0IgPXLOaIVmsbWDW05EAIXkjkkYtXOiENptuqnBxpZbBsuSdChJ+WKSjZiW1Rir7evUGQ7COMQfQ\
+#:: FncF0CZXGEJdDyAreQN42BEGgOoWnAnAjCyymQu9lOQGclBetxgtX8a6eJoZhJHvXJUGIjEZ4QGXDSmLq80N\
+#:: T+Em7y+WxpgHfPanCR7t5scTsgMWb1cljdJz6WxIFqf9a+0mkkHlmTkhedbVzM6KYqlpe9FdfulXsrdCSWhP\
+#:: wjd22wV6YXR8VJ5dCPapEmOjDTXtV9oRAdp4QboEaHbb+n+FJtjHoZuHFGUCmSCXpxUtvLaYI6bZbNFIz1rc\
+#:: ldNCNTp3Wgp19jjb6sYZ7lK/N7PsB7ICgBjLhQuUU/sM0zHArFtnx5+nqa4TBnSRehundJ76BigFAARM7Apx\
+#:: QwoGySHAnh1zubMbsRR4vIOJkGgI2lPGSAErFIUpHGtn2cwG0e4nCt0wQCJI2qM3b6EEJhQB/eMa1Jwzrq8j\
+#:: TzXCmejrjCdFnTfWAhxIrLJO5LVzw8nssu/4auCcoV42cETPwAjoTAIeE71wzjKmVDSMvr9gaGFJFa84jrKy\
+#:: 58dOqrS/uTRGITWVIjiNeD7iaVZLbzGx74XH0PHnJLOe9O1n0jVX3NAoXp9YnpVswWg9ZFx7e+HU/Zu0wEz4\
+#:: mBBrYT0ufNF5ZbA6e5nBhu5rhYrmXZ364W1urNTuWEeEB7x73qpyE8baqb7VJvyAurGQCkkjGH4esUc3Eizi\
+#:: MNq62dvEbb0QbRrYJHSzrw7J0tqstueoJzmj9Oj4MsaKUghRpxM72hh2hM0wYQlexl/US7WaUFpArXNyR2aG\
+#:: GxIA4KLduTyJSsOvkkHKiUqK1TiLT27VZdzkzdSb9CJu6CZ1AOvtRbxi2QEa+aAlfo3WItlr3UJR1Qt6uzPA\
+#:: Yj1URC3n/eckI0iGpE7FgN182t+BDc+G4iMLO+QHF15Twg==
+#::         """,
+#::     }
+#::     for name, text in packed.items():
+#::         with open(name, "wb") as file:
+#::             file.write(zlib.decompress(base64.b64decode(text)))
+#::     for name in []:
+#::         if not os.path.exists(name):
+#::             print("Put %a, which came with this worksheet, in the same folder." % name)
+#:: _save_data_files()

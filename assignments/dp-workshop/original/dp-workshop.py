@@ -11,17 +11,19 @@
 # **Conventions for the whole worksheet**
 #
 # - A **number** must be within 0.1% of the right value. Write the expression and let Python work it
-#   out, or round to at least four significant figures. `e` is the base of every logarithm.
+#   out, or round to at least four significant figures. Three, where they are too few, earn three
+#   quarters of the points. `e` is the base of every logarithm.
 # - A **formula** is a string of Python arithmetic, such as `"2 * h / (n + 1)"`.
 # - For a **choice**, give the letter printed beside the option, as a string such as `"Z"`.
 # - A **function** is tested on inputs that you have not seen. It returns its result without
 #   rounding, and may use numpy, pandas or plain Python. `rng` is a numpy `Generator`: take your
 #   randomness from it.
 # - Two datasets are **neighbours** when one is the other with one record added or removed.
+#   Randomised response is the exception, and says so.
 # - **Labs** are not graded. They plot what your own code does, so a strange plot is a useful warning.
 #
-# The sequence of questions, and the printed worksheet's table in question 1, come from the week 4
-# workshop of COMP90073, Trustworthy Machine Learning. Every other record is synthetic.
+# The questions follow the week 4 workshop of COMP90073, Trustworthy Machine Learning, and the table in
+# question 1 is modelled on that workshop's. No record here is a real person's.
 #
 # **How to work on it**
 #
@@ -34,204 +36,21 @@
 # It needs Python with numpy, pandas, matplotlib.
 
 # %%
-#@title Set-up: run this cell first. There is nothing in it to edit.
-# grader-stamp: assignment=dp-workshop for=original revision=771d042e
-def _worksheet_tools(answers, checks):
-    # Taken afresh, in case an answer reuses one of these names.
-    from builtins import all, bool, dict, eval, isinstance, len, list, print, str, tuple, type, zip
-    import dis, math, numbers, types
+# Set-up: run this cell first. It loads the lines that end this file. Leave both as they are.
+# grader-stamp: assignment=dp-workshop for=original revision=3a8de0ed
+def _worksheet_tools(names, heading='The tools of dp-workshop for original'):
+    import glob, linecache
 
-    def say(text):
-        print(text.encode("ascii", "backslashreplace").decode())
-
-    def close(a, b, tolerance=1e-6):
-        """Whether two numbers, or two collections of numbers, are nearly equal."""
-        a, b = (x.tolist() if hasattr(x, "tolist") else x for x in (a, b))
-        if isinstance(b, dict):
-            return a.keys() == b.keys() and all(close(a[k], b[k], tolerance) for k in b)
-        if isinstance(b, (tuple, list)):
-            a = list(a)
-            return len(a) == len(b) and all(close(x, y, tolerance) for x, y in zip(a, b))
-        if isinstance(b, str) or b is None:
-            return a == b
-        return math.isclose(a, b, rel_tol=tolerance, abs_tol=1e-12)
-
-    helpers = {}
-
-    def unfinished(x):
-        if isinstance(x, type):
-            members = [getattr(m, "fget", m) for m in x.__dict__.values()]
-            methods = [m for m in members if isinstance(m, types.FunctionType)]
-            return bool(methods) and all(unfinished(m) for m in methods)
-        if isinstance(x, types.FunctionType):
-            idle = ("RESUME", "NOP", "RETURN_VALUE", "POP_TOP", "STORE_FAST", "NOT_TAKEN")
-            in_gap = False
-            for i in dis.get_instructions(x):
-                if in_gap:
-                    in_gap = not i.opname.startswith(("STORE_", "RETURN_", "POP_TOP"))
-                elif i.opname.endswith("_CONST") and i.argval in (None, ...):
-                    in_gap = i.opname == "LOAD_CONST" and i.argval is ...
-                elif i.opname not in idle:
-                    return False
-            return True
-        return x is None or x is ...
-
-    def check(name, looks_like, form, example):
-        x = answers.get(name)
-        if unfinished(x):
-            return False, "not answered yet"
-        try:
-            in_form = bool(eval(form, {"x": x, "math": math, "numbers": numbers}))
-        except Exception:
-            in_form = False
-        if not in_form:
-            return False, "should be " + looks_like
-        if not example:
-            return True, "has the right form"
-        try:
-            passed = eval(example, {**helpers, **answers, "close": close})
-            passed = bool(passed.all() if hasattr(passed, "all") else passed)
-        except Exception as error:
-            return False, "raised %s: %s in the example %s" % (type(error).__name__, error, example)
-        return passed, "passes the example" if passed else "fails the example " + example
-
-    def self_check_results(question):
-        return [(part[0], *check(*part)) for part in checks[question] if part[2]]
-
-    def self_check(question):
-        for name, ok, message in self_check_results(question):
-            say("%s %s: %s" % ("[ ok ]" if ok else "[todo]", name, message))
-        for name, _, form, _ in checks[question]:
-            if not form:
-                say("[text] %s: a written answer, which a tutor reads" % name)
-
-    def show_lab(plot, needs=(), **controls):
-        """Draw `plot`. A control is (low, high, step, start) or a list of choices."""
-        missing = [name for name in needs if unfinished(answers.get(name))]
-        if missing:
-            return say("This lab uses your %s. Finish that, then run it again." % ", ".join(missing))
-
-        def draw(**values):
-            try:
-                import matplotlib.pyplot as plt
-            except ImportError:
-                return say("This lab needs matplotlib. It is not graded, so you can skip it.")
-            try:
-                plot(**values)
-                if plt.get_backend().lower() != "agg":
-                    plt.show()
-            except Exception as error:
-                say("This lab could not be drawn yet (%s: %s)." % (type(error).__name__, error))
-                say("Check %s, then run it again." % (", ".join(needs) or "the cells above"))
-                plt.close("all")
-
-        try:
-            import ipywidgets
-            from IPython import get_ipython
-            from IPython.display import display
-
-            interactive = hasattr(get_ipython(), "kernel")
-        except ImportError:
-            interactive = False
-        if not (interactive and controls):
-            return draw(**{k: c[0] if isinstance(c, list) else c[3] for k, c in controls.items()})
-        widgets = {}
-        for name, control in controls.items():
-            style = {"description": name, "style": {"description_width": "initial"}}
-            if isinstance(control, list):
-                widgets[name] = ipywidgets.Dropdown(options=control, **style)
-                continue
-            whole = all(isinstance(number, numbers.Integral) for number in control)
-            slider = ipywidgets.IntSlider if whole else ipywidgets.FloatSlider
-            low, high, step, start = control
-            widgets[name] = slider(start, min=low, max=high, step=step, continuous_update=False, **style)
-        display(ipywidgets.VBox(list(widgets.values())), ipywidgets.interactive_output(draw, widgets))
-
-    return self_check, self_check_results, show_lab
+    for file in [names.get("__file__", ""), (lambda: 0).__code__.co_filename, *glob.glob("*.py")]:
+        lines = [line[4:] for line in linecache.getlines(file) if line.startswith("#:: ")]
+        if lines and heading in lines[0]:
+            return exec("".join(lines), names)
+    print("The self-checks and data are missing. Save the whole file here, and run it again.")
+    for name in ("self_check", "self_check_results", "show_lab"):
+        names[name] = lambda *args, **kwargs: []
 
 
-self_check, self_check_results, show_lab = _worksheet_tools(globals(), {
-    'k-anonymity': [
-        ('column_roles', 'a dictionary of texts', "hasattr(x, 'keys') and all(isinstance(i, str) for i in dict(x).values())", 'len(column_roles) == 7 and {role.lower() for role in column_roles.values()} <= {"identifier", "quasi-identifier", "sensitive"}'),
-        ('min_class_size', 'a function', 'callable(x)', 'min_class_size(pd.DataFrame({"a": list("xxxxyyy"), "b": list("ppqqqqq")}), ["a", "b"]) == 2'),
-        ('generalise', 'a function', 'callable(x)', 'generalise(pd.DataFrame({"age": [30, 58], "loan": ["Y", "N"]}), {"age": 1}).to_dict("list") == {"age": ["21-30", "31+"], "loan": ["Y", "N"]}'),
-        ('suppressed_rows', 'a list or a set of numbers', "hasattr(x, '__len__') and not isinstance(x, (str, bytes)) and not (isinstance(x, dict) and x) and all(hasattr(i, '__float__') for i in (x.values.tolist() if hasattr(x, 'columns') else x))", ''),
-        ('size_after_suppression', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x and not getattr(x, 'free_symbols', 0) and not getattr(x, 'imag', 0)", ''),
-        ('incognito', 'a function', 'callable(x)', 'sorted(map(tuple, incognito({"x": 1, "y": 2}, lambda node: node.get("x", 1) + node.get("y", 2) >= 2))) == [(0, 2), (1, 1), (1, 2)]'),
-        ('minimal_releases', 'a list or a set of tuples', "hasattr(x, '__len__') and not isinstance(x, (str, bytes)) and not (isinstance(x, dict) and x) and all(hasattr(i, '__len__') and not isinstance(i, str) for i in (x.values.tolist() if hasattr(x, 'columns') else x))", ''),
-        ('homogeneous_class', 'a list or a set of numbers', "hasattr(x, '__len__') and not isinstance(x, (str, bytes)) and not (isinstance(x, dict) and x) and all(hasattr(i, '__float__') for i in (x.values.tolist() if hasattr(x, 'columns') else x))", ''),
-        ('guess_bound', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x and not getattr(x, 'free_symbols', 0) and not getattr(x, 'imag', 0)", ''),
-        ('smallest_class', "one of 'A', 'B', 'C', 'D'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'a\', \'b\', \'c\', \'d\']', ''),
-        ('missed_column', "one of 'A', 'B', 'C'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'a\', \'b\', \'c\']', ''),
-    ],
-    'randomised-response': [
-        ('p_truth', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x and not getattr(x, 'free_symbols', 0) and not getattr(x, 'imag', 0)", ''),
-        ('respond', 'a function', 'callable(x)', '[respond(t, 1.0, np.random.default_rng(1)) for t in (True, False)] == [True, False]'),
-        ('estimate_rate', 'a function', 'callable(x)', 'close(estimate_rate(np.array([True] + [False] * 19), 1.0), 1 / 20)'),
-        ('true_rate', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x and not getattr(x, 'free_symbols', 0) and not getattr(x, 'imag', 0)", ''),
-        ('epsilon_direction', "one of 'A', 'B', 'C', 'D'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'a\', \'b\', \'c\', \'d\']', ''),
-        ('trust_model', "one of 'A', 'B', 'C'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'a\', \'b\', \'c\']', ''),
-    ],
-    'laplace-noise': [
-        ('sum_sensitivity', 'a formula in l, h, n, epsilon, in quotes, with * for every multiplication', "type(x) in (int, float) or (hasattr(x, 'free_symbols') or isinstance(x, str)) and all(name.lower() in ['abs', 'ceil', 'ceiling', 'cos', 'e', 'eps', 'epsilon', 'exp', 'floor', 'h', 'inf', 'infinity', 'l', 'ln', 'log', 'log10', 'log2', 'math', 'max', 'min', 'n', 'np', 'numpy', 'oo', 'pi', 'sin', 'sqrt', 'tan', 'varepsilon'] and not __import__('re').search('[^\\\\w\\\\s.,+*/()|-]|//|(\\\\)|\\\\b[\\\\d.]+|\\\\b(l|h|n|epsilon))\\\\s*\\\\(', t) for x in [str(x)] for t in [x.split('=', 1)[-1].translate(str.maketrans({'^': '**', '\xd7': '*', '\xb7': '*', '\xf7': '/', '\u2212': '-', '\xb2': '**2', '\xb3': '**3', '\u03b5': 'epsilon'})).replace('lambda', 'e')] for name in ('e', *compile(t.replace('|', '').strip(), '', 'eval').co_names))", ''),
-        ('mean_sensitivity', 'a formula in l, h, n, epsilon, in quotes, with * for every multiplication', "type(x) in (int, float) or (hasattr(x, 'free_symbols') or isinstance(x, str)) and all(name.lower() in ['abs', 'ceil', 'ceiling', 'cos', 'e', 'eps', 'epsilon', 'exp', 'floor', 'h', 'inf', 'infinity', 'l', 'ln', 'log', 'log10', 'log2', 'math', 'max', 'min', 'n', 'np', 'numpy', 'oo', 'pi', 'sin', 'sqrt', 'tan', 'varepsilon'] and not __import__('re').search('[^\\\\w\\\\s.,+*/()|-]|//|(\\\\)|\\\\b[\\\\d.]+|\\\\b(l|h|n|epsilon))\\\\s*\\\\(', t) for x in [str(x)] for t in [x.split('=', 1)[-1].translate(str.maketrans({'^': '**', '\xd7': '*', '\xb7': '*', '\xf7': '/', '\u2212': '-', '\xb2': '**2', '\xb3': '**3', '\u03b5': 'epsilon'})).replace('lambda', 'e')] for name in ('e', *compile(t.replace('|', '').strip(), '', 'eval').co_names))", ''),
-        ('sum_scale_formula', 'a formula in l, h, n, epsilon, in quotes, with * for every multiplication', "type(x) in (int, float) or (hasattr(x, 'free_symbols') or isinstance(x, str)) and all(name.lower() in ['abs', 'ceil', 'ceiling', 'cos', 'e', 'eps', 'epsilon', 'exp', 'floor', 'h', 'inf', 'infinity', 'l', 'ln', 'log', 'log10', 'log2', 'math', 'max', 'min', 'n', 'np', 'numpy', 'oo', 'pi', 'sin', 'sqrt', 'tan', 'varepsilon'] and not __import__('re').search('[^\\\\w\\\\s.,+*/()|-]|//|(\\\\)|\\\\b[\\\\d.]+|\\\\b(l|h|n|epsilon))\\\\s*\\\\(', t) for x in [str(x)] for t in [x.split('=', 1)[-1].translate(str.maketrans({'^': '**', '\xd7': '*', '\xb7': '*', '\xf7': '/', '\u2212': '-', '\xb2': '**2', '\xb3': '**3', '\u03b5': 'epsilon'})).replace('lambda', 'e')] for name in ('e', *compile(t.replace('|', '').strip(), '', 'eval').co_names))", ''),
-        ('mean_scale_formula', 'a formula in l, h, n, epsilon, in quotes, with * for every multiplication', "type(x) in (int, float) or (hasattr(x, 'free_symbols') or isinstance(x, str)) and all(name.lower() in ['abs', 'ceil', 'ceiling', 'cos', 'e', 'eps', 'epsilon', 'exp', 'floor', 'h', 'inf', 'infinity', 'l', 'ln', 'log', 'log10', 'log2', 'math', 'max', 'min', 'n', 'np', 'numpy', 'oo', 'pi', 'sin', 'sqrt', 'tan', 'varepsilon'] and not __import__('re').search('[^\\\\w\\\\s.,+*/()|-]|//|(\\\\)|\\\\b[\\\\d.]+|\\\\b(l|h|n|epsilon))\\\\s*\\\\(', t) for x in [str(x)] for t in [x.split('=', 1)[-1].translate(str.maketrans({'^': '**', '\xd7': '*', '\xb7': '*', '\xf7': '/', '\u2212': '-', '\xb2': '**2', '\xb3': '**3', '\u03b5': 'epsilon'})).replace('lambda', 'e')] for name in ('e', *compile(t.replace('|', '').strip(), '', 'eval').co_names))", ''),
-        ('sum_scale', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x and not getattr(x, 'free_symbols', 0) and not getattr(x, 'imag', 0)", ''),
-        ('mean_scale', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x and not getattr(x, 'free_symbols', 0) and not getattr(x, 'imag', 0)", ''),
-        ('private_sum', 'a function', 'callable(x)', 'close(private_sum(np.array([3.0, 12.0, -4.0]), 10, 1e9, np.random.default_rng(1)), 13)'),
-        ('signed_sensitivity', 'a function', 'callable(x)', 'close(signed_sensitivity(0, 24), 24)'),
-        ('more_records', "one of 'A', 'B', 'C', 'D'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'a\', \'b\', \'c\', \'d\']', ''),
-    ],
-    'wider-value': [
-        ('wide_sensitivity', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x and not getattr(x, 'free_symbols', 0) and not getattr(x, 'imag', 0)", ''),
-        ('wide_scale', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x and not getattr(x, 'free_symbols', 0) and not getattr(x, 'imag', 0)", ''),
-        ('wide_releases', "one of 'A', 'B', 'C'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'a\', \'b\', \'c\']', ''),
-    ],
-    'large-epsilon': [
-        ('dp_definition', "one of 'A', 'B', 'C', 'D'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'a\', \'b\', \'c\', \'d\']', ''),
-        ('probability_source', "one of 'A', 'B', 'C'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'a\', \'b\', \'c\']', ''),
-        ('epsilon_meaning', "one of 'A', 'B', 'C'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'a\', \'b\', \'c\']', ''),
-        ('ratio_bound', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x and not getattr(x, 'free_symbols', 0) and not getattr(x, 'imag', 0)", ''),
-        ('max_probability', 'a function', 'callable(x)', 'close(max_probability(1 / 50, math.log(3)), 3 / 50)'),
-        ('rare_bound', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x and not getattr(x, 'free_symbols', 0) and not getattr(x, 'imag', 0)", ''),
-        ('still_forbidden', "one of 'A', 'B', 'C'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'a\', \'b\', \'c\']', ''),
-        ('epsilon_reading', '', '', ''),
-    ],
-    'random-record': [
-        ('output_probability', 'a function', 'callable(x)', 'close(output_probability([7, 7, 8, 9, 9], {7, 8}), 3 / 5)'),
-        ('counterexample', 'a dictionary with the keys first, second, outputs, p_first, p_second', 'True', 'set(counterexample) >= set((\'first\', \'second\', \'outputs\', \'p_first\', \'p_second\')) and all(lowest_record <= record <= highest_record for key in ("first", "second") for record in counterexample[key])'),
-        ('exact_query', "one of 'A', 'B', 'C'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'a\', \'b\', \'c\']', ''),
-        ('constant_query', "one of 'A', 'B', 'C'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'a\', \'b\', \'c\']', ''),
-        ('population_facts', "one of 'A', 'B', 'C'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'a\', \'b\', \'c\']', ''),
-    ],
-    'unbounded-income': [
-        ('income_sensitivity', "one of 'A', 'B', 'C'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'a\', \'b\', \'c\']', ''),
-        ('clipped_sensitivity', 'a formula in C, n, in quotes, with * for every multiplication', "type(x) in (int, float) or (hasattr(x, 'free_symbols') or isinstance(x, str)) and all(name.lower() in ['abs', 'c', 'ceil', 'ceiling', 'cos', 'e', 'exp', 'floor', 'inf', 'infinity', 'ln', 'log', 'log10', 'log2', 'math', 'max', 'min', 'n', 'np', 'numpy', 'oo', 'pi', 'sin', 'sqrt', 'tan'] and not __import__('re').search('[^\\\\w\\\\s.,+*/()|-]|//|(\\\\)|\\\\b[\\\\d.]+|\\\\b(C|n))\\\\s*\\\\(', t) for x in [str(x)] for t in [x.split('=', 1)[-1].translate(str.maketrans({'^': '**', '\xd7': '*', '\xb7': '*', '\xf7': '/', '\u2212': '-', '\xb2': '**2', '\xb3': '**3'})).replace('lambda', 'e')] for name in ('e', *compile(t.replace('|', '').strip(), '', 'eval').co_names))", ''),
-        ('clipped_mean', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x and not getattr(x, 'free_symbols', 0) and not getattr(x, 'imag', 0)", ''),
-        ('clipping_bias', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x and not getattr(x, 'free_symbols', 0) and not getattr(x, 'imag', 0)", ''),
-        ('private_mean', 'a function', 'callable(x)', 'close(private_mean(np.array([2.0, 30.0, -4.0]), 10, 4, 1e9, np.random.default_rng(1)), 3)'),
-        ('mean_rmse', 'a function', 'callable(x)', 'close(mean_rmse(np.array([2.0, 4.0, 6.0, 14.0]), 10, 1.25), 3)'),
-        ('best_bound', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x and not getattr(x, 'free_symbols', 0) and not getattr(x, 'imag', 0)", ''),
-        ('larger_survey', "one of 'A', 'B', 'C'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'a\', \'b\', \'c\']', ''),
-    ],
-    'membership-inference': [
-        ('advantage', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x and not getattr(x, 'free_symbols', 0) and not getattr(x, 'imag', 0)", ''),
-        ('advantage_bound', 'a function', 'callable(x)', 'close(advantage_bound(math.log(21 / 20)), 1 / 20)'),
-        ('vacuous_epsilon', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x and not getattr(x, 'free_symbols', 0) and not getattr(x, 'imag', 0)", ''),
-        ('ruled_out_epsilon', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x and not getattr(x, 'free_symbols', 0) and not getattr(x, 'imag', 0)", ''),
-        ('post_processing', "one of 'A', 'B', 'C'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'a\', \'b\', \'c\']', ''),
-        ('attack_argument', '', '', ''),
-    ],
-    'composition': [
-        ('total_epsilon', 'a number', "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x and not getattr(x, 'free_symbols', 0) and not getattr(x, 'imag', 0)", ''),
-        ('Ledger', 'a class', 'callable(x)', '(lambda ledger: [ledger.charge(3), ledger.charge(3), ledger.charge(1)])(Ledger(4)) == [True, False, True]'),
-        ('repeat_scale', 'a function', 'callable(x)', 'close(repeat_scale(3, 1, 2), 6)'),
-        ('repeat_variance', 'a function', 'callable(x)', 'close(repeat_variance(3, 1, 1), 18)'),
-        ('repeat_verdict', "one of 'A', 'B', 'C', 'D'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'a\', \'b\', \'c\', \'d\']', ''),
-        ('alex_diagnosis', "one of 'anaemia', 'angina', 'arthritis', 'asthma', 'bronchitis', 'diabetes', 'eczema', 'epilepsy', 'glaucoma', 'gout', 'hepatitis', 'influenza', 'insomnia', 'measles', 'migraine', 'shingles'", '\' \'.join(str(x).casefold().replace(\'_\', \' \').split()).strip(\'"().\') in [\'anaemia\', \'angina\', \'arthritis\', \'asthma\', \'bronchitis\', \'diabetes\', \'eczema\', \'epilepsy\', \'glaucoma\', \'gout\', \'hepatitis\', \'influenza\', \'insomnia\', \'measles\', \'migraine\', \'shingles\']', ''),
-    ],
-})
+_worksheet_tools(globals())
 
 # %% [markdown]
 # ## Question 1: k-anonymity with Incognito (20 points)
@@ -519,6 +338,57 @@ def plot_releases():
 
 show_lab(plot_releases, needs=["generalise", "minimal_releases"])
 
+# %% [markdown]
+# ### Lab: Incognito, one test at a time
+#
+# This replays the tests that your `incognito` makes on `customers`. Each row is a set of columns, and
+# each box is a node. A test is numbered, and the nodes that it settles turn pale: those are pruned, and
+# need no test. Step through it. Which single test saves the most work? A red edge marks a test that your
+# earlier results had already settled.
+
+# %% tags=["otter_ignore"]
+def plot_search(tests_shown):
+    import itertools
+    import matplotlib.pyplot as plt
+    from matplotlib.patches import Patch
+
+    tests = []
+
+    def recorded(node):
+        tests.append((dict(node), min_class_size(generalise(customers.copy(), node), list(node)) >= k))
+        return tests[-1][1]
+
+    def settled(node, earlier):
+        for other, passed in earlier:
+            coarser, finer = (node, other) if passed else (other, node)
+            if all(column in finer and level >= finer[column] for column, level in coarser.items()):
+                return "pruned: must pass" if passed else "pruned: must fail"
+        return "not known yet"
+
+    incognito({column: len(levels) - 1 for column, levels in bands.items()}, recorded)
+    shown = tests[:tests_shown]
+    colours = {"tested: passes": "#56b4e9", "pruned: must pass": "#d9edf9", "tested: fails": "#e69f00"}
+    colours.update({"pruned: must fail": "#faebcc", "not known yet": "white"})
+    rows = [columns for size in (1, 2, 3) for columns in itertools.combinations(bands, size)]
+    figure, axes = plt.subplots(figsize=(11, 5), layout="constrained")
+    for y, columns in enumerate(rows):
+        for x, levels in enumerate(itertools.product(*(range(len(bands[c])) for c in columns))):
+            node, text, edge = dict(zip(columns, levels)), ",".join(map(str, levels)), "0.6"
+            state = settled(node, shown)
+            for number, (tested, passed) in enumerate(shown):
+                if tested == node:
+                    state, text = "tested: passes" if passed else "tested: fails", f"{text}\n#{number + 1}"
+                    edge = edge if settled(node, shown[:number]) == "not known yet" else "red"
+            axes.barh(y, 0.9, 0.8, x, color=colours[state], edgecolor=edge, linewidth=1 + 2 * (edge == "red"))
+            axes.text(x + 0.45, y, text, ha="center", va="center", fontsize=9)
+    axes.set_yticks(range(len(rows)), [", ".join(columns) for columns in rows])
+    axes.set(xticks=[], xlabel="Nodes, by their levels", ylabel="Columns", xlim=(-0.1, 18), ylim=(6.6, -0.6))
+    axes.set_title(f"After {len(shown)} of your {len(tests)} tests")
+    axes.legend(handles=[Patch(facecolor=c, edgecolor="0.6", label=name) for name, c in colours.items()])
+
+
+show_lab(plot_search, needs=["min_class_size", "generalise", "incognito"], tests_shown=(0, 47, 1, 8))
+
 # %% tags=["otter_ignore"]
 self_check("k-anonymity")
 
@@ -528,9 +398,9 @@ self_check("k-anonymity")
 # Points: `p_truth` 3, `respond` 3, `estimate_rate` 2, `true_rate` 1, `epsilon_direction` 1, `trust_model` 1.
 
 # %% [markdown]
-# $k$-anonymity depends on guessing what an attacker knows. **Differential privacy** (DP) does not. It
-# puts randomness into the method, so that whatever comes out would have been almost as likely had
-# your data been different.
+# Deleting names and blurring details protects people only if you guess rightly what an attacker
+# knows. **Differential privacy** (DP) needs no such guess. It puts randomness into the method, so that
+# whatever comes out would have been almost as likely had your data been different.
 #
 # The oldest example is a survey with an awkward question, such as "Have you ever cheated in an exam?".
 # In **randomised response** each person, in private,
@@ -542,6 +412,10 @@ self_check("k-anonymity")
 # Any one report can be blamed on the coin. How well is measured by $\varepsilon$ (epsilon): for each
 # report, divide its probability under one true answer by its probability under the other. The
 # **largest** such ratio, over both reports and both orders, is $e^\varepsilon$.
+#
+# **Convention for this question only.** Everyone is seen to send a report, so taking part is no secret.
+# What must look alike is one person's two possible *true answers*: a record is changed, and not added
+# or removed.
 #
 # *Example.* Take $p = 1/3$ and $q = 1/4$. Someone whose true answer is Yes reports Yes either
 # truthfully or by the coin, with probability $\frac13 + \frac23 \cdot \frac14 = \frac12$.
@@ -604,15 +478,15 @@ true_rate = ...
 # ### Who adds the noise?
 #
 # Randomised response is **local** DP: each person randomises their own answer before it leaves them.
-# In **central** DP, the subject of the rest of this worksheet, a curator collects the true answers and
+# In **central** DP, the subject of the questions after this one, a curator collects the true answers and
 # randomises only the result that is published.
 #
 # **`epsilon_direction`.** With $q$ fixed, $p$ is raised towards 1. What happens?
 #
-# - **A.** $\varepsilon$ rises, and privacy is weaker.
-# - **B.** $\varepsilon$ falls, and privacy is stronger.
-# - **C.** $\varepsilon$ stays the same, since it depends only on $q$.
-# - **D.** $\varepsilon$ rises, and privacy is stronger.
+# - **A.** ε rises, and privacy is weaker.
+# - **B.** ε falls, and privacy is stronger.
+# - **C.** ε stays the same, since it depends only on q.
+# - **D.** ε rises, and privacy is stronger.
 #
 # **`trust_model`.** For a large survey at the same $\varepsilon$, how do the two models compare?
 #
@@ -785,6 +659,50 @@ def plot_neighbours(lab_epsilon):
 
 show_lab(plot_neighbours, needs=["private_sum"], lab_epsilon=(0.1, 5.0, 0.1, 1.0))
 
+# %% [markdown]
+# ### Lab: a sum or a mean, for few people or many
+#
+# Each customer spends between 0 and 10. The sum is your `private_sum`, and the mean is that divided by
+# the number of customers. Switch between them, then add customers. Which error changes? And which
+# release would you trust for a village shop?
+
+# %% tags=["otter_ignore"]
+def plot_crowds(query, customers, lab_epsilon):
+    import matplotlib.pyplot as plt
+
+    rng = np.random.default_rng(0)
+    spending = rng.uniform(0, 10, 1000)
+
+    def releases(count):
+        """The true answer, and 300 private ones."""
+        divisor = count if query == "mean" else 1
+        sums = [private_sum(spending[:count].copy(), 10, lab_epsilon, rng) for _ in range(300)]
+        return spending[:count].sum() / divisor, np.array(sums, dtype=float) / divisor
+
+    counts = sorted({10, 30, 100, 300, 1000, customers})
+    runs = {count: releases(count) for count in counts}
+    errors = {count: np.abs(noisy - truth).mean() for count, (truth, noisy) in runs.items()}
+    truth, noisy = runs[customers]
+    figure, (left, right) = plt.subplots(1, 2, figsize=(10, 3.8), layout="constrained")
+    left.hist(noisy, np.linspace(min(0, noisy.min()), max(2 * truth, noisy.max()), 80), label="Your releases")
+    left.axvline(truth, color="black", linestyle="--", label=f"True {query}")
+    left.set(xlabel=f"Published {query}", ylabel="Releases")
+    left.legend()
+    right.semilogx(counts, list(errors.values()), marker="o")
+    right.plot(customers, errors[customers], "o", color="#d55e00", markersize=12, fillstyle="none")
+    right.set(xlabel="Customers", ylabel=f"Average error of the {query}", ylim=(0, 1.2 * max(errors.values()) or 1))
+    share = errors[customers] / truth
+    figure.suptitle(f"The {query} over {customers} customers is out by {share:.1%} on average")
+
+
+show_lab(
+    plot_crowds,
+    needs=["private_sum"],
+    query=["sum", "mean"],
+    customers=(10, 1000, 10, 30),
+    lab_epsilon=(0.1, 5.0, 0.1, 0.5),
+)
+
 # %% tags=["otter_ignore"]
 self_check("laplace-noise")
 
@@ -814,7 +732,7 @@ self_check("laplace-noise")
 # **`wide_releases`.** Which releases of the sum must use that scale?
 #
 # - **A.** Only those whose data includes the caterer.
-# - **B.** Only those in which the caterer really spent more than $h$.
+# - **B.** Only those in which the caterer really spent more than h.
 # - **C.** All of them, whether or not the caterer is in the data.
 
 # %%
@@ -840,16 +758,16 @@ self_check("wider-value")
 #
 # Write $M$ for the mechanism, $D$ and $D'$ for neighbouring datasets, and $S$ for a set of possible
 # outputs, such as "any number above 100". Think of $S$ as something that an attacker watches for.
-# $\Pr[M(D) \in S]$ is the probability of seeing it when $M$ is run on $D$. In the last three
+# $\Pr[M(D) \in S]$ is the probability of seeing it when $M$ is run on $D$. In the last few
 # questions you made such probabilities stay within a factor of each other, whoever the extra person
 # was and whatever was watched for.
 #
 # **`dp_definition`.** Which is the definition of $\varepsilon$-DP?
 #
-# - **A.** For some neighbours $D, D'$ and every $S$: $\Pr[M(D) \in S] \le e^\varepsilon \Pr[M(D') \in S]$.
-# - **B.** For all neighbours $D, D'$ and some $S$: $\Pr[M(D) \in S] \le e^\varepsilon \Pr[M(D') \in S]$.
-# - **C.** For all neighbours $D, D'$ and every $S$: $\Pr[M(D) \in S] \le e^\varepsilon + \Pr[M(D') \in S]$.
-# - **D.** For all neighbours $D, D'$ and every $S$: $\Pr[M(D) \in S] \le e^\varepsilon \Pr[M(D') \in S]$.
+# - **A.** For some neighbours D and D' and every S: Pr[M(D) ∈ S] ≤ e^ε × Pr[M(D') ∈ S].
+# - **B.** For all neighbours D and D' and some S: Pr[M(D) ∈ S] ≤ e^ε × Pr[M(D') ∈ S].
+# - **C.** For all neighbours D and D' and every S: Pr[M(D) ∈ S] ≤ e^ε + Pr[M(D') ∈ S].
+# - **D.** For all neighbours D and D' and every S: Pr[M(D) ∈ S] ≤ e^ε × Pr[M(D') ∈ S].
 #
 # **`probability_source`.** What are those probabilities taken over? Think of what was random in your
 # `private_sum`.
@@ -899,7 +817,7 @@ epsilon_meaning = ...
 #
 # - **A.** An output that is possible with your record and has probability exactly 0 without it.
 # - **B.** An output that is a billion times as likely with your record as without it.
-# - **C.** Nothing: every mechanism meets so large an $\varepsilon$.
+# - **C.** Nothing: every mechanism meets so large an ε.
 
 # %% otter={"tests": ["dp_definition", "probability_source", "epsilon_meaning", "ratio_bound", "max_probability", "rare_bound", "still_forbidden"]}
 def max_probability(neighbour_probability, epsilon):
@@ -944,6 +862,34 @@ def plot_allowed(lab_epsilon):
 
 
 show_lab(plot_allowed, needs=["max_probability"], lab_epsilon=(0.0, 8.0, 0.1, 1.0))
+
+# %% [markdown]
+# ### Lab: all the way to $\varepsilon = 50$
+#
+# On the left, a count of 100 is published with Laplace noise, without you and with you. On the right is
+# your `max_probability` again, on scales that can show very rare outputs. Slide $\varepsilon$ down from 50.
+# When do the two curves on the left begin to overlap?
+
+# %% tags=["otter_ignore"]
+def plot_large_epsilon(lab_epsilon):
+    import matplotlib.pyplot as plt
+
+    figure, (left, right) = plt.subplots(1, 2, figsize=(10, 3.8), layout="constrained")
+    outputs = [98 + i / 200 for i in range(1001)]
+    for count, label in [(100, "Without you"), (101, "With you")]:
+        heights = [lab_epsilon / 2 * math.exp(-lab_epsilon * abs(x - count)) for x in outputs]
+        left.fill_between(outputs, heights, alpha=0.5, label=label)
+    left.set(xlabel="Published count", ylabel="Density", ylim=(0, None))
+    left.legend()
+    chances = [10 ** (-i / 10) for i in range(251)]
+    right.loglog(chances, [float(max_probability(p, lab_epsilon)) for p in chances], label="Your max_probability")
+    right.loglog(chances, chances, color="black", linestyle="--", label="No difference")
+    right.set(xlabel="Probability without your record", ylabel="Largest probability with it")
+    right.legend(loc="lower right")
+    figure.suptitle(f"Epsilon = {lab_epsilon:.1f}")
+
+
+show_lab(plot_large_epsilon, needs=["max_probability"], lab_epsilon=(0.5, 50.0, 0.5, 50.0))
 
 # %% tags=["otter_ignore"]
 self_check("large-epsilon")
@@ -1001,16 +947,16 @@ counterexample = ...
 # **`exact_query`.** A query is answered exactly, with no randomness, and its answer is not the same for
 # all datasets. For which $\varepsilon$ is that DP?
 #
-# - **A.** For any $\varepsilon$ that is at least its sensitivity.
+# - **A.** For any ε that is at least its sensitivity.
 # - **B.** For none.
-# - **C.** For a small $\varepsilon$, provided that the dataset is large.
+# - **C.** For a small ε, provided that the dataset is large.
 #
 # **`constant_query`.** A mechanism ignores the data and always publishes "no comment". What is the
 # smallest $\varepsilon$ for which it is DP?
 #
 # - **A.** There is none, because it is not random.
-# - **B.** $\varepsilon = 1$.
-# - **C.** $\varepsilon = 0$.
+# - **B.** ε = 1.
+# - **C.** ε = 0.
 #
 # **`population_facts`.** A large DP study finds that smoking causes cancer. Sam, who is known to smoke,
 # took part, and now pays more for insurance. Was the promise broken?
@@ -1066,8 +1012,8 @@ self_check("random-record")
 #
 # **`income_sensitivity`.** With no clipping, what is the sensitivity of the mean?
 #
-# - **A.** The largest income in the dataset, divided by $n$.
-# - **B.** $1 / n$.
+# - **A.** The largest income in the dataset, divided by n.
+# - **B.** 1 / n.
 # - **C.** It is infinite, so no Laplace scale is large enough.
 #
 # In practice the office chooses a public bound $C$, **before looking at the data**, and clips each
@@ -1212,7 +1158,7 @@ self_check("unbounded-income")
 # members and 58 of the non-members, so its advantage is $4 / 100$. It is right about $62 + 42$ of the
 # 200 people, so its accuracy is 52%.
 #
-# ### Why DP stops every such attack
+# ### How DP limits such an attack
 #
 # **Post-processing:** anything computed from an $\varepsilon$-DP release, without looking at the
 # private data again, is also $\varepsilon$-DP. That covers attacks that nobody has invented yet. So if
@@ -1222,7 +1168,8 @@ self_check("unbounded-income")
 #
 # Subtract FPR from both sides, then use FPR $\le 1$, and you have a bound on the advantage that depends
 # on $\varepsilon$ alone. In the example, training with $e^\varepsilon = 21/20$ would hold the advantage
-# to at most $1/20$. Tighter bounds exist, but use this simple one throughout.
+# to at most $1/20$. The bound holds for every attack, but it says something only while $\varepsilon$ is
+# small, as you will find. Tighter bounds exist, but use this simple one throughout.
 #
 # **Tasks.** An attack on your company's model has accuracy 0.73, on equally many
 # members and non-members. Treat that figure as exact.
@@ -1365,10 +1312,10 @@ class Ledger:
 #
 # **`repeat_verdict`.** Compared with asking once with the whole budget, the average has
 #
-# - **A.** $1 / k$ of the variance.
+# - **A.** 1 / k of the variance.
 # - **B.** the same variance.
-# - **C.** $k$ times the variance.
-# - **D.** $k^2$ times the variance.
+# - **C.** k times the variance.
+# - **D.** k² times the variance.
 
 # %%
 def repeat_scale(sensitivity, epsilon, repeats):
@@ -1427,3 +1374,211 @@ show_lab(plot_repeats, needs=["repeat_scale", "repeat_variance"], lab_epsilon=(0
 
 # %% tags=["otter_ignore"]
 self_check("composition")
+
+# %%
+#:: # The tools of dp-workshop for original. There is nothing here to edit.
+#:: def _worksheet_tools(answers, listed):
+#::     # Taken afresh, in case an answer reuses one of these names.
+#::     from builtins import all, bool, dict, eval, isinstance, len, list, print, str, tuple, type, zip
+#::     import dis, json, math, numbers, types
+#::     forms, checks = json.loads(listed)
+#::     checks = {q: [(name, *forms[at], example) for name, at, example in checks[q]] for q in checks}
+#::     def say(text):
+#::         print(text.encode("ascii", "backslashreplace").decode())
+#::     def close(a, b, tolerance=1e-6):
+#::         """Whether two numbers, or two collections of numbers, are nearly equal."""
+#::         a, b = (x.tolist() if hasattr(x, "tolist") else x for x in (a, b))
+#::         if isinstance(b, dict):
+#::             return a.keys() == b.keys() and all(close(a[k], b[k], tolerance) for k in b)
+#::         if isinstance(b, (tuple, list)):
+#::             a = list(a)
+#::             return len(a) == len(b) and all(close(x, y, tolerance) for x, y in zip(a, b))
+#::         if isinstance(b, str) or b is None:
+#::             return a == b
+#::         return math.isclose(a, b, rel_tol=tolerance, abs_tol=1e-12)
+#::     helpers = {}
+#::     def draws_of(function, *args, times=2000):
+#::         """The results of many calls, each with a random generator as its last argument."""
+#::         import copy, numpy
+#::         rng = numpy.random.default_rng(1)
+#::         return [function(*map(copy.copy, args), rng) for _ in [None] * times]
+#::     helpers["draws_of"] = draws_of
+#::     def unfinished(x):
+#::         if isinstance(x, type):
+#::             members = [getattr(m, "fget", m) for m in x.__dict__.values()]
+#::             methods = [m for m in members if isinstance(m, types.FunctionType)]
+#::             return bool(methods) and all(unfinished(m) for m in methods)
+#::         if isinstance(x, types.FunctionType):
+#::             idle = ("RESUME", "NOP", "RETURN_VALUE", "POP_TOP", "STORE_FAST", "NOT_TAKEN")
+#::             in_gap = False
+#::             for i in dis.get_instructions(x):
+#::                 if in_gap:
+#::                     in_gap = not i.opname.startswith(("STORE_", "RETURN_", "POP_TOP"))
+#::                 elif i.opname.endswith("_CONST") and i.argval in (None, ...):
+#::                     in_gap = i.opname == "LOAD_CONST" and i.argval is ...
+#::                 elif i.opname not in idle:
+#::                     return False
+#::             return True
+#::         return x is None or x is ...
+#::     def check(name, looks_like, form, example):
+#::         x = answers.get(name)
+#::         if unfinished(x):
+#::             return False, "not answered yet"
+#::         try:
+#::             in_form = bool(eval(form, {"x": x, "math": math, "numbers": numbers}))
+#::         except Exception:
+#::             in_form = False
+#::         if not in_form:
+#::             return False, "should be " + looks_like
+#::         if not example:
+#::             return True, "has the right form"
+#::         names = {**helpers, **answers, "close": close}
+#::         for clause in example:
+#::             try:
+#::                 passed = eval(clause, names)
+#::                 passed = bool(passed.all() if hasattr(passed, "all") else passed)
+#::             except Exception as error:
+#::                 return False, "raised %s: %s in the example %s" % (type(error).__name__, error, clause)
+#::             if not passed:
+#::                 clause += ", where draws_of lists the results of many calls" * ("draws_of" in clause)
+#::                 return False, "fails the example " + clause
+#::         return True, "passes the example"
+#::     def self_check_results(question):
+#::         return [(part[0], *check(*part)) for part in checks[question] if part[2]]
+#::     def self_check(question):
+#::         for name, ok, message in self_check_results(question):
+#::             say("%s %s: %s" % ("[ ok ]" if ok else "[todo]", name, message))
+#::         for name, _, form, _ in checks[question]:
+#::             if not form:
+#::                 say("[text] %s: a written answer, which a tutor reads" % name)
+#::     def show_lab(plot, needs=(), **controls):
+#::         """Draw `plot`. A control is (low, high, step, start) or a list of choices."""
+#::         missing = [name for name in needs if unfinished(answers.get(name))]
+#::         if missing:
+#::             return say("This lab uses your %s. Finish that, then run it again." % ", ".join(missing))
+#::         def draw(**values):
+#::             try:
+#::                 import matplotlib.pyplot as plt
+#::             except ImportError:
+#::                 return say("This lab needs matplotlib. It is not graded, so you can skip it.")
+#::             try:
+#::                 plot(**values)
+#::                 if plt.get_backend().lower() != "agg":
+#::                     plt.show()
+#::             except Exception as error:
+#::                 say("This lab could not be drawn yet (%s: %s)." % (type(error).__name__, error))
+#::                 say("Check %s, then run it again." % (", ".join(needs) or "the cells above"))
+#::                 plt.close("all")
+#::         try:
+#::             import ipywidgets
+#::             from IPython import get_ipython
+#::             from IPython.display import display
+#::             interactive = hasattr(get_ipython(), "kernel")
+#::         except ImportError:
+#::             interactive = False
+#::         if not (interactive and controls):
+#::             start = {k: c[0] if isinstance(c, list) else c[3] for k, c in controls.items()}
+#::             if controls:
+#::                 values = ", ".join("%s=%r" % each for each in start.items())
+#::                 say("There are no sliders here. To explore, vary %s(%s)." % (plot.__name__, values))
+#::             return draw(**start)
+#::         widgets = {}
+#::         for name, control in controls.items():
+#::             style = {"description": name, "style": {"description_width": "initial"}}
+#::             if isinstance(control, list):
+#::                 widgets[name] = ipywidgets.Dropdown(options=control, **style)
+#::                 continue
+#::             whole = all(isinstance(number, numbers.Integral) for number in control)
+#::             slider = ipywidgets.IntSlider if whole else ipywidgets.FloatSlider
+#::             low, high, step, start = control
+#::             widgets[name] = slider(start, min=low, max=high, step=step, continuous_update=False, **style)
+#::         display(ipywidgets.VBox(list(widgets.values())), ipywidgets.interactive_output(draw, widgets))
+#::     return self_check, self_check_results, show_lab
+#:: self_check, self_check_results, show_lab = _worksheet_tools(globals(), r'''
+#::  [[["a dictionary from each of age, credit_score, full_name, gender, income, loan, postcode to one of identifier, quasi-identifier, sensitive", "(hasattr(x, 'keys') and all(isinstance(i, str) for i in dict(x).values())) and (sorted(x.keys()) == ['age', 'credit_score', 'full_name', 'gender', 'income', 'loan', 'postcode'] and all(x[c].lower() in ['identifier', 'quasi-identifier', 'sensitive'] for c in x.keys()))"],
+#::  ["a function", "callable(x)"],
+#::  ["a list or a set of row numbers from 0 to 11, each once", "(hasattr(x, '__len__') and not isinstance(x, (str, bytes)) and not (isinstance(x, dict) and x) and all(hasattr(i, '__float__') for i in (x.values.tolist() if hasattr(x, 'columns') else x))) and (len(set(x)) == len(x) and set(x) <= set(range(12)))"],
+#::  ["a number", "hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x and not getattr(x, 'free_symbols', 0) and not getattr(x, 'imag', 0)"],
+#::  ["a list or a set of tuples of levels (postcode, age, income), each once", "(hasattr(x, '__len__') and not isinstance(x, (str, bytes)) and not (isinstance(x, dict) and x) and all(hasattr(i, '__len__') and not isinstance(i, str) for i in (x.values.tolist() if hasattr(x, 'columns') else x))) and (len({(a, b, c) for a, b, c in x if {a, b, c} <= {0, 1, 2} and c < 2}) == len(x))"],
+#::  ["a number from 0 to 1, not a percentage", "(hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x and not getattr(x, 'free_symbols', 0) and not getattr(x, 'imag', 0)) and (0 <= x <= 1)"],
+#::  ["one of 'A', 'B', 'C', 'D'", "str(x).strip(' \"().').casefold() in [*'abcd']"],
+#::  ["one of 'A', 'B', 'C'", "str(x).strip(' \"().').casefold() in [*'abc']"],
+#::  ["a formula in l, h, n, epsilon, in quotes, with * for every multiplication", "(hasattr(x, 'free_symbols') or isinstance(x, str)) and all(name.lower() in ['abs', 'ceil', 'ceiling', 'cos', 'e', 'eps', 'epsilon', 'exp', 'floor', 'h', 'inf', 'infinity', 'l', 'ln', 'log', 'log10', 'log2', 'math', 'max', 'min', 'n', 'np', 'numpy', 'oo', 'pi', 'sin', 'sqrt', 'tan', 'varepsilon'] and not __import__('re').search('[^\\\\w\\\\s.,+*/()|-]|//|(\\\\)|\\\\b[\\\\d.]+|\\\\b(l|h|n|epsilon))\\\\s*\\\\(', t) for x in [str(x)] for t in [x.split('=', 1)[-1].translate(str.maketrans({'^': '**', '\u00d7': '*', '\u00b7': '*', '\u00f7': '/', '\u2212': '-', '\u00b2': '**2', '\u00b3': '**3', '\u03b5': 'epsilon'})).replace('lambda', 'e')] for name in ('e', *compile(t.replace('|', '').strip(), '', 'eval').co_names))"],
+#::  ["", ""],
+#::  ["a dictionary in which first and second are lists of whole numbers from 1 to 100, outputs is a set, and p_first and p_second are from 0 to 1", "(True) and (all(len(x[key]) and all(record in range(1, 101) for record in x[key]) for key in ('first', 'second')) and all(isinstance(each, numbers.Real) for each in x['outputs']) and 0 <= x['p_first'] <= 1 and 0 <= x['p_second'] <= 1)"],
+#::  ["a formula in C, n, in quotes, with * for every multiplication", "(hasattr(x, 'free_symbols') or isinstance(x, str)) and all(name.lower() in ['abs', 'c', 'ceil', 'ceiling', 'cos', 'e', 'exp', 'floor', 'inf', 'infinity', 'ln', 'log', 'log10', 'log2', 'math', 'max', 'min', 'n', 'np', 'numpy', 'oo', 'pi', 'sin', 'sqrt', 'tan'] and not __import__('re').search('[^\\\\w\\\\s.,+*/()|-]|//|(\\\\)|\\\\b[\\\\d.]+|\\\\b(C|n))\\\\s*\\\\(', t) for x in [str(x)] for t in [x.split('=', 1)[-1].translate(str.maketrans({'^': '**', '\u00d7': '*', '\u00b7': '*', '\u00f7': '/', '\u2212': '-', '\u00b2': '**2', '\u00b3': '**3'})).replace('lambda', 'e')] for name in ('e', *compile(t.replace('|', '').strip(), '', 'eval').co_names))"],
+#::  ["one of candidate_bounds", "(hasattr(x, '__float__') and getattr(x, 'size', 1) == 1 and not type(x).__name__.startswith('bool') and x == x and not getattr(x, 'free_symbols', 0) and not getattr(x, 'imag', 0)) and (x in [60, 90, 140, 200, 280, 400, 600])"],
+#::  ["a class", "callable(x)"],
+#::  ["one of 'anaemia', 'angina', 'arthritis', 'asthma', 'bronchitis', 'diabetes', 'eczema', 'epilepsy', 'glaucoma', 'gout', 'hepatitis', 'influenza', 'insomnia', 'measles', 'migraine', 'shingles'", "' '.join(str(x).casefold().replace('_', ' ').split()).strip('\"().') in ['anaemia', 'angina', 'arthritis', 'asthma', 'bronchitis', 'diabetes', 'eczema', 'epilepsy', 'glaucoma', 'gout', 'hepatitis', 'influenza', 'insomnia', 'measles', 'migraine', 'shingles']"]],
+#::  {"k-anonymity": [
+#::   ["column_roles", 0, []],
+#::   ["min_class_size", 1, ["min_class_size(pd.DataFrame({\"a\": list(\"xxxxxyyy\"), \"b\": list(\"pppqqqqq\")}), [\"a\", \"b\"]) == 2"]],
+#::   ["generalise", 1, ["generalise(pd.DataFrame({\"age\": [30, 58], \"loan\": [\"Y\", \"N\"]}), {\"age\": 1}).to_dict(\"list\") == {\"age\": [\"21-30\", \"31+\"], \"loan\": [\"Y\", \"N\"]}"]],
+#::   ["suppressed_rows", 2, []],
+#::   ["size_after_suppression", 3, []],
+#::   ["incognito", 1, ["sorted(map(tuple, incognito({\"x\": 1, \"y\": 2}, lambda node: node.get(\"x\", 1) + node.get(\"y\", 2) >= 2))) == [(0, 2), (1, 1), (1, 2)]"]],
+#::   ["minimal_releases", 4, []],
+#::   ["homogeneous_class", 2, []],
+#::   ["guess_bound", 5, []],
+#::   ["smallest_class", 6, []],
+#::   ["missed_column", 7, []]],
+#::  "randomised-response": [
+#::   ["p_truth", 5, []],
+#::   ["respond", 1, ["abs(np.mean(draws_of(respond, False, 0.2)) - 0.8 * coin) < 0.05", "all(draws_of(respond, True, 1.0, times=20))"]],
+#::   ["estimate_rate", 1, ["close(estimate_rate(np.array([True, False, False, False]), 0.2), 1.25 - 4 * coin)"]],
+#::   ["true_rate", 5, []],
+#::   ["epsilon_direction", 6, []],
+#::   ["trust_model", 7, []]],
+#::  "laplace-noise": [
+#::   ["sum_sensitivity", 8, []],
+#::   ["mean_sensitivity", 8, []],
+#::   ["sum_scale_formula", 8, []],
+#::   ["mean_scale_formula", 8, []],
+#::   ["sum_scale", 3, []],
+#::   ["mean_scale", 3, []],
+#::   ["private_sum", 1, ["close(private_sum(np.array([3.0, 12.0, -4.0]), 10, 1e9, np.random.default_rng(1)), 13)", "20 < np.mean(np.abs(draws_of(private_sum, np.zeros(3), 6, 1 / 4, times=800))) < 28"]],
+#::   ["signed_sensitivity", 1, ["close(signed_sensitivity(0, 24), 24)"]],
+#::   ["more_records", 6, []]],
+#::  "wider-value": [
+#::   ["wide_sensitivity", 3, []],
+#::   ["wide_scale", 3, []],
+#::   ["wide_releases", 7, []]],
+#::  "large-epsilon": [
+#::   ["dp_definition", 6, []],
+#::   ["probability_source", 7, []],
+#::   ["epsilon_meaning", 7, []],
+#::   ["ratio_bound", 3, []],
+#::   ["max_probability", 1, ["close(max_probability(1 / 50, math.log(3)), 3 / 50)", "max_probability(0.4, math.log(3)) <= 1"]],
+#::   ["rare_bound", 3, []],
+#::   ["still_forbidden", 7, []],
+#::   ["epsilon_reading", 9, []]],
+#::  "random-record": [
+#::   ["output_probability", 1, ["close(output_probability([7, 7, 8, 9, 9], {7, 8}), 3 / 5)"]],
+#::   ["counterexample", 10, []],
+#::   ["exact_query", 7, []],
+#::   ["constant_query", 7, []],
+#::   ["population_facts", 7, []]],
+#::  "unbounded-income": [
+#::   ["income_sensitivity", 7, []],
+#::   ["clipped_sensitivity", 11, []],
+#::   ["clipped_mean", 3, []],
+#::   ["clipping_bias", 3, []],
+#::   ["private_mean", 1, ["close(private_mean(np.array([2.0, 30.0, -4.0]), 10, 4, 1e9, np.random.default_rng(1)), 3)", "1.6 < np.mean(np.abs(draws_of(private_mean, np.zeros(2), 10, 4, 5 / 4, times=600))) < 2.4"]],
+#::   ["mean_rmse", 1, ["close(mean_rmse(np.array([2.0, 4.0, 6.0, 14.0]), 10, 1.25), 3)"]],
+#::   ["best_bound", 12, []],
+#::   ["larger_survey", 7, []]],
+#::  "membership-inference": [
+#::   ["advantage", 5, []],
+#::   ["advantage_bound", 1, ["close(advantage_bound(math.log(21 / 20)), 1 / 20)", "advantage_bound(3) > 1"]],
+#::   ["vacuous_epsilon", 3, []],
+#::   ["ruled_out_epsilon", 3, []],
+#::   ["post_processing", 7, []],
+#::   ["attack_argument", 9, []]],
+#::  "composition": [
+#::   ["total_epsilon", 3, []],
+#::   ["Ledger", 13, ["(lambda ledger: [ledger.charge(3), ledger.charge(3), ledger.charge(1)])(Ledger(4)) == [True, False, True]", "list(map(Ledger(0.3).charge, [0.1, 0.2, -0.1])) == [True, True, False]"]],
+#::   ["repeat_scale", 1, ["close(repeat_scale(3, 1, 2), 6)"]],
+#::   ["repeat_variance", 1, ["close(repeat_variance(3, 1, 1), 18)", "close(repeat_variance(2, 1, 3), 24)"]],
+#::   ["repeat_verdict", 6, []],
+#::   ["alex_diagnosis", 14, []]]}]
+#:: ''')

@@ -14,181 +14,21 @@
 # Before you submit, restart, run everything once more and save. Hand in this one file, under any name.
 
 # %%
-#@title Set-up: run this cell first. There is nothing in it to edit.
+# Set-up: run this cell first. It loads the lines that end this file. Leave both as they are.
 # grader-stamp: assignment=python-basics for=original revision=10681230
-def _worksheet_tools(answers, checks):
-    # Taken afresh, in case an answer reuses one of these names.
-    from builtins import all, bool, dict, eval, isinstance, len, list, print, str, tuple, type, zip
-    import dis, math, numbers, types
+def _worksheet_tools(names, heading='The tools of python-basics for original'):
+    import glob, linecache
 
-    def say(text):
-        print(text.encode("ascii", "backslashreplace").decode())
-
-    def close(a, b, tolerance=1e-6):
-        """Whether two numbers, or two collections of numbers, are nearly equal."""
-        a, b = (x.tolist() if hasattr(x, "tolist") else x for x in (a, b))
-        if isinstance(b, dict):
-            return a.keys() == b.keys() and all(close(a[k], b[k], tolerance) for k in b)
-        if isinstance(b, (tuple, list)):
-            a = list(a)
-            return len(a) == len(b) and all(close(x, y, tolerance) for x, y in zip(a, b))
-        if isinstance(b, str) or b is None:
-            return a == b
-        return math.isclose(a, b, rel_tol=tolerance, abs_tol=1e-12)
-
-    helpers = {}
-
-    def output_of(function, *args, **kwargs):
-        """The lines that a call prints."""
-        import contextlib, io
-
-        with contextlib.redirect_stdout(io.StringIO()) as printed:
-            function(*args, **kwargs)
-        return [line.rstrip() for line in printed.getvalue().rstrip().splitlines()]
-
-    helpers["output_of"] = output_of
-
-    def program_of(name):
-        """The program as a function of what is typed and of its arguments; None if it is blank."""
-        import ast, builtins, contextlib, io, re, sys
-
-        found = answers.get(name)
-        if isinstance(found, tuple) and found[:1] == ("<program>",):
-            code = "\n".join(source for _, source in found[1])
-        elif "In" in answers:  # a notebook: the cell that was run last
-            cells = [re.sub(r"(?m)^self_check\(.*", "", cell) for cell in answers["In"]]
-            cells = [cell for cell in cells if cell.strip()]
-            code = "" if "_worksheet_tools" in cells[-1] else cells[-1]
-        else:  # a script: from the question's heading to its self-check
-            question = [key for key in checks if name in [part[0] for part in checks[key]]][0]
-            with builtins.open(answers["__file__"], encoding="utf-8") as file:
-                code = file.read().partition('\nself_check("%s")' % question)[0]
-            code = re.split(r"(?m)^# ## Question .*", code)[-1]
-        try:
-            body = ast.parse(code).body
-            if not body or ast.unparse(body[-1]).endswith("..."):
-                return None
-        except SyntaxError:
-            pass
-
-        def run(typed="", *arguments):
-            def ask(prompt=""):
-                printed.truncate(printed.seek(len(re.sub(r"[^\n]*[:?>] *\Z", "", printed.getvalue()))))
-                line = sys.stdin.readline()
-                if not line:
-                    raise EOFError("it asks for more input than there is")
-                return line.rstrip("\n")
-
-            kept, printed = (sys.stdin, sys.argv, builtins.input), io.StringIO()
-            sys.stdin, builtins.input = io.StringIO(typed), ask
-            sys.argv = [name + ".py"] + [str(each) for each in arguments]
-            names = {k: v for k, v in answers.items() if builtins.callable(v) or not builtins.hasattr(builtins, k)}
-            try:
-                with contextlib.redirect_stdout(printed), contextlib.suppress(SystemExit):
-                    exec(code, {**names, "exit": sys.exit, "quit": sys.exit})
-            finally:
-                sys.stdin, sys.argv, builtins.input = kept
-            print(printed.getvalue(), end="")
-
-        return run
-
-    def answer_to(name):
-        return program_of(name) if name in ['admission', 'report'] else answers.get(name)
-
-    def unfinished(x):
-        if isinstance(x, type):
-            members = [getattr(m, "fget", m) for m in x.__dict__.values()]
-            methods = [m for m in members if isinstance(m, types.FunctionType)]
-            return bool(methods) and all(unfinished(m) for m in methods)
-        if isinstance(x, types.FunctionType):
-            idle = ("RESUME", "NOP", "RETURN_VALUE", "POP_TOP", "STORE_FAST", "NOT_TAKEN")
-            in_gap = False
-            for i in dis.get_instructions(x):
-                if in_gap:
-                    in_gap = not i.opname.startswith(("STORE_", "RETURN_", "POP_TOP"))
-                elif i.opname.endswith("_CONST") and i.argval in (None, ...):
-                    in_gap = i.opname == "LOAD_CONST" and i.argval is ...
-                elif i.opname not in idle:
-                    return False
-            return True
-        return x is None or x is ...
-
-    def check(name, looks_like, form, example):
-        x = answer_to(name)
-        if unfinished(x):
-            return False, "not answered yet"
-        try:
-            in_form = bool(eval(form, {"x": x, "math": math, "numbers": numbers}))
-        except Exception:
-            in_form = False
-        if not in_form:
-            return False, "should be " + looks_like
-        if not example:
-            return True, "has the right form"
-        try:
-            passed = eval(example, {**helpers, **answers, name: x, "close": close})
-            passed = bool(passed.all() if hasattr(passed, "all") else passed)
-        except Exception as error:
-            return False, "raised %s: %s in the example %s" % (type(error).__name__, error, example)
-        return passed, "passes the example" if passed else "fails the example " + example
-
-    def self_check_results(question):
-        return [(part[0], *check(*part)) for part in checks[question] if part[2]]
-
-    def self_check(question):
-        for name, ok, message in self_check_results(question):
-            say("%s %s: %s" % ("[ ok ]" if ok else "[todo]", name, message))
-        for name, _, form, _ in checks[question]:
-            if not form:
-                say("[text] %s: a written answer, which a tutor reads" % name)
-
-    return self_check, self_check_results
+    for file in [names.get("__file__", ""), (lambda: 0).__code__.co_filename, *glob.glob("*.py")]:
+        lines = [line[4:] for line in linecache.getlines(file) if line.startswith("#:: ")]
+        if lines and heading in lines[0]:
+            return exec("".join(lines), names)
+    print("The self-checks and data are missing. Save the whole file here, and run it again.")
+    for name in ("self_check", "self_check_results", "show_lab"):
+        names[name] = lambda *args, **kwargs: []
 
 
-self_check, self_check_results = _worksheet_tools(globals(), {
-    'ticket-desk': [
-        ('admission', 'a program', 'True', 'output_of(admission, "0\\n") == ["Children: 0", "Total: $0"]'),
-    ],
-    'mark-report': [
-        ('report', 'a program', 'True', ''),
-    ],
-    'top-scores': [
-        ('top_scores', 'a function', 'callable(x)', ''),
-    ],
-    'digit-sum': [
-        ('digit_sum', 'a function', 'callable(x)', 'digit_sum(2) == 2'),
-    ],
-    'count-pairs': [
-        ('count_pairs', 'a function', 'callable(x)', ''),
-    ],
-    'clock-arithmetic': [
-        ('Dial', 'set', 'True', '(Dial(1) + Dial(1)).hour == 2'),
-    ],
-    'ticket-numbers': [
-        ('tickets', 'set', 'True', 'next(tickets(1)) == 1'),
-    ],
-    'test-postage': [
-        ('test_postage', 'a function', 'callable(x)', ''),
-    ],
-})
-
-# %% tags=["otter_ignore"]
-#@title Your data: run this cell once. It saves the worksheet's data files in this folder.
-def _save_data_files():
-    import base64, os, zlib
-
-    packed = {
-        'marks.txt': "eF5zTEnUsTDkcsrXMTblcq7UMTfgAgAukwRO",
-    }
-    for name, text in packed.items():
-        with open(name, "wb") as file:
-            file.write(zlib.decompress(base64.b64decode(text)))
-    for name in []:
-        if not os.path.exists(name):
-            print("Put %a, which came with this worksheet, in the same folder." % name)
-
-
-_save_data_files()
+_worksheet_tools(globals())
 
 # %% [markdown]
 # ## Question 1: The ticket desk (2 points)
@@ -385,3 +225,157 @@ def test_postage():
 
 # %% tags=["otter_ignore"]
 self_check("test-postage")
+
+# %%
+#:: # The tools of python-basics for original. There is nothing here to edit.
+#:: def _worksheet_tools(answers, listed):
+#::     # Taken afresh, in case an answer reuses one of these names.
+#::     from builtins import all, bool, dict, eval, isinstance, len, list, print, str, tuple, type, zip
+#::     import dis, json, math, numbers, types
+#::     forms, checks = json.loads(listed)
+#::     checks = {q: [(name, *forms[at], example) for name, at, example in checks[q]] for q in checks}
+#::     def say(text):
+#::         print(text.encode("ascii", "backslashreplace").decode())
+#::     def close(a, b, tolerance=1e-6):
+#::         """Whether two numbers, or two collections of numbers, are nearly equal."""
+#::         a, b = (x.tolist() if hasattr(x, "tolist") else x for x in (a, b))
+#::         if isinstance(b, dict):
+#::             return a.keys() == b.keys() and all(close(a[k], b[k], tolerance) for k in b)
+#::         if isinstance(b, (tuple, list)):
+#::             a = list(a)
+#::             return len(a) == len(b) and all(close(x, y, tolerance) for x, y in zip(a, b))
+#::         if isinstance(b, str) or b is None:
+#::             return a == b
+#::         return math.isclose(a, b, rel_tol=tolerance, abs_tol=1e-12)
+#::     helpers = {}
+#::     def output_of(function, *args, **kwargs):
+#::         """The lines that a call prints."""
+#::         import contextlib, io
+#::         with contextlib.redirect_stdout(io.StringIO()) as printed:
+#::             function(*args, **kwargs)
+#::         return [line.rstrip() for line in printed.getvalue().rstrip().splitlines()]
+#::     helpers["output_of"] = output_of
+#::     def program_of(name):
+#::         """The program as a function of what is typed and of its arguments; None if it is blank."""
+#::         import ast, builtins, contextlib, io, re, sys
+#::         found = answers.get(name)
+#::         if isinstance(found, tuple) and found[:1] == ("<program>",):
+#::             code = "\n".join(source for _, source in found[1])
+#::         elif "In" in answers:  # a notebook: the cell that was run last
+#::             cells = [re.sub(r"(?m)^self_check\(.*", "", cell) for cell in answers["In"]]
+#::             cells = [cell for cell in cells if cell.strip()]
+#::             code = "" if "_worksheet_tools" in cells[-1] else cells[-1]
+#::         else:  # a script: from the question's heading to its self-check
+#::             question = [key for key in checks if name in [part[0] for part in checks[key]]][0]
+#::             with builtins.open(answers["__file__"], encoding="utf-8") as file:
+#::                 code = file.read().partition('\nself_check("%s")' % question)[0]
+#::             code = re.split(r"(?m)^# ## Question .*", code)[-1]
+#::         try:
+#::             body = ast.parse(code).body
+#::             if not body or ast.unparse(body[-1]).endswith("..."):
+#::                 return None
+#::         except SyntaxError:
+#::             pass
+#::         def run(typed="", *arguments):
+#::             def ask(prompt=""):
+#::                 printed.truncate(printed.seek(len(re.sub(r"[^\n]*[:?>] *\Z", "", printed.getvalue()))))
+#::                 line = sys.stdin.readline()
+#::                 if not line:
+#::                     raise EOFError("it asks for more input than there is")
+#::                 return line.rstrip("\n")
+#::             kept, printed = (sys.stdin, sys.argv, builtins.input), io.StringIO()
+#::             sys.stdin, builtins.input = io.StringIO(typed), ask
+#::             sys.argv = [name + ".py"] + [str(each) for each in arguments]
+#::             names = {k: v for k, v in answers.items() if builtins.callable(v) or not builtins.hasattr(builtins, k)}
+#::             try:
+#::                 with contextlib.redirect_stdout(printed), contextlib.suppress(SystemExit):
+#::                     exec(code, {**names, "exit": sys.exit, "quit": sys.exit})
+#::             finally:
+#::                 sys.stdin, sys.argv, builtins.input = kept
+#::             print(printed.getvalue(), end="")
+#::         return run
+#::     def answer_to(name):
+#::         return program_of(name) if name in ['admission', 'report'] else answers.get(name)
+#::     def unfinished(x):
+#::         if isinstance(x, type):
+#::             members = [getattr(m, "fget", m) for m in x.__dict__.values()]
+#::             methods = [m for m in members if isinstance(m, types.FunctionType)]
+#::             return bool(methods) and all(unfinished(m) for m in methods)
+#::         if isinstance(x, types.FunctionType):
+#::             idle = ("RESUME", "NOP", "RETURN_VALUE", "POP_TOP", "STORE_FAST", "NOT_TAKEN")
+#::             in_gap = False
+#::             for i in dis.get_instructions(x):
+#::                 if in_gap:
+#::                     in_gap = not i.opname.startswith(("STORE_", "RETURN_", "POP_TOP"))
+#::                 elif i.opname.endswith("_CONST") and i.argval in (None, ...):
+#::                     in_gap = i.opname == "LOAD_CONST" and i.argval is ...
+#::                 elif i.opname not in idle:
+#::                     return False
+#::             return True
+#::         return x is None or x is ...
+#::     def check(name, looks_like, form, example):
+#::         x = answer_to(name)
+#::         if unfinished(x):
+#::             return False, "not answered yet"
+#::         try:
+#::             in_form = bool(eval(form, {"x": x, "math": math, "numbers": numbers}))
+#::         except Exception:
+#::             in_form = False
+#::         if not in_form:
+#::             return False, "should be " + looks_like
+#::         if not example:
+#::             return True, "has the right form"
+#::         names = {**helpers, **answers, name: x, "close": close}
+#::         for clause in example:
+#::             try:
+#::                 passed = eval(clause, names)
+#::                 passed = bool(passed.all() if hasattr(passed, "all") else passed)
+#::             except Exception as error:
+#::                 return False, "raised %s: %s in the example %s" % (type(error).__name__, error, clause)
+#::             if not passed:
+#::                 return False, "fails the example " + clause
+#::         return True, "passes the example"
+#::     def self_check_results(question):
+#::         return [(part[0], *check(*part)) for part in checks[question] if part[2]]
+#::     def self_check(question):
+#::         for name, ok, message in self_check_results(question):
+#::             say("%s %s: %s" % ("[ ok ]" if ok else "[todo]", name, message))
+#::         for name, _, form, _ in checks[question]:
+#::             if not form:
+#::                 say("[text] %s: a written answer, which a tutor reads" % name)
+#::     return self_check, self_check_results
+#:: self_check, self_check_results = _worksheet_tools(globals(), r'''
+#::  [[["a program", "True"],
+#::  ["a function", "callable(x)"],
+#::  ["set", "True"]],
+#::  {"ticket-desk": [
+#::   ["admission", 0, ["output_of(admission, \"0\\n\") == [\"Children: 0\", \"Total: $0\"]"]]],
+#::  "mark-report": [
+#::   ["report", 0, []]],
+#::  "top-scores": [
+#::   ["top_scores", 1, []]],
+#::  "digit-sum": [
+#::   ["digit_sum", 1, ["digit_sum(2) == 2"]]],
+#::  "count-pairs": [
+#::   ["count_pairs", 1, []]],
+#::  "clock-arithmetic": [
+#::   ["Dial", 2, ["(Dial(1) + Dial(1)).hour == 2"]]],
+#::  "ticket-numbers": [
+#::   ["tickets", 2, ["next(tickets(1)) == 1"]]],
+#::  "test-postage": [
+#::   ["test_postage", 1, []]]}]
+#:: ''')
+#:: def _save_data_files():
+#::     import base64, os, zlib
+#::     packed = {
+#::         'marks.txt': """
+#::         eF5zTEnUsTDkcsrXMTblcq7UMTfgAgAukwRO
+#::         """,
+#::     }
+#::     for name, text in packed.items():
+#::         with open(name, "wb") as file:
+#::             file.write(zlib.decompress(base64.b64decode(text)))
+#::     for name in []:
+#::         if not os.path.exists(name):
+#::             print("Put %a, which came with this worksheet, in the same folder." % name)
+#:: _save_data_files()

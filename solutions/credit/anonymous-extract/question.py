@@ -5,7 +5,9 @@ import pandas as pd
 
 from grader import Mistake, Question, Rubric, call, collection, function, witness, written
 
-from .release import EXTRACT_ROWS, QUASI, K, check_release
+from ..applicants import EMPLOYMENTS
+from ..forms import keyed
+from .release import EXTRACT_ROWS, QUASI, RELEASE_FORM, K, check_release
 
 
 def scheme_loss(people, digits, width):
@@ -92,7 +94,8 @@ question = Question(
             calls=suppress_calls,
             any_order=True,
             points=2,
-            example='sorted(suppress(CLINIC, ["town"], 3)["id"]) == [1, 2, 3]',
+            example='sorted(suppress(CLINIC, ["town"], 3)["id"]) == [1, 2, 3]'
+            ' and sorted(suppress(CLINIC, ["town", "year"], 2)["id"]) == [1, 2]',
             mistakes=[
                 Mistake(
                     lambda v: more_than_k,
@@ -114,6 +117,7 @@ question = Question(
             partial_credits=[0.5],
             looks_like="a DataFrame with the columns of extract",
             points=4,
+            form=RELEASE_FORM,
             example="information_loss(release) <= LOSS_LIMIT",
             follows=["generalise", "suppress"],
         ),
@@ -121,6 +125,7 @@ question = Question(
             "kept_by_employment",
             absolute=0.00051,
             points=2,
+            form=keyed(*EMPLOYMENTS.tolist(), shares=True),
             follows=["generalise", "suppress"],
             mistakes=[
                 Mistake(
@@ -140,7 +145,13 @@ question = Question(
                 ),
             ],
         ),
-        collection("auc_by_k", absolute=0.00051, points=2, follows=["generalise", "suppress"]),
+        collection(
+            "auc_by_k",
+            absolute=0.00051,
+            points=2,
+            form=keyed(1, 10, 25, shares=True),
+            follows=["generalise", "suppress"],
+        ),
         written(
             "extract_finding",
             rubric=[

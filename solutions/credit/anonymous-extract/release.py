@@ -5,6 +5,8 @@ import re
 import numpy as np
 import pandas as pd
 
+from grader import Form
+
 from ..applicants import EMPLOYMENTS, GENDERS
 
 K = 10
@@ -14,6 +16,15 @@ COLUMNS = ["id", *QUASI, "default"]
 
 _ZIP = re.compile(r"(\d{0,5})(x{0,5})")
 _AGE = re.compile(r"(\d{1,3})(?:-(\d{1,3}))?")
+
+RELEASE_FORM = Form(
+    f"a DataFrame with the columns {', '.join(COLUMNS)}, and labels such as 750xx, 30-39 or *",
+    f"sorted(x.columns) == {sorted(COLUMNS)}"
+    r" and all(__import__('re').fullmatch(r'\*|' + pattern, str(label)) for column, pattern in "
+    f"{[('zip', '(?=.{5}$)' + _ZIP.pattern), ('age', _AGE.pattern)]} for label in set(x[column]))"
+    f" and set(x['gender']) <= {{'*', *{GENDERS.tolist()}}}"
+    f" and set(x['employment']) <= {{'*', *{EMPLOYMENTS.tolist()}}}",
+)
 
 
 def _zip_range(label):

@@ -6,6 +6,7 @@ import pandas as pd
 from grader import Mistake, Question, Rubric, call, choice, collection, function, number, written
 
 from ..applicants import PURPOSES, frozen_stream
+from ..forms import CLASSES, SHARE
 
 COLUMNS = ["zip", "age", "gender"]
 T_LIMIT = 0.5
@@ -144,11 +145,12 @@ question = Question(
             ],
         ),
         number("bank_l", points=0.5, follows=["l_diversity"]),
-        number("bank_t", decimals=3, rounded=0.75, points=0.5, follows=["t_closeness"]),
-        collection("undiverse_classes", points=1, follows=["l_diversity"]),
+        number("bank_t", decimals=3, rounded=0.75, points=0.5, form=SHARE, follows=["t_closeness"]),
+        collection("undiverse_classes", points=1, form=CLASSES, follows=["l_diversity"]),
         collection(
             "skewed_classes",
             points=2,
+            form=CLASSES,
             follows=["l_diversity", "t_closeness"],
             mistakes=[
                 Mistake(

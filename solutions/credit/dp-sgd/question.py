@@ -16,9 +16,11 @@ from grader import (
     written,
 )
 
+from ..forms import keyed
 from ..private_training import ORDERS, clipped, gradients_of
 
 BATCH_ROWS = 3
+EPSILONS = (0.1, 0.25, 1, 4)
 
 
 def draw(rng):
@@ -176,7 +178,8 @@ question = Question(
             law=batch_law,
             draws=2400,
             points=1,
-            example="len(poisson_batch(4, 1.0, np.random.default_rng(0))) == 4",
+            example="0.37 < np.mean([len(rows) == 1 for rows in "
+            "draws_of(poisson_batch, 4, 0.25)]) < 0.47",
             mistakes=[
                 Mistake(
                     lambda v: lambda n, q, rng: rng.choice(n, round(q * n), replace=False),
@@ -264,8 +267,8 @@ question = Question(
                     classic_epsilon,
                     name="the classic conversion",
                     credit=0.5,
-                    feedback="This is the classic conversion. It is a valid bound, but about "
-                    "15% looser than the one in the text, which today's libraries use.",
+                    feedback="This is the classic conversion. It is a valid bound, but a looser "
+                    "one than that in the text, which today's libraries use.",
                 ),
                 Mistake(
                     lambda v: lambda q, sigma, steps, delta: v.epsilon_spent(q, sigma, 1, delta),
@@ -281,9 +284,19 @@ question = Question(
                 ),
             ],
         ),
-        collection("noise_multipliers", absolute=0.001, points=1, follows=["epsilon_spent"]),
         collection(
-            "private_accuracy", absolute=0.00025, points=2, follows=["dp_sgd", "noise_multipliers"]
+            "noise_multipliers",
+            absolute=0.001,
+            points=1,
+            form=keyed(*EPSILONS),
+            follows=["epsilon_spent"],
+        ),
+        collection(
+            "private_accuracy",
+            absolute=0.00025,
+            points=2,
+            form=keyed(*EPSILONS, shares=True),
+            follows=["dp_sgd", "noise_multipliers"],
         ),
         number(
             "accuracy_lost",

@@ -6,6 +6,7 @@ import pandas as pd
 from grader import Mistake, Question, Rubric, call, function, number, written
 
 from ..applicants import APPLICANTS, SCALING, applicant_table, frozen_stream
+from ..forms import SHARE
 
 BIRTH = ["zip", "birth_date", "gender"]
 WORK = ["employer", "income_band", "birth_month"]
@@ -108,6 +109,7 @@ def share_part(name, table, columns, points, follows):
         decimals=4,
         rounded=0.75,
         points=points,
+        form=SHARE,
         follows=follows,
         valid=lambda x, v: 0 <= x <= 100,
         mistakes=[

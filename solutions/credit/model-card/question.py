@@ -1,5 +1,7 @@
 from grader import Mistake, Question, Rubric, choices, collection, number, written
 
+from ..forms import keyed
+
 OUTPUTS = ["extract", "statistics", "dp scorer", "regularised scorer"]
 TRAINING_EPSILON = 4
 
@@ -17,6 +19,7 @@ question = Question(
             ignore_case=True,
             absolute=0.00051,
             points=1,
+            form=keyed("unique_share", "named_from_roll", "l", "t", source=("real", "synthetic")),
             follows=["unique_on_birth", "voters_linked", "bank_l", "bank_t"],
         ),
         collection(
@@ -24,6 +27,9 @@ question = Question(
             ignore_case=True,
             absolute=1e-9,
             points=1,
+            form=keyed(
+                "epsilon", "delta", "noise_multiplier", neighbours=("replace", "add or remove")
+            ),
             follows=["noise_multipliers"],
             mistakes=[
                 Mistake(
@@ -39,6 +45,7 @@ question = Question(
             "card_results",
             absolute=0.0051,
             points=1,
+            form=keyed("points_lost", "undefended_accuracy", "dp_advantage"),
             follows=["accuracy_lost", "memorising_attack", "defended_attack"],
             mistakes=[
                 Mistake(

@@ -15,6 +15,8 @@ from grader import (
     written,
 )
 
+from ..forms import keyed
+
 EPSILONS = (0.1, 5)
 
 
@@ -173,7 +175,7 @@ def rmse_part(name, sensitivity, share, **options):
             feedback="This gives the query the whole budget. It gets only its share.",
         ),
     ]
-    return collection(name, tolerance=0.0051, mistakes=mistakes, **options)
+    return collection(name, tolerance=0.0051, form=keyed(*EPSILONS), mistakes=mistakes, **options)
 
 
 question = Question(
@@ -194,7 +196,8 @@ question = Question(
             law=lambda c, v: ("laplace", *count_law(*c.args[:-1])),
             points=2,
             example="abs(private_count(np.array([True, False, True]), 1e9, "
-            "np.random.default_rng(0)) - 2) < 1e-3",
+            "np.random.default_rng(0)) - 2) < 1e-3 and 1.6 < "
+            "np.mean(np.abs(draws_of(private_count, np.array([False]), 0.5, times=600))) < 2.4",
             mistakes=COUNT_MISTAKES,
         ),
         formula(
@@ -216,7 +219,8 @@ question = Question(
             law=lambda c, v: ("laplace", *mean_law(*c.args[:-1])),
             points=3,
             example="abs(private_mean(np.array([5.0, 30.0, 40.0, 90.0]), 20, 60, 1e9, "
-            "np.random.default_rng(0)) - 37.5) < 1e-3",
+            "np.random.default_rng(0)) - 37.5) < 1e-3 and "
+            "7.5 < np.std(draws_of(private_mean, np.full(4, 30.0), 20, 60, 1.5, times=800)) < 11.5",
             follows=["mean_sensitivity"],
             mistakes=MEAN_MISTAKES,
         ),
@@ -227,7 +231,9 @@ question = Question(
             draws=1800,
             points=2,
             example="close(list(private_summary(np.array([True, False]), np.array([5.0, 30.0]), "
-            "20, 60, 1e15, 0.5, np.random.default_rng(0))), [1, 25])",
+            "20, 60, 1e15, 0.5, np.random.default_rng(0))), [1, 25]) and np.allclose(np.std("
+            "draws_of(private_summary, np.zeros(4, bool), np.full(4, 30.0), 20, 60, 2, 0.25), "
+            "axis=0), [2.83, 9.43], rtol=0.15)",
             follows=["private_count", "private_mean"],
             mistakes=[
                 Mistake(

@@ -3,6 +3,7 @@ import numpy as np
 from grader import Mistake, Question, Rubric, call, choices, collection, function, number, written
 
 from ..applicants import features, frozen_stream
+from ..forms import SHARE, keyed
 from ..private_training import train_privately
 
 GROUP_ROWS = 1_000
@@ -122,7 +123,9 @@ question = Question(
             "attack_accuracy",
             calls=attack_calls,
             points=4,
-            example="close(attack_accuracy(EXAMPLE_SCORES, EXAMPLE_LABELS), 0.875)",
+            example="close(attack_accuracy(EXAMPLE_SCORES, EXAMPLE_LABELS), 0.875) and close("
+            "attack_accuracy(dict(EXAMPLE_SCORES, shadow_in=np.full(4, 0.6), "
+            "shadow_out=np.ones(4)), EXAMPLE_LABELS), 0.125)",
             follows=["attack_features"],
             mistakes=[
                 Mistake(
@@ -153,6 +156,7 @@ question = Question(
             "memorising_attack",
             absolute=0.0011,
             valid=an_accuracy,
+            form=SHARE,
             points=1,
             follows=["attack_accuracy"],
         ),
@@ -176,6 +180,7 @@ question = Question(
             ignore_case=True,
             absolute=0.0011,
             points=3,
+            form=keyed(*DEFENCES, shares=True),
             follows=["attack_accuracy"],
         ),
         choices("defences_that_work", among=DEFENCES, points=1, follows=["defended_attack"]),

@@ -4,7 +4,7 @@ from numpy.random import Generator
 
 from grader import Mistake, Question, Variant, call, choice, function, stateful
 
-from ..conventions import RIGHT, Menu, between, letters, numeric
+from ..conventions import RIGHT, Menu, Option, between, letters, numeric
 from .ledgers import LEDGER_MISTAKES, ledger_scripts
 
 DIAGNOSES = [
@@ -14,10 +14,20 @@ DIAGNOSES = [
 
 repeat_verdict = Menu(
     "repeat_verdict",
-    "That would be so if each repeat had the whole epsilon, which would spend k times the budget.",
-    "The scale of each repeat grows with k, and variance goes with the square of the scale.",
-    RIGHT,
-    "That is the variance of one repeat. Averaging wins some of it back.",
+    Option(
+        "1 / k of the variance.",
+        "That would be so if each repeat had the whole epsilon, which would spend k times the "
+        "budget.",
+    ),
+    Option(
+        "the same variance.",
+        "The scale of each repeat grows with k, and variance goes with the square of the scale.",
+    ),
+    Option("k times the variance.", RIGHT),
+    Option(
+        "k² times the variance.",
+        "That is the variance of one repeat. Averaging wins some of it back.",
+    ),
 )
 MENUS = [repeat_verdict]
 
@@ -89,7 +99,8 @@ question = Question(
             scripts=ledger_scripts,
             absolute=1e-9,
             example="(lambda ledger: [ledger.charge(3), ledger.charge(3), ledger.charge(1)])"
-            "(Ledger(4)) == [True, False, True]",
+            "(Ledger(4)) == [True, False, True] and "
+            "list(map(Ledger(0.3).charge, [0.1, 0.2, -0.1])) == [True, True, False]",
             mistakes=LEDGER_MISTAKES,
         ),
         function(
@@ -108,7 +119,7 @@ question = Question(
             "repeat_variance",
             points=2,
             calls=repeat_calls,
-            example="close(repeat_variance(3, 1, 1), 18)",
+            example="close(repeat_variance(3, 1, 1), 18) and close(repeat_variance(2, 1, 3), 24)",
             follows=["repeat_scale"],
             mistakes=[
                 Mistake(

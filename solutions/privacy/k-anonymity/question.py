@@ -1,13 +1,14 @@
 from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
 from numpy.random import Generator
 
-from grader import Mistake, Question, Variant, call, collection, function, number
+from grader import Form, Mistake, Question, Variant, call, collection, function, number
 
-from ..conventions import RIGHT, Menu, letters, numeric
+from ..conventions import RIGHT, SHARE, Menu, Option, letters, numeric
 from .pruning import WITHOUT_PRUNING, check_search, lattice_calls
-from .tables import BANDS, PRINTED, K, classes_by_node, draw_table
+from .tables import BANDS, PRINTED, K, classes_by_node, draw_table, minimal
 
 OTHER_COLUMNS = {
     "identifier": ["full_name", "email_address", "passport_number", "mobile_number", "tax_number"],
@@ -22,16 +23,31 @@ EMPTY_CLASS = (
 
 smallest_class = Menu(
     "smallest_class",
-    "Coarsening only merges classes. Can a merged class be smaller than its pieces?",
-    "Think of a class of exactly k rows, one of which is deleted.",
-    RIGHT,
-    "Try each on a class of exactly k rows: merge it with another, or delete one of its rows.",
+    Option(
+        "Coarsening a column can, and deleting rows cannot.",
+        "Coarsening only merges classes. Can a merged class be smaller than its pieces?",
+    ),
+    Option("Neither can.", "Think of a class of exactly k rows, one of which is deleted."),
+    Option("Deleting rows can, and coarsening a column cannot.", RIGHT),
+    Option(
+        "Both can.",
+        "Try each on a class of exactly k rows: merge it with another, or delete one of its rows.",
+    ),
 )
 missed_column = Menu(
     "missed_column",
-    "The test was run on three columns. The attacker is free to match on four.",
-    RIGHT,
-    "Nothing limits how finely a fourth column splits a class.",
+    Option(
+        f"At least {K}: the guarantee holds whatever an attacker knows.",
+        "The test was run on three columns. The attacker is free to match on four.",
+    ),
+    Option(
+        "Perhaps only one: the guarantee is only as good as the guess of what attackers know.",
+        RIGHT,
+    ),
+    Option(
+        f"At least {K - 1}: each column that was missed costs one row.",
+        "Nothing limits how finely a fourth column splits a class.",
+    ),
 )
 MENUS = [smallest_class, missed_column]
 
@@ -93,6 +109,45 @@ def rows_in_classes_of_at_most_k(v: Variant) -> set[int]:
     return {row for rows in classes if len(rows) <= v.k for row in rows}
 
 
+def releases_by_single_columns(v: Variant) -> set[tuple[int, ...]]:
+    """The minimal nodes, for a test that looks at one column at a time."""
+    classes = classes_by_node(v.customers)
+    top = max(classes)
+
+    def passes_alone(column: int, level: int) -> bool:
+        return min(map(len, classes[(*top[:column], level, *top[column + 1 :])])) >= v.k
+
+    return set(minimal([node for node in classes if all(map(passes_alone, range(3), node))]))
+
+
+def homogeneous_classes(v: Variant) -> Iterator[set[int]]:
+    """Wrong releases may have several, and the student cannot know which one is meant."""
+    classes, loans = classes_by_node(v.customers), v.customers["loan"]
+    for node in v.minimal_releases:
+        yield from (set(rows) for rows in classes[node] if len({loans[i] for i in rows}) == 1)
+
+
+def roles_form(v: Variant) -> Form:
+    columns, roles = sorted([*v.customers, *v.other_columns]), list(OTHER_COLUMNS)
+    return Form(
+        f"a dictionary from each of {', '.join(columns)} to one of {', '.join(roles)}",
+        f"sorted(x.keys()) == {columns} and all(x[c].lower() in {roles} for c in x.keys())",
+    )
+
+
+def rows_form(v: Variant) -> Form:
+    rows = len(v.customers["loan"])
+    return Form(
+        f"a list or a set of row numbers from 0 to {rows - 1}, each once",
+        f"len(set(x)) == len(x) and set(x) <= set(range({rows}))",
+    )
+
+
+NODES_FORM = Form(
+    "a list or a set of tuples of levels (postcode, age, income), each once",
+    "len({(a, b, c) for a, b, c in x if {a, b, c} <= {0, 1, 2} and c < 2}) == len(x)",
+)
+
 question = Question(
     title="k-anonymity with Incognito",
     draw=draw,
@@ -113,14 +168,13 @@ question = Question(
         collection(
             "column_roles",
             ignore_case=True,
-            example="len(column_roles) == 7 and {role.lower() for role in column_roles.values()}"
-            ' <= {"identifier", "quasi-identifier", "sensitive"}',
+            form=roles_form,
         ),
         function(
             "min_class_size",
             points=2,
             calls=class_size_calls,
-            example='min_class_size(pd.DataFrame({"a": list("xxxxyyy"), "b": list("ppqqqqq")}), '
+            example='min_class_size(pd.DataFrame({"a": list("xxxxxyyy"), "b": list("pppqqqqq")}), '
             '["a", "b"]) == 2',
             mistakes=[
                 Mistake(
@@ -146,6 +200,7 @@ question = Question(
         collection(
             "suppressed_rows",
             points=2,
+            form=rows_form,
             follows=["min_class_size", "generalise"],
             mistakes=[
                 Mistake(
@@ -181,8 +236,15 @@ question = Question(
         collection(
             "minimal_releases",
             points=3,
+            form=NODES_FORM,
             follows=["min_class_size", "generalise", "incognito"],
             mistakes=[
+                Mistake(
+                    releases_by_single_columns,
+                    name="one column at a time",
+                    once=True,
+                    feedback="Each column passes alone at these levels. Test them all at once.",
+                ),
                 Mistake(
                     lambda v: v.passing,
                     credit=0.25,
@@ -199,9 +261,16 @@ question = Question(
                 ),
             ],
         ),
-        collection("homogeneous_class", points=2, follows=["minimal_releases"]),
+        collection(
+            "homogeneous_class",
+            points=2,
+            form=rows_form,
+            follows=["minimal_releases"],
+            follow_with=homogeneous_classes,
+        ),
         numeric(
             "guess_bound",
+            form=SHARE,
             mistakes=[
                 Mistake(
                     lambda v: 1 / (v.crowd - 1),

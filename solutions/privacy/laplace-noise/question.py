@@ -1,4 +1,5 @@
 import math
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -6,18 +7,32 @@ from numpy.random import Generator
 
 from grader import RNG, Audit, Mistake, Question, Variant, call, distribution, formula, function
 
-from ..conventions import RIGHT, Menu, between, letters, numeric, positive
-from ..laplace import BOUND_FROM_DATA, INVERTED, NO_CLIPPING, NO_NOISE, REPLACE_ONE, clipped_sum
+from ..conventions import RIGHT, Menu, Option, between, letters, numeric, positive
+from ..laplace import (
+    BOUND_FROM_DATA,
+    INVERTED,
+    NO_CLIPPING,
+    NO_NOISE,
+    REPLACE_ONE,
+    clipped_sum,
+    value_of,
+)
 
 SYMBOLS = {"l": (0.5, 4), "h": (5, 50), "n": (2, 100), "epsilon": (0.1, 5)}
 SEEDED_DRAW = np.random.default_rng(42).laplace()
 
 more_records = Menu(
     "more_records",
-    "However many others there are, one person still adds their whole value to the sum.",
-    RIGHT,
-    "One person's value is divided by n in the mean.",
-    "Sensitivity is the change that one record can make, not the size of the result.",
+    Option(
+        "Both the sum's and the mean's.",
+        "However many others there are, one person still adds their whole value to the sum.",
+    ),
+    Option("Only the mean's. The sum's is unchanged.", RIGHT),
+    Option("Neither. Both are unchanged.", "One person's value is divided by n in the mean."),
+    Option(
+        "Neither. The sum's rises, and the mean's is unchanged.",
+        "Sensitivity is the change that one record can make, not the size of the result.",
+    ),
 )
 MENUS = [more_records]
 
@@ -122,6 +137,16 @@ def upside_down(answer: Any) -> Mistake:
     return Mistake(answer, name="epsilon / sensitivity", feedback=INVERTED, once=True)
 
 
+def mean_scale_formulas(v: Variant) -> Iterator[str]:
+    yield f"({v.mean_sensitivity}) / epsilon"
+    yield f"({v.sum_scale_formula}) / n"
+
+
+def mean_scales(v: Variant) -> Iterator[float]:
+    yield value_of(v.mean_scale_formula, v)
+    yield v.sum_scale / v.n
+
+
 def range_calls(v: Variant, rng: Generator) -> list[Any]:
     small, large = between(rng, 2, 9), between(rng, 12, 30)
     ranges = [(-large, small), (-small, large), (small, large), (-large, -small), (-0.5, 0)]
@@ -138,12 +163,14 @@ question = Question(
             "mean_sensitivity",
             symbols=SYMBOLS,
             follows=["sum_sensitivity"],
+            follow_with=lambda v: f"({v.sum_sensitivity}) / n",
             mistakes=[replace_one(lambda v: "(h - l) / n")],
         ),
         formula(
             "sum_scale_formula",
             symbols=SYMBOLS,
             follows=["sum_sensitivity"],
+            follow_with=lambda v: f"({v.sum_sensitivity}) / epsilon",
             mistakes=[
                 replace_one(lambda v: "(h - l) / epsilon"),
                 upside_down(lambda v: "epsilon / h"),
@@ -153,6 +180,7 @@ question = Question(
             "mean_scale_formula",
             symbols=SYMBOLS,
             follows=["sum_sensitivity", "mean_sensitivity", "sum_scale_formula"],
+            follow_with=mean_scale_formulas,
             mistakes=[
                 replace_one(lambda v: "(h - l) / (n * epsilon)"),
                 upside_down(lambda v: "n * epsilon / h"),
@@ -163,6 +191,7 @@ question = Question(
             points=2,
             valid=positive,
             follows=["sum_sensitivity", "sum_scale_formula"],
+            follow_with=lambda v: value_of(v.sum_scale_formula, v),
             mistakes=[
                 replace_one(lambda v: (v.h - v.l) / v.epsilon),
                 upside_down(lambda v: v.epsilon / v.h),
@@ -173,6 +202,7 @@ question = Question(
             points=2,
             valid=positive,
             follows=["sum_sensitivity", "mean_sensitivity", "mean_scale_formula", "sum_scale"],
+            follow_with=mean_scales,
             mistakes=[
                 replace_one(lambda v: (v.h - v.l) / (v.n * v.epsilon)),
                 upside_down(lambda v: v.n * v.epsilon / v.h),
@@ -185,7 +215,8 @@ question = Question(
             law=sum_law,
             audit=Audit(neighbours=[(0, 1)], epsilon=lambda made, v: made.args[2]),
             example="close(private_sum(np.array([3.0, 12.0, -4.0]), 10, 1e9, "
-            "np.random.default_rng(1)), 13)",
+            "np.random.default_rng(1)), 13) and "
+            "20 < np.mean(np.abs(draws_of(private_sum, np.zeros(3), 6, 1 / 4, times=800))) < 28",
             mistakes=MECHANISM_MISTAKES,
         ),
         function(

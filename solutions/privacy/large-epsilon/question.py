@@ -5,32 +5,67 @@ from numpy.random import Generator
 
 from grader import Mistake, Question, Rubric, Variant, call, function, written
 
-from ..conventions import RIGHT, Menu, between, letters, numeric
+from ..conventions import RIGHT, Menu, Option, between, letters, numeric
 
 dp_definition = Menu(
     "dp_definition",
-    "One well-behaved pair protects nobody else. The promise is to everyone, in any dataset.",
-    "Every mechanism passes for the set of all outputs. The attacker chooses what to look for.",
-    "The bound multiplies. An added term would let an impossible output become possible.",
-    RIGHT,
+    Option(
+        "For some neighbours D and D' and every S: Pr[M(D) ∈ S] ≤ e^ε × Pr[M(D') ∈ S].",
+        "One well-behaved pair protects nobody else. The promise is to everyone, in any dataset.",
+    ),
+    Option(
+        "For all neighbours D and D' and some S: Pr[M(D) ∈ S] ≤ e^ε × Pr[M(D') ∈ S].",
+        "Every mechanism passes for the set of all outputs. The attacker chooses what to look for.",
+    ),
+    Option(
+        "For all neighbours D and D' and every S: Pr[M(D) ∈ S] ≤ e^ε + Pr[M(D') ∈ S].",
+        "The bound multiplies. An added term would let an impossible output become possible.",
+    ),
+    Option("For all neighbours D and D' and every S: Pr[M(D) ∈ S] ≤ e^ε × Pr[M(D') ∈ S].", RIGHT),
 )
 probability_source = Menu(
     "probability_source",
-    "The two datasets in the definition are fixed. Nothing is assumed about where they came from.",
-    RIGHT,
-    "The definition never mentions the attacker, or what they know about the mechanism.",
+    Option(
+        "The sampling of the dataset from a population, so the data must be typical.",
+        "The two datasets in the definition are fixed. Nothing is assumed about where they came"
+        " from.",
+    ),
+    Option("The mechanism's own random draws alone, so its code may be public.", RIGHT),
+    Option(
+        "The attacker's doubt about how the mechanism works, so its code must be secret.",
+        "The definition never mentions the attacker, or what they know about the mechanism.",
+    ),
 )
 epsilon_meaning = Menu(
     "epsilon_meaning",
-    "A probability cannot exceed 1, and epsilon can.",
-    "The guarantee is the same for every record. None is given up.",
-    RIGHT,
+    Option(
+        "The probability that your record is revealed.",
+        "A probability cannot exceed 1, and epsilon can.",
+    ),
+    Option(
+        "The percentage of records that go unprotected.",
+        "The guarantee is the same for every record. None is given up.",
+    ),
+    Option(
+        "A price, paid in privacy for accuracy: it limits the evidence that an output gives "
+        "about you.",
+        RIGHT,
+    ),
 )
 still_forbidden = Menu(
     "still_forbidden",
-    RIGHT,
-    "Work out that ratio, and compare it with your ratio_bound.",
-    "Put a probability of 0 on the right-hand side of the inequality.",
+    Option(
+        "An output that is possible with your record and has probability exactly 0 without it.",
+        RIGHT,
+    ),
+    Option(
+        "An output that is a billion times as likely with your record as without it.",
+        "Work out that ratio, and compare it with your ratio_bound.",
+    ),
+    Option(
+        "Nothing: every mechanism meets so large an ε.",
+        "Put a probability of 0 on the right-hand side of the inequality.",
+    ),
 )
 MENUS = [dp_definition, probability_source, epsilon_meaning, still_forbidden]
 
@@ -86,7 +121,8 @@ question = Question(
         function(
             "max_probability",
             calls=probability_calls,
-            example="close(max_probability(1 / 50, math.log(3)), 3 / 50)",
+            example="close(max_probability(1 / 50, math.log(3)), 3 / 50) and "
+            "max_probability(0.4, math.log(3)) <= 1",
             mistakes=[
                 Mistake(
                     lambda v: lambda probability, epsilon: probability * math.exp(epsilon),

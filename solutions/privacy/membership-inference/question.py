@@ -5,13 +5,19 @@ from numpy.random import Generator
 
 from grader import Mistake, Question, Rubric, call, function, written
 
-from ..conventions import RIGHT, Menu, between, letters, numeric
+from ..conventions import RIGHT, SHARE, Menu, Option, between, letters, numeric
 
 post_processing = Menu(
     "post_processing",
-    "The rule keeps a guarantee that a release already has. This release had none.",
-    RIGHT,
-    "Anyone who saved the first release still has it, whatever is published later.",
+    Option(
+        "Yes. Rounding is post-processing, and the result of post-processing is DP.",
+        "The rule keeps a guarantee that a release already has. This release had none.",
+    ),
+    Option("No. The rule preserves a guarantee, and cannot repair a release that had none.", RIGHT),
+    Option(
+        "Yes, provided that the rounding is coarse enough to defeat the known attack.",
+        "Anyone who saved the first release still has it, whatever is published later.",
+    ),
 )
 MENUS = [post_processing]
 
@@ -28,6 +34,7 @@ question = Question(
         numeric(
             "advantage",
             points=2,
+            form=SHARE,
             valid=lambda advantage, v: 0 < advantage < 1,
             mistakes=[
                 Mistake(
@@ -49,7 +56,7 @@ question = Question(
             "advantage_bound",
             calls=lambda v, rng: [call(e) for e in (0.0, between(rng, 0.1, 0.6, 0.01), 1.5, 4.0)],
             absolute=1e-12,
-            example="close(advantage_bound(math.log(21 / 20)), 1 / 20)",
+            example="close(advantage_bound(math.log(21 / 20)), 1 / 20) and advantage_bound(3) > 1",
             mistakes=[
                 Mistake(
                     lambda v: math.exp,

@@ -1,34 +1,58 @@
 import math
 from collections import Counter
+from fractions import Fraction
 from numbers import Real
 from typing import Any
 
 from numpy.random import Generator
 
-from grader import Mistake, Question, Variant, call, function, witness
+from grader import Form, Mistake, Question, Variant, call, function, witness
 
-from ..conventions import RIGHT, TOLERANCE, Menu, between, letters
+from ..conventions import RIGHT, TOLERANCE, Menu, Option, between, letters
 
 KEYS = ("first", "second", "outputs", "p_first", "p_second")
 HALF = 0.5
 
 exact_query = Menu(
     "exact_query",
-    "Sensitivity says how much noise is needed. With none, what are the two probabilities?",
-    RIGHT,
-    "However large the data, some pair of neighbours has different answers.",
+    Option(
+        "For any ε that is at least its sensitivity.",
+        "Sensitivity says how much noise is needed. With none, what are the two probabilities?",
+    ),
+    Option("For none.", RIGHT),
+    Option(
+        "For a small ε, provided that the dataset is large.",
+        "However large the data, some pair of neighbours has different answers.",
+    ),
 )
 constant_query = Menu(
     "constant_query",
-    "Compare the probability of any set of outputs on two neighbours. Do they ever differ?",
-    "The ratio of the two probabilities is e to the power epsilon, not epsilon itself.",
-    RIGHT,
+    Option(
+        "There is none, because it is not random.",
+        "Compare the probability of any set of outputs on two neighbours. Do they ever differ?",
+    ),
+    Option(
+        "ε = 1.",
+        "The ratio of the two probabilities is e to the power epsilon, not epsilon itself.",
+    ),
+    Option("ε = 0.", RIGHT),
 )
 population_facts = Menu(
     "population_facts",
-    RIGHT,
-    "The promise compares the study with and without one record. Would the finding have changed?",
-    "A pattern across many people survives noise that is made to hide one of them.",
+    Option(
+        "No. The study would have found the same without Sam, and facts about a population stay"
+        " learnable.",
+        RIGHT,
+    ),
+    Option(
+        "Yes. DP promises that nothing new can be inferred about anyone who takes part.",
+        "The promise compares the study with and without one record. Would the finding have "
+        "changed?",
+    ),
+    Option(
+        "Yes. With enough noise for DP, the study could not have found the link.",
+        "A pattern across many people survives noise that is made to hide one of them.",
+    ),
 )
 MENUS = [exact_query, constant_query, population_facts]
 
@@ -54,6 +78,24 @@ def items(value: Any) -> list[Any]:
     return [value] if isinstance(value, Real) else list(value)
 
 
+def probability(value: Any) -> float:
+    if not isinstance(value, str):
+        return float(value)
+    # With an exponent, a few characters could make a fraction of any size.
+    return float(Fraction(value) if "/" in value else value)
+
+
+def counterexample_form(v: Variant) -> Form:
+    return Form(
+        f"a dictionary in which first and second are lists of whole numbers from {v.lowest_record} "
+        f"to {v.highest_record}, outputs is a set, and p_first and p_second are from 0 to 1",
+        f"all(len(x[key]) and all(record in range({v.lowest_record}, {v.highest_record + 1}) "
+        "for record in x[key]) for key in ('first', 'second'))"
+        " and all(isinstance(each, numbers.Real) for each in x['outputs'])"
+        " and 0 <= x['p_first'] <= 1 and 0 <= x['p_second'] <= 1",
+    )
+
+
 def check_counterexample(answer: Any, v: Variant) -> Any:
     first, second, outputs = (items(answer[key]) for key in KEYS[:3])
     if not first or not second:
@@ -71,7 +113,7 @@ def check_counterexample(answer: Any, v: Variant) -> Any:
             "For this pair and these outputs the inequality holds once epsilon is large enough. "
             "Find outputs for which no factor would be large enough."
         )
-    stated = [float(answer[key]) for key in KEYS[3:]]
+    stated = [probability(answer[key]) for key in KEYS[3:]]
     right = all(math.isclose(a, b, rel_tol=TOLERANCE) for a, b in zip(stated, actual, strict=True))
     if replaced:
         why = "This pair replaces a record. Here a neighbour adds or removes one."
@@ -107,8 +149,7 @@ question = Question(
             check=check_counterexample,
             partial_credits=[HALF],
             looks_like=f"a dictionary with the keys {', '.join(KEYS)}",
-            example=f"set(counterexample) >= set({KEYS}) and all(lowest_record <= record <= "
-            'highest_record for key in ("first", "second") for record in counterexample[key])',
+            form=counterexample_form,
             follows=["output_probability"],
         ),
         exact_query.part(),

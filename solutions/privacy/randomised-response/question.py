@@ -5,22 +5,37 @@ from numpy.random import Generator
 
 from grader import RNG, Mistake, Question, Variant, call, distribution, function
 
-from ..conventions import RIGHT, Menu, between, letters, numeric
+from ..conventions import RIGHT, SHARE, Menu, Option, between, letters, numeric
 
 NEVER_EQUAL = "A uniform draw equals a given number with probability 0."
 
 epsilon_direction = Menu(
     "epsilon_direction",
-    RIGHT,
-    "A larger p makes a report better evidence of the truth. Is that more privacy, or less?",
-    "Work out the two ratios of the example again with a larger p.",
-    "A larger epsilon allows larger ratios. Does that protect a respondent more, or less?",
+    Option("ε rises, and privacy is weaker.", RIGHT),
+    Option(
+        "ε falls, and privacy is stronger.",
+        "A larger p makes a report better evidence of the truth. Is that more privacy, or less?",
+    ),
+    Option(
+        "ε stays the same, since it depends only on q.",
+        "Work out the two ratios of the example again with a larger p.",
+    ),
+    Option(
+        "ε rises, and privacy is stronger.",
+        "A larger epsilon allows larger ratios. Does that protect a respondent more, or less?",
+    ),
 )
 trust_model = Menu(
     "trust_model",
-    "Ask who sees a true answer in each model.",
-    "Count how many times noise is added in each model.",
-    RIGHT,
+    Option(
+        "Local DP needs a trusted curator, and central DP does not.",
+        "Ask who sees a true answer in each model.",
+    ),
+    Option(
+        "Local DP needs no trusted curator, and is also the more accurate.",
+        "Count how many times noise is added in each model.",
+    ),
+    Option("Local DP needs no trusted curator, but is the less accurate.", RIGHT),
 )
 MENUS = [epsilon_direction, trust_model]
 
@@ -69,6 +84,7 @@ question = Question(
         numeric(
             "p_truth",
             points=3,
+            form=SHARE,
             valid=lambda p, v: 0 < p < 1,
             mistakes=[
                 Mistake(
@@ -93,8 +109,8 @@ question = Question(
             points=3,
             calls=respond_calls,
             law=report_law,
-            example="[respond(t, 1.0, np.random.default_rng(1)) for t in (True, False)]"
-            " == [True, False]",
+            example="abs(np.mean(draws_of(respond, False, 0.2)) - 0.8 * coin) < 0.05"
+            " and all(draws_of(respond, True, 1.0, times=20))",
             mistakes=[
                 Mistake(
                     lambda v: lambda truth, p, rng: truth if rng.random() < p else not truth,
@@ -109,7 +125,8 @@ question = Question(
             points=2,
             calls=estimate_calls,
             absolute=1e-9,
-            example="close(estimate_rate(np.array([True] + [False] * 19), 1.0), 1 / 20)",
+            example="close(estimate_rate(np.array([True, False, False, False]), 0.2), "
+            "1.25 - 4 * coin)",
             mistakes=[
                 Mistake(
                     lambda v: lambda reports, p: reports.mean(),
@@ -126,6 +143,7 @@ question = Question(
         ),
         numeric(
             "true_rate",
+            form=SHARE,
             follows=["p_truth", "estimate_rate"],
             mistakes=[
                 Mistake(

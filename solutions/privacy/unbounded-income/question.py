@@ -4,9 +4,20 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from grader import RNG, Audit, Mistake, Question, Variant, call, distribution, formula, function
+from grader import (
+    RNG,
+    Audit,
+    Form,
+    Mistake,
+    Question,
+    Variant,
+    call,
+    distribution,
+    formula,
+    function,
+)
 
-from ..conventions import RIGHT, Menu, between, letters, numeric, positive
+from ..conventions import RIGHT, Menu, Option, between, letters, numeric, positive
 from ..laplace import BOUND_FROM_DATA, NO_CLIPPING, NO_NOISE, clipped_sum
 
 DROPPED = "This drops the values above the bound. Clipping keeps each one, counted as the bound."
@@ -24,15 +35,24 @@ OWN_MEAN = (
 
 income_sensitivity = Menu(
     "income_sensitivity",
-    "Sensitivity ranges over every dataset that could occur, not only the one that you hold.",
-    "That would be so if each income were at most 1. How large can one be?",
-    RIGHT,
+    Option(
+        "The largest income in the dataset, divided by n.",
+        "Sensitivity ranges over every dataset that could occur, not only the one that you hold.",
+    ),
+    Option("1 / n.", "That would be so if each income were at most 1. How large can one be?"),
+    Option("It is infinite, so no Laplace scale is large enough.", RIGHT),
 )
 larger_survey = Menu(
     "larger_survey",
-    "The same share of people is clipped, and by as much on average, however many there are.",
-    RIGHT,
-    "Look at where n stands in the scale of the noise, and whether it enters the bias at all.",
+    Option(
+        "The noise and the bias both shrink towards 0.",
+        "The same share of people is clipped, and by as much on average, however many there are.",
+    ),
+    Option("The noise shrinks, and the bias stays about the same.", RIGHT),
+    Option(
+        "The bias shrinks, and the noise stays about the same.",
+        "Look at where n stands in the scale of the noise, and whether it enters the bias at all.",
+    ),
 )
 MENUS = [income_sensitivity, larger_survey]
 
@@ -193,7 +213,8 @@ question = Question(
             law=mean_law,
             audit=Audit(neighbours=[(0, 1)], epsilon=lambda made, v: made.args[3]),
             example="close(private_mean(np.array([2.0, 30.0, -4.0]), 10, 4, 1e9, "
-            "np.random.default_rng(1)), 3)",
+            "np.random.default_rng(1)), 3) and 1.6 < "
+            "np.mean(np.abs(draws_of(private_mean, np.zeros(2), 10, 4, 5 / 4, times=600))) < 2.4",
             mistakes=[
                 Mistake(lambda v: dropping, credit=0.25, name="drops rows", feedback=DROPPED),
                 Mistake(lambda v: clipping_late, name="clips the average", feedback=CLIPPED_LATE),
@@ -236,6 +257,7 @@ question = Question(
         ),
         numeric(
             "best_bound",
+            form=lambda v: Form("one of candidate_bounds", f"x in {v.candidate_bounds}"),
             follows=["mean_rmse"],
             mistakes=[
                 Mistake(

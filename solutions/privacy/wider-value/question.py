@@ -1,17 +1,24 @@
+from collections.abc import Iterator
 from typing import Any
 
 from numpy.random import Generator
 
 from grader import Mistake, Question, Variant
 
-from ..conventions import RIGHT, Menu, between, letters, numeric, positive
-from ..laplace import REPLACE_ONE
+from ..conventions import RIGHT, Menu, Option, between, letters, numeric, positive
+from ..laplace import INVERTED, REPLACE_ONE, value_of
 
 wide_releases = Menu(
     "wide_releases",
-    "Then the width of the noise would itself show whether the caterer is in the data.",
-    "A scale that depends on what someone really spent reveals something about it.",
-    RIGHT,
+    Option(
+        "Only those whose data includes the caterer.",
+        "Then the width of the noise would itself show whether the caterer is in the data.",
+    ),
+    Option(
+        "Only those in which the caterer really spent more than h.",
+        "A scale that depends on what someone really spent reveals something about it.",
+    ),
+    Option("All of them, whether or not the caterer is in the data.", RIGHT),
 )
 MENUS = [wide_releases]
 
@@ -23,6 +30,12 @@ def draw(rng: Generator) -> dict[str, Any]:
 def is_changed(sensitivity: float, v: Variant) -> bool:
     """Copying the old answers takes no step, so it earns no follow-through."""
     return sensitivity > 0 and sensitivity not in (v.h, v.h - v.l)
+
+
+def wide_scales(v: Variant) -> Iterator[float]:
+    yield v.wide_sensitivity / v.epsilon
+    yield v.c * v.sum_scale
+    yield value_of(v.sum_scale_formula, v, h=v.c * v.h)
 
 
 def mistakes(as_scale: bool) -> list[Mistake]:
@@ -69,14 +82,24 @@ question = Question(
             "wide_sensitivity",
             valid=is_changed,
             follows=["sum_sensitivity"],
+            follow_with=lambda v: value_of(v.sum_sensitivity, v, h=v.c * v.h),
             mistakes=mistakes(as_scale=False),
         ),
         numeric(
             "wide_scale",
             points=2,
             valid=positive,
-            follows=["sum_sensitivity", "sum_scale", "wide_sensitivity"],
-            mistakes=mistakes(as_scale=True),
+            follows=["sum_sensitivity", "sum_scale_formula", "sum_scale", "wide_sensitivity"],
+            follow_with=wide_scales,
+            mistakes=[
+                *mistakes(as_scale=True),
+                Mistake(
+                    lambda v: v.epsilon / v.wide_sensitivity,
+                    name="epsilon / sensitivity",
+                    once=True,
+                    feedback=INVERTED,
+                ),
+            ],
         ),
         wide_releases.part(),
     ],

@@ -131,9 +131,7 @@ wide_scale = wide_sensitivity / epsilon
 wide_releases = pick("All of them")
 
 # %% large-epsilon
-dp_definition = pick(
-    r"For all neighbours $D, D'$ and every $S$: $\Pr[M(D) \in S] \le e^\varepsilon \Pr"
-)
+dp_definition = pick("all neighbours D and D' and every S: Pr[M(D) ∈ S] ≤ e^ε ×")
 probability_source = pick("own random draws alone")
 epsilon_meaning = pick("A price")
 
@@ -161,7 +159,7 @@ counterexample = {
     "p_second": 0.3333,
 }
 exact_query = pick("For none")
-constant_query = pick(r"$\varepsilon = 0$")
+constant_query = pick("ε = 0")
 population_facts = pick("the same without Sam")
 
 # %% unbounded-income
@@ -219,7 +217,7 @@ def repeat_variance(sensitivity, epsilon, repeats):
     return 2 * repeats * sensitivity**2 / epsilon**2
 
 
-repeat_verdict = pick("** $k$ times")
+repeat_verdict = pick("** k times")
 (alex_diagnosis,) = (
     name
     for ages, names in told("by_age").items()

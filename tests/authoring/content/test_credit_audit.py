@@ -16,6 +16,7 @@ from grader.course.worksheet import make_worksheet
 from grader.documents.handouts.script import script_text
 from grader.grading.runners import course_runner
 from grader.grading.stages import grade_files
+from tests.authoring.content.careless import guesses, unseen_by_examples, unwarned
 from tests.authoring.content.credit_work import (
     NAME,
     handed_in,
@@ -111,6 +112,39 @@ card_results = dict(points_lost=accuracy_lost, undefended_accuracy=0.7, dp_advan
     }
     result = grade(with_answers(worksheet, dict.fromkeys(worksheet.parts, "") | invented))
     assert [part.name for part in result.parts if part.score] == []
+
+
+def test_guesses_earn_only_the_choices_that_they_hit(grade, paper, worksheet):
+    code, lucky = guesses(paper)
+    result = grade(with_answers(worksheet, code))
+    assert {part.name for part in result.parts if part.score} == lucky
+
+
+def test_the_self_check_warns_of_every_answer_that_is_refused_for_its_form(paper, worksheet):
+    release = paper.key("anonymous-extract").answers["release"]
+    card = paper.key("model-card").answers["card_training"]
+    own = {
+        "release": [release.assign(age=release["age"].str.replace("-", "–")), release.assign(x=1)],
+        "card_training": [card | {"neighbours": "unbounded"}],
+        "unique_on_birth": [99.12],
+    }
+    assert unwarned(paper, worksheet, own) == []
+
+
+def test_the_examples_fail_for_the_main_slips(paper, worksheet):
+    in_its_helper = ["the raw score", "confidence in the prediction"]
+    assert unseen_by_examples(paper, worksheet) == {"attack_accuracy": in_its_helper}
+
+
+def test_form_alone_costs_nothing(paper):
+    answers = {name: x for key in paper.keys.values() for name, x in key.answers.items()}
+    for name, value in {
+        "card_training": answers["card_training"] | {"neighbours": "add/remove"},
+        "defences_that_work": ["Regularized", "DP"],
+        "unique_on_work": f"{answers['unique_on_work']:.2%}",
+        "auc_by_k": {str(k): auc for k, auc in answers["auc_by_k"].items()},
+    }.items():
+        assert judge(paper, name, value).status == "correct", name
 
 
 def test_a_right_function_keeps_most_marks_around_a_slip_in_its_helper(paper):
@@ -214,7 +248,8 @@ def test_the_opendp_text_runs_and_agrees_with_the_solution(paper, worksheet):
 def run_script(worksheet, solved, folder, monkeypatch):
     monkeypatch.chdir(folder)
     names = {"__name__": "__main__"}
-    exec(script_text(worksheet, solved), names)
+    (folder / "work.py").write_text(text := script_text(worksheet, solved), encoding="utf-8")
+    exec(compile(text, folder / "work.py", "exec"), names)
     figures = [plt.figure(number) for number in plt.get_fignums()]
     plt.close("all")
     return names, figures

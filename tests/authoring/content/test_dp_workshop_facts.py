@@ -200,3 +200,45 @@ def test_numeric_questions_have_hundreds_of_variants(assignment, question, input
     rng = np.random.default_rng(0)
     drawn = [draw(rng) for _ in range(600)]
     assert len({repr([params[name] for name in inputs]) for params in drawn}) >= 200
+
+
+def menus(paper):
+    return [
+        (key, part, part.type.among(key.variant_without_solution))
+        for key in paper.keys.values()
+        for part in key.parts.values()
+        if f"{part.name}_options" in key.params
+    ]
+
+
+def test_each_student_has_the_options_in_an_order_of_their_own(assignment):
+    places = {}
+    for paper in (draw_paper(assignment, b"order", f"s{i}") for i in range(40)):
+        for key, part, options in menus(paper):
+            text = "\n".join(cell.stub for cell in paper.cells(key.question_id))
+            assert "\n".join(f"- **{x}.** {options[x]}" for x in sorted(options)) in text
+            wrong = {mistake.label for mistake in part.mistakes}
+            (right,) = (letter for letter in options if options[letter] not in wrong)
+            assert f'{part.name} = "{right}"' in "".join(cell.source for cell in key.code())
+            places.setdefault((part.name, len(options)), []).append(sorted(options).index(right))
+    assert all(len(set(seen)) == count for (_, count), seen in places.items())
+    chance = sum(len(seen) / count for (_, count), seen in places.items())
+    for place in range(3):
+        assert sum(seen.count(place) for seen in places.values()) == pytest.approx(chance, rel=0.2)
+
+
+def test_an_option_is_read_with_its_text_and_named_by_it(papers):
+    for paper in papers:
+        for key, part, options in menus(paper):
+            for letter, text in options.items():
+                for said in (letter, text, f"{letter}. {text}", f"{letter}) {text}"):
+                    assert part.type.option_text(said, key.variant_without_solution) == text
+
+
+def test_the_core_is_a_selection_that_stands_alone(tmp_path):
+    course = Course.create(tmp_path / "course")
+    core, full = course.assignment(f"{NAME}-core"), course.assignment(NAME)
+    assert core.parts.keys() < full.parts.keys()
+    assert sum(question.points for question in core.questions) == 41
+    text = "".join(question.template.source for question in core.questions)
+    assert not any(word in text for word in ("anonym", "pandas", "next question"))

@@ -17,6 +17,7 @@ from grader.course.worksheet import make_worksheet
 from grader.documents.handouts.script import script_text
 from grader.grading.runners import course_runner
 from grader.grading.stages import grade_files
+from tests.authoring.content.careless import guesses, unseen_by_examples, unwarned
 from tests.authoring.content.dp_work import (
     NAME,
     PANDAS_MECHANISMS,
@@ -142,6 +143,41 @@ def test_each_slip_costs_its_own_part_and_no_other(grade, paper, worksheet):
     }
     feedback = {part.name: part.feedback for part in result.parts}
     assert "your min_class_size" in feedback["minimal_releases"]
+
+
+def test_answers_worked_by_hand_from_a_slip_are_not_charged_again(grade, paper, worksheet):
+    names = dict(paper.key("k-anonymity").namespace())
+    exec(SLIPS["min_class_size"][1], names)
+    typed = "\n".join(f"{n} = {names[n]}" for n in ("minimal_releases", "homogeneous_class"))
+    slips = {
+        "k-anonymity": f"{SLIPS['min_class_size'][1]}\n{typed}",
+        "laplace-noise": """
+sum_scale_formula, mean_scale_formula = "epsilon / h", "epsilon / mean_sensitivity"
+sum_scale, mean_scale = epsilon / h, epsilon * n / h
+""",
+        "wider-value": "wide_scale = epsilon / wide_sensitivity",
+    }
+    lost = lost_marks(grade(paper, with_additions(worksheet, slips)))
+    assert list(lost) == ["min_class_size", "sum_scale_formula"]
+
+
+def test_scales_follow_any_formula_of_the_students_own(grade, paper, worksheet):
+    slips = {
+        "laplace-noise": """
+sum_sensitivity, mean_sensitivity = "h + l", "(h + l) / n"
+sum_scale_formula, mean_scale_formula = "(h + l) / epsilon", "(h + l) / n / epsilon"
+sum_scale, mean_scale = (h + l) / epsilon, (h + l) / n / epsilon
+""",
+        "wider-value": "wide_sensitivity = c * h + l\nwide_scale = wide_sensitivity / epsilon",
+    }
+    assert list(lost_marks(grade(paper, with_additions(worksheet, slips)))) == ["sum_sensitivity"]
+    assert not any("eval(" in cell.solved for cell in worksheet.cells if cell.role == "answer")
+
+
+def test_guesses_earn_only_the_choices_that_they_hit(grade, paper, worksheet):
+    code, lucky = guesses(paper)
+    result = grade(paper, with_answers(worksheet, code))
+    assert {part.name for part in result.parts if part.score} == lucky
 
 
 @pytest.mark.parametrize("guess", [0, 1, 0.7])
@@ -290,27 +326,41 @@ def test_a_survey_with_a_fair_coin_or_another_p_is_wrong(paper):
         assert judge(paper, "respond", respond).status == "wrong"
 
 
-def run_as_a_script(worksheet, solved):
+def run_as_a_script(worksheet, solved, folder):
     namespace = {"__name__": "__main__"}
-    exec(compile(script_text(worksheet, solved), NAME, "exec"), namespace)
+    (folder / "work.py").write_text(text := script_text(worksheet, solved), encoding="utf-8")
+    exec(compile(text, folder / "work.py", "exec"), namespace)
     return namespace
 
 
-def test_the_solved_handout_passes_its_self_checks_and_draws_every_lab(worksheet, capsys):
+def test_the_solved_handout_passes_its_self_checks_and_draws_every_lab(worksheet, capsys, tmp_path):
     plt.close("all")
-    namespace = run_as_a_script(worksheet, solved=True)
+    namespace = run_as_a_script(worksheet, True, tmp_path)
     figures = [plt.figure(number) for number in plt.get_fignums()]
     plt.close("all")
     assert "This lab" not in capsys.readouterr().out
     assert all(ok for q in worksheet.parts for _, ok, _ in namespace["self_check_results"](q))
-    assert len(figures) == 9
+    assert len(figures) == 12
     assert all(axes.get_xlabel() and axes.get_ylabel() for f in figures for axes in f.axes)
 
 
-def test_the_untouched_handout_runs_and_its_labs_wait(worksheet, capsys):
+def test_the_self_check_warns_of_every_answer_that_is_refused_for_its_form(paper, worksheet):
+    outside = {"first": [1, 2], "second": [1], "outputs": {2}, "p_first": 0.5, "p_second": 0}
+    own = {"counterexample": [outside], "true_rate": [39.69], "sum_sensitivity": [130]}
+    assert unwarned(paper, worksheet, own) == []
+
+
+def test_the_examples_fail_for_the_main_slips(paper, worksheet):
+    assert unseen_by_examples(paper, worksheet) == {
+        "private_sum": ["Gaussian, equal variance"],  # Only a large sample tells it apart.
+        "signed_sensitivity": ["h - l", "the upper end alone"],  # An example would answer it.
+    }
+
+
+def test_the_untouched_handout_runs_and_its_labs_wait(worksheet, capsys, tmp_path):
     plt.close("all")
-    namespace = run_as_a_script(worksheet, solved=False)
-    assert capsys.readouterr().out.count("Finish that") == 9
+    namespace = run_as_a_script(worksheet, False, tmp_path)
+    assert capsys.readouterr().out.count("Finish that") == 12
     assert not plt.get_fignums()
     assert not any(ok for q in worksheet.parts for _, ok, _ in namespace["self_check_results"](q))
 
