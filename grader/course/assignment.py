@@ -1,5 +1,6 @@
 """An assignment: its settings and its questions, in order."""
 
+import re
 import sys
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -15,6 +16,8 @@ from grader.errors import AuthorError, GraderError
 from grader.formats.digests import digest
 
 HANDOUT_NAMES = ("self_check", "self_check_results", "show_lab")
+
+_HYPOTHESIS = re.compile(rb"^\s*(from|import) hypothesis\b", re.MULTILINE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,6 +125,9 @@ class Assignment:
 
         known = packages_distributions()
         tops = dict.fromkeys(name.partition(".")[0] for name in self.config.libraries)
+        code = (file for q in self.questions for file in q.sources if file.suffix == ".py")
+        if any(_HYPOTHESIS.search(file.read_bytes()) for file in code):
+            tops["hypothesis"] = None  # Students do not need it, so no author declares it.
         return [known.get(top, [top])[0] for top in tops if top not in sys.stdlib_module_names]
 
     @cached_property

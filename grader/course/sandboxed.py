@@ -77,6 +77,9 @@ def _load(assignment: Assignment, module: str) -> None:
     libraries.load(n for n in sorted(names) if n.partition(".")[0] not in sys.stdlib_module_names)
     if "pandas" in sys.modules:
         importlib.import_module("grader.checks.answers.compare.tables")
+    if strategies := sys.modules.get("hypothesis.strategies"):
+        sys.modules["hypothesis.configuration"].set_hypothesis_home_dir(os.devnull)  # no cache
+        strategies.text().validate()  # It lists every character first, which takes a second.
 
 
 def _readable(assignment: Assignment) -> list[str]:

@@ -8,10 +8,17 @@ from typing import Any, Literal
 
 from grader.gradebook.book import Gradebook
 
-Kind = Literal["check", "practice-draw", "practice-mark", "grade", "draw"]
+Kind = Literal["check", "practice-draw", "practice-mark", "grade", "draw", "shrink"]
 State = Literal["waiting", "running", "done", "failed"]
 
-RANKS: dict[Kind, int] = {"check": 0, "practice-draw": 1, "practice-mark": 1, "grade": 2, "draw": 3}
+RANKS: dict[Kind, int] = {
+    "check": 0,
+    "practice-draw": 1,
+    "practice-mark": 1,
+    "grade": 2,
+    "draw": 3,
+    "shrink": 4,
+}
 """Whoever is racing a deadline goes first, and what nobody is waiting for goes last."""
 MAX_TRIES = 3
 

@@ -1,13 +1,16 @@
 """The outcome of grading, as the gradebook stores it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from grader.checks.mending.hint import Hint
 from grader.checks.probes.observation import Failure
 from grader.checks.questions.answer_type import Status
 from grader.gradebook.findings import Finding
+
+SMALLEST = "smallest"
+"""In a part's `detail`: what it did on the smallest failing input. Empty if none is smaller."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,17 @@ class PartResult:
     detail: Mapping[str, Any] = field(default_factory=dict)
     hint: Hint | None = None
     """Added later, by `feedback --hints`."""
+
+    @property
+    def smallest(self) -> "PartResult | None":
+        """The same part, as it did on the smallest input on which it fails."""
+        found = self.detail.get(SMALLEST)
+        return replace(self, **found) if found and isinstance(found, Mapping) else None
+
+    @property
+    def smallest_sentence(self) -> str:
+        """The end of `feedback`, for readers that have only text."""
+        return f" The smallest failing input found: {self.smallest.answer}" if self.smallest else ""
 
     @property
     def figure(self) -> str:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, fields, replace
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -96,6 +96,26 @@ def save_hints(
             outline = json.dumps(json.loads(stored) | {"hints": public}, default=_plain)
             sql = f"UPDATE results SET outline = ?, body = ? {where}"
             book.execute(sql, (outline, _body(replace(result, parts=parts)), *key))
+
+
+def explain_parts(
+    book: Gradebook,
+    attempt: Attempt,
+    tests_digest: str,
+    explain: Callable[[PartResult], PartResult],
+) -> None:
+    """Take new feedback and details for a stored result's parts. No score can change this way."""
+    where, key = "WHERE attempt = ? AND tests_digest = ?", (attempt.id, tests_digest)
+    with book.transaction():
+        for stored, body in book.query(f"SELECT outline, body FROM results {where}", key):
+            result = _result(body)
+            told = ((part, explain(part)) for part in result.parts)
+            parts = tuple(
+                replace(old, feedback=new.feedback, detail=new.detail) for old, new in told
+            )
+            outline = json.loads(stored) | {"parts": {p.name: _part_outline(p) for p in parts}}
+            row = json.dumps(outline), _body(replace(result, parts=parts))
+            book.execute(f"UPDATE results SET outline = ?, body = ? {where}", (*row, *key))
 
 
 def use_result(

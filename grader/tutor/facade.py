@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     import grader.gradebook.papers
     import grader.grading.batch
     import grader.grading.hints.batch
+    import grader.grading.inputs.class_search
     import grader.lms.delivery.class_page
     import grader.lms.delivery.codes
     import grader.lms.delivery.export
@@ -49,6 +50,7 @@ if TYPE_CHECKING:
     import grader.tutor.corrections
     import grader.tutor.explaining
     import grader.tutor.extensions
+    import grader.tutor.failing_inputs
     import grader.tutor.groups
     import grader.tutor.handouts
     import grader.tutor.lti.admitting
@@ -240,6 +242,8 @@ class OpenAssignment:
     excuse = grader.tutor.extensions.excuse
     waive = grader.tutor.extensions.waive
     set_time = grader.tutor.extensions.set_time
+    shrink_failures = grader.tutor.failing_inputs.shrink_failures
+    queue_shrinking = grader.tutor.failing_inputs.queue_shrinking
     form_groups = grader.tutor.groups.form_groups
     use_numbers_of = grader.tutor.groups.use_numbers_of
     set_lms_zeros = grader.tutor.lti.marks.set_lms_zeros
@@ -309,6 +313,7 @@ class OpenAssignment:
     issue_papers = _of_assignment(grader.gradebook.papers.issue_papers)
     grade_class = _of_assignment(grader.grading.batch.grade_class)
     find_hints = _of_assignment(grader.grading.hints.batch.find_hints)
+    search_class = _of_assignment(grader.grading.inputs.class_search.search_class)
     class_page = _of_assignment(grader.lms.delivery.class_page.class_page)
     export_marks = _of_assignment(grader.lms.delivery.export.export_marks)
     zip_handouts = _of_assignment(grader.lms.delivery.feedback_zips.zip_handouts)

@@ -112,6 +112,8 @@ def release(
     with self.book.transaction():
         if not self.is_released(what):
             self.decide("release", True, subject=what)
+            if what == "marks" and is_published(self.book, self.name):
+                self.queue_shrinking()
     return warnings
 
 

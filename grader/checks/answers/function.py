@@ -1,9 +1,11 @@
 """A function, called on generated inputs and compared with the solution's."""
 
 from collections.abc import Callable, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import accumulate, pairwise
-from typing import Any, Unpack
+from typing import Any, Literal, Unpack
 
 from numpy.random import Generator
 
@@ -34,6 +36,12 @@ from grader.checks.answers.compare.rules import Rules
 from grader.checks.answers.compare.shares import Shares
 from grader.checks.answers.compare.showing import show_call
 from grader.checks.answers.compare.shown_tables import with_call_tables
+from grader.checks.answers.compare.strategies import (
+    USUAL_DRAWS,
+    checked_draws,
+    is_strategy,
+    with_draws,
+)
 from grader.checks.answers.compare.tolerance import DEFAULT, RESIDUE, Tolerance
 from grader.checks.probes.effects import Channel
 from grader.checks.probes.observation import Observation, Outcome
@@ -46,6 +54,7 @@ from grader.errors import AuthorError
 
 MakeCalls = Callable[[Variant, Generator], Sequence[Call | Sequence[Call]]]
 Check = Callable[[Call, Outcome, Outcome, Variant], Ruling]
+Valid = Callable[..., object] | Literal[False]
 
 
 @dataclass(frozen=True)
@@ -61,13 +70,23 @@ class Function(AnswerType):
     shares: Shares | None = None
     code: CodeRules = field(default_factory=CodeRules, kw_only=True)
     one_edit: float = field(default=0.0, kw_only=True)
+    valid: Valid | None = field(default=None, kw_only=True)
+    draws: int = field(default=USUAL_DRAWS, kw_only=True)
 
     gets_hints = True
 
     def probe(self, name: str, variant: Variant, rng: Generator) -> Calls:
         given = self.calls(variant, rng)
+        drawn = partial(with_draws, name, rng=rng, count=self.draws)
+        if self.shares and isinstance(given, list | tuple):
+            given = list(map(drawn, given))
+        elif self.shares and is_strategy(given):
+            raise AuthorError(f"{name}: with shares, give a list with a strategy for each share.")
         groups = self.shares.groups(name, given) if self.shares else []
-        calls = sum(groups, ()) if groups else checked_calls(name, given)
+        calls = sum(groups, ()) if groups else checked_calls(name, drawn(given))
+        for each in calls if self.valid else ():
+            if not self.allows(each, variant):
+                raise AuthorError(f"{name}: valid refuses its own {show_call('call', each)}.")
         sizes = tuple(map(len, groups))
         return self.code.watched(
             Calls(name, calls, new_seed(rng), self.of, self.rules.strict, sizes)
@@ -96,6 +115,26 @@ class Function(AnswerType):
     def verdict(self, seen: Observation, case: Case) -> Verdict:
         return self.code.enforce(self._judge_calls(seen, case), seen, case)
 
+    def allows(self, call: Call, variant: Variant) -> bool:
+        """Whether the author's `valid` lets a call be tried. It may raise."""
+        if self.valid is None or self.valid is False:
+            return self.valid is None
+        args, kwargs = deepcopy((call.args, dict(call.kwargs)))
+        return bool(self.valid(variant, *args, **kwargs))
+
+    def judge_of_others(self, case: Case) -> Callable[[Call, Outcome, Outcome], Verdict]:
+        """For calls besides those of `case`: the verdict, given the work's and the solution's."""
+        judge = replace(self, rules=for_solution(self.rules, case.expected.outcomes))
+        one = judge._judge_of_one(case)
+
+        def verdict(call: Call, got: Outcome, want: Outcome) -> Verdict:
+            found = one(call, got, want, want)
+            return (
+                CORRECT if found.status == "correct" else judge._told(found, call, got, want, case)
+            )
+
+        return verdict
+
     def _judge_calls(self, seen: Observation, case: Case) -> Verdict:
         assert isinstance(case.probe, Calls)
         calls = case.probe.calls
@@ -112,29 +151,41 @@ class Function(AnswerType):
 
     def _worst(self, seen: Observation, case: Case, span: slice) -> Verdict:
         assert isinstance(case.probe, Calls)
-        name, calls = case.probe.subjects[0], case.probe.calls
+        calls, judge = case.probe.calls, self._judge_of_one(case)
         worst: tuple[Verdict, Call, Outcome, Outcome] | None = None
         solution = (case.solution or case.expected).outcomes
-        implied = self._implied(solution)
-        is_free = bool(implied) and not (self.returns_none or gives_values(solution))
         trials = zip(calls, seen.outcomes, case.expected.outcomes, solution, strict=True)
         for call, got, want, model in list(trials)[span]:
-            trial = call, got, want
-            verdict = self._judge(*trial, case, is_free)
-            channels = self.effects.channels(implied if returns_nothing(model) else ())
-            if channels and (verdict.credit or verdict.status == "needs-review"):
-                demands = Demands(channels, self.effects, self.rules, case.is_mistake)
-                done = demands.judge(name, *trial)
-                verdict = min(verdict, done, key=_rank)
+            verdict = judge(call, got, want, model)
             if verdict.status != "correct" and (not worst or _rank(verdict) < _rank(worst[0])):
-                worst = (verdict, *trial)
+                worst = verdict, call, got, want
                 if not any(_rank(verdict)):
                     break
         if worst is None:
             return replace(CORRECT, answer=f"Right on all {len(calls)} test calls.")
-        verdict, call, got, want = worst
+        return self._told(*worst, case)
+
+    def _judge_of_one(self, case: Case) -> Callable[[Call, Outcome, Outcome, Outcome], Verdict]:
+        solution = (case.solution or case.expected).outcomes
+        implied = self._implied(solution)
+        is_free = bool(implied) and not (self.returns_none or gives_values(solution))
+
+        def judge(call: Call, got: Outcome, want: Outcome, model: Outcome) -> Verdict:
+            verdict = self._judge(call, got, want, case, is_free)
+            channels = self.effects.channels(implied if returns_nothing(model) else ())
+            if channels and (verdict.credit or verdict.status == "needs-review"):
+                demands = Demands(channels, self.effects, self.rules, case.is_mistake)
+                done = demands.judge(case.probe.subjects[0], call, got, want)
+                verdict = min(verdict, done, key=_rank)
+            return verdict
+
+        return judge
+
+    def _told(
+        self, verdict: Verdict, call: Call, got: Outcome, want: Outcome, case: Case
+    ) -> Verdict:
         verdict = with_call_tables(verdict, call, got, want, self.rules, case)
-        return about_call(verdict, show_call(name, call), got, want)
+        return about_call(verdict, show_call(case.probe.subjects[0], call), got, want)
 
     def _implied(self, solution: Sequence[Outcome]) -> tuple[Channel, ...]:
         """A check is handed the effects, and decides for itself."""
@@ -167,7 +218,8 @@ def _rank(verdict: Verdict) -> tuple[float, bool]:
 def function(
     name: str,
     *,
-    calls: MakeCalls,
+    calls: MakeCalls | Any,
+    draws: int = USUAL_DRAWS,
     tolerance: float = DEFAULT,
     absolute: float = RESIDUE,
     any_order: bool = False,
@@ -185,19 +237,24 @@ def function(
     forbid: Sequence[str] = (),
     require: Sequence[str] = (),
     one_edit: float = 0.0,
+    valid: Valid | None = None,
     **options: Unpack[PartOptions],
 ) -> Part:
     """A function that gives the solution's result for each of `calls(v, rng)`.
 
+    A Hypothesis strategy may be `calls`, or stand among them, for up to `draws` calls.
     Where the solution raises an exception named in `raises`, so must the student's.
     `check(call, got, expected, v)` replaces equality where more than one result is right.
     Where the solution returns None, its effects are compared. `prints` and `arguments` say which
     effects count on every call. `shares` gives credit for each call or list of calls, and `of`
     names the function where the part has another name. `one_edit` is the credit for work that
-    one small edit would make right.
+    one small edit would make right. `valid(v, *args)` says which other inputs may be tried, for
+    feedback and by `verify --class`; with `valid=False` none is.
     """
-    if not callable(calls):
+    if not (callable(calls) or is_strategy(calls)):
         raise AuthorError(f"{name}: write calls=lambda v, rng: [call(...), ...].")
+    if not (valid is None or valid is False or callable(valid)):
+        raise AuthorError(f"{name}: write valid=lambda v, xs: len(xs) > 1, or valid=False.")
     if partial_credits and check is None:
         raise AuthorError(f"{name}: only a check can give partial_credits.")
     if ordered and any_order:
@@ -211,7 +268,7 @@ def function(
     split = None if shares is None else Shares.checked(name, shares)
     rules = Rules(Tolerance(tolerance, absolute), any_order=any_order, ordered=ordered)
     kind = Function(
-        calls,
+        calls if callable(calls) else lambda v, rng: calls,
         replace(rules, any_dtype=not strict, index=index, strict=strict),
         exception_names(name, raises),
         check,
@@ -222,6 +279,8 @@ def function(
         split,
         code=code_rules(name, forbid, require),
         one_edit=float(one_edit),
+        valid=valid,
+        draws=checked_draws(name, draws),
     )
     return Part(name, kind, **options)
 

@@ -7,6 +7,7 @@ from grader.checks.probes import spec
 from grader.checks.probes.code_use import WatchedCalls
 from grader.checks.probes.counting import Counted
 from grader.checks.probes.drawn import Drawn
+from grader.checks.probes.inputs.trials import Search, Trials
 from grader.checks.probes.mending.probe import Mending
 from grader.checks.probes.predictions import Predict
 from grader.checks.probes.probe import Probe
@@ -25,6 +26,8 @@ KINDS: tuple[type[Probe], ...] = (
     spec.Calls,
     WatchedCalls,
     Counted,
+    Trials,
+    Search,
     Runs,
     spec.Sample,
     spec.Sequences,

@@ -4,7 +4,8 @@ import copy
 import linecache
 import random
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from numbers import Real
 from types import FunctionType
@@ -123,6 +124,15 @@ def run_once(
     """The outcome of `action(rng)`, with its effects."""
     with captured_output() as output, watching(output, namespace) as watch:
         return _call_once(action, Call((Rng(),)), _seeded(seed), watch, typed)
+
+
+@contextmanager
+def single_calls(
+    function: Any, namespace: Mapping[str, Any], seed: int, typed: bool
+) -> Iterator[Callable[[Call], Outcome]]:
+    """Gives a way to make calls, each with the random numbers that it would get alone."""
+    with captured_output() as output, watching(output, namespace) as watch:
+        yield lambda call: _call_once(function, call, _seeded(seed), watch, typed)
 
 
 def _seeded(seed: int) -> np.random.Generator:

@@ -1,11 +1,21 @@
 """Writing and checking questions."""
 
+import json
 from pathlib import Path
 
 import click
+from click.core import ParameterSource
 
 from grader.cli import options
-from grader.cli.support import find_course, note, print_table, progress_bar, say, shown_path
+from grader.cli.support import (
+    find_course,
+    note,
+    open_assignment,
+    print_table,
+    progress_bar,
+    say,
+    shown_path,
+)
 from grader.sandbox.platforms import require_sandbox
 
 
@@ -80,10 +90,33 @@ def edit(question: str, save: bool, variant: int, force: bool) -> None:
     help="Random variants to check, besides the original.",
 )
 @click.option("--mutate", is_flag=True, help="Also list wrong edits that still earn full marks.")
+@click.option(
+    "--class",
+    "with_class",
+    is_flag=True,
+    help="Instead, search graded work with full marks for calls that the tests lack.",
+)
+@click.option("--json", "as_json", is_flag=True, help="With --class: student, part and call.")
 @options.jobs
 @options.unsafe
-def verify(name: str, variants: int, mutate: bool, jobs: int | None, unsafe: bool) -> None:
+def verify(
+    name: str,
+    variants: int,
+    mutate: bool,
+    with_class: bool,
+    as_json: bool,
+    jobs: int | None,
+    unsafe: bool,
+) -> None:
     """Check an assignment's solutions, stubs, mistakes and handouts before release."""
+    source = click.get_current_context().get_parameter_source("variants")
+    if with_class and (mutate or source is not ParameterSource.DEFAULT):
+        raise click.UsageError("--class searches graded work: leave out --mutate and --variants.")
+    if as_json and not with_class:
+        raise click.UsageError("--json goes with --class.")
+    if with_class:
+        _verify_class(name, as_json, jobs, unsafe)
+        return
     from grader.authoring.verify import wording
     from grader.authoring.verify.verification import verify
 
@@ -103,6 +136,25 @@ def verify(name: str, variants: int, mutate: bool, jobs: int | None, unsafe: boo
         say("No mutants were tried: mend the faults first.")
     say(wording.conclusion(result))
     if not result.passed:
+        raise SystemExit(1)
+
+
+def _verify_class(name: str, as_json: bool, jobs: int | None, unsafe: bool) -> None:
+    from grader.authoring.verify import class_wording as wording
+
+    with open_assignment(name) as assignment:
+        found = assignment.search_class(jobs=jobs, unsafe=unsafe, stage=progress_bar)
+    if as_json:
+        click.echo(json.dumps(found.as_json(), indent=1))
+    else:
+        if found.parts:
+            print_table(wording.HEADERS, wording.part_rows(found))
+            say()
+        for line in (*wording.lines(found), wording.conclusion(found, name)):
+            say(line)
+    for line in wording.notes(found, name, as_json):
+        note(line)
+    if found.failed:
         raise SystemExit(1)
 
 

@@ -17,6 +17,10 @@ from grader.lms.registry import EXPORT_FORMATS, TAKE_COMMENTS, TAKE_FEEDBACK
 if TYPE_CHECKING:
     from grader.tutor.facade import OpenAssignment
 
+no_shrink = click.option(
+    "--no-shrink", is_flag=True, help="Do not seek the smallest failing input of wrong functions."
+)
+
 
 @click.command()
 @options.assignment
@@ -60,8 +64,11 @@ def export(name: str, lms: str, output: Path, into: Path | None, **choices: Any)
 @options.assignment
 @options.students
 @click.option("--hints", is_flag=True, help="First search for changes that mend wrong functions.")
+@no_shrink
 @options.run
-def feedback(name: str, students: tuple[str, ...], hints: bool, **run: Any) -> None:
+def feedback(
+    name: str, students: tuple[str, ...], hints: bool, no_shrink: bool, **run: Any
+) -> None:
     """Write one feedback page for each student.
 
     A hint names the lines to change, and is proven: with that change, the student's own function
@@ -71,6 +78,8 @@ def feedback(name: str, students: tuple[str, ...], hints: bool, **run: Any) -> N
     from grader.gradebook.blobs import MEND
 
     with open_assignment(name) as assignment:
+        if not no_shrink:
+            _shrink(assignment, students, run)
         if hints:
             _find_hints(assignment, students, run)
         with progress_bar("Writing feedback") as progress:
@@ -93,6 +102,13 @@ def feedback(name: str, students: tuple[str, ...], hints: bool, **run: Any) -> N
         note("The pages show no expected value or solution until `grader release` allows it.")
 
 
+def _shrink(assignment: "OpenAssignment", students: Sequence[str], run: dict[str, Any]) -> None:
+    with progress_bar("Shrinking failing inputs") as progress:
+        notes = assignment.shrink_failures(students, progress=progress, **run)
+    for text in notes:
+        note(text)
+
+
 def _find_hints(assignment: "OpenAssignment", students: Sequence[str], run: dict[str, Any]) -> None:
     owners = [assignment.student_mark(each).owner for each in students] or None
     with progress_bar("Searching for hints") as progress:
@@ -109,8 +125,15 @@ def _find_hints(assignment: "OpenAssignment", students: Sequence[str], run: dict
 @lms_options.partial
 @lms_options.auto_only
 @lms_options.everyone
+@no_shrink
 def return_feedback(
-    name: str, lms: str, output: Path | None, partial: bool, auto_only: bool, everyone: bool
+    name: str,
+    lms: str,
+    output: Path | None,
+    partial: bool,
+    auto_only: bool,
+    everyone: bool,
+    no_shrink: bool,
 ) -> None:
     """Pack each student's feedback in the zip that an LMS takes back.
 
@@ -121,6 +144,8 @@ def return_feedback(
 
     selection = Selection(partial=partial, auto_only=auto_only)
     with open_assignment(name) as assignment:
+        if not no_shrink:
+            _shrink(assignment, (), {})
         with progress_bar("Packing") as progress:
             zipped = assignment.zip_feedback(lms, selection, everyone=everyone, progress=progress)
         default = assignment.build_folder / f"{lms}-feedback.zip"

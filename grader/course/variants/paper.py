@@ -116,6 +116,12 @@ class Paper:
         numbers = (self.draws[draw_name(source)].digest for source in sources_of(question))
         return digest(question.version, *numbers)
 
+    def numbers_digest(self, question_id: str) -> str:
+        """Equal for owners who have the same task here, whatever its test inputs."""
+        question = self.question(question_id)
+        numbers = (self.draws[draw_name(source)].text for source in sources_of(question))
+        return digest(question.version, *numbers)
+
     def params_of(self, sources: list[BankQuestion | Shared]) -> dict[str, Any]:
         return {k: v for each in sources for k, v in self.draws[draw_name(each)].params.items()}
 

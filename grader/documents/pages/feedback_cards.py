@@ -105,10 +105,10 @@ def _part(course: Course, mark: PartMark | PartResult, shown: Shown, bonus: bool
     if not mark.possible and (mark.manual or getattr(mark, "source", "") == "dropped"):
         word, tone = "Not counted", "plain"
     # The feedback quotes the line and the answer too, for readers that have only text.
-    reason = mark.feedback.replace(f": {line}", ".") if line else mark.feedback
+    told = mark.feedback.replace(result.smallest_sentence, "") if result else mark.feedback
+    smallest = result.smallest if result and told != mark.feedback else None
     answer = result.answer if result and not mark.manual else ""
-    if answer and reason.startswith(said := answer.rstrip(".") + "."):
-        reason = reason.removeprefix(said).strip()
+    reason = _after(answer, told.replace(f": {line}", ".") if line else told)
     lost = 0 if bonus or mark.score is None else max(mark.possible - mark.score, 0)
     return {
         "mark": mark,
@@ -127,7 +127,21 @@ def _part(course: Course, mark: PartMark | PartResult, shown: Shown, bonus: bool
         "expected": result.expected if result and shown.solutions else "",
         "hint": shown_hint(result.hint if result and mark.hint else None, shown.solutions),
         "missed": [i for i in rubric if i.points > 0 and i.key not in getattr(mark, "items", ())],
+        "smallest": _smallest(smallest, shown.solutions) if smallest else None,
         **_tables(result, shown.solutions),
+    }
+
+
+def _after(answer: str, reason: str) -> str:
+    return reason.removeprefix(answer.rstrip(".") + ".").strip() if answer else reason
+
+
+def _smallest(found: PartResult, solutions: bool) -> dict[str, Any]:
+    return {
+        "answer": found.answer,
+        "reason": _after(found.answer, found.feedback),
+        "expected": found.expected if solutions else "",
+        **_tables(found, solutions),
     }
 
 

@@ -61,6 +61,8 @@ def feedback(run: Run) -> None:
     assignment, options = run.assignment, run.task.options
     name, how = assignment.name, options["how"]
     assignment.catch_up()
+    with run.stage("Shrinking failing inputs") as progress:
+        run.note(*assignment.shrink_failures(jobs=run.jobs, progress=progress))
     # Taken first, so that a mark which moves meanwhile leaves the zip out of date.
     run.task.outcome["marks"] = _marks_digest(assignment)
     run.task.outcome["solutions"] = assignment.is_released("solutions")

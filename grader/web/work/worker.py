@@ -121,6 +121,9 @@ class Worker:
             assignment.grade_class(owners=[owner], runner=self._runner(spec), who=assignment.who)
         elif job.kind == "draw":
             assignment.issue_paper(owner)
+        elif job.kind == "shrink":
+            for note in assignment.shrink_failures([job.student], runner=self._runner(spec)):
+                log.warning("%s", note)
         elif practice := find_practice(book, job.practice or 0):
             if job.kind == "practice-mark":
                 files = jobs.job_files(book, job)
