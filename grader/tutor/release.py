@@ -112,7 +112,7 @@ def release(
     with self.book.transaction():
         if not self.is_released(what):
             self.decide("release", True, subject=what)
-            if what == "marks" and is_published(self.book, self.name):
+            if what == "marks":
                 self.queue_shrinking()
     return warnings
 

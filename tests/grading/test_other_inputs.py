@@ -132,7 +132,6 @@ def test_feedback_has_the_smallest_input_and_no_answer_until_release(root, monke
 def test_releasing_marks_has_the_server_shrink(root, runner):
     with open_course(root) as course:
         assignment = course.assignment("fees")
-        assignment.set_published(True)
         assignment.release("marks", force=True)
         waiting = course.book.query("SELECT student FROM web_jobs WHERE kind = 'shrink'")
         assert {row[0] for row in waiting} == {"wrong", "loops", "remembers"}

@@ -19,7 +19,13 @@ TERMINAL_ONLY = (
     *("sandbox/cluster", "sandbox/diagnosis", "sandbox/platforms", "sandbox/program"),
     *("lms/systems/canvas/link", "lms/systems/canvas/pu", "tutor/marking/merging"),
     *("tutor/safekeeping/health", "tutor/safekeeping/restore", "tutor/safekeeping/rollover"),
-    *("tutor/facade", "web/server", "web/page_words", "gradebook/fi"),
+    *(
+        "tutor/facade",
+        "grading/inputs/class_search",
+        "web/server",
+        "web/page_words",
+        "gradebook/fi",
+    ),
 )
 BEFORE_ANY_PAGE = "is not in a course folder"
 

@@ -41,6 +41,7 @@ def _drawn(name: str, given: Any, seed: int, count: int) -> list[Call]:
     import hypothesis
     from hypothesis import strategies
     from hypothesis.internal.conjecture import providers
+    from hypothesis.internal.constants_ast import Constants
 
     def lifted(each: Any) -> Any:
         return each if is_strategy(each) else strategies.just(each)
@@ -67,7 +68,7 @@ def _drawn(name: str, given: Any, seed: int, count: int) -> list[Call]:
 
     # Hypothesis would mix in constants from whatever code is loaded, which may hold an answer
     # and differs from one command to the next.
-    with patch.object(providers, "_get_local_constants", providers.Constants):
+    with patch.object(providers, "_get_local_constants", Constants):
         providers.CONSTANTS_CACHE.cache.clear()
         try:
             keep()
