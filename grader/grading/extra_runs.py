@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from grader.checks.judge.programs import bound_program
-from grader.checks.judge.right_helpers import Slips, followed, swap_source, with_right_helpers
+from grader.checks.judge.right_helpers import Slips, followed, swaps_for, with_right_helpers
 from grader.checks.judge.swapping import Swaps, swapped_program
 from grader.checks.judge.verdicts import FAULT_FEEDBACK
 from grader.checks.questions.answer_type import Verdict
@@ -42,7 +42,7 @@ def follow_helpers(
         tried.add(frozenset(helpers))
         # One run serves every part that these helpers may have spoilt.
         parts = [each for each in keys if set(helpers) <= set(slips.to_swap(keys[each], each))]
-        code = {helper: swap_source(key, helper) for helper in helpers}
+        code = swaps_for(key, helpers)
         values = {each for part in parts for each in followed(keys[part], part)}
         values = {each for each in values if _is_read(job, each)}
         again = run(replace(job, steps=tuple(_swapped(job, code, {*parts, *values}))))

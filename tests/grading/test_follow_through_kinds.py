@@ -51,21 +51,23 @@ price = int(input())
 print(price + tax(price) + tip(price) + fee)
 # END SOLUTION
 """,
-        """function('tip', calls=lambda v, rng: [call(80)]),
-        program('bill', stdin=lambda v, rng: ['40\\n', '7\\n'], follows=['tax', 'tip', 'fee'])""",
+        """function('tips', of='tip', calls=lambda v, rng: [call(80)]),
+        function('big_tips', of='tip', calls=lambda v, rng: [call(9e6)], follows=['tips']),
+        program('bill', stdin=lambda v, rng: ['40\\n', '7\\n'], follows=['tax', 'tips', 'fee'])""",
     ),
 }
 BLANK = {"return price * 0.37": "...", "return price * 0.13": "..."}
 SLIPS = {"0.37": "0.3", "0.13": "0.2"}
+HELPERS = {"tax", "tips", "big_tips"}
 WORK = {
-    "slips": (SLIPS, {"tax", "tip"}),
-    "and-a-value": (SLIPS | {"11 * 47": "11 + 47"}, {"tax", "tip", "fee"}),
+    "slips": (SLIPS, HELPERS),
+    "and-a-value": (SLIPS | {"11 * 47": "11 + 47"}, {*HELPERS, "fee"}),
     # Neither of the last two has anything in it for a student to write.
-    "blanks": (BLANK, {"tax", "tip", "twice", "on_a_hat"}),
+    "blanks": (BLANK, {*HELPERS, "twice", "on_a_hat"}),
     "own-slips": (
         SLIPS
         | {"price + tax(price) for": "tax(price) for", "[10, 20,": "[9, 20,", "+ tip": "- tip"},
-        {"tax", "tip", "sales", "chart", "bill"},
+        {*HELPERS, "sales", "chart", "bill"},
     ),
 }
 
@@ -118,7 +120,7 @@ def test_stock_otter_gives_the_same_marks(root):
     (root / "work/slips.ipynb").write_text(edited(solved, SLIPS), encoding="utf-8")
     run_cli("grade", "bill", "work", "--engine", "otter", "--jobs", 1, cwd=root)
     (mark,) = json.loads(run_cli("marks", "bill", "--json", cwd=root).stdout)
-    assert {name for name, part in mark["parts"].items() if not part["score"]} == {"tax", "tip"}
+    assert {name for name, part in mark["parts"].items() if not part["score"]} == HELPERS
 
 
 FORMULAS = """

@@ -48,7 +48,8 @@ def _reached(key: AnswerKey, mutant: Mutant, users: list[AnswerKey]) -> dict[str
 
     def is_reached(holder: AnswerKey, name: str) -> bool:
         if has_own_name(holder, name):
-            return bool(edited & {name, *code.under(name)})
+            (subject,) = holder.probe(name).subjects
+            return bool(edited & {subject, *code.under(subject)})
         # What a scenario or a program uses cannot be told from its name.
         steps = (step for cell in holder.code() for step in steps_of(cell.source))
         names = {*holder.probe(name).subjects, *(each for step in steps for each in step.reads)}

@@ -21,7 +21,7 @@ from grader.checks.judge.right_helpers import (
     Slips,
     followed,
     is_function,
-    swap_source,
+    swaps_for,
     with_right_helpers,
 )
 from grader.checks.judge.solution import Code
@@ -101,7 +101,7 @@ class Session:
         # Without a fork, the solution's function would stay behind in the student's namespace.
         if slips is None or not slips.edits or not hasattr(os, "fork"):
             return False
-        swaps, probe = {each: swap_source(key, each) for each in helpers}, single_edits(slips)
+        swaps, probe = swaps_for(key, helpers), single_edits(slips)
 
         def search() -> Any:
             exec("\n".join(swaps.values()), namespace)
@@ -134,7 +134,7 @@ class Session:
             return
 
         def swapped() -> Verdict:
-            names = run_again(namespace, {each: swap_source(key, each) for each in helpers})
+            names = run_again(namespace, swaps_for(key, helpers))
             values = [each for each in before if each in earlier and not is_function(key, each)]
             seen = {each: self._observe(each, names) for each in (*values, name)}
             return judge_part(key, key.parts[name], seen[name], seen, self.accepted.get(name, ()))

@@ -13,6 +13,8 @@ from functools import cached_property
 from grader.checks.judge.answer_key import AnswerKey
 from grader.checks.judge.dependencies import Dependencies, Step, steps_of
 from grader.checks.judge.follow_through import listed
+from grader.checks.probes.kinds import probe_kind
+from grader.checks.probes.probe import Probe
 from grader.checks.probes.script import Script
 from grader.checks.probes.spec import Calls, Read, Sample, Sequences
 from grader.checks.questions.answer_type import Verdict
@@ -27,15 +29,24 @@ def followed(key: AnswerKey, name: str) -> list[str]:
     return list(dict.fromkeys(each for one in direct for each in (*followed(key, one), one)))
 
 
-def is_function(key: AnswerKey, name: str) -> bool:
+def _has_probe(key: AnswerKey, name: str, *kinds: type[Probe]) -> bool:
     holder = key.holder_of(name)
-    return holder is not None and isinstance(holder.probe(name), Calls | Sample | Sequences)
+    return holder is not None and issubclass(probe_kind(holder.probe_json(name)), kinds)
+
+
+def is_function(key: AnswerKey, name: str) -> bool:
+    return _has_probe(key, name, Calls, Sample, Sequences)
+
+
+def _code_name(key: AnswerKey, name: str) -> str:
+    """What the code calls a part's function or value. A function may be several parts."""
+    holder = key.holder_of(name)
+    return holder.probe_json(name).get("of", name) if holder and is_function(key, name) else name
 
 
 def has_own_name(key: AnswerKey, name: str) -> bool:
-    """Whether the part is the value or the function that the code gives that name."""
-    probe = key.probe(name)
-    return probe.subjects == (name,) and (is_function(key, name) or isinstance(probe, Read))
+    """Whether the part is a value or a function, whose code can be traced from its name."""
+    return _has_probe(key, name, Read, Calls, Sample, Sequences)
 
 
 class Slips:
@@ -61,16 +72,24 @@ class Slips:
         helpers = self._helpers(key, name)
         wrong = [each for each in helpers if self._is_wrong(each)]
         if has_own_name(key, name) or self._is_blank(name):
-            wrong = [each for each in wrong if self._is_mentioned(each)]
+            wrong = [each for each in wrong if self._is_mentioned(_code_name(key, each))]
         if not wrong:
             return []
         attempts = self._attempts(key, name)
         if has_own_name(key, name):  # What a scenario or a plot uses cannot be told from its name.
-            used = self._code.under(name)
+            own = _code_name(key, name)
+            under = self._code.under(own) - {own}
+            used = {each for each in helpers if _code_name(key, each) in under}
             wrong = [each for each in wrong if each in used]
             if not is_function(key, name) and used.isdisjoint(attempts):
                 wrong = [each for each in wrong if self._is_blank(each)]  # The rest are constants.
-        if set(wrong) <= set(attempts) or _asks_for_more(key, name, wrong):
+        elif not _has_probe(key, name, Script):  # Such as how efficient that very function is.
+            wrong = [
+                each for each in wrong if _code_name(key, each) not in key.probe(name).subjects
+            ]
+        if set(wrong) <= set(attempts) or _asks_for_more(
+            key, name, [_code_name(key, each) for each in wrong]
+        ):
             return wrong
         return []
 
@@ -79,8 +98,7 @@ class Slips:
         verdict, earlier = self._verdicts.get(name), followed(key, name)
         if not verdict or verdict.status != "wrong" or verdict.mistake:
             return False
-        holder = key.holder_of(name)
-        if not holder or not isinstance(holder.probe(name), Read):
+        if not _has_probe(key, name, Read):
             return False
         if not any(is_function(key, each) for each in earlier):
             return False
@@ -114,7 +132,7 @@ class Slips:
             each
             for each in self._helpers(key, name)
             if not self._is_blank(each)
-            if not (self._is_wrong(each) and self._code.is_constant(each))
+            if not (self._is_wrong(each) and self._code.is_constant(_code_name(key, each)))
         ]
 
 
@@ -124,12 +142,15 @@ def _asks_for_more(key: AnswerKey, name: str, helpers: Collection[str]) -> bool:
     If not, swapping them in would give its marks to the untouched handout.
     """
     steps = [each for each in _solution_steps(key) if each[0].binds.isdisjoint(helpers)]
-    probe = key.probe(name)
-    if not (has_own_name(key, name) or isinstance(probe, Script)):
+    if has_own_name(key, name):
+        subjects: Sequence[str] = [_code_name(key, name)]
+    elif _has_probe(key, name, Script):
+        subjects = key.probe(name).subjects
+    else:
         own = _solution_steps(key, with_used=False)
         return any(is_hidden and step.binds.isdisjoint(helpers) for step, is_hidden in own)
     code = Dependencies(step.text for step, _ in steps)
-    names = {each for subject in probe.subjects for each in (subject, *code.under(subject))}
+    names = {each for subject in subjects for each in (subject, *code.under(subject))}
     return any(is_hidden and (step.binds | step.changes) & names for step, is_hidden in steps)
 
 
@@ -142,13 +163,18 @@ def _solution_steps(key: AnswerKey, with_used: bool = True) -> Iterator[tuple[St
             yield step, any(line in lines for line in cell.hidden)
 
 
+def swaps_for(key: AnswerKey, parts: Iterable[str]) -> dict[str, str]:
+    """`swap_source` of each part, by the name of its function."""
+    return {_code_name(key, part): swap_source(key, part) for part in parts}
+
+
 def swap_source(key: AnswerKey, part: str, helper: str = "") -> str:
     """Code that sets the part's function, `helper` if that is named, to the solution's.
 
     It holds the imports and the hidden code that the helper needs. Given code, and answers that
     are values, are read from the student's own work.
     """
-    holder, helper = key.holder_of(part), helper or part
+    holder, helper = key.holder_of(part), helper or _code_name(key, part)
     assert holder
     keys = (*holder.uses, holder)
     values = {name for each in keys for name in each.parts if not is_function(each, name)}

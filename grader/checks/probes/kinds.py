@@ -38,8 +38,13 @@ KINDS: tuple[type[Probe], ...] = (
 )
 
 
-def probe_from_json(data: Mapping[str, Any]) -> Probe:
+def probe_kind(data: Mapping[str, Any]) -> type[Probe]:
+    """Without decoding its inputs, which may need pandas."""
     for kind in KINDS:
         if kind.__name__ == data["kind"]:
-            return kind.from_json(data)
+            return kind
     raise ValueError(f"unknown probe {data['kind']!r}")
+
+
+def probe_from_json(data: Mapping[str, Any]) -> Probe:
+    return probe_kind(data).from_json(data)
