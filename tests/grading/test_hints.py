@@ -108,6 +108,10 @@ WORK = {
         SLIP.replace("xs", "items").replace("2 * count", "2 + count"),
         {"count_over": (0.5, [4]), "rises": (0.5, [13])},
     ),
+    "lambda": (
+        RIGHT.replace("def rises(xs):\n    return 2 * c", "rises = lambda xs: 3 * c"),
+        {"rises": (0.5, [12])},
+    ),
     "endless": (ENDLESS, {"bill": (0, [18])}),
     "guess": (RIGHT.replace("2 * count_over(xs, xs[0])", "0"), {"rises": (0, None)}),
     "kinds": (OTHER_KINDS, {"noisy": (0, [22]), "Tally": (0, [28])}),
@@ -173,7 +177,7 @@ def test_each_hint_names_the_lines_of_the_slips(hinted):
         who: {name: lines for name, (_, lines) in lost.items() if lines}
         for who, (_, lost) in WORK.items()
     }
-    assert "Proven hints: 10 of 11 wrong functions." in hinted[2]
+    assert "Proven hints: 11 of 12 wrong functions." in hinted[2]
 
 
 def test_one_edit_earns_its_credit_at_grading_and_hints_move_no_mark(hinted):
@@ -227,14 +231,14 @@ def test_a_tutor_sees_the_change_before_release(hinted):
 def test_the_report_groups_the_class_by_fix(copy):
     with open_course(copy, "tutor") as course:
         report = html.unescape(course.assignment("q").report_html())
-    assert "10 of 11 wrong functions" in report
+    assert "11 of 12 wrong functions" in report
     assert report.count("<code>>= → ></code>") == 1 and "both, slip, three" in report
 
 
 def test_nothing_is_searched_twice_or_on_other_tests(copy, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr("grader.grading.hints.batch.course_runner", None)
-        assert "10 of 11" in run_cli("feedback", "q", "--hints", cwd=copy).output
+        assert "11 of 12" in run_cli("feedback", "q", "--hints", cwd=copy).output
     (copy / "work" / "slip.py").write_text(f"\n{SLIP}")
     run_cli("grade", "q", "work", "--jobs", 1, cwd=copy)
     assert "hint_lines" not in marks_of(copy)["slip"]["count_over"]

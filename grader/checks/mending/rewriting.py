@@ -157,7 +157,8 @@ class Switched(_Rewriter):
     def _lambda_step(self, node: ast.Lambda) -> str:
         place = self._places.get(node)
         mark = "" if place is None else f"{PREFIX}reached.__setitem__({place}, 1) or "
-        return f"{mark}{_STEP}"
+        checks = "".join(f"{_size_check(each.arg)} or " for each in node.args.args)
+        return f"{mark}{checks}{_STEP}"
 
     def child(self, node: Any) -> Any:
         copied = super().child(node)

@@ -268,4 +268,4 @@ def _openings(scope: Scope, parameters: list[str]) -> Iterator[Option]:
             yield "missing", 3, [f"{name} = list({name})"]
     for name in (*scope.variables, *scope.unknown):
         if name not in parameters:
-            yield from (("missing", 2.8, [f"{name} = {value}"]) for value in ("0", "[]", "''"))
+            yield from (("missing", 2.8, [f"{name} = {value}"]) for value in ("0", "1", "[]", "''"))

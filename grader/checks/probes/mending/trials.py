@@ -120,6 +120,7 @@ class Trials:
         self._on = on
         for key, make in self._state.items():
             namespace[key] = make()
+        namespace["_mend_steps"], namespace["_mend_room"] = repeat(1, _MOST_STEPS), sys.maxsize
         exec(self._code, namespace)
 
     def forget_reached(self) -> None:
