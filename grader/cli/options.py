@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from grader.cli.support import WHO
+from grader.cli.support import WHO, open_assignment
 from grader.formats.tables import tables_in
 
 FILE = click.Path(path_type=Path)
@@ -26,6 +26,19 @@ who = click.option(
     expose_value=False,
     callback=lambda context, _, name: context.meta.update({WHO: name}),
 )
+
+
+def student(required: bool = True) -> Callable[[Command], Command]:
+    """An id or, under anonymous marking, a label. It follows the assignment's name."""
+    return click.argument("student", required=required, callback=_student_behind)
+
+
+def _student_behind(context: click.Context, _: click.Parameter, given: str | None) -> str | None:
+    if not (given and given.startswith("participant-")):
+        return given
+    with open_assignment(context.params["name"]) as assignment:
+        labels = assignment.anonymous_labels()
+    return next((student for student, label in labels.items() if label == given), given)
 
 
 def run(command: Command) -> Command:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 WHO = "grader.who"
 """Where `--as` leaves its name, in click's `meta`."""
+_LABELS = "grader.labels"
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _LOG_EVERY_SECONDS = 5
 
@@ -51,7 +52,14 @@ def open_course(*, alone: bool = False) -> "OpenCourse":
 @contextmanager
 def open_assignment(name: str) -> Iterator["OpenAssignment"]:
     with open_course() as course:
-        yield course.assignment(name)
+        assignment = course.assignment(name)
+        click.get_current_context().meta[_LABELS] = assignment.anonymous_labels()
+        yield assignment
+
+
+def called(student: str) -> str:
+    """Their id or, while the assignment that was opened is anonymous, their label."""
+    return click.get_current_context().meta.get(_LABELS, {}).get(student, student)
 
 
 def say(text: str = "") -> None:

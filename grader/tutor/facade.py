@@ -16,7 +16,7 @@ from grader.checks.questions.model import Part
 from grader.course.assignment import Assignment
 from grader.course.folder import STATE, Course
 from grader.course.policy import Policy
-from grader.gradebook import decisions
+from grader.gradebook import decisions, lms_lists
 from grader.gradebook.book import Gradebook
 from grader.gradebook.history import Change
 from grader.tutor.lazy import Lazy
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     import grader.grading.batch
     import grader.grading.hints.batch
     import grader.grading.inputs.class_search
+    import grader.lms.anonymity
     import grader.lms.delivery.class_page
     import grader.lms.delivery.codes
     import grader.lms.delivery.export
@@ -195,6 +196,12 @@ class OpenAssignment:
     def build_folder(self) -> Path:
         return grader.documents.handouts.build.build_folder(self.course, self.spec)
 
+    def anonymous_labels(self) -> dict[str, str]:
+        """By student, what to call them while the LMS keeps this assignment anonymous."""
+        if not lms_lists.anonymous_rows(self.book):
+            return {}
+        return grader.lms.anonymity.labels_of(self.book, self.name)
+
     def is_released(self, what: Literal["marks", "solutions"]) -> bool:
         return decisions.is_released(self.book, self.name, what)
 
@@ -271,6 +278,7 @@ class OpenAssignment:
     regrade = grader.tutor.regrading.regrade
     grade_and_adopt = grader.tutor.regrading.grade_and_adopt
     open_extensions = grader.tutor.release.open_extensions
+    refuse_marks_in_doubt = grader.tutor.release.refuse_marks_in_doubt
     release_warnings = grader.tutor.release.release_warnings
     release = grader.tutor.release.release
     release_state = grader.tutor.release.release_state

@@ -101,6 +101,8 @@ def release(
 ) -> list[str]:
     """Returns the warnings that were passed over. Without `force`, solutions are refused while
     anyone can hand in on time, and any other warnings go to `confirm`, which may raise."""
+    if what == "marks":
+        refuse_marks_in_doubt(self)
     warnings = self.release_warnings(what)
     if warnings and not force:
         if what == "solutions" and _on_time_work(self):
@@ -115,6 +117,14 @@ def release(
             if what == "marks":
                 self.queue_shrinking()
     return warnings
+
+
+def refuse_marks_in_doubt(self: OpenAssignment) -> None:
+    """What may not go to the LMS may not be shown on the server either."""
+    from grader.lms.intake.stated_times import marks_in_doubt
+
+    if not self.is_released("marks") and (doubts := marks_in_doubt(self.book, self.spec)):
+        raise GraderError(f"The marks were not released. {' '.join(doubts)}")
 
 
 def withdraw(self: OpenAssignment, what: What) -> None:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 @click.command()
 @options.assignment
-@click.argument("student")
+@options.student()
 @click.option(
     "--save", type=options.FILE, metavar="DIR", help="Also write the work's files into this folder."
 )
@@ -40,7 +40,7 @@ def explain(name: str, student: str, save: Path | None, attempt: int | None) -> 
 
 @click.command()
 @options.assignment
-@click.argument("student")
+@options.student()
 @options.reason
 @click.option("--zero", is_flag=True, help="Give 0 where the student's file left no score.")
 @click.option("--zero-all", is_flag=True, help="Give 0 for every part, as for a copied file.")
@@ -62,7 +62,7 @@ def resolve(name: str, student: str, reason: str, zero: bool, zero_all: bool, un
 # A negative score must reach the check on its range, and not read as an option.
 @click.command(context_settings={"ignore_unknown_options": True})
 @options.assignment
-@click.argument("student")
+@options.student()
 @click.argument("part")
 @click.argument("score", type=float, required=False)
 @options.reason
@@ -157,7 +157,7 @@ def amend(
 
 @click.command()
 @options.assignment
-@click.argument("student")
+@options.student()
 @click.argument("path", type=options.FILE, required=False)
 @options.reason
 @click.option("--attempt", type=int, help="The attempt repaired. [default: the one that counts]")
@@ -193,7 +193,7 @@ def repair(
 
 @click.command()
 @options.assignment
-@click.argument("student", required=False)
+@options.student(required=False)
 @click.option("-o", "--output", type=options.FILE, help="Write it as CSV or XLSX instead.")
 def history(name: str, student: str | None, output: Path | None) -> None:
     """List every decision and every change of a mark: who, when, what and why."""

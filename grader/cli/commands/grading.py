@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from grader.course.assignment import Assignment
     from grader.gradebook.marks.model import StudentMark
     from grader.grading.differences import Comparison
+    from grader.tutor.facade import OpenAssignment
 
 
 @click.command()
@@ -72,6 +73,7 @@ def grade(
             warn=note,
             **options,
         )
+        shown = _masked(assignment, done.marks)
     say(f"Ran {done.batch.graded}; {done.batch.cached} already had a result.")
     if earlier := sum(map(by_earlier_grader, done.batch.digests.values())):
         say(
@@ -79,9 +81,17 @@ def grade(
             f"`grader regrade {assignment.name} --preview` shows what this version would give."
         )
     say("")
-    _print_summary(done.marks, done.unmatched)
+    _print_summary(shown, done.unmatched)
     if done.comparison:
         _print_comparison(done.comparison)
+
+
+def _masked(assignment: "OpenAssignment", marks: "list[StudentMark]") -> "list[StudentMark]":
+    if not (labels := assignment.anonymous_labels()):
+        return marks
+    from grader.lms.anonymity import masked
+
+    return masked(marks, labels)
 
 
 def _print_comparison(comparison: "Comparison") -> None:
@@ -176,12 +186,14 @@ def assign(
     help="Only the students with this status.",
 )
 @click.option("--section", help="Only the students of this section.")
-def marks(name: str, as_json: bool, status: str | None, section: str | None) -> None:
+@click.option("--names", is_flag=True, help="Show who is who, even under anonymous marking.")
+def marks(name: str, as_json: bool, status: str | None, section: str | None, names: bool) -> None:
     """Show each student's mark, and what still needs a tutor."""
     with open_assignment(name) as assignment:
         assignment.catch_up()
         everyone = assignment.class_marks()
-    marks = [m for m in everyone if status in (None, m.status) and section in (None, m.section)]
+        marks = [m for m in everyone if status in (None, m.status) and section in (None, m.section)]
+        marks = marks if names else _masked(assignment, marks)
     if as_json:
         click.echo("[")
         for count, mark in enumerate(marks, 1):

@@ -55,7 +55,7 @@ def allowance_command(verb: Literal["excuse", "waive"], summary: str) -> click.C
 
     @click.command(verb, help=summary)
     @options.assignment
-    @click.argument("student", required=False)
+    @options.student(required=False)
     @options.sheet("student and reason")
     @click.option("--remove", is_flag=True, help="Take it back.")
     @options.who
@@ -80,7 +80,7 @@ _EXTENSION_COLUMN = ("extension", "until", "new due", "due", "due date", "extra"
 
 @click.command()
 @options.assignment
-@click.argument("student", required=False)
+@options.student(required=False)
 @click.argument("when", required=False)
 @options.sheet("student, extension and reason")
 @click.option("--remove", is_flag=True, help="Take the extension back.")
@@ -163,7 +163,7 @@ _TIME_COLUMN = (
 
 @click.command()
 @options.assignment
-@click.argument("student", required=False)
+@options.student(required=False)
 @click.argument("when", required=False)
 @options.sheet("student and time")
 @click.option("--attempt", type=int, help="The attempt that WHEN is for. [default: the last]")
@@ -232,7 +232,7 @@ def _ask(whom: str, act: Callable[[str], None]) -> None:
 
 @click.command()
 @options.assignment
-@click.argument("student")
+@options.student()
 @click.argument("attempt", type=int, required=False)
 @options.reason
 @click.option("--remove", is_flag=True, help="Let the policy choose again.")

@@ -60,12 +60,12 @@ def for_feedback(book: Gradebook, assignment: str, lms: Lms) -> dict[str, Route]
     routes = {student: Route(address) for student, address in addresses.items()}
     owners = owners_by_student(book, assignment)
     list_id = worksheets.owners(book, lms).get(assignment)
-    worksheet = load_list(book, list_id) if list_id else None
-    if worksheet and worksheet.listing.anonymous:
+    worksheet = load_list(book, list_id, assignment) if list_id else None
+    groups = _groups(worksheet) if worksheet else {}
+    if worksheet and worksheet.listing.anonymous and not groups:
         return {
             s: Route(a, a.partition("_assign")[0].replace("_", " ")) for s, a in addresses.items()
         }
-    groups = _groups(worksheet) if worksheet else {}
     for owner in filter(is_group, set(owners.values())) if not groups else ():
         members = [student for student in owners if owners[student] == owner]
         groups |= dict.fromkeys([owner, owner.partition("-")[2]], members)

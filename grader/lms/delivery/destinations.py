@@ -29,7 +29,7 @@ def given_list(book: Gradebook, assignment: str, lms: Lms, data: bytes, source: 
         )
     people = distinct_people(listing)
     if listing.anonymous:
-        matched = class_lists.join_anonymous(book, listing)
+        matched = class_lists.join_anonymous(book, listing, assignment)
     else:
         students = match_people(listing, people, class_lists.load_lookup(book))
         joined = {one: person for one, person in zip(students, people, strict=True) if one}
@@ -50,7 +50,7 @@ def stored_list(book: Gradebook, assignment: str, lms: Lms) -> MatchedList:
         raise GraderError(
             f"No {lms.title} export is known to be that of {assignment}. Give one with --into FILE."
         )
-    return class_lists.load_list(book, found)
+    return class_lists.load_list(book, found, assignment)
 
 
 def only_worksheet(book: Gradebook, assignment: str, lms: Lms) -> MatchedList | None:

@@ -12,7 +12,8 @@ from grader.formats.workbooks import xlsx_bytes
 from grader.gradebook.book import Gradebook
 from grader.gradebook.delivery import last_exported, record_export, save_setting
 from grader.gradebook.students import list_students
-from grader.lms.delivery import destinations
+from grader.lms.anonymity import labels_of
+from grader.lms.delivery import anonymous_rows, destinations
 from grader.lms.delivery.final_marks import FinalMarks, Selection, feedback_text, final_marks
 from grader.lms.intake.class_lists import MatchedList
 from grader.lms.model import Grade, GradeColumn, Lms
@@ -146,20 +147,19 @@ def _import_file(
         for name in ("column", "named column"):
             export.settings[f"{lms.name}.{name}"] = column.header if twins else column.title
     scores = {student: one.scaled(column.points) for student, one in final.marks.items()}
+    labels = labels_of(book, assignment.name)
+    if listing.anonymous:
+        matched = anonymous_rows.placed(lms, matched, final, scores, export.notes)
     if above := [student for student, score in scores.items() if (score or 0) > column.points]:
         if lms.refuses_excess:
             scores |= dict.fromkeys(above, column.points)
             fate = f"{lms.title} takes no more, so they get {number_text(column.points)}"
         else:
             fate = f"Check that {lms.title} keeps the excess"
-        export.notes.append(f"Above full marks with their bonus: {some(above)}. {fate}.")
+        called = some(sorted(labels.get(student, student) for student in above))
+        export.notes.append(f"Above full marks with their bonus: {called}. {fate}.")
     absent = [student for student in scores if student not in matched.people]
-    if absent and listing.anonymous:
-        export.notes.append(
-            f"Left out, because only their work could say which row of {listing.source} is theirs: "
-            f"{count(len(absent), 'student')}. Enter those marks in {lms.title}."
-        )
-    elif absent:
+    if absent and not listing.anonymous:
         export.notes.append(
             f"Marked, but left out because {listing.source} has no row for them: {some(absent)}. "
             "Give a newer export with --into."

@@ -124,8 +124,8 @@ def zip_feedback(
     readers: dict[addresses.Route, list[str]] = {}
     for student in filter(routes.__contains__, final.marks):
         readers.setdefault(routes[student], []).append(student)
-    for done, (route, students) in enumerate(readers.items(), start=1):
-        progress(done, len(readers))
+    wanted = []
+    for route, students in readers.items():
         first, *others = (final.marks[student] for student in students)
         if not first.mark.attempt:
             continue
@@ -135,7 +135,13 @@ def zip_feedback(
                 "different marks. Use `grader export --comments`."
             )
             continue
-        feedback = feedback_for(course, book, assignment, first, selection, route.heading)
+        wanted.append((route, students, first))
+    from grader.documents.pages.feedback import feedback_pages
+
+    pages = feedback_pages(course, book, assignment, [(f.mark, r.heading) for r, _, f in wanted])
+    for done, (page, (route, students, first)) in enumerate(zip(pages, wanted, strict=True), 1):
+        progress(done, len(wanted))
+        feedback = Feedback(page, feedback_text(assignment, first, auto_only=selection.auto_only))
         name, content = lms.feedback_file(route.address, feedback)
         version = digest(name, content)
         if all(sent.get(student) == version for student in students):

@@ -16,6 +16,7 @@ from grader.gradebook.hint_words import hint_text
 from grader.gradebook.marks.changes import catch_up
 from grader.gradebook.marks.derive import class_marks
 from grader.gradebook.marks.model import StudentMark
+from grader.lms.anonymity import labels_of
 from grader.lms.intake.class_lists import MatchedList
 from grader.lms.intake.held import waiting
 from grader.lms.intake.stated_times import heed_worksheets
@@ -95,6 +96,8 @@ def final_marks(
             unfinished[mark.student] = heeded.doubts[mark.student]
             continue
         final.marks[mark.student] = FinalMark(mark, earned, possible or final.possible)
+    if labels := labels_of(book, assignment.name):
+        unfinished = dict(sorted((labels.get(s, s), why) for s, why in unfinished.items()))
     if unfinished and not selection.partial:
         raise GraderError(_refusal(unfinished, auto_only))
     final.notes += heeded.lines()

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
+from itertools import chain
 
 from grader.gradebook import lms_lists
 from grader.gradebook.book import Gradebook
@@ -53,7 +54,8 @@ def _earlier_copy(book: Gradebook, listing: ClassList) -> int | None:
     return next(iter(lms_lists.list_ids(book, listing.lms, per_assignment=False)), None)
 
 
-def load_list(book: Gradebook, list_id: int) -> MatchedList:
+def load_list(book: Gradebook, list_id: int, assignment: str = "") -> MatchedList:
+    """The rows of anonymous groups are joined only with the `assignment`, whose groups they are."""
     stored, rows = lms_lists.get_list(book, list_id)
     people = {student: stored_person(person) for student, person in rows}
     columns = [GradeColumn(**column) for column in json.loads(stored["columns"])]
@@ -63,7 +65,7 @@ def load_list(book: Gradebook, list_id: int) -> MatchedList:
         stored["lms"], stored["source"], [*people.values()], columns, per_assignment
     )
     if hidden and not people:
-        return join_anonymous(book, replace(listing, people=hidden, anonymous=True))
+        return join_anonymous(book, replace(listing, people=hidden, anonymous=True), assignment)
     return MatchedList(listing, people)
 
 
@@ -71,9 +73,18 @@ def stored_person(text: str) -> Person:
     return Person(**json.loads(text))
 
 
-def join_anonymous(book: Gradebook, listing: ClassList) -> MatchedList:
-    """A row is the student's to whom its work was given."""
+def join_anonymous(book: Gradebook, listing: ClassList, assignment: str) -> MatchedList:
+    """A row is the student's to whom its work was given. Nothing tells a group's rows apart, so
+    they go to its members in any order, which serves only while those have one mark."""
     lms, by_key = SYSTEMS[listing.lms], {person.key: person for person in listing.people}
+    teams: dict[str, list[Person]] = {}
+    for person in sorted(listing.people, key=lambda person: person.key):
+        teams.setdefault(lms.group_of(person), []).append(person)
+    if any(teams):
+        ours = StudentLookup()
+        ours.groups = {g: tuple(ids) for g, ids in list_groups(book, assignment).items()}
+        pairs = (zip(ours.group_called(name), rows, strict=False) for name, rows in teams.items())
+        return MatchedList(listing, dict(chain.from_iterable(pairs)))
     people = {
         student: by_key[key]
         for student, key, address in addresses_used(book, lms.name)

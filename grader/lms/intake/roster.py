@@ -104,7 +104,9 @@ def apply_class_list(
         people = _identify(book, listing, report)
         after = {key: replace(one, active=one.active and add) for key, one in before.items()}
         for student_id, person in people.items():
-            after[student_id] = _updated(before.get(student_id, Student(student_id)), person)
+            after[student_id] = _updated(
+                before.get(student_id, Student(student_id)), person, listing.per_assignment
+            )
         _compare(before, after, report)
         if not dry_run:
             save_students(book, after.values())
@@ -153,13 +155,15 @@ def _identify(book: Gradebook, listing: ClassList, report: RosterReport) -> dict
     return people
 
 
-def _updated(student: Student, person: Person) -> Student:
-    """A list that lacks a column says nothing about it."""
+def _updated(student: Student, person: Person, of_one_assignment: bool) -> Student:
+    """A list that lacks a column says nothing about it. One assignment's groups move nobody out
+    of their section, on which due times and questions may depend."""
+    is_kept = of_one_assignment and student.section
     return Student(
         student.id,
         person.name or student.name,
         person.email or student.email,
-        person.section or student.section,
+        student.section if is_kept else person.section or student.section,
         person.active,
     )
 

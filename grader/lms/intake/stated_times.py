@@ -1,6 +1,6 @@
 """What a grading worksheet says of extensions and lateness is used, or contradicted aloud."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
@@ -10,12 +10,13 @@ from grader.course.policy import Policy, Span
 from grader.formats.wording import some
 from grader.gradebook.attempts import attempts_by_owner
 from grader.gradebook.book import Gradebook
-from grader.gradebook.decisions import Kind
+from grader.gradebook.decisions import Kind, is_released
 from grader.gradebook.groups import members, owners_by_student
 from grader.gradebook.marks.changes import current_user
 from grader.gradebook.marks.deadlines import Deadline, lateness_of, team_deadline
 from grader.gradebook.marks.decided import Decided
 from grader.gradebook.uploads import settled_on, uploads_from
+from grader.lms.anonymity import label_of
 from grader.lms.intake.class_lists import MatchedList
 from grader.lms.intake.due_times import set_lms_due_times
 from grader.lms.intake.worksheets import own_worksheets
@@ -46,20 +47,55 @@ def heed_worksheets(
     heeded = Heeded()
     is_given = given and given.listing.per_assignment
     for matched in [given] if given and is_given else own_worksheets(book, assignment.name):
-        lms = SYSTEMS[matched.listing.lms]
-        timings = {student: lms.timing(person) for student, person in matched.people.items()}
+        timings = _timings(matched)
         _extend(course, book, assignment, matched, timings, heeded)
-        policy = assignment.config.policy
-        has_own_due = policy.due_at or policy.section_dues
-        if has_own_due and (dated := _to_compare(book, assignment, matched, timings, heeded)):
-            has_due = any(timing.late or timing.overdue for timing in timings.values())
-            _compare(assignment, matched, dated, has_due, heeded)
-        _check_authors(book, assignment.name, matched, heeded)
+        _find_doubts(book, assignment, matched, timings, heeded)
+    if heeded.doubts and is_released(book, assignment.name, "marks"):
+        heeded.notes.append(
+            "The marks are released, so students see those in doubt on the server. Hide the "
+            "marks until this is settled."
+        )
     return heeded
 
 
+def marks_in_doubt(book: Gradebook, assignment: Assignment) -> list[str]:
+    """Why the stored worksheets hold marks back, and whose. Nothing is recorded."""
+    lines = []
+    for matched in own_worksheets(book, assignment.name):
+        heeded, held = Heeded(), defaultdict[str, list[str]](list)
+        _find_doubts(book, assignment, matched, _timings(matched), heeded)
+        for student, why in heeded.doubts.items():
+            held[why].append(_called(matched, student))
+        lines += [f"{why} In doubt: {some(sorted(who))}." for why, who in held.items()]
+    return lines
+
+
+def _timings(matched: MatchedList) -> dict[str, Timing]:
+    lms = SYSTEMS[matched.listing.lms]
+    return {student: lms.timing(person) for student, person in matched.people.items()}
+
+
+def _find_doubts(
+    book: Gradebook,
+    assignment: Assignment,
+    matched: MatchedList,
+    timings: dict[str, Timing],
+    heeded: Heeded,
+) -> None:
+    policy = assignment.config.policy
+    has_own_due = policy.due_at or policy.section_dues
+    if has_own_due and (dated := _to_compare(book, assignment, matched, timings, heeded)):
+        has_due = any(timing.late or timing.overdue for timing in timings.values())
+        _compare(assignment, matched, dated, has_due, heeded)
+    _check_authors(book, assignment.name, matched, heeded)
+
+
 def _called(matched: MatchedList, student: str) -> str:
-    return f"participant {matched.people[student].key}" if matched.listing.anonymous else student
+    return (
+        label_of(matched.people[student])
+        if matched.listing.anonymous and student in matched.people
+        else student
+    )
 
 
 def _extend(

@@ -36,7 +36,7 @@ def owners(book: Gradebook, lms: Lms) -> dict[str, int]:
 
 def own_worksheets(book: Gradebook, assignment: str) -> list[MatchedList]:
     found = (owners(book, lms).get(assignment) for lms in SYSTEMS.values())
-    return [load_list(book, list_id) for list_id in found if list_id]
+    return [load_list(book, list_id, assignment) for list_id in found if list_id]
 
 
 def untied(book: Gradebook, lms: Lms) -> set[int]:

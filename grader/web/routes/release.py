@@ -70,6 +70,11 @@ def _stages(assignment: OpenAssignment) -> Counter[str]:
 def change(assignment: OpenAssignment, what: Switch) -> Response:
     on = not forms.ticked("undo")
     question, button, notice = _WORDS[what, on]
+    try:
+        if (what, on) == ("marks", True):
+            assignment.refuse_marks_in_doubt()
+    except GraderError as error:
+        return again(error, show, assignment)
     if not forms.ticked("force") and (effects := assignment.switch_effects(what, on)):
         stages = _stages(assignment)
         unfinished = stages["to-mark"] + stages["review"] + stages["grading"]

@@ -80,8 +80,13 @@ def test_a_zone_that_the_worksheet_contradicts_holds_marks_back(week, due, held)
     said = week.refused_export("csv")
     assert held.id in said and "`timezone`" in said and NAMESAKE.id not in said
     assert ("9h before" if held is LATE else "4h after") in said
+    said = week.run("release", "tiny", "marks", "--force", status=1)
+    assert "not released" in said and held.id in said and NAMESAKE.id not in said
     week.set_policy()
     assert marks(week.export("moodle"))["802"] == "17.5" and "timezone" not in week.said
+    week.run("release", "tiny", "marks", "--force")
+    week.set_policy(POLICY.replace("2027-02-05T17:00", due))
+    assert "students see those in doubt" in week.roster(school.moodle_worksheet())
 
 
 def test_the_same_work_from_worksheets_in_two_zones_is_held_back(week):
@@ -205,10 +210,61 @@ def test_anonymous_marking_names_nobody(course_dir):
     ]
     assert b"Feedback for Participant 802" in page
     assert not any(word in text for word in (LATE.id, LATE.first) for text in (said, page.decode()))
+    assert "No mark is known for participant-803, participant-804" in office.said
+    assert list(office.marks())[:2] == ["participant-801", "participant-802"]
+    said = office.run("override", "tiny", "participant-802", "area", "1", "--reason", "Units")
+    said += office.run("marks", "tiny") + office.run("grade", "tiny")
+    assert "participant-802:" in said and LATE.id not in said and LATE.first not in said
+    assert office.marks()["participant-802"]["parts"]["area"]["score"] == 1
+    assert LATE.id in office.run("marks", "tiny", "--names")
 
     swap = {"Participant 801": "Participant 805", "Participant 805": "Participant 801"}
     office.roster(edited(school.moodle_worksheet(), lambda n, r: [swap.get(r[0], r[0]), *r[1:]]))
     assert f"gives to {ABSENT.id} is stored as {ACCENTED.id}'s" in office.refused_export("moodle")
+
+
+def test_anonymous_rows_with_no_work_get_zeros_only_if_all_of_them_do(course_dir):
+    office = Office(course_dir, school.plain_roster())
+    sheet = school.moodle_worksheet({ACCENTED: TIMES[ACCENTED]})
+    office.roster(edited(sheet, lambda n, r: r[:1] + r[4:]))
+    office.grade({"Participant_801_assignsubmission_file/a.py": office.answer(ACCENTED)})
+    zeros = dict.fromkeys(["802", "803", "804", "805"], "0")
+    assert marks(office.export("moodle", "--missing-as-zero")) == {"801": "20", **zeros}
+    office.run("excuse", "tiny", ABSENT.id, "--reason", "Ill")
+    assert marks(office.export("moodle", "--missing-as-zero")) == {"801": "20"}
+    assert "4 students. Enter those marks in Moodle" in office.said
+
+
+def test_anonymous_groups_are_joined_by_their_names(course_dir):
+    office = Office(course_dir, school.plain_roster())
+    office.set_policy()
+    office.roster(edited(group_worksheet(20), lambda n, r: r[:1] + r[4:]), "--for", "tiny")
+
+    def grade_with(teams):
+        rows = [["student", "group"], *([p.id, team] for p, team in teams.items())]
+        office.run("groups", "tiny", office.file("groups.csv", school.table(rows)), "--force")
+        work = {"Pair A_1": office.answer(LATE), "Team C_3": office.answer(NAMESAKE, "area")}
+        return office.grade({f"{n}_assignsubmission_file/a.py": one for n, one in work.items()})
+
+    said = grade_with({ACCENTED: "Pair A", LATE: "Pair A", ABSENT: "Pair A"})
+    assert "has 2 members in Moodle and 3 here" in said and "no group here has its name" in said
+    assert "2 new attempts" in grade_with({**TEAMS, ABSENT: ""})
+    assert marks(office.export("moodle")) == {"21": "17.5", "22": "17.5", "23": "15", "24": "15"}
+    assert list(office.marks()) == [*(f"participant-2{n}" for n in "1234"), ABSENT.id]
+    office.run("return-feedback", "tiny", "--lms", "moodle", "-o", "f.zip")
+    page = school.read_zip(office.root / "f.zip")["Pair A_1_assignsubmission_file/feedback.html"]
+    assert b"Feedback for Pair A<" in page
+
+    office.run("override", "tiny", LATE.id, "area", "0", "--alone", "--reason", "Absent")
+    assert marks(office.export("moodle")) == {"23": "15", "24": "15"}
+    assert "marks differ and class.csv does not say who is who: Pair A" in office.said
+
+
+def test_the_groups_of_one_assignment_move_nobody_out_of_their_section(course_dir):
+    rows = [["id", "name", "section"], *([p.id, p.name, "Monday"] for p in TEAMS)]
+    office = Office(course_dir, school.table(rows))
+    office.roster(group_worksheet(20), "--for", "tiny")
+    assert {mark["section"] for mark in office.marks().values()} == {"Monday"}
 
 
 def test_a_locked_mark_is_named(week):

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from grader.formats.archives import ArchiveError, Entry
-from grader.formats.wording import some
+from grader.formats.wording import count, some
 from grader.lms.lookup import ID, StudentLookup, name_key
 from grader.lms.model import ClassList, Person, Upload
 from grader.lms.stamps import stamped_owners
@@ -132,9 +132,12 @@ def _match_members(upload: Upload, list_id: int, lookup: StudentLookup) -> None:
     if not rows:
         _match_group(upload, lookup)
         return
-    upload.students = tuple(sorted(lookup.holders[NAME, one.key] for one in rows))
     upload.worksheet = list_id
     upload.note = f"The groups and their times are those of {listing.source}."
+    if listing.anonymous:
+        _match_anonymous_group(upload, rows, lookup)
+        return
+    upload.students = tuple(sorted(lookup.holders[NAME, one.key] for one in rows))
     ours = next((ids for ids in lookup.groups.values() if upload.students[0] in ids), ())
     if set(ours) > set(upload.students):
         others = some(sorted(set(ours) - set(upload.students)))
@@ -142,6 +145,22 @@ def _match_members(upload: Upload, list_id: int, lookup: StudentLookup) -> None:
             f" {others} will share the mark of {upload.shown_as}, but are not in it there."
         )
     _date(upload, rows[0])
+
+
+def _match_anonymous_group(upload: Upload, rows: Sequence[Person], lookup: StudentLookup) -> None:
+    """Moodle hides the members and shows the group's name, so the tutor's own groups say who."""
+    upload.students = lookup.group_called(upload.shown_as)
+    _date(upload, rows[0])
+    if not upload.students:
+        upload.problem = (
+            "is an anonymous group, and no group here has its name. Set the assignment's groups "
+            "under the names that they have in Moodle, and grade again"
+        )
+    elif len(upload.students) != len(rows):
+        upload.problem = (
+            f"has {count(len(rows), 'member')} in Moodle and {len(upload.students)} here. "
+            "Correct the assignment's groups, and grade again"
+        )
 
 
 def _date(upload: Upload, person: Person) -> None:

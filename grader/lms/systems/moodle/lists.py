@@ -106,15 +106,10 @@ def _worksheet(table: Table, found: Columns) -> ClassList:
         cells |= {"Due date": row[found["Due date"]], "Marked": "yes" * bool(row[found["Grade"]])}
         locked = says_no(row[found[CHANGEABLE]])
         people.append(replace(person, key=number.group(), cells=cells | words, locked=locked))
-    if anonymous and people and (people[0].name or people[0].section):
+    if anonymous and people and people[0].name:
         raise GraderError(
             f"{table.source} has no ID number, email or username, so its rows cannot be joined "
-            "to students. "
-            + (
-                "Ask Moodle's administrator to show one of them."
-                if people[0].name
-                else "Groups cannot be marked anonymously: reveal the identities in Moodle."
-            )
+            "to students. Ask Moodle's administrator to show one of them."
         )
     maxima = {points_in(row[found["Maximum grade"]]) for row in table.rows}
     column = GradeColumn("Grade", "Grade", maxima.pop() if len(maxima) == 1 else None)
