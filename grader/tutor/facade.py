@@ -322,7 +322,7 @@ class OpenAssignment:
     grade_class = _of_assignment(grader.grading.batch.grade_class)
     find_hints = _of_assignment(grader.grading.hints.batch.find_hints)
     search_class = _of_assignment(grader.grading.inputs.class_search.search_class)
-    class_page = _of_assignment(grader.lms.delivery.class_page.class_page)
+    class_pages = _of_assignment(grader.lms.delivery.class_page.class_pages)
     export_marks = _of_assignment(grader.lms.delivery.export.export_marks)
     zip_handouts = _of_assignment(grader.lms.delivery.feedback_zips.zip_handouts)
     zip_feedback = _of_assignment(grader.lms.delivery.feedback_zips.zip_feedback)

@@ -28,9 +28,15 @@ async function keyFor(typed) {
   return crypto.subtle.deriveBits(how, material, 256);
 }
 
-async function recordFor(key) {
+async function nameOf(key) {
   const digest = new Uint8Array(await crypto.subtle.digest("SHA-256", key)).slice(0, 12);
-  return data.records[Array.from(digest, (byte) => byte.toString(16).padStart(2, "0")).join("")];
+  return Array.from(digest, (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
+async function whyNone(typed) {
+  const name = typed && (await nameOf(await keyFor(typed)));
+  const label = Object.keys(data.others).find((other) => data.others[other].includes(name));
+  return label ? `Your handout is in another of your tutor's files. Open the one for: ${label}.` : UNKNOWN;
 }
 
 async function unseal(rawKey, text) {
@@ -52,7 +58,7 @@ async function inflate(packed, hint = new Uint8Array()) {
 async function handoutFor(typed) {
   if (!typed) return null;
   const key = await keyFor(typed);
-  const sealed = await recordFor(key);
+  const sealed = data.records[await nameOf(key)];
   if (!sealed) return null;
   const record = await unseal(key, sealed);
   const common = await inflate(await unseal(record.slice(0, 32), data.common));
@@ -87,9 +93,10 @@ async function show(event) {
   $("#problem").textContent = "";
   try {
     const files = await handoutFor(tidy(typed));
+    const problem = files ? "" : await whyNone(tidy(typed));
     if ($("#typed").value.trim() !== typed) return;
     if (!files) {
-      $("#problem").textContent = UNKNOWN;
+      $("#problem").textContent = problem;
       return;
     }
     $("#whose").textContent = typed;

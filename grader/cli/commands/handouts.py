@@ -97,9 +97,6 @@ def print_(
         say(f"The worked solutions are in {folder}/staff/. Keep them from students.")
 
 
-_LARGE_BYTES = 20_000_000
-
-
 @click.command()
 @options.assignment
 @click.option(
@@ -107,11 +104,25 @@ _LARGE_BYTES = 20_000_000
 )
 @click.option("-o", "--output", type=options.FILE, metavar="FILE")
 @click.option("--codes", is_flag=True, help="Students open the page with a code, not their id.")
+@click.option(
+    "--max-mb",
+    type=click.FloatRange(0.01, 300),
+    default=20,
+    show_default=True,
+    metavar="MB",
+    help="Split a larger page, by section or into parts.",
+)
 @lms_options.into("With --lms: the assignment's grading worksheet.")
 @options.encoding
 @lms_options.everyone
 def hand_out(
-    name: str, lms: str | None, output: Path | None, codes: bool, into: Path | None, everyone: bool
+    name: str,
+    lms: str | None,
+    output: Path | None,
+    codes: bool,
+    max_mb: float,
+    into: Path | None,
+    everyone: bool,
 ) -> None:
     """Make one HTML page that gives each student their own handout.
 
@@ -133,18 +144,29 @@ def hand_out(
             lms_options.save_zip(assignment.book, zipped, output, folder / f"{lms}-handouts.zip")
             return
         with progress_bar("Packing") as progress:
-            page = assignment.class_page(codes=codes, progress=progress)
-        path = output or folder / f"{assignment.name}-handouts.html"
-        write_atomically(path, page)
-        say(f"Wrote {shown_path(path)} ({len(page) / 1e6:.2f} MB). Post it in your LMS as a file.")
-        if len(page) > _LARGE_BYTES:
-            note("It is large because it holds each student's own data. Check your LMS's limit.")
+            pages = assignment.class_pages(codes=codes, limit=int(max_mb * 1e6), progress=progress)
+        _save_pages(pages, output or folder / f"{assignment.name}-handouts.html", max_mb)
         if codes:
             table = folder / "personal-codes.csv"
             write_atomically(table, course.codes_table(), private=True)
             say(f"Wrote {shown_path(table)}. Send each student their own code, and never the list.")
         else:
             note("Anyone who knows a classmate's id can open that handout. --codes prevents it.")
+
+
+def _save_pages(pages: dict[str, str], path: Path, max_mb: float) -> None:
+    advice = " Post it in your LMS as a file." * (len(pages) == 1)
+    for ending, page in pages.items():
+        file, megabytes = path.with_stem(path.stem + ending), len(page.encode()) / 1e6
+        write_atomically(file, page)
+        say(f"Wrote {shown_path(file)} ({megabytes:.2f} MB).{advice}")
+        if megabytes > max_mb:
+            note(f"Its data keeps it over {max_mb:g} MB, even if split. Check your LMS's limit.")
+    if len(pages) > 1:
+        say(
+            f"One page would be over {max_mb:g} MB. Post all {len(pages)} in your LMS as files. A "
+            "student who opens another's is told which is theirs."
+        )
 
 
 @click.command()

@@ -1,15 +1,17 @@
 """Marking packs: for each marker, pages to read and a sheet to fill, with no server."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
 
 from markupsafe import Markup
 
+from grader.course.folder import Course
 from grader.formats.digests import digest
 from grader.formats.files import draft_folder, write_atomically
+from grader.formats.parallel import map_in_workers
 from grader.formats.progress import Progress, silent
 from grader.formats.tables import Cell, write_table
 from grader.gradebook.marks.decided import Decided
@@ -21,7 +23,7 @@ from grader.tutor.marking.likeness import like_after_like, likeness
 from grader.tutor.marking.pile import written_texts
 from grader.tutor.marking.shares import owners_marks
 from grader.tutor.marking.sheet import HEADER, Ref, anonymous_label, lettered, rubric_stamp
-from grader.tutor.marking.shown_answers import ShownAnswer, shown_answers
+from grader.tutor.marking.shown_answers import ShownAnswer, StoredWork, answers_in, stored_work
 
 
 @dataclass
@@ -59,11 +61,10 @@ def write_packs(
             theirs = sorted(share for share in allotted if allotted[share] == marker)
             if anonymous:  # The roster's order would give the names away.
                 theirs.sort(key=lambda share: digest(writer.secret.hex(), share[0]))
-            for owner, shares in groupby(theirs, lambda share: share[0]):
-                parts = [part for _, part in shares]
-                if lost := writer.add(pack, draft / name, marker, writer.marks[owner], parts):
-                    left_out(owner, lost)
-                done += len(parts)
+            for mark, answers in writer.read(theirs):
+                if lost := writer.add(pack, draft / name, marker, mark, answers):
+                    left_out(mark.owner, lost)
+                done += len(answers)
                 progress(done, len(allotted))
             pack.put_like_together()
             writer.write(pack, draft / name, marker, sheet_format)
@@ -80,6 +81,10 @@ def _folder_names(markers: set[str]) -> dict[str, str]:
     return names
 
 
+def _answers(course: Course, stored: StoredWork, parts: list[str]) -> list[ShownAnswer]:
+    return list(answers_in(course, stored, parts))
+
+
 class _Writer:
     def __init__(self, opened: OpenAssignment, anonymous: bool) -> None:
         self.opened, self.course, self.assignment = opened, opened.course, opened.spec
@@ -92,15 +97,23 @@ class _Writer:
             for name, part in opened.parts.items()
         }
 
+    def read(self, shares: list[Share]) -> Iterator[tuple[StudentMark, list[ShownAnswer]]]:
+        """Each owner's answers, in the order of `shares`, on every core."""
+        parts = {owner: [s[1] for s in own] for owner, own in groupby(shares, lambda s: s[0])}
+        marks = [self.marks[owner] for owner in parts]
+        tasks = ((stored_work(self.opened, m.attempt), parts[m.owner]) for m in marks if m.attempt)
+        read = map_in_workers(_answers, self.course, tasks, len(marks))
+        return ((mark, answers) for (_, answers), mark in zip(read, marks, strict=True))
+
     def add(
-        self, pack: _Pack, folder: Path, marker: str, mark: StudentMark, parts: list[str]
+        self, pack: _Pack, folder: Path, marker: str, mark: StudentMark, answers: list[ShownAnswer]
     ) -> tuple[str, ...]:
         """Adds nothing if a file of theirs is lost, and then says which."""
         attempt = mark.attempt
         assert attempt is not None
         label = anonymous_label(attempt.id) if self.anonymous else mark.owner
         texts = written_texts(self.opened.book, attempt)
-        for shown in shown_answers(self.opened, attempt, parts):
+        for shown in answers:
             if shown.lost:
                 return shown.lost
             part = shown.part

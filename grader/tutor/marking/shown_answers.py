@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from markupsafe import Markup
 
 from grader.course.cells import Worksheet, WorksheetCell, written_label
+from grader.course.folder import Course
 from grader.course.variants.paper import Paper
 from grader.course.worksheet import make_worksheet
 from grader.formats.markup.render import DATA_IMAGE, code_html, to_html
 from grader.gradebook.attempts import Attempt, intact_files
 from grader.gradebook.blobs import MEND, LostFile
 from grader.gradebook.groups import members
-from grader.gradebook.papers import drawn_paper
+from grader.gradebook.papers import stored_paper
 from grader.gradebook.result import PartResult
 from grader.gradebook.results import latest_result
 from grader.grading.submissions.blocks import Image
@@ -45,19 +46,27 @@ class ShownAnswer:
     """About each of its files that is lost or damaged. The answer may be in one."""
 
 
+@dataclass(frozen=True)
+class StoredWork:
+    paper: Paper
+    partners: Sequence[str]
+    files: Mapping[str, bytes]
+    lost: Sequence[str]
+    drawn: Sequence[PartResult]
+    """The results that have a figure."""
+
+
 def shown_answer(self: OpenAssignment, attempt: Attempt, part: str) -> ShownAnswer:
-    return next(shown_answers(self, attempt, [part]))
+    return next(answers_in(self.course, stored_work(self, attempt), [part]))
 
 
-def shown_answers(
-    self: OpenAssignment, attempt: Attempt, parts: Sequence[str]
-) -> Iterator[ShownAnswer]:
-    """One for each part, from one reading of the files."""
-    paper, worksheet, work, lost = _read(self, attempt)
-    result = latest_result(self.book, attempt)
-    drawn = [each for each in result.parts if each.figure] if result else []
+def answers_in(course: Course, stored: StoredWork, parts: Sequence[str]) -> Iterator[ShownAnswer]:
+    """One for each part, from one reading of the files. A worker can do this, with no gradebook."""
+    paper, lost, drawn = stored.paper, stored.lost, stored.drawn
+    worksheet = make_worksheet(course, paper)
+    work = read_work(stored.files, worksheet, stored.partners)
     for part in parts:
-        question = paper.question(self.spec.question_of(part))
+        question = paper.question(paper.assignment.question_of(part))
         cells = _cells(worksheet, question.id)
         at = next(index for index, cell in enumerate(cells) if cell.part == part)
         writing = work.written[part]
@@ -83,19 +92,20 @@ def shown_answers(
 
 def shown_code(self: OpenAssignment, attempt: Attempt) -> list[Listing]:
     """The student's own code under each of their questions."""
-    paper, _, work, lost = _read(self, attempt)
-    if lost:
-        raise LostFile(" ".join([*lost, MEND]))
-    return [_listing(work, each.id, each.title) for each in paper.assignment.questions]
+    stored = stored_work(self, attempt)
+    if stored.lost:
+        raise LostFile(" ".join([*stored.lost, MEND]))
+    work = read_work(stored.files, make_worksheet(self.course, stored.paper), stored.partners)
+    return [_listing(work, each.id, each.title) for each in stored.paper.assignment.questions]
 
 
-def _read(self: OpenAssignment, attempt: Attempt) -> tuple[Paper, Worksheet, Work, list[str]]:
-    paper = drawn_paper(self.book, self.spec, attempt.owner)
-    paper = paper or self.issue_paper(attempt.owner)
-    worksheet = make_worksheet(self.course, paper)
+def stored_work(self: OpenAssignment, attempt: Attempt) -> StoredWork:
+    # With the stored answer keys, or setting the worksheet would run the solution.
+    paper = stored_paper(self.book, self.spec, attempt.owner) or self.issue_paper(attempt.owner)
+    result = latest_result(self.book, attempt)
+    drawn = [each for each in result.parts if each.figure] if result else []
     partners = members(self.book, self.name, attempt.owner)
-    files, lost = intact_files(self.book, attempt)
-    return paper, worksheet, read_work(files, worksheet, partners), lost
+    return StoredWork(paper, partners, *intact_files(self.book, attempt), drawn)
 
 
 def _listing(work: Work, question: str, title: str) -> Listing:

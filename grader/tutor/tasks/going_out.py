@@ -34,8 +34,11 @@ def hand_out(run: Run) -> None:
             files = [file for each in students for file in sorted((folder / each).rglob("*"))]
             _zip_files(run.output(f"{name}-handouts.zip"), folder, files)
         elif how in ("page", "codes"):
-            page = assignment.class_page(codes=how == "codes", progress=progress)
-            write_atomically(run.output(f"{name}-handouts.html"), page)
+            pages = assignment.class_pages(codes=how == "codes", progress=progress)
+            for ending, page in pages.items():
+                write_atomically(run.output(f"{name}-handouts{ending}.html"), page)
+            if len(pages) > 1:
+                run.note(f"One page would be too large for an LMS. Post all {len(pages)}.")
             if how == "codes":
                 write_atomically(run.output("personal-codes.csv"), run.course.codes_table())
         else:

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grader.gradebook.groups import set_group
+from grader.lms.delivery.class_parts import endings, split_class
 from grader.lms.delivery.differences import Common
 from tests.lms import school
 from tests.lms.office import Office
@@ -87,6 +88,32 @@ def test_each_student_saves_exactly_their_own_files_and_a_stranger_none(course_d
     text = (office.root / "class.html").read_text("utf-8")
     assert not [word for p in CLASS for word in (p.id, p.name, p.email) if word in text]
     assert len(text) < 4 / 3 * (len(noise) + 5 * 360_000) + 50_000  # the shared file is there once
+
+    assert "Post all 3" in office.run("hand-out", "tiny", "-o", "c.html", "--max-mb", "1.6")
+    parts = sorted(office.root.glob("c-*.html"))
+    assert [file.name for file in parts] == [f"c-part-{n}.html" for n in (1, 2, 3)]
+    assert all(file.stat().st_size <= 1.6e6 for file in parts)
+    page.goto(parts[0].as_uri())
+    assert saved_by(page, ACCENTED.id) == own
+    assert "Open the one for: part 3." in saved_by(page, ABSENT.id)
+    assert "No handout has this id" in saved_by(page, "stranger")
+    page.goto(parts[2].as_uri())
+    assert saved_by(page, ABSENT.id) == office.handout(ABSENT.id)
+
+
+def test_a_large_class_is_split_by_section_and_then_into_parts():
+    sizes = dict.fromkeys("abcde", 10)
+    sections = dict(zip("abcde", ["Mon", "Mon", "Mon", "Tue 9", "tue-9"], strict=True))
+    assert split_class(sizes, sections, 50) == split_class(sizes, sections, 9) == {"": [*"abcde"]}
+    pages = split_class(sizes, sections, 25)
+    assert pages == {
+        "Mon, part 1": ["a"],
+        "Mon, part 2": ["b", "c"],
+        "Tue 9": ["d"],
+        "tue-9": ["e"],
+    }
+    assert list(endings(pages).values()) == ["-mon-part-1", "-mon-part-2", "-tue-9", "-tue-9.4"]
+    assert split_class(sizes, sections | {"e": ""}, 40) == {"part 1": [*"ab"], "part 2": [*"cde"]}
 
 
 def test_with_codes_an_id_opens_nothing(course_dir, browser):
