@@ -1,7 +1,7 @@
 """The LMS's gradebook columns, and the queue of what their cells should hold."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from datetime import datetime
 from typing import Literal
 
@@ -23,6 +23,16 @@ class Column:
     url: str
     assignment: str
     listed_as: str | None
+    maximum: float | None
+
+
+@dataclass(frozen=True)
+class Listed:
+    """A column, as the LMS lists it."""
+
+    assignment: str
+    """Empty if it names none. It is then of use only if its link was launched."""
+    maximum: float | None
 
 
 @dataclass(frozen=True)
@@ -50,31 +60,38 @@ def list_columns(book: Gradebook) -> list[Column]:
 
 def note_launched_column(book: Gradebook, course: int, url: str, assignment: str) -> None:
     book.execute(
-        "INSERT INTO lti_columns VALUES (NULL, ?1, ?2, ?3, NULL) "
+        "INSERT INTO lti_columns VALUES (NULL, ?1, ?2, ?3, NULL, NULL) "
         "ON CONFLICT (course, url) DO UPDATE SET assignment = ?3",
         (course, url, assignment),
     )
 
 
-def note_listed_columns(book: Gradebook, course: int, listed: Mapping[str, str]) -> None:
-    """`listed` has assignments by address. What a link was seen to open outranks the name that
-    its column is listed under, until that name changes."""
+def note_listed_columns(book: Gradebook, course: int, listed: Mapping[str, Listed]) -> None:
+    """`listed` is by address. What a link was seen to open outranks the name that its column is
+    listed under, until that name changes."""
     with book.transaction():
-        for url, assignment in listed.items():
-            if not assignment:  # Known only if its link was launched; noted so that it can go.
-                sql = "UPDATE lti_columns SET listed_as = '' WHERE course = ? AND url = ?"
-                book.execute(sql, (course, url))
+        known = {each.url: each for each in list_columns(book) if each.course == course}
+        for url, now in listed.items():
+            if not (before := known.pop(url, None)):
+                if now.assignment:
+                    row = (course, url, now.assignment, now.maximum)
+                    book.execute("INSERT INTO lti_columns VALUES (NULL, ?1, ?2, ?3, ?3, ?4)", row)
                 continue
+            renamed = now.assignment and before.listed_as not in (None, now.assignment)
             book.execute(
-                "INSERT INTO lti_columns VALUES (NULL, ?1, ?2, ?3, ?3) ON CONFLICT (course, url) "
-                "DO UPDATE SET listed_as = ?3, "
-                "assignment = CASE WHEN listed_as != ?3 THEN ?3 ELSE assignment END",
-                (course, url, assignment),
+                "UPDATE lti_columns SET assignment = ?, listed_as = ?, maximum = ? WHERE id = ?",
+                (now.assignment if renamed else before.assignment, *astuple(now), before.id),
             )
-        for column in list_columns(book):
-            gone = column.listed_as is not None and column.url not in listed
-            if gone and column.course == course:
-                book.execute("DELETE FROM lti_columns WHERE id = ?", (column.id,))
+            if before.maximum not in (None, now.maximum):
+                # Moodle keeps 13 of 13 as 13 of 100, and still reports it as 13 of 13.
+                book.execute(
+                    "UPDATE lti_scores SET state = 'waiting' WHERE lms_column = ? "
+                    "AND state IN ('sent', 'confirmed', 'differs')",
+                    (before.id,),
+                )
+        for gone in known.values():
+            if gone.listed_as is not None:
+                book.execute("DELETE FROM lti_columns WHERE id = ?", (gone.id,))
 
 
 def scores_in(book: Gradebook, column: int) -> list[Score]:

@@ -98,7 +98,10 @@ class _Dynamic(DynamicRegistration):
     token: str | None
 
     def get_request_session(self) -> requests.Session:
-        return session_for(self.sites)
+        session = session_for(self.sites)
+        if self.token:  # Canvas wants it for its configuration too.
+            session.headers["Authorization"] = f"Bearer {self.token}"
+        return session
 
     def get_openid_configuration_endpoint(self) -> str:
         return self.configuration_url
@@ -130,6 +133,7 @@ class _Dynamic(DynamicRegistration):
                 "target_link_uri": ours.launch,
                 "description": "Worksheets with each student's own numbers, graded automatically.",
                 "claims": ["iss", "sub", "name", "given_name", "family_name", "email"],
+                "https://canvas.instructure.com/lti/privacy_level": "public",  # or it sends no ids
                 "messages": [
                     {"type": "LtiResourceLinkRequest", "target_link_uri": ours.launch},
                     {
@@ -146,6 +150,7 @@ class _Dynamic(DynamicRegistration):
         self, openid_configuration: dict[str, Any], openid_registration: dict[str, Any]
     ) -> Platform:
         theirs = openid_configuration
+        audience = str(theirs.get("authorization_server") or "")
         return checked(
             Platform(
                 issuer=theirs["issuer"],
@@ -154,7 +159,7 @@ class _Dynamic(DynamicRegistration):
                 login_url=theirs["authorization_endpoint"],
                 token_url=theirs["token_endpoint"],
                 keys_url=theirs["jwks_uri"],
-                audience=str(theirs.get("authorization_server") or ""),
+                audience=audience if "://" in audience else "",  # Canvas gives a bare host.
                 sites=tuple(self.sites),
             )
         )

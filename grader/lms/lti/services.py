@@ -12,7 +12,7 @@ from pylti1p3.service_connector import ServiceConnector
 from grader.gradebook.lti.courses import LmsCourse
 from grader.gradebook.lti.people import Account
 from grader.gradebook.lti.platforms import KeyPair, Platform
-from grader.gradebook.lti.scores import Score
+from grader.gradebook.lti.scores import Listed, Score
 from grader.lms.lti.claims import Id, Member, Message, role_among
 from grader.lms.lti.registration import GRADES, MEMBERS, as_registration
 from grader.lms.lti.transport import Trouble, calling, session_for
@@ -24,6 +24,12 @@ MAX_PAGES = 2000
 class _Column(Message):
     id: str
     resourceId: str = ""
+    scoreMaximum: float | None = None
+
+    @property
+    def assignment(self) -> str:
+        ours = self.resourceId.startswith(RESOURCE_PREFIX)
+        return self.resourceId.removeprefix(RESOURCE_PREFIX) if ours else ""
 
 
 class Result(Message):
@@ -50,9 +56,8 @@ class Services(ServiceConnector):
             if member.status == "Active" and role_among(member.roles) == "learner"
         ]
 
-    def columns(self, course: LmsCourse) -> dict[str, str] | None:
-        """By address, each column's assignment, or "" where it names none. None if we may not
-        look."""
+    def columns(self, course: LmsCourse) -> dict[str, Listed] | None:
+        """By address. None if we may not look."""
         allowed = {GRADES + "lineitem", GRADES + "lineitem.readonly"} & {*course.scopes.split()}
         if not (allowed and course.columns_url):
             return None
@@ -60,12 +65,7 @@ class Services(ServiceConnector):
         with calling("list the gradebook's columns"):
             pages = self._pages(max(allowed), course.columns_url, kind)
             found = [_Column.model_validate(row) for page in pages for row in page]
-        return {
-            column.id: column.resourceId.removeprefix(RESOURCE_PREFIX)
-            if column.resourceId.startswith(RESOURCE_PREFIX)
-            else ""
-            for column in found
-        }
+        return {column.id: Listed(column.assignment, column.scoreMaximum) for column in found}
 
     def results(self, course: LmsCourse, column_url: str) -> dict[str, Result] | None:
         """What a column holds, by subject. None if we may not look."""

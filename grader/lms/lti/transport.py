@@ -116,7 +116,8 @@ def _refusal(what: str, response: requests.Response) -> Trouble:
     said = "" if is_page else " ".join(response.text[:200].split())
     return Trouble(
         f"Could not {what}: {_path(response.url)} answered {status} {said or response.reason}.",
-        general=status >= 500 or status in (401, 408) or is_throttled(response),
+        # Moodle answers 500 for one locked column, which must not hold up the others.
+        general=status > 500 or status in (401, 408) or is_throttled(response),
         wait=min(wait, MAX_WAIT_SECONDS),
     )
 

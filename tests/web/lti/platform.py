@@ -170,8 +170,13 @@ class Platform:
         def after(response):
             return app.make_response(self.after(request) or response)
 
+        def invited():
+            if request.headers.get("Authorization") != "Bearer let-me-register":
+                abort(401)
+
         @app.get("/configuration")
         def configuration():
+            invited()
             return {
                 "issuer": self.url,
                 "authorization_endpoint": f"{self.url}/auth",
@@ -183,8 +188,7 @@ class Platform:
 
         @app.post("/registrations")
         def register():
-            if request.headers.get("Authorization") != "Bearer let-me-register":
-                abort(401)
+            invited()
             self.tool = request.json
             deployed = {**self.tool[TOOL], "deployment_id": DEPLOYMENT}
             return {**self.tool, "client_id": CLIENT, TOOL: deployed}

@@ -165,7 +165,7 @@ def test_a_sending_that_is_not_acknowledged_is_repeated(both, fault):
     elif fault == "spent token":
         both.lms.before = on_scores(lambda _: both.lms.tokens.clear())
     else:
-        both.lms.before = on_scores(lambda _: ("", 302, {"Location": "/configuration"}))
+        both.lms.before = on_scores(lambda _: ("", 302, {"Location": "/keys"}))
     release(both)
     both.rounds()
     assert both.stages()["ada"] == "failing"
@@ -176,13 +176,14 @@ def test_a_sending_that_is_not_acknowledged_is_repeated(both, fault):
     assert both.stages() == {"ada": "confirmed", "bob": "confirmed", "cyd": "missing"}
 
 
-def test_one_refused_mark_holds_up_no_other(both):
-    refuse = on_scores(lambda r: ({"error": "no"}, 422) if b"u-ada" in r.get_data() else None)
+@pytest.mark.parametrize("status", [422, 500])
+def test_one_refused_mark_holds_up_no_other(both, status):
+    refuse = on_scores(lambda r: ({"error": "no"}, status) if b"u-ada" in r.get_data() else None)
     both.lms.before = refuse
     release(both)
     both.rounds()
     assert both.stages() == {"ada": "failing", "bob": "confirmed", "cyd": "missing"}
-    assert "answered 422" in words(both.campus["head"].get(f"{STAFF}/lms"))
+    assert f"answered {status}" in words(both.campus["head"].get(f"{STAFF}/lms"))
 
 
 def test_marks_are_read_back_from_every_page_and_a_difference_is_shown(both):
@@ -199,6 +200,15 @@ def test_marks_are_read_back_from_every_page_and_a_difference_is_shown(both):
     both.campus["head"].post(f"{LMS}/retry")
     both.rounds()
     assert both.stages()["ada"] == "confirmed" and both.lms.gradebook()["u-ada"] < 100
+
+
+def test_marks_are_sent_again_when_a_teacher_changes_what_the_column_is_out_of(both):
+    release(both)
+    both.rounds()
+    both.lms.columns[0]["scoreMaximum"] = 100
+    both.rounds(after=121)
+    both.rounds(after=121)
+    assert (sent(both), both.stages()["ada"]) == (4, "confirmed")
 
 
 def test_marks_go_only_to_a_column_that_the_platform_tied_to_the_assignment(both):

@@ -94,6 +94,7 @@ CREATE TABLE lti_columns (
     url TEXT NOT NULL,
     assignment TEXT NOT NULL,
     listed_as TEXT,  -- the assignment under which the LMS last listed it
+    maximum REAL,  -- and the points that it was then out of
     UNIQUE (course, url)
 );
 
