@@ -162,6 +162,7 @@ class OpenCourse:
     admit = grader.tutor.lti.admitting.admit
     link_assignments = grader.tutor.lti.admitting.link_assignments
     match_learner = grader.tutor.lti.roster.match_learner
+    set_learner_aside = grader.tutor.lti.roster.set_learner_aside
     match_teacher = grader.tutor.lti.roster.match_teacher
     retry_lms = grader.tutor.lti.marks.retry_lms
     lms_status = grader.tutor.lti.status.lms_status

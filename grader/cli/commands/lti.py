@@ -95,14 +95,20 @@ def allow(number: int, tutor: str | None, undo: bool) -> None:
 
 @lti.command()
 @_number
-@click.argument("who")
+@click.argument("who", default="", metavar="[WHO]")
 @click.option("--new", is_flag=True, help="Add them to the class, with WHO as their id.")
 @click.option("--teacher", is_flag=True, help="NUMBER is a teacher's, and WHO a tutor's name.")
-def match(number: int, who: str, new: bool, teacher: bool) -> None:
+@click.option("--nobody", is_flag=True, help="In place of WHO: it is no student's account.")
+def match(number: int, who: str, new: bool, teacher: bool, nobody: bool) -> None:
     """Say which student an account of the LMS is."""
+    if bool(who) == nobody or (nobody and (new or teacher)):
+        raise click.UsageError("Give a student's id, a tutor's name with --teacher, or --nobody.")
     if new and teacher:
         raise click.UsageError("Add a new tutor with `grader tutors add`, and then match them.")
     with open_course() as course:
+        if nobody:
+            say(f"{course.set_learner_aside(number).account.label} is left off the class list.")
+            return
         if teacher:
             say(f"{course.match_teacher(number, who).name} now comes in as {who}.")
             return
@@ -172,7 +178,10 @@ def _show_people(lms: "LmsStatus", everyone: bool) -> None:
     if everyone:
         teachers = [(each.id, each.name, each.tutor or "removed") for each in lms.teachers]
         print_table(("Number", "Name", "Tutor"), teachers, "\nTeachers")
-        learners = [(each.id, each.account.label, each.student) for each in lms.learners]
+        learners = [
+            (each.id, each.account.label, "nobody" if each.aside else each.student)
+            for each in lms.learners
+        ]
         print_table(("Number", "Name", "Student"), learners, "\nLearners")
 
 

@@ -30,6 +30,8 @@ class Learner:
     account: Account
     student: str | None
     """None while they wait for the head tutor."""
+    aside: bool = False
+    """The head tutor has said that this is no student."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ class Teacher:
 
 
 def _learner(row: sqlite3.Row) -> Learner:
-    return Learner(row["id"], row["platform"], Account(*row[2:7]), row["student"])
+    return Learner(row["id"], row["platform"], Account(*row[2:7]), row["student"], row["aside"])
 
 
 def list_learners(book: Gradebook) -> list[Learner]:
@@ -60,7 +62,7 @@ def enrol(book: Gradebook, platform: int, course: int, account: Account) -> Lear
         "username = coalesce(nullif(?6, ''), username) WHERE platform = ?1 AND subject = ?2",
         values,
     ).rowcount:
-        book.execute("INSERT INTO lti_learners VALUES (NULL, ?, ?, ?, ?, ?, ?, NULL)", values)
+        book.execute("INSERT INTO lti_learners VALUES (NULL, ?, ?, ?, ?, ?, ?, NULL, 0)", values)
     sql = "SELECT * FROM lti_learners WHERE platform = ? AND subject = ?"
     learner = _learner(book.query(sql, (platform, account.subject))[0])
     row = (learner.id, course, now_text())
@@ -95,12 +97,30 @@ def enrolments(book: Gradebook) -> list[tuple[int, int, str]]:
 
 
 def count_unjoined(book: Gradebook) -> int:
-    return book.query("SELECT count(*) FROM lti_learners WHERE student IS NULL")[0][0]
+    return len(book.query("SELECT 1 FROM lti_learners WHERE student IS NULL AND NOT aside"))
+
+
+def set_aside(book: Gradebook, learner: Learner) -> None:
+    book.execute("UPDATE lti_learners SET aside = 1 WHERE id = ?", (learner.id,))
 
 
 def join_learner(book: Gradebook, learner: Learner, student: str) -> None:
     book.execute("DELETE FROM lti_sessions WHERE student = ?", (learner.student,))
-    book.execute("UPDATE lti_learners SET student = ? WHERE id = ?", (student, learner.id))
+    sql = "UPDATE lti_learners SET student = ?, aside = 0 WHERE id = ?"
+    book.execute(sql, (student, learner.id))
+
+
+def note_teaching(book: Gradebook, course: int, subject: str, teaches: bool) -> bool:
+    """Returns whether that is news."""
+    sql = "DELETE FROM lti_teaching WHERE course = ? AND subject = ?"
+    if teaches:
+        sql = "INSERT OR IGNORE INTO lti_teaching VALUES (?, ?)"
+    return bool(book.execute(sql, (course, subject)).rowcount)
+
+
+def teaching(book: Gradebook, course: int) -> set[str]:
+    sql = "SELECT subject FROM lti_teaching WHERE course = ?"
+    return {subject for (subject,) in book.query(sql, (course,))}
 
 
 def list_teachers(book: Gradebook) -> list[Teacher]:

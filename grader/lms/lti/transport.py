@@ -113,7 +113,7 @@ def _refusal(what: str, response: requests.Response) -> Trouble:
     with suppress(InvalidHeader):
         wait = Retry().parse_retry_after(response.headers.get("Retry-After", ""))
     is_page = "html" in response.headers.get("Content-Type", "")
-    said = "" if is_page else " ".join(response.text[:200].split())
+    said = "" if is_page else " ".join(response.text[:200].split()).strip("[]")
     return Trouble(
         f"Could not {what}: {_path(response.url)} answered {status} {said or response.reason}.",
         # Moodle answers 500 for one locked column, which must not hold up the others.

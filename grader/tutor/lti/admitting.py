@@ -71,9 +71,13 @@ def _person(book: Gradebook, launch: Launch, course: LmsCourse) -> Person | None
     if claims.grades.lineitem and claims.custom.assignment and not claims.is_choosing:
         column = (claims.grades.lineitem, claims.custom.assignment)
         scores.note_launched_column(book, course.id, *column)
+    if people.note_teaching(book, course.id, account.subject, claims.role == "teacher"):
+        courses.read_soon(book)
     if claims.role == "learner":
-        student = take_learners(book, course, [account])[0].student
-        return Person(student, account.label, "student") if student else None
+        learner = take_learners(book, course, [account])[0]
+        if learner.aside:
+            raise Refused("The head tutor has left your account off the class list. Ask them.")
+        return Person(learner.student, account.label, "student") if learner.student else None
     known = people.tutors_by_account(book)
     key = (course.platform, account.subject)
     if not (name := known[key] if key in known else new_tutor(book, account.label)):

@@ -9,7 +9,7 @@ from grader.errors import GraderError
 from grader.gradebook import accounts
 from grader.gradebook.book import Gradebook
 from grader.gradebook.lti import people
-from grader.gradebook.lti.courses import LmsCourse
+from grader.gradebook.lti.courses import LmsCourse, read_soon
 from grader.gradebook.lti.people import Account, Learner
 from grader.gradebook.students import (
     Student,
@@ -51,13 +51,15 @@ def take_class(
     with book.transaction():
         if not listed and any(each[0] == course.id for each in people.enrolments(book)):
             raise Trouble("The LMS lists no students in the course, so the class was left alone.")
-        take_learners(book, course, listed)
+        teachers = people.teaching(book, course.id)
+        take_learners(book, course, [each for each in listed if each.subject not in teachers])
         left = people.drop_unseen(book, course.id, asked_at)
         save_students(book, [replace(get_student(book, each), active=False) for each in left])
 
 
 def open_matches(book: Gradebook, lookup: StudentLookup) -> list[tuple[Learner, Match]]:
-    learners, students = people.list_learners(book), list_students(book, include_left=True)
+    learners = [learner for learner in people.list_learners(book) if not learner.aside]
+    students = list_students(book, include_left=True)
     matches: dict[int, Match] = {}
     for platform in {learner.platform for learner in learners}:
         theirs = [learner for learner in learners if learner.platform == platform]
@@ -82,9 +84,7 @@ def match_learner(self: OpenCourse, number: int, student: str, *, new: bool = Fa
     """Say who an account is, also in place of an earlier match. `new` adds them to the class."""
     book = self.book
     with book.transaction():
-        learner = next((each for each in people.list_learners(book) if each.id == number), None)
-        if learner is None:
-            raise GraderError(f"No learner has the number {number}. See `grader lti status --all`.")
+        learner = _learner_numbered(book, number)
         if learner.student == student:
             return learner
         lookup = load_lookup(book)
@@ -96,6 +96,26 @@ def match_learner(self: OpenCourse, number: int, student: str, *, new: bool = Fa
             )
         _join(book, learner, checked_id(student) if new else student, lookup)
     return learner
+
+
+def set_learner_aside(self: OpenCourse, number: int) -> Learner:
+    """For an account that waits and is no student, such as a test one. Matching it undoes this."""
+    with self.book.transaction():
+        if (learner := _learner_numbered(self.book, number)).student:
+            raise GraderError(
+                f"{learner.account.label} is the student {learner.student}. To take them off the "
+                "class list, end or suspend their enrolment in the LMS."
+            )
+        people.set_aside(self.book, learner)
+        read_soon(self.book)  # Another account's match may be clear now.
+    return learner
+
+
+def _learner_numbered(book: Gradebook, number: int) -> Learner:
+    for learner in people.list_learners(book):
+        if learner.id == number:
+            return learner
+    raise GraderError(f"No learner has the number {number}. See `grader lti status --all`.")
 
 
 def match_teacher(self: OpenCourse, number: int, tutor: str) -> people.Teacher:

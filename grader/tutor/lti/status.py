@@ -56,7 +56,9 @@ class Cell:
             return f"The LMS shows {shown}. It may be overridden or locked there."
         if score and self.stage == "unfinished" and score.tried_at:
             return "The LMS keeps the earlier mark meanwhile."
-        return score.problem if score and self.stage == "failing" else ""
+        if score and self.stage == "failing":
+            return f"{score.problem} If this lasts, look whether the column is locked there."
+        return ""
 
 
 @dataclass

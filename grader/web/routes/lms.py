@@ -93,6 +93,9 @@ def course(number: int, action: str) -> Response:
 @_or_again
 def learner() -> Response:
     opened, new = site().open_course(), forms.ticked("new")
+    if forms.ticked("aside"):
+        name = opened.set_learner_aside(forms.serial("learner")).account.label
+        return done(f"{name} is left off the class list.", "lms.show")
     student = forms.text("student")
     with site().book.transaction():
         before = opened.match_learner(forms.serial("learner"), student, new=new)

@@ -3,7 +3,7 @@
 from grader.gradebook.students import list_students
 from tests.web.campus import TINY, words
 from tests.web.lti.connected import LMS
-from tests.web.lti.platform import Platform, person
+from tests.web.lti.platform import CLAIM, ROLE, Platform, person
 
 HALF_AN_HOUR = 1801
 
@@ -69,3 +69,29 @@ def test_an_account_stays_its_student_whatever_it_says_later(both):
     both.launch("u-ada")
     both.lms.people["u-ada"] = person("Bob Marsh", "bob", "bob@example.edu")
     assert "Ada Quill" in both.launch("u-ada").text
+
+
+def test_an_account_that_is_no_student_is_set_aside_which_clears_its_double(both):
+    both.lms.people["u-test"] = person("Test Student", "ada")
+    both.lms.people["u-other"] = person("Ada Quill", "ada")
+    both.rounds()
+    waiting = {e.learner.account.subject: e.learner.id for e in both.course.lms_status().unclear}
+    assert waiting.keys() == {"u-ada", "u-test", "u-other"}
+    for subject in ("u-test", "u-other"):
+        both.campus["head"].post(f"{LMS}/learners", learner=waiting[subject], aside="1")
+    both.rounds()
+    assert both.course.lms_status().unclear == []
+    assert both.launch("u-ada").request.path == TINY
+    assert "off the class list" in words(both.launch("u-other"))
+
+
+def test_a_teacher_whom_the_list_calls_a_learner_leaves_the_class_by_launching(both):
+    both.lms.people["u-nora"] = person("Nora York", "T2")
+    both.rounds()
+    assert "T2" in ids(both)
+    both.launch("u-nora", changes={CLAIM + "roles": [ROLE + "Instructor"]})
+    both.rounds()
+    assert ids(both) == ["ada", "bob", "cyd"]
+    both.launch("u-nora")
+    both.rounds(after=HALF_AN_HOUR)
+    assert "T2" in ids(both)

@@ -55,6 +55,13 @@ CREATE TABLE lti_teachers (
     UNIQUE (platform, subject)
 );
 
+-- Whose last launch in a course was as a teacher. Moodle's class list calls some of them learners.
+CREATE TABLE lti_teaching (
+    course INTEGER NOT NULL REFERENCES lti_courses (id) ON DELETE CASCADE,
+    subject TEXT NOT NULL,
+    PRIMARY KEY (course, subject)
+);
+
 CREATE TABLE lti_learners (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     platform INTEGER NOT NULL REFERENCES lti_platforms (id) ON DELETE CASCADE,
@@ -64,6 +71,7 @@ CREATE TABLE lti_learners (
     email TEXT NOT NULL,
     username TEXT NOT NULL,
     student TEXT REFERENCES students (id) ON DELETE CASCADE,  -- NULL: waits for the head tutor
+    aside INTEGER NOT NULL DEFAULT 0,  -- unless they have said that this is no student
     UNIQUE (platform, subject)
 );
 CREATE INDEX lti_learners_by_student ON lti_learners (student);
