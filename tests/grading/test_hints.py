@@ -19,10 +19,11 @@ QUESTION = """
 from grader import *
 
 def lists(v, rng):
-    return [call(list(map(int, rng.integers(-5, 9, n)))) for n in (1, 2, 3, 4, 6, 6, 8, 9)]
+    found = [3], [2, 7], [4, 4, 9], [5, -1, 5, 5], [-2, 8, 3, -2, -5, 0], [0, 1, 0, 6, 6, 2, -4]
+    return list(map(call, found))
 
 def limits(v, rng):
-    return [call(*each.args, each.args[0][0]) for each in lists(v, rng)]
+    return [call(*each.args, limit) for each in lists(v, rng) for limit in (2, each.args[0][0])]
 
 question = Question(parts=[
     function("count_over", calls=limits, one_edit=0.5, forbid=["filter"]),

@@ -23,6 +23,7 @@ from grader.checks.answers.sampling.diagnosis import diagnose, frozen_noise
 from grader.checks.answers.sampling.fit import by_counts, follow_their_laws, look_alike
 from grader.checks.answers.sampling.laws import Frozen, Named, Sampled, Table, category, read_law
 from grader.checks.answers.sampling.plots import counted_plot, density_plot
+from grader.checks.probes.mending.likeness import Likeness, Tests
 from grader.checks.probes.observation import Observation, Outcome
 from grader.checks.probes.spec import Call, Probe, Sample
 from grader.checks.questions.answer_type import AnswerType, Case, Form, Verdict
@@ -35,6 +36,7 @@ CONTINUOUS_DRAWS = 3_000
 OTHER_DRAWS = 10_000
 REFERENCE_FACTOR = 4
 """With no stated law, the solution makes this many draws for each of the student's."""
+_QUICK_DRAWS = 60
 MIN_DRAWS_PER_CALL = 50
 MAX_DRAWS = 200_000
 MAX_CATEGORIES = 100
@@ -77,6 +79,12 @@ class Distribution(AnswerType):
         if not is_mistake:
             draws = 2 if self.law else draws * REFERENCE_FACTOR
         return replace(probe, draws=draws, seed=probe.seed + 1)
+
+    def quick_tests(self, probe: Probe, expected: Observation) -> Tests:
+        """Code that makes the solution's draws from the same seeds has its distribution."""
+        assert isinstance(probe, Sample)
+        calls = probe.calls * max(2, _QUICK_DRAWS // len(probe.calls))
+        return Tests([(each,) for each in calls], Likeness(1e-9, 1e-12))
 
     def form(self, variant: Variant) -> Form:
         return CALLABLE

@@ -44,6 +44,7 @@ from grader.checks.answers.compare.strategies import (
 )
 from grader.checks.answers.compare.tolerance import DEFAULT, RESIDUE, Tolerance
 from grader.checks.probes.effects import Channel
+from grader.checks.probes.mending.likeness import Likeness, Tests
 from grader.checks.probes.observation import Observation, Outcome
 from grader.checks.probes.spec import Call, Calls, Probe
 from grader.checks.questions.answer_type import AnswerType, Case, Form, Verdict
@@ -98,6 +99,18 @@ class Function(AnswerType):
             f"{self.one_edit * 100:.3g}% of its points."
         )
         return [*self.code.sentences(self.of or name), *[near] * bool(self.one_edit)]
+
+    def quick_tests(self, probe: Probe, expected: Observation) -> Tests:
+        assert isinstance(probe, Calls)
+        rules, implied = self.rules, self._implied(expected.outcomes)
+        channels = self.effects.channels(implied)
+        likeness = Likeness(
+            *(rules.tolerance.relative, rules.tolerance.absolute, rules.any_order, rules.strict),
+            prints="printed" in channels,
+            arguments=(self.effects.arguments or "compared") if "arguments" in channels else "",
+            any_result=bool(implied) and not (self.returns_none or gives_values(expected.outcomes)),
+        )
+        return Tests([(each,) for each in probe.calls], likeness, self.code.forbid)
 
     def form(self, variant: Variant) -> Form:
         return replace(CALLABLE, names=[self.of] if self.of else [])

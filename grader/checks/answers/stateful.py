@@ -29,6 +29,7 @@ from grader.checks.answers.compare.rules import Rules
 from grader.checks.answers.compare.showing import show_call
 from grader.checks.answers.compare.tolerance import DEFAULT, RESIDUE, Tolerance
 from grader.checks.probes.effects import Channel
+from grader.checks.probes.mending.likeness import Likeness, Tests
 from grader.checks.probes.observation import Observation, Outcome
 from grader.checks.probes.spec import Call, Probe, Sequences
 from grader.checks.questions.answer_type import AnswerType, Case, Form, Verdict
@@ -68,6 +69,11 @@ class Stateful(AnswerType):
     def compares_output(self, probe: Probe, expected: Observation) -> bool:
         methods = _by_method(probe, expected).items()
         return any("printed" in self.effects.channels(_implied(*each)) for each in methods)
+
+    def quick_tests(self, probe: Probe, expected: Observation) -> Tests:
+        assert isinstance(probe, Sequences)
+        close, prints = self.rules.tolerance, self.compares_output(probe, expected)
+        return Tests(probe.scripts, Likeness(close.relative, close.absolute, prints=prints))
 
     def form(self, variant: Variant) -> Form:
         return Form("a class", "callable(x)")

@@ -97,11 +97,12 @@ class Session:
         key, (seconds, memory) = self._key_of(name), self.limits
         helpers = Slips(lambda: cells_run(namespace), self.verdicts).to_swap(key, name)
         steps = [step for cell in cells_run(namespace) for step in steps_of(cell)]
-        slips = slips_of(steps, key, name, helpers)
+        swaps = swaps_for(key, helpers)
+        slips = slips_of(steps, key, name, swaps)
         # Without a fork, the solution's function would stay behind in the student's namespace.
         if slips is None or not slips.edits or not hasattr(os, "fork"):
             return False
-        swaps, probe = swaps_for(key, helpers), single_edits(slips)
+        probe = single_edits(slips)
 
         def search() -> Any:
             exec("\n".join(swaps.values()), namespace)

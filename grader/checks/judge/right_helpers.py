@@ -141,20 +141,20 @@ def _asks_for_more(key: AnswerKey, name: str, helpers: Collection[str]) -> bool:
 
     If not, swapping them in would give its marks to the untouched handout.
     """
-    steps = [each for each in _solution_steps(key) if each[0].binds.isdisjoint(helpers)]
+    steps = [each for each in solution_steps(key) if each[0].binds.isdisjoint(helpers)]
     if has_own_name(key, name):
         subjects: Sequence[str] = [_code_name(key, name)]
     elif _has_probe(key, name, Script):
         subjects = key.probe(name).subjects
     else:
-        own = _solution_steps(key, with_used=False)
+        own = solution_steps(key, with_used=False)
         return any(is_hidden and step.binds.isdisjoint(helpers) for step, is_hidden in own)
     code = Dependencies(step.text for step, _ in steps)
     names = {each for subject in subjects for each in (subject, *code.under(subject))}
     return any(is_hidden and (step.binds | step.changes) & names for step, is_hidden in steps)
 
 
-def _solution_steps(key: AnswerKey, with_used: bool = True) -> Iterator[tuple[Step, bool]]:
+def solution_steps(key: AnswerKey, with_used: bool = True) -> Iterator[tuple[Step, bool]]:
     """Each statement, and whether students write some of it."""
     keys = (*key.uses, key) if with_used else (key,)
     for cell in (cell for each in keys for cell in each.code()):
@@ -168,19 +168,19 @@ def swaps_for(key: AnswerKey, parts: Iterable[str]) -> dict[str, str]:
     return {_code_name(key, part): swap_source(key, part) for part in parts}
 
 
-def swap_source(key: AnswerKey, part: str, helper: str = "") -> str:
-    """Code that sets the part's function, `helper` if that is named, to the solution's.
+def swap_source(key: AnswerKey, part: str) -> str:
+    """Code that sets the part's function to the solution's, and no other name.
 
     It holds the imports and the hidden code that the helper needs. Given code, and answers that
     are values, are read from the student's own work.
     """
-    holder, helper = key.holder_of(part), helper or _code_name(key, part)
+    holder, helper = key.holder_of(part), _code_name(key, part)
     assert holder
     keys = (*holder.uses, holder)
     values = {name for each in keys for name in each.parts if not is_function(each, name)}
     steps = [
         step
-        for step, is_hidden in _solution_steps(holder)
+        for step, is_hidden in solution_steps(holder)
         if step.is_import or helper in step.binds or (is_hidden and not step.binds & values)
     ]
     body = "\n".join(step.text for step in _needed(steps, helper))

@@ -77,7 +77,7 @@ def _with_keywords(call: ast.Call, keywords: Sequence[tuple[float, str]]) -> Ite
 
 
 def _statements(scope: Scope, theirs: Scope) -> Iterator[Edit]:
-    own = [node for node in scope.nodes if isinstance(node, _SIMPLE) and does_something(node)]
+    own = [node for node in scope.nodes[1:] if isinstance(node, _SIMPLE) and does_something(node)]
     gaps = list(gaps_of(scope))
     for node in theirs.nodes[1:]:
         is_guard = isinstance(node, ast.If) and len(node.body) == 1

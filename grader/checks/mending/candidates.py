@@ -2,15 +2,13 @@
 
 import ast
 import re
-import warnings
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 
 from grader.checks.judge.answer_key import AnswerKey
-from grader.checks.judge.dependencies import Dependencies, Step, steps_of
-from grader.checks.judge.right_helpers import swap_source
+from grader.checks.judge.dependencies import Dependencies, Step
+from grader.checks.judge.right_helpers import solution_steps, swap_source
 from grader.checks.mending.borrowed_edits import borrowed_edits
-from grader.checks.mending.demands import forbidden, tests_of
 from grader.checks.mending.edits import SLIP, Edit, Scope
 from grader.checks.mending.expression_edits import expression_edits
 from grader.checks.mending.rewriting import Switched, edited
@@ -60,10 +58,18 @@ class Candidates:
         only_slips: bool = False,
     ) -> None:
         """`parts` all test one function. The functions of `settled` are not to be changed."""
-        self._parts, self._only_slips = parts, only_slips
-        name, self._key = next(iter(parts.items()))
-        self.name = self._key.probe(name).subjects[0]
-        self._solution, given = _solution_of(self._key)
+        part, key = next(iter(parts.items()))
+        self.name, self._right = key.probe(part).subjects[0], swap_source(key, part)
+        self._only_slips = only_slips
+        self._tests = tuple(
+            its.parts[name].type.quick_tests(its.probe(name), its.expected(name))
+            for name, its in parts.items()
+        )
+        solution = list(solution_steps(key))
+        self._solution = definitions([step for step, is_hidden in solution if is_hidden])
+        given = {
+            ast.dump(step.node) for step, hidden in solution if defined_by(step) and not hidden
+        }
         defined = definitions(steps)
         fixed = {*settled, *(n for n, step in defined.items() if ast.dump(step.node) in given)}
         used = called_from(self.name, defined, fixed)
@@ -92,11 +98,16 @@ class Candidates:
     def probe(self, most_edits: int, steps: int, seconds: float) -> Mending:
         switched = self._switched
         return Mending(
-            self.name,
-            tuple(tests_of(key, name) for name, key in self._parts.items()),
-            swap_source(self._key, next(iter(self._parts)), self.name),
-            *(switched.source, switched.switches, switched.places, switched.choices),
-            *(most_edits, steps, seconds),
+            name=self.name,
+            tests=self._tests,
+            right=self._right,
+            source=switched.source,
+            switches=switched.switches,
+            places=switched.places,
+            choices=switched.choices,
+            most_edits=most_edits,
+            steps=steps,
+            seconds=seconds,
         )
 
     def fixes(self, answer: object) -> list[tuple[Edit, ...]]:
@@ -120,7 +131,7 @@ class Candidates:
         return Switched(tops, list(self._scopes), self.edits)
 
     def _edits(self) -> Iterator[tuple[Edit, str]]:
-        banned = {each for name, key in self._parts.items() for each in forbidden(key, name)}
+        banned = {each.rpartition(".")[2] for tests in self._tests for each in tests.forbidden}
         models = (self._solution[each] for each in called_from(self.name, self._solution))
         code = "\n".join(step.text for step in (*self.tops.values(), *models))
         if not re.search(r"\bsorted\(|\.sort\(", code):
@@ -156,19 +167,6 @@ def _scopes(top: ast.stmt, known: Collection[str]) -> list[Scope]:
         methods = (each for each in top.body if isinstance(each, ast.FunctionDef))
         return [Scope(each, known, fields) for each in methods]
     return [Scope(top, known)]
-
-
-def _solution_of(key: AnswerKey) -> tuple[dict[str, Step], set[str]]:
-    """Its functions that students must write, and the trees of those that they are given."""
-    hidden, given = {}, set()
-    with warnings.catch_warnings(action="ignore"):
-        for cell in (cell for each in (*key.uses, key) for cell in each.code()):
-            for name, step in definitions(steps_of(cell.source)).items():
-                if any(step.node.lineno <= n <= (step.node.end_lineno or 0) for n in cell.hidden):
-                    hidden[name] = step
-                else:
-                    given.add(ast.dump(step.node))
-    return hidden, given
 
 
 def _hashable(new: object) -> object:

@@ -13,6 +13,8 @@ from grader.checks.questions.variant import Variant
 if TYPE_CHECKING:
     from numpy.random import Generator
 
+    from grader.checks.probes.mending.likeness import Tests
+
 Status = Literal[
     "correct",
     "partial",
@@ -108,7 +110,7 @@ class AnswerType(ABC):
     partial_credits: tuple[float, ...] = ()
     """Every credit between 0 and 1 that `verdict` can give."""
     gets_hints: bool = False
-    """Whether `mending/demands.py` can give its tests to the search for hints."""
+    """Whether it has `quick_tests`."""
     one_edit: float = 0.0
     """The credit for a function that one small edit would make right."""
     passes_untouched: bool = False
@@ -137,6 +139,10 @@ class AnswerType(ABC):
     def probe(self, name: str, variant: Variant, rng: "Generator") -> Probe:
         """What to observe. Inputs come from `rng` and must not give away any answer."""
         return Read(name)
+
+    def quick_tests(self, probe: Probe, expected: Observation) -> "Tests":
+        """The probe's calls, for the search for hints to run many times."""
+        raise NotImplementedError
 
     def reference_probe(self, probe: Probe, is_mistake: bool) -> Probe:
         """What to observe of the solution or of a named mistake, to make `Case.expected`."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
-from grader.checks.judge.right_helpers import Slips, swap_source
+from grader.checks.judge.right_helpers import Slips, swaps_for
 from grader.checks.judge.verdicts import FAULT_FEEDBACK
 from grader.checks.mending.candidates import definitions
 from grader.checks.mending.one_edit import could_gain, credited, in_doubt, single_edits, slips_of
@@ -48,11 +48,11 @@ def _is_one_edit_away(searcher: Searcher, earlier: Slips, name: str) -> bool:
     """With right helpers where the part follows them, so that their slips are not charged again."""
     key = searcher.paper.key(searcher.paper.assignment.question_of(name))
     steps = searcher.code.seen_by(name)
-    defined, helpers = definitions(steps), earlier.to_swap(key, name)
-    if (slips := slips_of(steps, key, name, helpers)) is None:
+    defined, swaps = definitions(steps), swaps_for(key, earlier.to_swap(key, name))
+    if (slips := slips_of(steps, key, name, swaps)) is None:
         return False
     if slips.is_too_long:
         raise Unfinished
-    base = {defined[each]: swap_source(key, each) for each in helpers if each in defined}
+    base = {defined[each]: code for each, code in swaps.items() if each in defined}
     fixes = searcher.fixes(slips, single_edits(slips), steps, base)
     return any(searcher.passes(base | slips.code(fix), [name]) for fix in fixes)

@@ -95,7 +95,7 @@ class HintFinder:
         if self._hint(helper).changes:
             return self._mended[helper]
         part = self._parts[helper][0]
-        return {defined[helper]: swap_source(self._keys[part], part, helper)}
+        return {defined[helper]: swap_source(self._keys[part], part)}
 
     def _inherited(self, function: str, helpers: Sequence[str], base: dict[Step, str]) -> Hint:
         theirs = [self._hints[each] for each in helpers]

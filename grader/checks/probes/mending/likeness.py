@@ -1,12 +1,13 @@
 """A quick guess at whether a result would be accepted. Only the judge's word counts."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Number
 from typing import Any
 
 import numpy as np
 
+from grader.checks.probes.spec import Call
 from grader.checks.probes.values import Record, plain_result
 
 _FLAT = frozenset({int, str, bool, type(None)})
@@ -66,6 +67,16 @@ class Likeness:
         if type(got) is type(want) is int and self.relative <= 1e-6 and self.absolute < 1:
             return False
         return bool(abs(got - want) <= max(self.relative * abs(want), self.absolute) * 1.000001)
+
+
+@dataclass(frozen=True)
+class Tests:
+    """One part's. Each script is a call, and for a class the calls of its methods."""
+
+    scripts: Sequence[Sequence[Call]]
+    likeness: Likeness
+    forbidden: Sequence[str] = ()
+    """The functions and methods that no edit may bring in."""
 
 
 def nearness(got: Any, want: Any) -> int:

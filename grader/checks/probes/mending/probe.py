@@ -9,9 +9,9 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from typing import Any, ClassVar, Self
 
-from grader.checks.probes.mending.likeness import Likeness
+from grader.checks.probes.mending.likeness import Likeness, Tests
 from grader.checks.probes.mending.search import Choice, Search
-from grader.checks.probes.mending.trials import Stop, Tests, Trials
+from grader.checks.probes.mending.trials import Stop, Trials
 from grader.checks.probes.observation import Observation
 from grader.checks.probes.probe import Probe
 from grader.checks.probes.spec import calls_from_json, calls_to_json

@@ -22,7 +22,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.checks.probes.mending.likeness import Likeness, nearness
+from grader.checks.probes.mending.likeness import Likeness, Tests, nearness
 from grader.checks.probes.observe import supplier
 from grader.checks.probes.spec import Call, Lookup, Rng
 
@@ -42,14 +42,6 @@ class Stop(BaseException):
 
 def stop() -> None:
     raise Stop
-
-
-@dataclass(frozen=True)
-class Tests:
-    """One part's. Each script is a call, and for a class the calls of its methods."""
-
-    scripts: Sequence[Sequence[Call]]
-    likeness: Likeness
 
 
 @dataclass
