@@ -259,8 +259,8 @@ def _print(assignment: "Assignment", marks: Sequence["StudentMark"]) -> None:
 @click.option("--no-names", is_flag=True, help="Leave out borrowed answers, and so every name.")
 def report(name: str, output: Path | None, no_names: bool) -> None:
     """Write a page on what to reteach, fairness and borrowed answers."""
-    with open_assignment(name) as assignment, progress_bar("Reading the class") as progress:
+    with open_assignment(name) as assignment:
         output = output or assignment.build_folder / "report.html"
-        assignment.write_report(output, progress, leads=not no_names)
+        assignment.write_report(output, progress_bar, leads=not no_names)
     say(f"Wrote {shown_path(output)}")
     note("It is for staff only: it shows right answers" + ("." if no_names else " and names."))

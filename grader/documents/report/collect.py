@@ -38,8 +38,11 @@ from grader.grading.submissions.notebooks import cell_source, parse_notebook
 MAX_CODE_CHARACTERS = 1_000_000
 MAX_LITERALS = 2_000
 DECOY_SECONDS = 3.0
+_DECOY_STEPS = 3
 _NOT_CODE = re.compile(r"#.*|(?<![A-Za-z0-9+/=])[A-Za-z0-9+/=]{60,}")
 _LITERAL = re.compile(r"(?<![\w.])(?:\d(?:_?\d){0,30}\.?\d{0,30}|\.\d{1,30})(?:[eE][-+]?\d{1,2})?")
+_Decoy = tuple[str, dict[str, tuple[str, int]], dict[str, Facts]]
+"""Its owner, its draws and its answer keys."""
 
 
 class Reader:
@@ -127,23 +130,34 @@ class Reader:
     def _draws_of(self, paper: Paper) -> list[str]:
         return [draw for draw in self._draws if draw in paper.draws]
 
-    def decoys(self, count: int, seconds: float = DECOY_SECONDS) -> list[Numbers]:
+    def decoys(
+        self, count: int, seconds: float = DECOY_SECONDS, progress: Progress = silent
+    ) -> list[Numbers]:
         """Variants that nobody was given: `count`, or as many as can be drawn in the time."""
-        drawn = in_sandbox(self.assignment, _decoys, self.assignment, self.values, count, seconds)
-        papers = []
-        for owner, draws, facts in drawn:
-            papers.append(Paper(self.assignment, owner, as_draws(draws)))
-            papers[-1].adopt(facts)
-        return list(map(self.numbers, papers))
+        assignment, first, found = self.assignment, 0, []
+        for step in range(_DECOY_STEPS):
+            progress(step, _DECOY_STEPS)
+            if first >= count:
+                break
+            task = assignment, self.values, range(first, count), seconds / _DECOY_STEPS
+            first, drawn = in_sandbox(assignment, _decoys, *task)
+            for owner, draws, facts in drawn:
+                paper = Paper(assignment, owner, as_draws(draws))
+                paper.adopt(facts)
+                found.append(self.numbers(paper))
+        progress(_DECOY_STEPS, _DECOY_STEPS)
+        return found
 
 
 def _decoys(
-    assignment: Assignment, values: list[str], count: int, seconds: float
-) -> list[tuple[str, dict[str, tuple[str, int]], dict[str, Facts]]]:
-    found, deadline = [], time.thread_time() + seconds
-    for number in range(count):
+    assignment: Assignment, values: list[str], numbers: range, seconds: float
+) -> tuple[int, list[_Decoy]]:
+    """The number at which it stopped, and those drawn."""
+    found: list[_Decoy] = []
+    deadline = time.thread_time() + seconds
+    for number in numbers:
         if time.thread_time() > deadline:
-            break
+            return number, found
         with suppress(AuthorError):
             paper = draw_paper(assignment, b"", f"decoy {number}")
             for name in values:
@@ -151,7 +165,7 @@ def _decoys(
                     paper.key(assignment.question_of(name)).expected(name)
             facts = {question_id: key.facts for question_id, key in paper.keys.items()}
             found.append((paper.owner, paper.stored_draws, facts))
-    return found
+    return numbers.stop, found
 
 
 @dataclass(frozen=True)

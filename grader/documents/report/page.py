@@ -13,11 +13,11 @@ from grader.course.folder import Course
 from grader.documents.handouts.build import build_folder
 from grader.documents.report import borrowing, fairness, fixes, items, reteach
 from grader.documents.report.collect import Reader, owners_of, read_cohort
-from grader.documents.report.records import Cohort
+from grader.documents.report.records import Cohort, Numbers
 from grader.documents.unchanged import Made
 from grader.formats.digests import digest
 from grader.formats.files import write_atomically
-from grader.formats.progress import Progress, silent
+from grader.formats.progress import Stage, unwatched
 from grader.gradebook.book import Gradebook
 from grader.gradebook.papers import drawn_paper
 
@@ -28,15 +28,21 @@ def report_html(
     course: Course,
     book: Gradebook,
     assignment: Assignment,
-    progress: Progress = silent,
+    stage: Stage = unwatched,
     leads: bool = True,
     back: str = "",
 ) -> str:
     """Without `leads`, the page names no student. `back` is the address of the server's page
     that leads to it."""
     reader = Reader(course, assignment)
-    cohort = read_cohort(reader, book, progress)
-    found = borrowing.find_leads(cohort, reader.decoys) if leads else None
+    with stage("Reading the class") as progress:
+        cohort = read_cohort(reader, book, progress)
+
+    def decoys(count: int) -> list[Numbers]:
+        with stage("Drawing variants to compare with") as progress:
+            return reader.decoys(count, progress=progress)
+
+    found = borrowing.find_leads(cohort, decoys) if leads else None
     return render_report(course, assignment, cohort, found, back)
 
 
@@ -45,23 +51,22 @@ def write_report(
     book: Gradebook,
     assignment: Assignment,
     path: Path,
-    progress: Progress = silent,
+    stage: Stage = unwatched,
     leads: bool = True,
 ) -> None:
     """The file is left alone if nothing that it rests on has changed."""
-
-    def inputs() -> str:
-        each = []
-        for owner in owners_of(book, assignment)[1]:
+    each, (count, owners) = [], owners_of(book, assignment)
+    with stage("Looking for changes") as progress:
+        for owner in owners:
             paper = drawn_paper(book, assignment, owner.mark.owner)
             each.append(digest(paper.digest if paper else "", pickle.dumps(owner)))
-        return digest(repr([assignment.revision, assignment.config, leads]), *each)
-
+            progress(len(each), count)
+    inputs = digest(repr([assignment.revision, assignment.config, leads]), *each)
     with Made(course, build_folder(course, assignment) / ".report") as made:
-        if not made.is_current(before := inputs(), path):
-            page = report_html(course, book, assignment, progress, leads)
+        if not made.is_current(inputs, path):
+            page = report_html(course, book, assignment, stage, leads)
             write_atomically(path, page.encode("utf-8", "replace"), private=leads)
-            made.note(before, path)
+            made.note(inputs, path)
 
 
 def render_report(

@@ -66,13 +66,15 @@ def for_feedback(book: Gradebook, assignment: str, lms: Lms) -> dict[str, Route]
         return {
             s: Route(a, a.partition("_assign")[0].replace("_", " ")) for s, a in addresses.items()
         }
+    named = set(groups)
     for owner in filter(is_group, set(owners.values())) if not groups else ():
         members = [student for student in owners if owners[student] == owner]
         groups |= dict.fromkeys([owner, owner.partition("-")[2]], members)
     for group, students in groups.items():
         for address in (addresses.get(student, "") for student in students):
             if lms.is_group_address(address, group):
-                routes |= dict.fromkeys(students, Route(address, address.partition("_")[0]))
+                heading = group if group in named else address.partition("_")[0]
+                routes |= dict.fromkeys(students, Route(address, heading))
     return routes
 
 

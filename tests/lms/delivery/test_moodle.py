@@ -173,6 +173,19 @@ def test_late_groups_whose_numbers_are_last_weeks_participants(course_dir):
     assert {name.split("/")[0] for name in school.read_zip(office.root / "h.zip")} == set(folders)
 
 
+def test_groups_whose_names_a_folder_spoils_or_that_differ_only_in_order(course_dir):
+    names = {"Pair A": "R&D: 1 / 2", "Team_C": "R&D: 2 / 1"}
+    sheet = edited(group_worksheet(20), lambda n, r: [names.get(cell, cell) for cell in r])
+    office = Office(course_dir, sheet)
+    office.run("groups", "tiny", "class.csv")
+    work = {"1  2_1": office.answer(LATE), "2  1_3": office.answer(NAMESAKE, "area")}
+    office.grade({f"Ramp;D {n}_assignsubmission_file/a.py": one for n, one in work.items()})
+    assert marks(office.export("moodle")) == {"21": "20", "22": "20", "23": "15", "24": "15"}
+    office.run("return-feedback", "tiny", "--lms", "moodle", "-o", "f.zip")
+    pages = school.read_zip(office.root / "f.zip")
+    assert b"for R&amp;D: 2 / 1<" in pages["Ramp;D 2  1_3_assignsubmission_file/feedback.html"]
+
+
 def test_one_of_two_group_worksheets_is_not_guessed(course_dir):
     office = Office(course_dir, group_worksheet(20))
     office.set_policy()

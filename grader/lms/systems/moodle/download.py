@@ -36,7 +36,14 @@ def is_called(shown: str, person: Person) -> bool:
 
 
 def group_of(person: Person) -> str:
-    return name_key(person.cells.get("Group", ""))
+    return group_key(person.cells.get("Group", ""))
+
+
+def group_key(name: str) -> str:
+    """What a folder keeps of a group's name: "R&D: 1/2" is "Ramp;D 12" there. The order of the
+    words counts, as "Lab 1 Team 2" is not "Lab 2 Team 1"."""
+    words = re.split(r"[\s,_\-\u2010-\u2015]+", re.sub("amp;|[lg]t;", "", name))
+    return " ".join(filter(None, map(name_key, words)))
 
 
 def read_uploads(entries: Sequence[Entry], lookup: StudentLookup) -> list[Upload]:
@@ -74,7 +81,7 @@ def read_uploads(entries: Sequence[Entry], lookup: StudentLookup) -> list[Upload
 def _group_worksheet(uploads: Sequence[Upload], lookup: StudentLookup) -> int | None:
     """A group download shares no number with its worksheet. So that is the one tied to this
     assignment, or else the only untied one, if the very same groups have handed in."""
-    names = {name_key(upload.shown_as) for upload in uploads}
+    names = {group_key(upload.shown_as) for upload in uploads}
 
     def handed_in(listing: ClassList) -> set[str]:
         return {group_of(one) for one in listing.people if read_timing(one).submitted_at}
@@ -128,7 +135,7 @@ def _doubt_twins(anonymous: Sequence[Upload], lookup: StudentLookup) -> None:
 
 def _match_members(upload: Upload, list_id: int, lookup: StudentLookup) -> None:
     listing = lookup.worksheets[list_id]
-    rows = [one for one in listing.people if group_of(one) == name_key(upload.shown_as)]
+    rows = [one for one in listing.people if group_of(one) == group_key(upload.shown_as)]
     if not rows:
         _match_group(upload, lookup)
         return
@@ -149,7 +156,7 @@ def _match_members(upload: Upload, list_id: int, lookup: StudentLookup) -> None:
 
 def _match_anonymous_group(upload: Upload, rows: Sequence[Person], lookup: StudentLookup) -> None:
     """Moodle hides the members and shows the group's name, so the tutor's own groups say who."""
-    upload.students = lookup.group_called(upload.shown_as)
+    upload.students = lookup.group_called(rows[0].cells["Group"])
     _date(upload, rows[0])
     if not upload.students:
         upload.problem = (

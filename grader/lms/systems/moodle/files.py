@@ -8,7 +8,7 @@ from grader.errors import GraderError
 from grader.formats.archives import Entry
 from grader.formats.tables import Cell, Table, csv_bytes
 from grader.formats.times import parse_time
-from grader.lms.lookup import StudentLookup, name_key
+from grader.lms.lookup import StudentLookup
 from grader.lms.model import (
     ClassList,
     Feedback,
@@ -60,7 +60,8 @@ class Moodle(Lms):
         return person.cells.get("Group", "")
 
     def is_group_address(self, address: str, group: str) -> bool:
-        return bool(group) and name_key(address.partition("_")[0]) == name_key(group)
+        folder = address.partition("_")[0]
+        return bool(group) and download.group_key(folder) == download.group_key(group)
 
     def import_file(
         self, listing: ClassList, column: GradeColumn, grades: Sequence[Grade]
