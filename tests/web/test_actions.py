@@ -195,3 +195,12 @@ def test_the_class_has_no_mean_from_blank_work_alone_and_the_report_leads_back(c
 )
 def test_a_name_is_found_however_it_is_typed(typed, name):
     assert finds(typed, name) and not finds(typed, "Ada")
+
+
+def test_marks_that_a_worksheet_puts_in_doubt_are_not_released(campus, monkeypatch):
+    from grader.lms.intake import stated_times
+
+    monkeypatch.setattr(stated_times, "marks_in_doubt", lambda *_: ["In doubt: ada."])
+    refused = campus["head"].post(f"{STAFF}/release/marks", force="on")
+    assert "The marks were not released. In doubt: ada." in words(refused)
+    assert not campus.opened().is_released("marks")

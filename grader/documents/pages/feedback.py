@@ -114,7 +114,7 @@ def write_feedback(
             else:
                 yield facts, _paper(book, assignment, facts)
 
-    with Made(course, folder.parent / ".feedback") as made:
+    with Made(course, folder.parent / "feedback.made") as made:
         for task, page in map_in_workers(_page, (course, assignment), tasks(), len(marks)):
             inputs, path = described(*task)
             write_atomically(path, page.encode(errors="replace"))

@@ -42,7 +42,7 @@ def print_students(
             else:
                 yield paper, student, formats, staff
 
-    with Made(course, build_folder(course, assignment) / ".printed") as made:
+    with Made(course, build_folder(course, assignment) / "print.made") as made:
         for (paper, student, *_), _ in map_in_workers(print_paper, course, tasks(), len(students)):
             for copy in described(paper, student):
                 made.note(*copy)

@@ -62,7 +62,7 @@ def write_report(
             each.append(digest(paper.digest if paper else "", pickle.dumps(owner)))
             progress(len(each), count)
     inputs = digest(repr([assignment.revision, assignment.config, leads]), *each)
-    with Made(course, build_folder(course, assignment) / ".report") as made:
+    with Made(course, build_folder(course, assignment) / "report.made") as made:
         if not made.is_current(inputs, path):
             page = report_html(course, book, assignment, stage, leads)
             write_atomically(path, page.encode("utf-8", "replace"), private=leads)

@@ -122,7 +122,8 @@ def erase_student(course: Course, book: Gradebook, student: str) -> list[str]:
 
 def _elsewhere(course: Course) -> list[Path]:
     own = ("students", "staff", "feedback")
-    made = [path for path in course.root.glob("build/*/*") if path.name not in own]
+    built = (path for path in course.root.glob("build/*/*") if path.name not in own)
+    made = [path for path in built if path.suffix != ".made"]  # Those hold only hashes.
     kept = [course.state / ARCHIVE, course.state / REPLACED, *course.state.glob(f"{FILE_NAME}.v*")]
     backups = [
         path
