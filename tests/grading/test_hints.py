@@ -238,7 +238,7 @@ def test_the_report_groups_the_class_by_fix(copy):
 
 def test_nothing_is_searched_twice_or_on_other_tests(copy, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("grader.grading.hints.batch.course_runner", None)
+        patch.setattr("grader.grading.hints.batch.class_run", None)
         assert "11 of 12" in run_cli("feedback", "q", "--hints", cwd=copy).output
     (copy / "work" / "slip.py").write_text(f"\n{SLIP}")
     run_cli("grade", "q", "work", "--jobs", 1, cwd=copy)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, TypeVar
 
 from grader.course.assignment import Assignment
@@ -27,6 +28,7 @@ from grader.sandbox.job import Runner
 
 T = TypeVar("T")
 Benches = Callable[[str], Sequence[Bench]]
+OnPlanned = Callable[[stages.Planned | None, Runner, Any], T]
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,12 @@ class ClassRun:
         progress: Progress,
     ) -> Iterator[tuple[Graded, T]]:
         """`function(benches, task)` for each piece of work, where `benches` takes a part's name."""
+        return self.each_planned(partial(_on_benches, function), tasks, progress)
+
+    def each_planned(
+        self, function: OnPlanned[T], tasks: Sequence[tuple[Graded, Any]], progress: Progress
+    ) -> Iterator[tuple[Graded, T]]:
+        """`function(planned, runner, task)` for each. `planned` is None if no file holds work."""
         ready = (
             (function, at, submission, task)
             for at, (graded, task) in enumerate(tasks)
@@ -89,7 +97,8 @@ class ClassRun:
         try:
             paper = stored_paper(book, self.assignment, owner)
             if paper and store.is_up_to_date(graded.outline.tests_digest, paper):
-                return Submission(paper, attempt_files(book, graded.attempt), store.partners(owner))
+                files = attempt_files(book, graded.attempt)
+                return Submission(paper, files, store.partners(owner), store.accepted)
             self.outdated.append(owner)
         except GraderError as error:
             self.failed[owner] = str(error)
@@ -109,7 +118,7 @@ def class_run(
 
 def _do(
     common: tuple[Course, Runner],
-    function: Callable[[Benches, Any], Any],
+    function: OnPlanned[Any],
     at: int,
     submission: Submission,
     task: Any,
@@ -117,7 +126,18 @@ def _do(
     course, runner = common
     try:
         work = stages.read(course, submission)
-        jobs = stages.plan(submission.paper, work).jobs if work.reading else []
-        return function(lambda name: benches(submission.paper, name, jobs, runner.run), task), ""
+        planned = None
+        if work.reading:
+            planned = stages.Planned(submission, work, stages.plan(submission.paper, work))
+        return function(planned, runner, task), ""
     except Exception as error:
         return None, cause_of(error)
+
+
+def _on_benches(
+    function: Callable[[Benches, Any], T], planned: stages.Planned | None, runner: Runner, task: Any
+) -> T:
+    if planned is None:
+        return function(lambda name: [], task)
+    paper, jobs = planned.submission.paper, planned.runs.jobs
+    return function(lambda name: benches(paper, name, jobs, runner.run), task)
