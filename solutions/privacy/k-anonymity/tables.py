@@ -72,6 +72,8 @@ def draw_table(rng: Generator) -> tuple[Table, Node]:
 
     It has two or three minimal releases, and among all their classes exactly one is homogeneous.
     """
+    # Left to itself the smallest class after suppression is nearly always K, which is no task.
+    smallest_left = K + rng.integers(4)
     while True:
         table = _quasi_identifiers(rng)
         classes = classes_by_node(table)
@@ -79,6 +81,7 @@ def draw_table(rng: Generator) -> tuple[Table, Node]:
         # Tables whose releases each keep just one column are common, and all have the same answer.
         mixed = [node for node in releases if sum(map(int.__lt__, node, NODES[-1])) > 1]
         near = [node for node in NODES if 2 <= _outliers(classes[node]) <= 4]
+        near = [node for node in near if _smallest_kept(classes[node]) == smallest_left]
         if len(releases) not in (2, 3) or not mixed or not near:
             continue
         published = [rows for node in releases for rows in classes[node]]
@@ -89,6 +92,10 @@ def draw_table(rng: Generator) -> tuple[Table, Node]:
 
 def _outliers(classes: list[list[int]]) -> int:
     return sum(len(rows) for rows in classes if len(rows) < K)
+
+
+def _smallest_kept(classes: list[list[int]]) -> int:
+    return min(len(rows) for rows in classes if len(rows) >= K)
 
 
 def _quasi_identifiers(rng: Generator) -> Table:

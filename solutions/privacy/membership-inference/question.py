@@ -35,7 +35,7 @@ question = Question(
             "advantage",
             points=2,
             form=SHARE,
-            valid=lambda advantage, v: 0 < advantage < 1,
+            valid=lambda advantage, v: advantage > -1 and advantage not in (0, 1),
             mistakes=[
                 Mistake(
                     lambda v: v.attack_accuracy - 0.5,

@@ -85,7 +85,7 @@ question = Question(
             "p_truth",
             points=3,
             form=SHARE,
-            valid=lambda p, v: 0 < p < 1,
+            valid=lambda p, v: p not in (0, 1),
             mistakes=[
                 Mistake(
                     lambda v: v.ratio / (v.ratio + 1),

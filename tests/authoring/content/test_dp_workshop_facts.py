@@ -202,6 +202,11 @@ def test_numeric_questions_have_hundreds_of_variants(assignment, question, input
     assert len({repr([params[name] for name in inputs]) for params in drawn}) >= 200
 
 
+def test_no_one_guess_at_the_size_after_suppression_is_usually_right(papers):
+    sizes = [solved(paper, "k-anonymity").size_after_suppression for paper in papers]
+    assert max(map(sizes.count, sizes)) <= len(sizes) / 2
+
+
 def menus(paper):
     return [
         (key, part, part.type.among(key.variant_without_solution))
