@@ -9,6 +9,7 @@ from grader.gradebook.students import list_students
 from grader.tutor.availability import Availability, is_published
 from grader.tutor.facade import OpenAssignment
 from grader.tutor.regrading import one_step
+from grader.tutor.release import CLOSES
 
 Switch = Literal["published", "marks", "solutions"]
 
@@ -34,7 +35,8 @@ def switch_effects(self: OpenAssignment, what: Switch, on: bool) -> list[str]:
         after = class_availability(self)
     pairs = list(zip(before, after, strict=True))
     if what != "published" and on:
-        return [*_release_effects(self, what, pairs), *self.release_warnings(what)]
+        warnings = [each for each in self.release_warnings(what) if each != CLOSES]
+        return [*_release_effects(self, what, pairs), *warnings]
     if not (reopened := sum(new.uploads and not old.uploads for old, new in pairs)):
         return []
     return [

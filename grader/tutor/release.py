@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from grader.lms.delivery.export import Export
 
 What = Literal["marks", "solutions"]
-_CLOSES = "Releasing marks closes uploads on the server."
+CLOSES = "Releasing marks closes uploads on the server."
 
 
 def open_extensions(self: OpenAssignment, now: datetime | None = None) -> dict[str, datetime]:
@@ -43,9 +43,9 @@ def release_warnings(self: OpenAssignment, what: What = "solutions") -> list[str
         late = [] if early else _late_work(self)
         return _on_time_work(self) + late
     if early:
-        return [*early, _CLOSES]
+        return [*early, CLOSES]
     if is_published(self.book, self.name) and (late := _late_work(self)):
-        return [*late, _CLOSES]
+        return [*late, CLOSES]
     return []
 
 

@@ -1,9 +1,9 @@
 """Findings and changes of marks, as staff pages word them, and what mends each finding."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from grader.formats.wording import count
+from grader.formats.wording import count, some
 from grader.gradebook.findings import Finding
 from grader.gradebook.history import Change
 from grader.gradebook.marks.model import StudentMark, points
@@ -110,6 +110,13 @@ def caveat(mark: StudentMark) -> str:
     if mark.causes:
         return f"The mark is held for review. {finding_text(mark.causes[0].finding)}"
     return ""
+
+
+def merged(flags: Sequence[Finding]) -> list[Finding]:
+    """With all the overrides in one."""
+    parts = [flag.part for flag in flags if flag.kind == "override"]
+    others = [flag for flag in flags if flag.kind != "override"]
+    return [*others, Finding("override", part=some(parts))] if parts else others
 
 
 def flag_labels(flags: Iterable[Finding]) -> str:

@@ -33,7 +33,7 @@ def about_attempt(position: Position, placed: Placed) -> Said:
         return Said("You are excused from this assignment, so no upload counts.", "info")
     if not placed.in_play:
         return Said(f"This upload does not count: {_WHY_NOT[placed.fate]}.", "warn")
-    text = "This upload counts."
+    text = "This is the upload that counts."
     if placed.fate == "competes":
         rivals = len(position.in_play)
         text = f"This is one of {rivals} uploads, of which the one that scores best will count."

@@ -8,6 +8,7 @@ import io
 import json
 import re
 
+from grader.documents.report import borrowing
 from grader.gradebook import accounts, jobs, tasks
 from grader.gradebook.groups import set_group
 from grader.tutor.appeals import appeals_in
@@ -33,6 +34,7 @@ NO_LINK_LEADS_TO = {
 
 def test_every_form_acts_once_and_no_page_speaks_in_commands(campus, monkeypatch):
     campus.book.stop_waiting_for_disk()
+    monkeypatch.setattr(borrowing, "find_leads", lambda *_: [])  # Most of the report's time.
     sender, faults = Sender(campus, monkeypatch), {}
     for days in (hand_in, review, mark, release, run_the_week, connect, manage_people):
         days(campus, sender.twice)

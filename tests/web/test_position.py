@@ -202,14 +202,16 @@ def test_an_upload_that_would_displace_good_work_is_asked_about(campus):
     asked = ada.upload(b"%PDF-1.7", "essay.pdf")
     assert "essay.pdf is a PDF" in words(asked) and "in place of your earlier" in words(asked)
     assert campus.mark("ada").auto == 8
-    path = ada.confirm(asked).request.path
-    assert "accent good" not in ada.get(path).text
+    unchecked = ada.confirm(asked)
+    path = unchecked.request.path
+    assert "accent good" not in unchecked.text and "Your work is in" not in unchecked.text
     campus.work()
     receipt = words(ada.get(path))
     assert "This file cannot be marked" in receipt and "Your work is in" not in receipt
     assert "It has taken the place of your earlier upload" in receipt
     assert "Problem with your file" in words(ada.get("/assignments"))
     assert "The upload that counts has a problem" in words(ada.get(TINY))
+    assert "Choose an attempt" in words(campus["tutor"].get(f"{STAFF}/review"))
 
 
 def test_an_upload_that_has_become_late_since_the_page_was_opened_is_asked_about(campus):
@@ -279,12 +281,12 @@ def test_a_written_zero_has_a_reason_and_a_reply_is_signalled_with_its_score(cam
     assert "found none of the points" in words(ada.get(f"{TINY}/feedback"))
     for part in ("why", "area"):
         ada.post(f"{TINY}/requests", part=part, text="Please look again.")
-    assert "Reply" not in words(ada.get("/assignments"))
+    assert "answered" not in words(ada.get("/assignments"))
     for appeal, score in zip(appeals_in(campus.book, "tiny"), (1.5, None), strict=True):
         tutor.reply(appeal, "I have looked.", score)
     tutor.override("ada", "why", 2, reason="later still")
 
-    assert "Reply to your regrade request" in words(ada.get("/assignments"))
+    assert "Regrade request answered" in words(ada.get("/assignments"))
     for path in (TINY, f"{TINY}/feedback"):
         page = words(ada.get(path))
         assert "went up from 0 to 1.5" in page and "stayed at 2" in page

@@ -85,6 +85,7 @@ def review(assignment: OpenAssignment) -> Response:
     return page(
         "staff/review",
         marks=rows,
+        attempts=attempts_by_owner(book, assignment.name),
         grading=len(queued),
         failed=jobs.failed_jobs(book, assignment.name),
         unmatched=held.waiting(book, assignment.name),

@@ -19,7 +19,7 @@ from grader.tutor import appeals, progress
 from grader.tutor.facade import OpenAssignment
 from grader.web import forms, uploads
 from grader.web.confirming import confirm
-from grader.web.finding_pages import caveat, change_text
+from grader.web.finding_pages import caveat, change_text, merged
 from grader.web.memory import Notice
 from grader.web.pages import again, done, page, url
 from grader.web.routes.student import stored_file
@@ -43,6 +43,7 @@ def show(assignment: OpenAssignment, student: Student) -> Response:
         student=student,
         mark=mark,
         seen=seen,
+        flags=merged(mark.notices),
         stage=progress.stage_of(mark, jobs.being_graded(book, name)),
         stages=progress.STAGES,
         results={part.name: part for part in result.parts} if result else {},

@@ -83,19 +83,22 @@ def handout(assignment: OpenAssignment, form: str) -> Response:
 def upload(assignment: OpenAssignment) -> Response:
     files = uploads.uploaded_files()
     site().limiter.spend(me().id, *rates.UPLOADS)
-    arrived = uploads.arrival_time()
-    _ask_if_harmful(assignment, files, assignment.position(me().id, arrived))
+    arrived, wrong = uploads.arrival_time(), plainly_wrong(files, assignment.name)
+    _ask_if_harmful(assignment, wrong, assignment.position(me().id, arrived))
     attempt = assignment.hand_in(me().id, files, arrived)
-    return done("", "student.receipt", attempt=attempt.id)
+    # In a rush, the checks that would say so can be minutes away.
+    return done(
+        wrong, "student.receipt", tone="bad", attempt=attempt.id, doubt=1 if wrong else None
+    )
 
 
-def _ask_if_harmful(assignment: OpenAssignment, files: dict[str, bytes], now: Position) -> None:
+def _ask_if_harmful(assignment: OpenAssignment, wrong: str, now: Position) -> None:
     """A student cannot take an upload back. With nothing to lose by it, it goes straight in."""
     new, earlier = now.upload, now.in_play
     if new.fate != "counts" or now.mark.excused:
         return
     effects = []
-    if wrong := plainly_wrong(files, assignment.name):
+    if wrong:
         effects.append(f"{wrong} It would probably earn no marks.")
     # Their page gave the cost as it was when they opened it.
     cost = new.lateness.percent
@@ -128,6 +131,7 @@ def receipt(assignment: OpenAssignment, attempt: Attempt) -> Response:
         files=list_files(book, attempt),
         position=position,
         placed=position.of(attempt),
+        doubted="doubt" in request.args,
         words=position_words,
         check=check,
         ahead=jobs.jobs_ahead(book, check) if check and check.state == "waiting" else 0,
