@@ -136,6 +136,8 @@ def finding_text(finding: Finding) -> str:
         text = ": ".join(filter(None, (_label(finding), finding.what)))
     else:
         text = finding.statement
+        if finding.part and finding.part in finding.what.split():  # No need to name it twice.
+            text = text.removeprefix(f"{finding.part}: ")
     return f"{for_page(text).rstrip('.')}. {finding.provisional}".rstrip()
 
 
