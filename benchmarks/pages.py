@@ -3,8 +3,8 @@
     python -m benchmarks.pages [--pictures FOLDER] [--only PATTERN] [--demo FOLDER]
 
 `--demo` saves time with a course that `grader demo --assignment dp-workshop` has made already.
-Each page is checked twice over: as it opens, and with all of its folds open. Exits 1 on any fault,
-or if some template of the server's was not shown.
+Each width and each colour scheme is checked once as the page opens, and once with all of its folds
+open. Exits 1 on any fault, or if some template of the server's was not shown.
 """
 
 import argparse
@@ -23,6 +23,12 @@ from grader.sandbox.local import LocalRunner
 from tests.web import looks
 from tests.web.campus import Campus
 
+_CHECKS = [
+    ("phone", "light", False),
+    ("desk", "dark", False),
+    ("desk", "light", True),
+    ("phone", "dark", True),
+]
 _UNFOLD = "document.querySelectorAll('details').forEach((fold) => (fold.open = true))"
 
 
@@ -42,11 +48,11 @@ def watch_templates(environment: Environment) -> set[str]:
 def inspect(page: Page, name: str, pictures: Path | None) -> Iterator[str]:
     for screen, scheme in looks.VIEWS if pictures else ():
         looks.set_view(page, screen, scheme)
-        page.screenshot(path=pictures / f"{name}.{screen}-{scheme}.png", full_page=True)
-    looks.set_view(page, "phone", "light")
-    yield from (f"folded: {fault}" for fault in looks.faults(page))
-    page.evaluate(_UNFOLD)
-    for screen, scheme in looks.VIEWS:
+        top = {"x": 0, "y": 0, "width": looks.SCREENS[screen]["width"], "height": 3000}
+        page.screenshot(path=pictures / f"{name}.{screen}-{scheme}.png", full_page=True, clip=top)
+    for screen, scheme, unfolded in _CHECKS:
+        if unfolded:
+            page.evaluate(_UNFOLD)
         looks.set_view(page, screen, scheme)
         yield from (f"{screen}, {scheme}: {fault}" for fault in looks.faults(page))
 

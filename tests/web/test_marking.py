@@ -59,7 +59,7 @@ def test_saving_leads_on_and_changing_an_item_remarks_all_who_got_it(campus):
     assert "2 marks moved" in words(saved)
     assert head.send(theirs, RUBRIC, key=first, text="Square", points="2").status_code == 409
     assert [campus.mark(each).total for each in ("ada", "bob", "cyd")] == [9.5, 8.5, 9]
-    assert "Tom Tutor bob mark: why 1 → 0.5" in words(head.get(f"{STAFF}/history"))
+    assert "Tom Tutor bob mark: why from 1 to 0.5" in words(head.get(f"{STAFF}/history"))
 
 
 def test_no_slip_of_a_key_gives_a_mark(campus):

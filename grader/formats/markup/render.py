@@ -81,6 +81,7 @@ def markdown_parser() -> Any:
     parser.validateLink = lambda url: bool(_LINK.match(url))
     parser.add_render_rule("image", _image)
     parser.add_render_rule("link_open", _link)
+    parser.add_render_rule("table_open", lambda *_: '<table tabindex="0">\n')  # It may scroll.
     parser.add_render_rule("th_open", _table_cell)
     parser.add_render_rule("td_open", _table_cell)
     for rule in ("math_inline", "math_inline_double", "math_block"):
