@@ -3,8 +3,13 @@ import random
 import pandas as pd
 import pytest
 
+from grader.checks.answers.compare.databases import Rows
 from grader.checks.answers.compare.rules import Rules
-from grader.checks.answers.compare.shown_tables import with_call_tables, with_tables
+from grader.checks.answers.compare.shown_tables import (
+    with_call_tables,
+    with_query_tables,
+    with_tables,
+)
 from grader.checks.probes.observation import Observation, Outcome
 from grader.checks.probes.spec import Call, Read
 from grader.checks.questions.answer_type import Case, Verdict
@@ -61,3 +66,12 @@ def test_a_call_names_the_tables_that_it_takes_and_gives():
     assert tables["answer"] == "f(table 1, 2) returned (table 2, 4)"
     assert [grid["size"] for grid in tables["before"]] == [[3, 3], [1, 3]]
     assert not with_tables(WRONG, [1], [2], Rules(), CASE).detail
+
+
+def test_a_querys_rows_are_compared_by_place_whatever_their_names():
+    got = "SELECT mine", Rows(["a", "a"], [("Ed", 9), ("Cy", None)], True)
+    want = "SELECT right", Rows(["reader", "total"], [("Cy", 30), ("Ed", 9)], True)
+    tables = with_query_tables(WRONG, got, want, Rules(any_order=True), CASE).detail["tables"]
+    assert tables["answer"] == "SELECT mine\n-- gives table 1"
+    assert (tables["own"][0]["differ"], tables["right"][0]["differ"]) == ([[1, 1]], [[0, 1]])
+    assert "total" not in str(tables["before"])

@@ -128,6 +128,12 @@ def test_columns_are_found_among_those_that_settings_add():
     assert listing.columns[0].points == 25
 
 
+def test_a_dash_that_an_editor_lengthened_still_sets_off_the_lateness():
+    sheet = school.moodle_worksheet(status={LATE: "Submitted for grading \u2013 10 mins late"})
+    timing = SYSTEMS["moodle"].timing(read_class_list(sheet, "w.csv").people[1])
+    assert timing.late_by[0] == timedelta(minutes=10)
+
+
 def test_a_translated_gradebook():
     header = ["Nombre", "Apellido(s)", "Número de ID", "Correo", "Cuestionario:Quiz (Real)"]
     header += ["Tarea:Week 1 (Real)", "Total del curso (Real)", "Última descarga"]

@@ -119,7 +119,7 @@ def _worksheet(table: Table, found: Columns) -> ClassList:
 def read_timing(person: Person) -> Timing:
     """The status is pieces such as `Submitted - 1 min 20 secs late - Extension until: <date>`."""
     cells = person.cells
-    state, *pieces = re.split(r" - |\n", cells["Status"])
+    state, *pieces = re.split(r" [-\u2013\u2014] |\n", cells["Status"])
     dated = next(filter(columns.looks_like_time, pieces), "")
     length = next((p for p in pieces if re.search(r"\d", p) and not columns.looks_like_time(p)), "")
     has_work = cells[SUBMITTED] not in ("", "-")
