@@ -8,7 +8,8 @@ from collections.abc import Mapping
 _WINDOW = 32_768
 _SHORTEST_COPY = 24
 # Embedded data is a piece of its own, so that the notebook and the script share one copy.
-_LONG_RUN = re.compile(rb"([A-Za-z0-9+/=]{200,})")
+_SHORTEST_RUN = 60
+_LONG_RUN = re.compile(rb"([A-Za-z0-9+/=]{%d,})" % _SHORTEST_RUN)
 
 
 def deflate(data: bytes, hint: bytes = b"") -> bytes:
@@ -18,6 +19,27 @@ def deflate(data: bytes, hint: bytes = b"") -> bytes:
 
 def _pieces(content: bytes) -> list[bytes]:
     return [line for part in _LONG_RUN.split(content) for line in part.splitlines(keepends=True)]
+
+
+class _Runs:
+    """Finds data that is already among the new bytes, though a script wraps it shorter."""
+
+    def __init__(self, new: bytearray) -> None:
+        self._new, self._starts, self._next = new, dict[bytes, int](), 0
+
+    def note(self, piece: bytes) -> None:
+        """Before it is added to the new bytes."""
+        if len(piece) >= _SHORTEST_RUN:
+            self._starts[piece[:_SHORTEST_RUN]] = len(self._new)
+
+    def find(self, piece: bytes) -> int | None:
+        if len(piece) < _SHORTEST_RUN:
+            return None
+        for at in (self._next, self._starts.get(piece[:_SHORTEST_RUN])):
+            if at is not None and self._new.startswith(piece, at):
+                self._next = at + len(piece)
+                return at
+        return None
 
 
 class Common:
@@ -44,7 +66,7 @@ class Common:
         A span is [start, length] in the common text followed by the new bytes.
         """
         new, own = bytearray(), dict[bytes, int]()
-        recipe = {}
+        recipe, runs = {}, _Runs(new)
         for name, content in files.items():
             spans: list[list[int]] = []
             for piece in [content] if content in self._offsets else _pieces(content):
@@ -52,8 +74,11 @@ class Common:
                 start = end if self.text.startswith(piece, end) else None
                 if start is None and (len(piece) >= _SHORTEST_COPY or piece is content):
                     start = self._offsets.get(piece, own.get(piece))
+                if start is None and (at := runs.find(piece)) is not None:
+                    start = len(self.text) + at
                 if start is None:
                     start = own[piece] = len(self.text) + len(new)
+                    runs.note(piece)
                     new += piece
                 if spans and start == end:
                     spans[-1][1] += len(piece)

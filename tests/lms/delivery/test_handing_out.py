@@ -127,7 +127,20 @@ def test_with_codes_an_id_opens_nothing(course_dir, browser):
     assert saved_by(page, codes[LATE.id].lower().replace("-", " ")) == office.handout(LATE.id)
 
 
-LINES = st.sampled_from([b"", b"\n", b"x\r", b"a line that is long enough to copy\n", b"Q" * 250])
+def test_data_that_the_notebook_and_the_script_both_hold_is_packed_once(course_dir):
+    office = Office(course_dir, school.plain_roster())
+    office.file("solutions/basics/data/question.py", DATA_QUESTION.replace("310_", "90_").encode())
+    office.file("solutions/basics/data/solution.py.j2", b"# %%\nsize = 7 * {{ seed }}  # SOLUTION")
+    config = office.root / "assignments/tiny/assignment.toml"
+    config.write_text(config.read_text().replace('spread"', 'spread", "basics/data"'))
+    files, other = office.handout(LATE.id), office.handout(ABSENT.id)
+    once = len(zlib.compress(files["tiny.ipynb"]))
+    assert len(files) == 2 and 90_000 < len(Common(other, files).pack(files)) < 1.15 * once
+
+
+LINES = st.sampled_from(
+    [b"", b"\n", b"x\r", b"a line that is long enough to copy\n", b"Q" * 250, b"Q" * 84, b"QR" * 40]
+)
 FILES = st.dictionaries(
     st.sampled_from("abc"), st.lists(LINES | st.binary(max_size=5)).map(b"".join)
 )
