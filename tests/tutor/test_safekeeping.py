@@ -166,7 +166,7 @@ def test_erasing_one_of_a_pair_keeps_the_partners_mark(term):
 def test_every_table_is_known_to_be_personal_or_not(term):
     """A new table must name its people `student` or `owner`, cascade, or be listed here."""
     impersonal = {"intakes", "lms_lists", "lms_settings", "web_tasks", *personal.KEPT_BETWEEN_TERMS}
-    impersonal.add("second_looks")
+    impersonal |= {"second_looks", "lti_invitations"}
     for table, columns in personal.columns_by_table(term.book.connection).items():
         parents = term.book.query("SELECT on_delete FROM pragma_foreign_key_list(?)", [table])
         found = {"student", "owner"} & set(columns) or any(row[0] == "CASCADE" for row in parents)

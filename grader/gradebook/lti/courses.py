@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from grader.gradebook.accounts import served_url
 from grader.gradebook.book import Gradebook
 from grader.gradebook.times import to_text
 
@@ -25,6 +26,9 @@ class LmsCourse:
     columns_url: str
     scopes: str
     """What the LMS lets us do in its gradebook, between spaces."""
+    our_url: str | None
+    elsewhere: bool
+    """The server now runs at another address than `our_url`, so this may be a copy to play with."""
     read_at: str | None
     read_after: str
     read_problem: str
@@ -39,6 +43,11 @@ class LmsCourse:
     @property
     def problems(self) -> list[str]:
         found = [self.read_problem, self.send_problem]
+        if self.allowed and self.elsewhere:
+            found.append(
+                f"Nothing is read or sent, since the LMS knows this server as {self.our_url}. If "
+                "it has moved, change its addresses in the LMS and open a link there."
+            )
         if self.allowed and not self.members_url:
             found.append(
                 "The LMS has not offered its class list. Moodle does once a link has been opened; "
@@ -50,7 +59,8 @@ class LmsCourse:
 
 
 def list_courses(book: Gradebook) -> list[LmsCourse]:
-    return [LmsCourse(**row) for row in book.query("SELECT * FROM lti_courses ORDER BY id")]
+    sql = "SELECT *, our_url IS NOT ? AS elsewhere FROM lti_courses ORDER BY id"
+    return [LmsCourse(**row) for row in book.query(sql, (served_url(book),))]
 
 
 def is_connected(book: Gradebook) -> bool:
@@ -79,11 +89,11 @@ def set_services(
     """A launch that leaves a service out says nothing about it."""
     known = (course.members_url, course.columns_url, course.scopes)
     given = (members_url or known[0], columns_url or known[1], scopes or known[2])
-    if given != known:
+    if given != known or course.elsewhere:
         book.execute(
-            "UPDATE lti_courses SET members_url = ?, columns_url = ?, scopes = ?, read_after = '' "
-            "WHERE id = ?",
-            (*given, course.id),
+            "UPDATE lti_courses SET members_url = ?, columns_url = ?, scopes = ?, our_url = ?, "
+            "read_after = '' WHERE id = ?",
+            (*given, served_url(book), course.id),
         )
 
 

@@ -81,7 +81,8 @@ class Exchange:
             known, platforms = courses.list_courses(self._book), list_platforms(self._book)
         found = []
         for course in known:
-            if course.allowed and course.send_after <= to_text(self._clock()):
+            paused = course.elsewhere or course.send_after > to_text(self._clock())
+            if course.allowed and not paused:
                 if (platform := platforms[course.platform]) not in self._services:
                     self._services[platform] = Services(platform, our_keys(self._book))
                 found.append((course, self._services[platform]))

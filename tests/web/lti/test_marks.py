@@ -6,6 +6,7 @@ from contextlib import closing
 
 import pytest
 
+from grader.gradebook.accounts import remember_url
 from grader.gradebook.presence import FILE_NAME
 from tests.web.campus import STAFF, Campus, words
 from tests.web.lti.connected import LMS, Connected
@@ -240,6 +241,19 @@ def test_a_column_is_followed_when_it_is_added_given_to_other_work_or_deleted(bo
     override(both, "ada", 0)
     both.rounds(after=121)
     assert (sent(both), both.stages()["ada"]) == (4, "no-column")
+
+
+def test_a_copy_that_is_served_at_another_address_sends_nothing(both):
+    remember_url(both.campus.book, "https://grader.example.edu")
+    both.launch("u-ada")
+    remember_url(both.campus.book, "http://127.0.0.1:8000")
+    release(both)
+    both.rounds()
+    assert sent(both) == 0
+    assert "knows this server as https://grader.example.edu" in words(both.campus["head"].get(LMS))
+    both.launch("u-ada")
+    both.rounds()
+    assert both.lms.gradebook() == marks(both)
 
 
 def test_marks_follow_a_corrected_match(both):

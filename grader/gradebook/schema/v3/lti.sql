@@ -37,6 +37,7 @@ CREATE TABLE lti_courses (
     members_url TEXT NOT NULL DEFAULT '',
     columns_url TEXT NOT NULL DEFAULT '',
     scopes TEXT NOT NULL DEFAULT '',
+    our_url TEXT,  -- where this server ran when someone last came from it
     read_at TEXT,
     read_after TEXT NOT NULL DEFAULT '',
     read_problem TEXT NOT NULL DEFAULT '',
