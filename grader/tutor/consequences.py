@@ -4,6 +4,7 @@ from typing import Literal
 
 from grader.formats.wording import count
 from grader.gradebook.decisions import decision_log
+from grader.gradebook.lti.scores import columns_of
 from grader.gradebook.marks.decided import Decided
 from grader.gradebook.students import list_students
 from grader.tutor.availability import Availability, is_published
@@ -34,12 +35,16 @@ def switch_effects(self: OpenAssignment, what: Switch, on: bool) -> list[str]:
         switch(self, what, on)
         after = class_availability(self)
     pairs = list(zip(before, after, strict=True))
+    in_lms = []
+    if what == "marks" and columns_of(self.book, self.name):
+        in_lms = ["Finished marks go to the LMS." if on else "Their cells in the LMS are emptied."]
     if what != "published" and on:
         warnings = [each for each in self.release_warnings(what) if each != CLOSES]
-        return [*_release_effects(self, what, pairs), *warnings]
+        return [*_release_effects(self, what, pairs), *in_lms, *warnings]
     if not (reopened := sum(new.uploads and not old.uploads for old, new in pairs)):
-        return []
+        return in_lms
     return [
+        *in_lms,
         f"Uploads open again for {count(reopened, 'student')}, who may have read {seen}.",
         "A new upload can take the place of the one that was marked.",
         *([] if on else ["To keep uploads closed, take the assignment down first."]),

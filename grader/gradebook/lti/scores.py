@@ -58,6 +58,10 @@ def list_columns(book: Gradebook) -> list[Column]:
     return [Column(**row) for row in book.query("SELECT * FROM lti_columns ORDER BY id")]
 
 
+def columns_of(book: Gradebook, assignment: str) -> list[Column]:
+    return [each for each in list_columns(book) if each.assignment == assignment]
+
+
 def note_launched_column(book: Gradebook, course: int, url: str, assignment: str) -> None:
     book.execute(
         "INSERT INTO lti_columns VALUES (NULL, ?1, ?2, ?3, NULL, NULL) "

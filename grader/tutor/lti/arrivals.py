@@ -18,7 +18,7 @@ class Arrivals:
 
 def arrivals(self: OpenAssignment, finished: Sequence[StudentMark]) -> Arrivals | None:
     """None unless an LMS has a column for the assignment."""
-    columns = [each for each in scores.list_columns(self.book) if each.assignment == self.name]
+    columns = scores.columns_of(self.book, self.name)
     if not columns:
         return None
     cells = {(c.id, s.learner): s for c in columns for s in scores.scores_in(self.book, c.id)}

@@ -57,9 +57,7 @@ def queue_marks(self: OpenAssignment, going: Outgoing) -> None:
     book = self.book
     with book.transaction():
         enrolled, active = people.enrolments(book), {each.id for each in list_students(book)}
-        for column in scores.list_columns(book):
-            if column.assignment != self.name:
-                continue
+        for column in scores.columns_of(book, self.name):
             queued = {score.learner: score for score in scores.scores_in(book, column.id)}
             for course, learner, student in enrolled:
                 if course == column.course and student in active:

@@ -133,7 +133,7 @@ def lms_deliveries(self: OpenCourse, load: Callable[[str], Assignment]) -> list[
 def lms_delivery(self: OpenAssignment) -> Delivery:
     """Set against the marks as they are now, so that it is true while the server is stopped too."""
     book = self.book
-    columns = [each for each in scores.list_columns(book) if each.assignment == self.name]
+    columns = scores.columns_of(book, self.name)
     released = self.is_released("marks")
     delivery = Delivery(self.name, self.spec.title, released, sends_zeros(self))
     if not columns:

@@ -9,7 +9,7 @@ from grader.errors import GraderError
 from grader.formats.digests import digest
 from grader.formats.wording import count, some
 from grader.gradebook import jobs
-from grader.gradebook.lti.scores import list_columns
+from grader.gradebook.lti.scores import columns_of
 from grader.lms.delivery.export import ExportOptions
 from grader.lms.delivery.final_marks import early_zeros
 from grader.lms.registry import EXPORT_FORMATS
@@ -53,7 +53,7 @@ def show(assignment: OpenAssignment) -> Response:
         state=assignment.release_state(),
         stages=_stages(assignment),
         warnings={what: assignment.release_warnings(what) for what in get_args(release.What)},
-        linked=any(each.assignment == assignment.name for each in list_columns(assignment.book)),
+        linked=columns_of(assignment.book, assignment.name),
         formats=EXPORT_FORMATS,
         ticks=TICKS,
         export=held and held.export,

@@ -11,6 +11,7 @@ from grader.gradebook.presence import FILE_NAME
 from tests.web.campus import STAFF, Campus, words
 from tests.web.lti.connected import LMS, Connected
 from tests.web.lti.platform import CLAIM, GRADES, person
+from tests.web.serving import Server, wait_for
 
 HALF_AN_HOUR = 1801
 
@@ -104,7 +105,9 @@ def test_zeros_are_sent_only_on_request_and_cells_are_emptied_again(both):
     both.rounds()
     assert both.lms.gradebook() == marks(both)
     assert both.stages()["cyd"] == "excused"
-    both.campus.opened().withdraw("marks")
+    asking = both.campus["head"].post(f"{STAFF}/release/marks", undo="1")
+    assert "cells in the LMS are emptied" in words(asking)
+    both.campus["head"].confirm(asking)
     both.rounds()
     assert both.lms.gradebook() == {}
 
@@ -253,6 +256,15 @@ def test_a_copy_that_is_served_at_another_address_sends_nothing(both):
     assert "knows this server as https://grader.example.edu" in words(both.campus["head"].get(LMS))
     both.launch("u-ada")
     both.rounds()
+    assert both.lms.gradebook() == marks(both)
+
+
+def test_the_server_sends_by_itself_what_was_released_while_it_was_stopped(both, tmp_path):
+    remember_url(both.campus.book, url := both.campus.site.settings.url)
+    both.launch("u-ada")
+    release(both)
+    with Server(both.campus.course.root, tmp_path / "log", "--url", url, "--jobs", "1"):
+        wait_for(lambda: len(both.lms.cells) == 2)
     assert both.lms.gradebook() == marks(both)
 
 
