@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from grader.gradebook.book import Gradebook
-from grader.gradebook.times import now_text, to_text
+from grader.gradebook.times import to_text
 
 KEPT_FOR = timedelta(days=7)
 
@@ -16,16 +16,16 @@ class SentForm:
     """None if the server stopped before it answered. Empty if the answer is not kept."""
 
 
-def claim(book: Gradebook, digest: str, student: str | None) -> SentForm | None:
+def claim(book: Gradebook, digest: str, student: str | None, at: datetime) -> SentForm | None:
     """Note that a form is being acted on. If it was sent before, gives that sending instead."""
     with book.light_transaction():
         old = to_text(datetime.now(UTC) - KEPT_FOR)
         book.execute("DELETE FROM web_sent_forms WHERE sent_at < ?", (old,))
         sql = "SELECT sent_at, answer FROM web_sent_forms WHERE digest = ?"
-        for at, answer in book.query(sql, (digest,)):
-            return SentForm(datetime.fromisoformat(at), answer)
+        for first, answer in book.query(sql, (digest,)):
+            return SentForm(datetime.fromisoformat(first), answer)
         sql = "INSERT INTO web_sent_forms VALUES (?, ?, ?, NULL)"
-        book.execute(sql, (digest, student, now_text()))
+        book.execute(sql, (digest, student, to_text(at)))
     return None
 
 

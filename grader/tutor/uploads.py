@@ -19,8 +19,9 @@ def hand_in(
         store_blob(self.book, content)
     with self.book.transaction():
         attempt = add_attempt(self.book, self.name, student, files, arrived, source="web upload")
-        jobs.enqueue(self.book, "check", self.name, student, attempt=attempt.id)
-        jobs.enqueue(self.book, "grade", self.name, student, attempt=attempt.id)
+        if not jobs.check_of(self.book, attempt.id):
+            jobs.enqueue(self.book, "check", self.name, student, attempt=attempt.id)
+            jobs.enqueue(self.book, "grade", self.name, student, attempt=attempt.id)
     return attempt
 
 

@@ -93,7 +93,7 @@ def _guard() -> Response | None:
         if rule.takes_files:
             request.max_content_length = ((rule.upload_mb or site().settings.upload_mb) + 1) * MB
         sessions.check_form()
-        if answer := once.earlier_answer():
+        if answer := once.earlier_answer(rule.resumes):
             return answer
         uploads.restore_kept_files()
     rules.resolve(rule, g.person, request.view_args or {})

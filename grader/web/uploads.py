@@ -18,7 +18,7 @@ _NAME_LENGTH = 120
 
 
 def arrival_time() -> datetime:
-    return request.environ.get(ARRIVED) or datetime.now(UTC)
+    return request.environ.setdefault(ARRIVED, datetime.now(UTC))
 
 
 def restore_kept_files() -> None:

@@ -6,13 +6,15 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from flask import request
 
 from grader.errors import GraderError
+from grader.gradebook.attempts import attempts_of
 from grader.gradebook.personal import shred_leftovers
+from grader.tutor.facade import OpenAssignment
 from grader.web.app import create_app
 from grader.web.confirming import confirm
 from grader.web.guard import once
@@ -90,6 +92,27 @@ def test_a_form_that_a_stop_cut_short_is_neither_repeated_nor_called_done(campus
     campus.book.execute("UPDATE web_sent_forms SET answer = NULL")
     assert "Look whether it was done" in head.post(FORM).text
     assert len(route.acts) == 1
+
+
+@pytest.mark.parametrize("stored", [False, True])
+def test_an_upload_that_a_stop_cut_short_goes_in_once_at_its_first_time(
+    campus, monkeypatch, stored
+):
+    ada, hand_in = campus["ada"], OpenAssignment.hand_in
+
+    def stop(*args):
+        if stored:
+            hand_in(*args)
+        raise SystemExit
+
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(OpenAssignment, "hand_in", stop)
+        ada.upload(b"area = 1")
+    restarted = datetime.now(UTC)
+    assert "Your work is in" in words(ada.upload(b"area = 1"))
+    [attempt] = attempts_of(campus.book, "tiny", "ada")
+    assert attempt.submitted_at < restarted
+    assert len(campus.book.query("SELECT * FROM web_jobs WHERE kind = 'check'")) == 1
 
 
 def test_a_form_that_failed_shows_what_was_typed_and_can_be_sent_again(campus, route):

@@ -49,7 +49,7 @@ def test_the_download_is_the_handout_that_build_writes(campus, cli):
         assert response.data == (built / name).read_bytes()
         assert name in response.headers["Content-Disposition"]
     width = campus.paper("ada").params["rectangle"]["width"]
-    assert f"width , height = {width}" in words(campus["ada"].get(f"{TINY}/worksheet"))
+    assert f"width, height = {width}" in words(campus["ada"].get(f"{TINY}/worksheet"))
 
 
 def test_data_too_large_to_embed_comes_in_a_zip_with_the_handout(campus):

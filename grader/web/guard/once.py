@@ -17,6 +17,7 @@ from flask import Response, g, request
 from werkzeug.exceptions import ServiceUnavailable
 
 from grader.gradebook import sent_forms
+from grader.web import uploads
 from grader.web.guard import sessions
 from grader.web.memory import Notice
 from grader.web.pages import page, relative
@@ -38,13 +39,15 @@ class _Sending:
     seal: Fernet
 
 
-def earlier_answer() -> Response | None:
-    """The answer to give in place of acting, if this form was sent before."""
+def earlier_answer(resumes: bool) -> Response | None:
+    """The answer to give in place of acting, if this form was sent before. See `Rule.resumes`."""
     sending = _sending()
     _take_turn(sending.digest)
     student = g.person.id if g.person and g.person.role == "student" else None
-    if sent := sent_forms.claim(site().book, sending.digest, student):
-        return _repeat(sending, sent)
+    if sent := sent_forms.claim(site().book, sending.digest, student, uploads.arrival_time()):
+        if not (resumes and sent.answer is None):
+            return _repeat(sending, sent)
+        request.environ[uploads.ARRIVED] = sent.at
     g.sending = sending
     return None
 

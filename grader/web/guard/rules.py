@@ -33,6 +33,8 @@ class Rule:
     takes_files: bool = False
     upload_mb: int | None = None
     """Its own limit, in place of that on a student's upload."""
+    resumes: bool = False
+    """If a stop of the server cut it short, its repeat is acted on, at the time of the first."""
     from_lms: bool = False
     """It is sent from another site, so it has no form token and must prove itself."""
 
@@ -63,7 +65,7 @@ RULES = {
     "student.assignment": STUDENT,
     "student.worksheet": STUDENT,
     "student.handout": STUDENT,
-    "student.upload": Rule(("student",), "uploads", takes_files=True),
+    "student.upload": Rule(("student",), "uploads", takes_files=True, resumes=True),
     "student.receipt": STUDENT,
     "student.own_file": STUDENT,
     "feedback.show": RELEASED,
@@ -73,7 +75,7 @@ RULES = {
     "practice.start": PRACTISING,
     "practice.show": PRACTISING,
     "practice.handout": PRACTISING,
-    "practice.upload": Rule(("student",), "practice", takes_files=True),
+    "practice.upload": Rule(("student",), "practice", takes_files=True, resumes=True),
     "overview.assignments": TUTOR,
     "overview.whole_class": TUTOR,
     "overview.review": TUTOR,
