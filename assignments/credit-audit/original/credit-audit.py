@@ -24,7 +24,7 @@
 
 # %%
 # Set-up: run this cell first. It loads the lines that end this file. Leave both as they are.
-# grader-stamp: assignment=credit-audit for=original revision=1b6b39b4
+# grader-stamp: assignment=credit-audit for=original revision=a69a390c
 def _worksheet_tools(names, heading='The tools of credit-audit for original'):
     import glob, linecache
 

@@ -21,6 +21,8 @@ from grader.sandbox.job import Cell, Check, Job, Limits, Report, Runner
 _PATIENCE = 4
 """A mutant may take this many times as long over one step as the solution takes over them all."""
 _LEAST_SECONDS = 2.0
+_LARGE = 1_000_000
+"""Bytes of data files."""
 
 
 @dataclass
@@ -51,10 +53,12 @@ def mutate(
     questions = [each for each in papers[0].assignment.questions if each.id not in leave_out]
     first = {each.id: _mutants(papers[0], each.id) for each in questions}
     done, total, results = 0, sum(map(len, first.values())), []
+    # Most are caught at the first try, and the original may have far more data than the rest.
+    lightest_first = sorted(papers, key=lambda each: sum(map(len, each.files.values())) // _LARGE)
     for question in questions:
         mutants = first[question.id] if papers[0].key(question.id).parts else []
         result = Mutation(question, len(mutants), mutants)
-        for paper in papers:
+        for paper in lightest_first:
             for caught in _round(result, paper, runner):
                 done += caught
                 progress(done, total)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from grader.authoring.verify.mutants import Mutant
 from grader.checks.judge.answer_key import AnswerKey
 from grader.checks.judge.dependencies import Dependencies, steps_of
-from grader.checks.judge.right_helpers import has_own_name
+from grader.checks.judge.right_helpers import followed, has_own_name
 from grader.course.sandboxed import in_sandbox
 from grader.course.variants.paper import Paper
 from grader.grading.extra_runs import follow_helpers
@@ -24,7 +24,11 @@ def parts_charged(
     reached = _reached(key, mutant, users)
     if len(reached) < 2:
         return ()
-    if reached.keys() - key.parts.keys():
+    # A wrong value counts as invented unless the functions behind it are judged too.
+    earlier = {name: holder for each, holder in reached.items() for name in followed(holder, each)}
+    is_within = reached.keys() <= key.parts.keys()
+    reached |= {name: at for name, later in earlier.items() if (at := later.holder_of(name))}
+    if not is_within:
         job = _with_later(paper, key, mutant, job, reached)
         report = runner.run(job)
     seen = {name: each for name, each in report.in_place.items() if name in reached}

@@ -103,7 +103,10 @@ class Slips:
         if not any(is_function(key, each) for each in earlier):
             return False
         if not (attempts := self._attempts(key, name)):
-            return True
+            # Unless it is worked out in code, and needs none of them in the solution either.
+            solution = Dependencies(step.text for step, _ in solution_steps(key))
+            needed = (each for each in solution.under(name) if is_function(key, each))
+            return self._code.is_constant(name) or any(each in earlier for each in needed)
         if self._code.is_constant(name):  # It may be typed in from what a wrong function gave.
             return not any(map(self._is_wrong, attempts))
         used = self._code.under(name)

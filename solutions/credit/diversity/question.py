@@ -87,10 +87,26 @@ def measure_calls(v, rng):
     ]
 
 
-def without_absent_values(table, columns, sensitive):
+def distances_without_absent_values(table, columns, sensitive):
     overall = table[sensitive].value_counts(normalize=True)
     shares = table.groupby(columns)[sensitive].value_counts(normalize=True)
-    return shares.sub(overall, level=sensitive).abs().groupby(columns).sum().max() / 2
+    return shares.sub(overall, level=sensitive).abs().groupby(columns).sum() / 2
+
+
+def skewed_by(measure, name):
+    """The classes found with a distance that has already lost marks in t_closeness."""
+
+    def classes(v):
+        gaps = measure(v.bank, COLUMNS, "purpose")
+        return [each for each in gaps.index[gaps > T_LIMIT] if each not in v.undiverse_classes]
+
+    return Mistake(
+        classes,
+        name=name,
+        once=True,
+        applies=lambda v: set(classes(v)) not in (set(), set(v.skewed_classes)),
+        feedback="Check each class's distance against the worked example.",
+    )
 
 
 question = Question(
@@ -130,7 +146,7 @@ question = Question(
                     "and again where it arrives.",
                 ),
                 Mistake(
-                    lambda v: without_absent_values,
+                    lambda v: lambda *args: distances_without_absent_values(*args).max(),
                     name="absent values skipped",
                     credit=0.5,
                     feedback="A value that is missing from a class has the share 0 there, and "
@@ -151,7 +167,7 @@ question = Question(
             "skewed_classes",
             points=2,
             form=CLASSES,
-            follows=["l_diversity", "t_closeness"],
+            follows=["l_diversity", "t_closeness", "undiverse_classes"],
             mistakes=[
                 Mistake(
                     lambda v: [*v.skewed_classes, *v.undiverse_classes],
@@ -159,7 +175,9 @@ question = Question(
                     credit=0.5,
                     feedback="Leave out the classes with fewer than 3 purposes. The task asks "
                     "for the leaks that 3-diversity misses.",
-                )
+                ),
+                skewed_by(lambda *args: 2 * distances(*args), "not halved"),
+                skewed_by(distances_without_absent_values, "absent values skipped"),
             ],
         ),
         choice("exposed_purpose", among=PURPOSES.tolist(), points=2),

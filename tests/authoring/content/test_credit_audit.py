@@ -72,6 +72,7 @@ def test_a_slip_is_named_and_the_card_follows_the_students_own_results(grade, wo
         "np.log((a - 1) / a) - (np.log(delta) + np.log(a))": "-np.log(delta)",
         "class_sizes >= k": "class_sizes > k",
         "-np.log(1.001": "-np.log10(1.001",
+        ".abs().sum(axis=1) / 2": ".abs().sum(axis=1)",
     }
     lost = lost_marks(grade(with_edits(worksheet, slips)))
     assert {name: part.mistake for name, part in lost.items()} == {
@@ -80,12 +81,20 @@ def test_a_slip_is_named_and_the_card_follows_the_students_own_results(grade, wo
         "epsilon_spent": "the classic conversion",
         "suppress": "more than k",
         "attack_features": "",
+        "t_closeness": "not halved",
     }
 
 
-def test_a_slip_two_functions_deep_costs_its_own_part(grade, worksheet):
-    result = grade(with_edits(worksheet, {"k = np.arange(alpha + 1)": "k = np.arange(alpha)"}))
-    assert list(lost_marks(result)) == ["rdp_step"]
+def test_slips_that_no_mistake_names_cost_their_own_parts(grade, worksheet):
+    slips = {
+        ".nunique() >= 3": ".nunique() > 4",
+        "(INCOME_HIGH - INCOME_LOW) / len": "(INCOME_HIGH + INCOME_LOW) / len",
+        "k = np.arange(alpha + 1)": "k = np.arange(alpha)",
+        "return np.clip(values, low, high).mean() + rng.laplace(0, sensitivity / epsilon)": "...",
+        "sensitivity = (high - low) / len(values)": "",
+    }
+    lost = lost_marks(grade(with_edits(worksheet, slips)))
+    assert list(lost) == ["undiverse_classes", "private_mean", "income_sensitivity", "rdp_step"]
 
 
 def test_invented_numbers_earn_no_follow_through(grade, worksheet):
