@@ -111,6 +111,7 @@ def _afterwards(campus: Campus) -> Pages:
     preview = do(campus, f"{STAFF}/regrade")
     yield "regrade-preview", preview.text
     yield "regraded", then(campus, preview, "apply").text
+    yield "hints", do(campus, f"{STAFF}/feedback", how="hints").text
     yield "backed-up", do(campus, "/staff/backup").text
 
 

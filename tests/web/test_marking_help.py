@@ -85,9 +85,13 @@ def test_a_comment_on_a_line_reaches_its_student_and_no_other_work(campus):
     page = campus["ada"].get(f"{TINY}/feedback")
     assert "cost = perimeter * price Name the <unit>." in words(page)
     assert "unit" not in words(campus["bob"].get(f"{TINY}/feedback"))
+    for text in ("Name the &lt;unit&gt;.", "Second thoughts."):  # A page on disk is made again.
+        campus.give("ada", campus.items, **dict.fromkeys(line, html.unescape(text)))
+        folder, _ = campus.opened().write_feedback(["ada"])
+        assert text in (folder / "ada.html").read_text("utf-8")
     assert "unit" in str(rows_about(campus.book, "ada"))
     delete_rows_about(campus.book, "ada")
-    assert "unit" not in tutor.get(campus.answer_page("bob")).text
+    assert "Second thoughts" not in tutor.get(campus.answer_page("bob")).text
 
 
 def test_two_tutors_comments_on_one_attempt_join_and_never_overwrite_silently(campus):
