@@ -135,18 +135,20 @@ def map_in_workers(
     tasks: Iterable[tuple[Any, ...]],
     count: int,
     jobs: int | None = None,
+    fork: bool = True,
 ) -> Iterator[tuple[tuple[Any, ...], R]]:
     """Each of up to `count` tasks with `function(common, *task)`, in order, on every core.
 
     `common` goes to each worker once. The first task is done here, so that the workers are
-    copies of a process that has loaded all that they need.
+    copies of a process that has loaded all that they need. Turn off `fork` for a library that
+    keeps threads of its own, which a copy would wait for in vain.
     """
     cores, tasks = min(jobs or available_cores(), count // _WORTH_A_WORKER), iter(tasks)
     for task in itertools.islice(tasks, 1) if cores > 1 else tasks:
         yield task, function(common, *task)
     if cores > 1 and (more := list(itertools.islice(tasks, 1))):
         tasks = itertools.chain(more, tasks)
-        workers = Workers(cores, _keep_common, common, fork=threading.active_count() == 1)
+        workers = Workers(cores, _keep_common, common, fork=fork and threading.active_count() == 1)
         with closing(workers):
             yield from map_in_order(
                 lambda task: (task, workers.call(_with_common, function, task)), tasks, cores

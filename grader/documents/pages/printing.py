@@ -43,7 +43,9 @@ def print_students(
                 yield paper, student, formats, staff
 
     with Made(course, build_folder(course, assignment) / "print.made") as made:
-        for (paper, student, *_), _ in map_in_workers(print_paper, course, tasks(), len(students)):
+        fork = "pdf" not in formats  # Typst keeps threads.
+        printed = map_in_workers(print_paper, course, tasks(), len(students), fork=fork)
+        for (paper, student, *_), _ in printed:
             for copy in described(paper, student):
                 made.note(*copy)
             progress(next(done), len(students))

@@ -1,6 +1,8 @@
 """Feedback, print and the report skip what is current, and nothing else."""
 
 import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -80,3 +82,11 @@ def test_workers_write_the_same_pages(root, monkeypatch):
     monkeypatch.setattr(parallel, "_WORTH_A_WORKER", 1)
     monkeypatch.setattr(parallel, "available_cores", lambda: 2)
     assert pages() == alone
+
+
+def test_workers_set_pdfs_after_typst_has_run_here(root):
+    code = "from grader.formats import parallel; from grader.cli.main import main\n"
+    code += "parallel._WORTH_A_WORKER, parallel.available_cores = 1, lambda: 2; main()"
+    command = [sys.executable, "-c", code, "print", "tiny", "--format", "pdf"]
+    subprocess.run(command, cwd=root, check=True, timeout=300)
+    assert {file.parent.name for file in root.rglob("tiny.pdf")} == set(IDS)
