@@ -1,7 +1,7 @@
 """The class tests the tests: calls on which work with full marks differs from the solution."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 
@@ -15,9 +15,9 @@ from grader.grading.inputs.bench import takes_other_inputs
 from grader.grading.inputs.class_work import Graded, class_run, graded_work
 from grader.grading.inputs.differing import Effort, Suspect, Tried, search_parts, try_parts
 
-_ALL_TRIES, _LEAST_TRIES, _MOST_TRIES = 200_000, 300, 3_000
+_ALL_TRIES, _LEAST_TRIES, _MOST_TRIES = 200_000, 300, 2_000
 """A small class is searched more deeply. A large one shares what each search finds."""
-_SECONDS_A_TRY = 0.001
+_SECONDS_A_TRY = 0.0005
 _MANY = 5
 Stage = Callable[[str], AbstractContextManager[Progress]]
 
@@ -117,19 +117,18 @@ def search_class(
 
 def _efforts(
     work: Sequence[Graded], names: Sequence[str]
-) -> list[tuple[Graded, Mapping[str, Effort]]]:
+) -> list[tuple[Graded, dict[str, Effort]]]:
     accepted = [
-        (graded, [n for n, part in graded.outline.parts.items() if part.status == "correct"])
+        (
+            graded,
+            [n for n, p in graded.outline.parts.items() if n in names and p.status == "correct"],
+        )
         for graded in work
     ]
-    counts = Counter(name for _, parts in accepted for name in parts if name in names)
-    tries = {n: min(max(_ALL_TRIES // c, _LEAST_TRIES), _MOST_TRIES) for n, c in counts.items()}
-    efforts = {name: Effort(count, count * _SECONDS_A_TRY) for name, count in tries.items()}
-    return [
-        (graded, {name: efforts[name] for name in parts if name in efforts})
-        for graded, parts in accepted
-        if efforts.keys() & parts
-    ]
+    count = sum(len(parts) for _, parts in accepted) or 1
+    tries = min(max(_ALL_TRIES // count, _LEAST_TRIES), _MOST_TRIES)
+    effort = Effort(tries, tries * _SECONDS_A_TRY)
+    return [(graded, dict.fromkeys(parts, effort)) for graded, parts in accepted if parts]
 
 
 def _rank(suspect: Suspect) -> tuple[object, ...]:

@@ -1,5 +1,6 @@
 """The solution's side of a trial. It runs in the authors' sandbox, apart from students' code."""
 
+import json
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -9,13 +10,18 @@ from typing import Any
 
 import numpy as np
 
-from grader.checks.answers.compare.outcomes import is_one_of
+from grader.checks.answers.compare.outcomes import CORRECT, is_one_of
 from grader.checks.answers.compare.reading import is_frame, is_series
 from grader.checks.answers.compare.showing import show_call, show_outcome
 from grader.checks.answers.function import Function
 from grader.checks.probes.inputs.domain import Domain
 from grader.checks.probes.inputs.trials import MOST_STEPS, Search, Trials, ample, is_unfinished
-from grader.checks.probes.observation import Outcome, observation_from_json
+from grader.checks.probes.observation import (
+    Observation,
+    Outcome,
+    observation_from_json,
+    observation_to_json,
+)
 from grader.checks.probes.spec import Call, Calls, calls_from_json, calls_to_json
 from grader.checks.questions.answer_type import Verdict
 from grader.course.variants.paper import Paper
@@ -23,8 +29,8 @@ from grader.errors import AuthorError
 
 _AT_ONCE = 24
 _MORE_DRAWS = 4
-_MOST_DRAWN = 80
-_SOLUTION_TRIES = 300
+_MOST_DRAWN = 20
+_SOLUTION_TRIES, _SOLUTION_SECONDS = 300, 0.15
 _SLOWER = 20
 """Unfinished work differs only where it took this many times the solution's steps."""
 
@@ -42,11 +48,7 @@ def compare(
     With `sought`, it ends at the first failure of that kind after the first call.
     """
     solution, verdicts = _Solution(paper, name), list[Verdict | None]()
-    try:
-        outcomes = observation_from_json(sent).outcomes
-    except (ValueError, RecursionError):
-        return []
-    for call, got, answer in zip(calls, outcomes, solution.answers(calls), strict=False):
+    for call, got, answer in zip(calls, sent["outcomes"], solution.answers(calls), strict=False):
         verdict = answer and solution.verdict(call, got, *answer, steps)
         verdicts.append(verdict)
         if len(verdicts) > 1 and sought is not None and failure_in(verdict) == sought:
@@ -66,7 +68,7 @@ def starting_calls(paper: Paper, name: str, words: tuple[str, ...]) -> list[Any]
     calls = solution.drawn_again()
     probe, domain = solution.probe, Domain(calls, words)
     search = Search(solution.function, calls, probe.seed, probe.typed, MOST_STEPS, words)
-    seen = solution.observe(replace(search, tries=_SOLUTION_TRIES))
+    seen = solution.observe(replace(search, tries=_SOLUTION_TRIES, seconds=_SOLUTION_SECONDS))
     trees, fertile = seen.value or ([], [])
     inside = [trees[at] for at in fertile if domain.edges(trees[at]) == frozenset()]
     more = [call for tree in inside if tree not in domain.trees and (call := domain.call(tree))]
@@ -139,8 +141,16 @@ class _Solution:
         return _kind(outcome) in self._usual and not is_unfinished(outcome)
 
     def verdict(
-        self, call: Call, got: Outcome, want: Outcome, taken: int, steps: int
+        self, call: Call, sent: Any, want: Outcome, taken: int, steps: int
     ) -> Verdict | None:
+        """`sent` is the work's outcome, as untrusted JSON."""
+        same = observation_to_json(Observation("ok", outcomes=(want,)))
+        if json.dumps([sent]) == json.dumps(same["outcomes"]):
+            return CORRECT
+        try:
+            (got,) = observation_from_json({**same, "outcomes": [sent]}).outcomes
+        except (ValueError, RecursionError):
+            return None
         if is_unfinished(got):
             called = show_call(self.function, call)
             text = f"{called} had not finished after {steps:,} lines of code had run."

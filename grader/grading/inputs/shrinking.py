@@ -13,6 +13,8 @@ from grader.grading.inputs.comparing import failure_in
 
 MOST_ROUNDS = 24
 MOST_SECONDS = 30
+_MOST_BARREN = 3
+"""Rounds in a row that find nothing. One round cannot hold all the edits of a large call."""
 
 
 @dataclass(frozen=True)
@@ -27,17 +29,21 @@ def shrink(bench: Bench, domain: Domain, tree: Tree, kind: str, steps: int) -> F
 
     Each round starts with the best call so far, which proves that it fails alone.
     """
-    proven, tried, end = None, {tree}, time.monotonic() + MOST_SECONDS
+    proven: Failing | None = None
+    tried, end, barren = {tree}, time.monotonic() + MOST_SECONDS, 0
     for left in reversed(range(MOST_ROUNDS)):
-        others = smaller(domain, tree, tried) if left and time.monotonic() < end else []
+        goes_on = left and barren < _MOST_BARREN and time.monotonic() < end
+        others = smaller(domain, tree, tried) if goes_on else []
+        if barren and not others:
+            break
         calls = {each: call for each in (tree, *others) if (call := domain.call(each))}
         verdicts = bench.attempt(list(calls.values()), steps, kind)
         if not verdicts or verdicts[0] is None or failure_in(verdicts[0]) != kind:
             break
-        proven = Failing(tree, calls[tree], verdicts[0])
-        if len(verdicts) == 1 or failure_in(verdicts[-1]) != kind:
-            break
-        made = list(calls)[: len(verdicts)]
+        proven, made = Failing(tree, calls[tree], verdicts[0]), list(calls)[: len(verdicts)]
         tried.update(made)
-        tree = made[-1]
+        if len(made) > 1 and failure_in(verdicts[-1]) == kind:
+            tree, barren = made[-1], 0
+        else:
+            barren += 1
     return proven

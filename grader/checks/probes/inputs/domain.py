@@ -42,11 +42,8 @@ class Shape:
 
     def _has_labels(self, words: Collection[str], in_record: bool) -> bool:
         is_option = any(text in words for text in self.texts)
-        is_field = in_record and self.depth > 1 and not any(" " in text for text in self.texts)
-        return is_option or is_field or (self.depth > 1 and self._repeats())
-
-    def _repeats(self) -> bool:
-        return 2 * len(set(self.texts)) <= len(self.texts)
+        repeats = 2 * len(set(self.texts)) <= len(self.texts)
+        return is_option or (self.depth > 1 and (in_record or repeats))
 
     def admits(self, tree: Tree, crossed: set[Edge]) -> bool:
         """Whether `tree` could stand here. Adds the edges that it crosses."""

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain, islice, zip_longest
 from random import Random
 
@@ -82,10 +83,8 @@ class Moves:
             items = [items[at] for at in kept]
             tree = replaced(tree, path, "".join(items) if type(node) is str else (node[0], *items))
         yield tree
-        was, left = (at_path(each, group[0]) for each in (self._tree, tree))
-        if type(was) is tuple and kept and all(type(each) is float for each in was[1:]):
-            rest = round(sum(was[1:]) - sum(left[1:-1]), 12)  # shares must keep their total
-            yield replaced(tree, (*group[0], len(kept)), rest)
+        if mended := _mended(at_path(self._tree, group[0]), at_path(tree, group[0])):
+            yield replaced(tree, group[0], mended)
         for count, of in self._domain.root.boxes[tree[0]].counts:
             if lost := length(self._tree[of]) - length(tree[of]):
                 fitting = tree[count] - lost, length(tree[of]), length(tree[of]) - 1
@@ -136,7 +135,7 @@ class Moves:
                 yield self._mapped(group, ranks.__getitem__)
             if any(type(spot[2]) is float for spot in group):
                 for kept in range(3):
-                    yield self._mapped(group, lambda x, kept=kept: round(x, kept))  # type: ignore[misc]
+                    yield self._mapped(group, partial(round, ndigits=kept))
 
     def _mapped(self, spots: list[Spot], change: Callable[[float], float]) -> Tree:
         new = {path: type(node)(change(node)) for path, _, node in spots}
@@ -182,6 +181,19 @@ class Moves:
             yield from _nearer_to_zero(node, min(max(0, shape.low), shape.high))
         if type(node) is str and not shape.labels and len(words := node.split(" ")) > 1:
             yield from (" ".join(words[:at] + words[at + 1 :]) for at in range(len(words)))
+
+
+def _mended(was: Tree, left: Tree) -> Tree | None:
+    """What is `left` of some shares with their total, or of a permutation as a permutation."""
+    if type(was) is not tuple or not length(left):
+        return None
+    before, after = was[1:], left[1:]
+    if all(type(each) is float for each in before):
+        return *left[:-1], round(sum(before) - sum(after[:-1]), 12)
+    if all(type(each) is int for each in before) and max(before) - min(before) == len(before) - 1:
+        ranks = {value: at for at, value in enumerate(sorted(after), min(before))}
+        return left[0], *map(ranks.__getitem__, after)
+    return None
 
 
 def _nearer_to_zero(number: float, least: float) -> Iterator[float]:

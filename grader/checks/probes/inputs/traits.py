@@ -11,6 +11,7 @@ import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
+from functools import partial
 from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
@@ -67,7 +68,7 @@ def of_texts(seen: Sequence[str]) -> Iterator[Trait]:
     if any(re.search(r"[^\w\s]", text) for text in seen):
         parsers.append(ast.parse)
     for parse in parsers:
-        yield Trait(lambda text, parse=parse: _is_read_by(parse, text))  # type: ignore[misc]
+        yield Trait(partial(_is_read_by, parse))
 
 
 def _classes(text: str) -> str:
@@ -126,6 +127,8 @@ def of_collections(samples: Sequence[Sequence[Tree]], fields: int) -> Iterator[T
         yield Trait(lambda items: (len(items) - min(lengths)) % 2 == 0)
     if not fields and any(type(each) is tuple for items in samples for each in items):
         yield from (Trait(test) for test in (_is_rectangle, _is_square, _is_symmetric, _is_hollow))
+    for first in (0, 1):
+        yield Trait(partial(_is_permutation, first=first))
     for field in range(min(fields, _MOST_FIELDS) + 1):
         for test, edge in _of_values([column(items, field) for items in samples]):
             yield Trait(lambda xs, test=test, at=field: test(column(xs, at)), edge)  # type: ignore[misc]
@@ -140,9 +143,7 @@ def _of_values(samples: Sequence[Sequence[Tree]]) -> Iterator[Trait]:
         return
     for total in (0, 1, 100):
         if total == 1 or len(set(samples[0])) > 2:
-            yield Trait(lambda items, total=total: _adds_up(items, total))  # type: ignore[misc]
-    for first in (0, 1):
-        yield Trait(lambda xs, first=first: _is_permutation(xs, first))  # type: ignore[misc]
+            yield Trait(partial(_adds_up, total=total))
     if len({tuple(items) for items in samples if len(items) > 2}) > 1:
         yield Trait(_has_even_steps)
 
