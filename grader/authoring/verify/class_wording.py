@@ -75,8 +75,8 @@ def notes(found: ClassSearch, name: str, is_json: bool) -> Iterator[str]:
     for part, searched in found.parts.items():
         if searched.unsearched:
             yield (
-                f"{part} was not searched for {some(searched.unsearched)}: on its own it does not "
-                "pass the tests, as with follow-through, or it went over a limit in the search."
+                f"{part} was not searched for {some(searched.unsearched)}: its calls cannot be "
+                "varied, it passes only by follow-through, or it went over a limit in the search."
             )
     if found.outdated:
         yield (

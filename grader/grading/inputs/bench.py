@@ -1,6 +1,7 @@
 """One student's function beside the solution's: each runs in a sandbox of its own."""
 
 import ast
+import json
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -23,6 +24,8 @@ from grader.sandbox.job import Cell, Check, Job, Report
 from grader.sandbox.observations import Observations
 
 Run = Callable[[Job], Report]
+MOST_CHARACTERS = 500_000
+"""Of a part's calls as JSON. Larger ones are left as they are."""
 
 
 def takes_other_inputs(part: Part) -> bool:
@@ -36,6 +39,8 @@ class Bench:
         self, paper: Paper, name: str, job: Job, run: Run, wholes: Sequence["Bench"] = ()
     ) -> None:
         self.name, self._job, self._run, self._wholes = name, job, run, wholes
+        self.was_stopped = False
+        """Whether it went over a limit. With more of the student's code, it would again."""
         key = self._key = paper.key(paper.assignment.question_of(name))
         probe = key.probe(name)
         assert isinstance(probe, Calls)
@@ -49,7 +54,9 @@ class Bench:
     def can_vary(self) -> bool:
         """A `Lookup` has answers only for the other arguments as they are."""
         given = (x for call in self.probe.calls for x in (*call.args, *call.kwargs.values()))
-        return not any(isinstance(each, Lookup) for each in given)
+        if any(isinstance(each, Lookup) for each in given):
+            return False
+        return len(json.dumps(self._key.probe_json(self.name))) <= MOST_CHARACTERS
 
     @property
     def variant(self) -> str:
@@ -84,7 +91,9 @@ class Bench:
         seen = report.in_place
         if not isinstance(seen, Observations) or self.name not in seen:
             raise GraderError(f"The work could not be run: {report.fault}.")
-        return seen.sent(self.name) if seen.outline(self.name).state == "ok" else None
+        state = seen.outline(self.name).state
+        self.was_stopped |= state in ("timeout", "out-of-memory")
+        return seen.sent(self.name) if state == "ok" else None
 
     def compare(
         self, calls: Sequence[Call], sent: Any, steps: int, sought: str | None = None

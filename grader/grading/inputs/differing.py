@@ -64,10 +64,12 @@ class Tried:
 
 def search_parts(benches: Benches, efforts: Mapping[str, Effort]) -> dict[str, Searched | None]:
     """None for work that does not pass the tests on its own, or could not be followed."""
-    found = {}
+    found: dict[str, Searched | None] = dict.fromkeys(efforts)
     for name, effort in efforts.items():
-        searches = (_search(at, bench, effort) for at, bench in enumerate(benches(name)))
-        found[name] = next(filter(None, searches), None)
+        for at, bench in enumerate(benches(name)):
+            found[name] = _search(at, bench, effort)
+            if found[name] or bench.was_stopped:
+                break
     return found
 
 

@@ -93,6 +93,8 @@ def _smallest(benches: Sequence[Bench], part: PartResult) -> dict[str, Any]:
             if len(_known) < _MOST_KNOWN:
                 _known[key] = found
             return found
+        if bench.was_stopped:
+            break
     return {}
 
 

@@ -22,14 +22,15 @@ class Shape:
         self.numbers = [each for each in seen if is_number(each)]
         self.texts = [each for each in seen if type(each) is str]
         self.low, self.high = min(self.numbers, default=0), max(self.numbers, default=0)
-        self.labels: list[str] = []
+        self.labels: dict[str, None] = {}
         """Where its texts are names or options, and cannot be edited, those that there are."""
+        self._constants = {each for each in seen if each is None or type(each) is bool}
         self._of_numbers: list[Trait] = []
         self._of_texts: list[Trait] = []
         if self.numbers:
             self._of_numbers = shared(traits.of_numbers(self.numbers, in_record), self.numbers)
         if self.texts and self._has_labels(domain.words, in_record):
-            self.labels = list(dict.fromkeys(self.texts))
+            self.labels = dict.fromkeys(self.texts)
         elif self.texts:
             self._of_texts = shared(traits.of_texts(self.texts), self.texts)
         families = defaultdict(list)
@@ -55,7 +56,9 @@ class Shape:
             return box is not None and box.admits(tree, crossed)
         if kind is str:
             return tree in self.labels if self.labels else _keeps(self._of_texts, tree, crossed)
-        return _keeps(self._of_numbers, tree, crossed) if is_number(tree) else tree in self.seen
+        return (
+            _keeps(self._of_numbers, tree, crossed) if is_number(tree) else tree in self._constants
+        )
 
 
 class Box:
@@ -163,7 +166,7 @@ class Domain:
         for shape in self.shapes:
             for labels in known:
                 if not set(shape.texts).isdisjoint(labels):
-                    shape.labels = list(dict.fromkeys([*shape.labels, *shape.texts, *labels]))
+                    shape.labels = dict.fromkeys([*shape.labels, *shape.texts, *labels])
 
 
 def _is_record(kind: str, samples: list[Tree], depth: int) -> bool:

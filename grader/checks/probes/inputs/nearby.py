@@ -9,6 +9,7 @@ from grader.checks.probes.inputs.smaller import Moves
 from grader.checks.probes.inputs.trees import Tree, at_path, decimals, is_number, leaves, length
 
 _GROWTH = 8
+_MANY = 50
 _LARGEST = 10**9
 
 
@@ -30,7 +31,8 @@ class Nearby:
             return random.choice([tree, *islice(Moves(self._domain, tree, random).edits(), 60)])
         if random.random() < 0.1:
             return self._in_step(tree)
-        self._present = leaves(tree) + [length(x) for x in tree[1:] if type(x) in (tuple, str)]
+        lengths = [length(each) for each in tree[1:] if type(each) in (tuple, str)]
+        self._present = [*filter(is_number, leaves(tree)[:_MANY]), *lengths]
         self._is_bold = random.random() < 0.35
         for _ in range(random.choice((1, 1, 2, 3, 5))):
             tree = self._changed(root, tree)
@@ -60,7 +62,7 @@ class Nearby:
         if is_number(node):
             return self._number(shape, node)
         if type(node) is str:
-            return random.choice(shape.labels) if shape.labels else self._text(shape, node)
+            return self._label(shape) if shape.labels else self._text(shape, node)
         if type(node) is not tuple:
             return random.choice(shape.seen)
         box = shape.boxes[node[0]]
@@ -76,7 +78,7 @@ class Nearby:
         if abs(low) + abs(high) > 1e150:
             return random.choice(shape.numbers)
         reach = high - low + 10
-        marks = [low, high, *filter(is_number, self._present)]
+        marks = [low, high, *self._present]
         mark = random.choice(self._numbers if self._numbers and random.random() < 0.4 else marks)
         options = [
             *(number + random.choice((-2, -1, 1, 2)), random.uniform(low, high)),
@@ -90,6 +92,9 @@ class Nearby:
         if type(number) is int:
             return round(new)
         return float(round(new, random.randint(0, decimals(random.choice(shape.numbers)))))
+
+    def _label(self, shape: Shape) -> str:
+        return self._random.choice(list(islice(shape.labels, _MANY)))
 
     def _text(self, shape: Shape, text: str) -> str:
         random = self._random
@@ -134,7 +139,7 @@ class Nearby:
         elif move == 7:
             items = random.choice((items[::-1], sorted(items, key=repr), items + items))
         elif move == 8:
-            items += [new() for _ in range(random.randint(1, box.longest + _GROWTH))]
+            items += [new() for _ in range(random.randint(1, min(box.longest + _GROWTH, _MANY)))]
         elif move == 9 and self._is_bold and all(map(is_number, items)):
             shift = random.choice(items)
             items = random.choice(([-x for x in items], [x - shift for x in items]))

@@ -1,9 +1,9 @@
 """Inputs that are smaller than a given one, and as valid."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice
 from random import Random
 
 from grader.checks.probes.inputs.domain import Domain, Shape
@@ -14,7 +14,6 @@ from grader.checks.probes.inputs.trees import (
     is_number,
     leaves,
     length,
-    pieces,
     replaced,
     size,
     weight,
@@ -61,7 +60,8 @@ class Moves:
         return _in_turn([cuts, self._leaps(), self.edits()])
 
     def edits(self) -> Iterator[Tree]:
-        each = _in_turn(self._edits(*spot) for spot in self._spots)
+        spots = self._random.sample(self._spots, min(len(self._spots), MOST_AT_ONCE))
+        each = _in_turn(self._edits(*spot) for spot in spots)
         return chain(self.renumbered(), self._without(), each)
 
     def groups(self) -> list[list[Path]]:
@@ -72,16 +72,22 @@ class Moves:
             if (is_text or (type(node) is tuple and shape.boxes[node[0]].item)) and length(node):
                 for among in (None, shape.depth, shape, path):
                     together[length(node), among].append(path)
-        return [list(each) for each in dict.fromkeys(map(tuple, together.values()))]
+        return [list(each) for each in dict.fromkeys(map(tuple, together.values()))][:MOST_AT_ONCE]
 
     def picked(self, group: list[Path], kept: Sequence[int]) -> Iterator[Tree]:
         """With only the items at `kept`, and again with totals and counts made to fit."""
-        tree = self._tree
-        for path in reversed(group):
-            node = at_path(tree, path)
-            items = list(pieces(node))
-            items = [items[at] for at in kept]
-            tree = replaced(tree, path, "".join(items) if type(node) is str else (node[0], *items))
+        chosen = set(group)
+        above = {path[:depth] for path in group for depth in range(len(path))}
+
+        def cut(node: Tree, path: Path) -> Tree:
+            if path in chosen and type(node) is str:
+                return "".join(node[at] for at in kept)
+            if path not in chosen and path not in above:
+                return node
+            places = kept if path in chosen else range(length(node))
+            return node[0], *(cut(node[at + 1], (*path, at + 1)) for at in places)
+
+        tree = cut(self._tree, ())
         yield tree
         if mended := _mended(at_path(self._tree, group[0]), at_path(tree, group[0])):
             yield replaced(tree, group[0], mended)
@@ -209,4 +215,9 @@ def _nearer_to_zero(number: float, least: float) -> Iterator[float]:
 
 
 def _in_turn(sources: Iterable[Iterator[Tree]]) -> Iterator[Tree]:
-    return (each for row in zip_longest(*sources) for each in row if each is not None)
+    waiting = deque(sources)
+    while waiting:
+        source = waiting.popleft()
+        for each in islice(source, 1):
+            yield each
+            waiting.append(source)

@@ -5,7 +5,7 @@ A tree is a number, a text, True, False, None, or a tuple: the number of a mould
 
 import json
 import math
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
 
@@ -161,11 +161,6 @@ def replaced(tree: Tree, path: Path, new: Tree) -> Tree:
         return new
     at = path[0]
     return *tree[:at], replaced(tree[at], path[1:], new), *tree[at + 1 :]
-
-
-def pieces(tree: Tree) -> Iterator[Tree]:
-    """Its children, or its characters."""
-    return iter(tree if type(tree) is str else tree[1:])
 
 
 def length(tree: Tree) -> int:

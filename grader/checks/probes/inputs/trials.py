@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from grader.checks.probes.inputs.domain import Domain
 from grader.checks.probes.inputs.nearby import Nearby
+from grader.checks.probes.inputs.smaller import smaller
 from grader.checks.probes.inputs.tracing import Tracer, Unfinished
 from grader.checks.probes.inputs.trees import Tree, weight
 from grader.checks.probes.observation import Observation, Outcome
@@ -18,7 +19,7 @@ from grader.checks.probes.spec import Call, calls_from_json, calls_to_json
 MOST_STEPS = 1_000_000
 _MOST_UNFINISHED = 3
 _MOST_EDGES = 2
-_LIGHT = 300
+_LIGHT, _PIECES = 300, 20
 
 
 def is_unfinished(outcome: Outcome) -> bool:
@@ -63,6 +64,14 @@ class Trials(Probe):
         return Observation("ok", steps, tuple(outcomes))
 
 
+def _light_calls(domain: Domain) -> list[tuple[Tree, Call]]:
+    """The author's, or where all are heavy, the lightest and some pieces of it."""
+    trees = sorted(domain.trees, key=weight)
+    light = [each for each in trees if weight(each) < _LIGHT]
+    light = light or [trees[0], *smaller(domain, trees[0], ())[:_PIECES]]
+    return [(tree, call) for tree in light if (call := domain.call(tree))]
+
+
 @dataclass(frozen=True)
 class Search(Trials):
     """Make the calls, and then up to `tries` near to them. One that reaches new code is built on.
@@ -92,8 +101,7 @@ class Search(Trials):
                     fertile.append(tree)
                 return tracer.steps
 
-            known = sorted(zip(domain.trees, self.calls, strict=True), key=lambda x: weight(x[0]))
-            known = [each for each in known if weight(each[0]) < _LIGHT] or known[:1]
+            known = _light_calls(domain)
             tracer.limit = ample(max(attempt(*each) for each in known))
             nearby, near = Nearby(domain, random, tracer.constants()), list(made)
             end, unfinished = time.process_time() + self.seconds, 0
