@@ -78,10 +78,9 @@ def shrunk(root: Path, jobs: int, goals: Goals) -> None:
     parts = [(name, part) for mark in marks for name, part in mark["parts"].items()]
     wrong = [(name, p["feedback"]) for name, p in parts if p["status"] not in ("correct", "blank")]
     calls = [
-        (name, found)
+        (name, re.findall(rf"(?:^|found: )({name}\(.*?\)) (?:returned|raised|had not)", text))
         for name, text in wrong
         if "smallest failing input" in text
-        if (found := re.findall(rf"({name}\(.*?\)) (?:returned|raised|had not)", text))
     ]
     numbers = [[len(re.findall(r"\d+", each)) for each in found] for _, found in calls]
     before, after = (median(each[at] for each in numbers if len(each) > 1) for at in (0, -1))

@@ -109,7 +109,8 @@ def _shrunk(bench: Bench, part: PartResult) -> dict[str, Any] | None:
     # The feedback on a timeout names no call, so even a test's own is news.
     if size(failing.tree) >= size(start[0]) and part.status != "timeout":
         return {}
-    verdict = failing.verdict
+    if (verdict := failing.verdict).answer == part.answer:
+        return {}  # Both calls are too long to show whole, and read the same.
     if not bench.is_borne_out(failing.call, verdict, STEPS):
         return None
     return {key: getattr(verdict, key) for key in ("feedback", "answer", "expected", "detail")}

@@ -94,6 +94,10 @@ TASKS = {
             and all(list(row) == ["name", "mark"] and 40 <= row["mark"] <= 71 for row in rows)
         ),
     ),
+    "tokens": (
+        [call([10, "-", 5, "*", 2]), call([3, "+", 4, "+", 1, "-", 8]), call([7])],
+        lambda tokens: [type(each) for each in tokens] == [int, str] * (len(tokens) // 2) + [int],
+    ),
     "dates": (
         [call("2024-02-29"), call("1999-12-31"), call("2031-07-04")],
         date.fromisoformat,

@@ -21,6 +21,8 @@ Edge = Literal["negative", "zero", "range", "repeat", "empty", "longer", "equal"
 _SEVERAL = 6
 """Fewer values than this share a divisor or a parity too often by chance."""
 _MOST_FIELDS = 12
+_FORMAT = 30
+"""A longer layout that all texts share is that of one passage, and no format."""
 
 
 class Trait(NamedTuple):
@@ -62,7 +64,7 @@ def of_texts(seen: Sequence[str]) -> Iterator[Trait]:
     yield Trait(_is_balanced)
     if len(set(seen)) > 1:
         yield Trait(lambda text: len(text) == len(seen[0]) or len(seen[0]) > 10)
-    if re.search(r"[^a-zA-Z9 ]", layout := _layout(seen[0])):
+    if re.search(r"[^a-zA-Z9 ]", layout := _layout(seen[0])) and len(layout) <= _FORMAT:
         yield Trait(lambda text: _layout(text) == layout)
     parsers: list[Callable[[str], object]] = [float, json.loads, datetime.fromisoformat]
     if any(re.search(r"[^\w\s]", text) for text in seen):
@@ -127,6 +129,10 @@ def of_collections(samples: Sequence[Sequence[Tree]], fields: int) -> Iterator[T
         yield Trait(lambda items: (len(items) - min(lengths)) % 2 == 0)
     if not fields and any(type(each) is tuple for items in samples for each in items):
         yield from (Trait(test) for test in (_is_rectangle, _is_square, _is_symmetric, _is_hollow))
+    values = [each for items in samples for each in items]
+    if any(map(is_number, values)) and str in map(type, values):  # tokens, as of a formula
+        neighbours = {pair for items in samples for pair in _kinds_in_turn(items)}
+        yield Trait(lambda items: neighbours.issuperset(_kinds_in_turn(items)))
     for first in (0, 1):
         yield Trait(partial(_is_permutation, first=first))
     for field in range(min(fields, _MOST_FIELDS) + 1):
@@ -146,6 +152,10 @@ def _of_values(samples: Sequence[Sequence[Tree]]) -> Iterator[Trait]:
             yield Trait(partial(_adds_up, total=total))
     if len({tuple(items) for items in samples if len(items) > 2}) > 1:
         yield Trait(_has_even_steps)
+
+
+def _kinds_in_turn(items: Sequence[Tree]) -> Iterator[tuple[object, object]]:
+    return pairwise(["start", *map(is_number, items), "end"])
 
 
 def _adds_up(items: Sequence[Tree], total: float) -> bool:

@@ -26,6 +26,12 @@ def is_unfinished(outcome: Outcome) -> bool:
     return outcome.raised is not None and outcome.raised.type == Unfinished.__name__
 
 
+def _ran_away(outcome: Outcome) -> bool:
+    return is_unfinished(outcome) or bool(
+        outcome.raised and outcome.raised.type == "RecursionError"
+    )
+
+
 def ample(steps: int) -> int:
     """The limit for an input like those on which the work took up to `steps`."""
     return min(MOST_STEPS, 20_000 + 50 * steps)
@@ -35,7 +41,7 @@ def ample(steps: int) -> int:
 class Trials(Probe):
     """Make each call with the same seed, and stop it after `steps`.
 
-    The value has the steps of each. After a few that were stopped, the rest are not made.
+    The value has the steps of each. After a few that never end, the rest are not made.
     """
 
     calls: tuple[Call, ...]
@@ -59,7 +65,7 @@ class Trials(Probe):
             for each in self.calls:
                 outcomes.append(make(each))
                 steps.append(tracer.steps)
-                if sum(count > self.steps for count in steps) >= _MOST_UNFINISHED:
+                if sum(map(_ran_away, outcomes)) >= _MOST_UNFINISHED:
                     break
         return Observation("ok", steps, tuple(outcomes))
 
