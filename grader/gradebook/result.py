@@ -43,7 +43,7 @@ class PartResult:
 
     @property
     def smallest_sentence(self) -> str:
-        """The end of `feedback`, for readers that have only text."""
+        """The end of its mark's feedback, for readers that have only text."""
         return f" The smallest failing input found: {self.smallest.answer}" if self.smallest else ""
 
     @property

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import zlib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields, replace
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -16,7 +16,7 @@ from grader.gradebook.attempts import Attempt
 from grader.gradebook.book import Gradebook
 from grader.gradebook.decisions import last_acceptance
 from grader.gradebook.findings import Finding
-from grader.gradebook.result import PartResult, Result
+from grader.gradebook.result import SMALLEST, PartResult, Result
 from grader.gradebook.times import now_text
 
 
@@ -46,6 +46,8 @@ class Outline:
     review: tuple[Finding, ...]
     hints: dict[str, Hint]
     """By part, as they may be shown before solutions are released."""
+    smallest: dict[str, str]
+    """By part, the sentence on its smallest failing input."""
 
 
 def save_result(
@@ -98,23 +100,26 @@ def save_hints(
             book.execute(sql, (outline, _body(replace(result, parts=parts)), *key))
 
 
-def explain_parts(
-    book: Gradebook,
-    attempt: Attempt,
-    tests_digest: str,
-    explain: Callable[[PartResult], PartResult],
+def save_smallest(
+    book: Gradebook, attempt: Attempt, tests_digest: str, found: Mapping[str, Mapping[str, Any]]
 ) -> None:
-    """Take new feedback and details for a stored result's parts. No score can change this way."""
+    """Add smallest failing inputs to a stored result, by part.
+
+    The parts' outlines stay as graded: they tell whether a decision holds for a repaired copy.
+    """
     where, key = "WHERE attempt = ? AND tests_digest = ?", (attempt.id, tests_digest)
     with book.transaction():
         for stored, body in book.query(f"SELECT outline, body FROM results {where}", key):
             result = _result(body)
-            told = ((part, explain(part)) for part in result.parts)
             parts = tuple(
-                replace(old, feedback=new.feedback, detail=new.detail) for old, new in told
+                replace(p, detail={**p.detail, SMALLEST: found[p.name]}) if p.name in found else p
+                for p in result.parts
             )
-            outline = json.loads(stored) | {"parts": {p.name: _part_outline(p) for p in parts}}
-            row = json.dumps(outline), _body(replace(result, parts=parts))
+            told = {part.name: part.smallest_sentence for part in parts if part.smallest}
+            row = (
+                json.dumps(json.loads(stored) | {SMALLEST: told}),
+                _body(replace(result, parts=parts)),
+            )
             book.execute(f"UPDATE results SET outline = ?, body = ? {where}", (*row, *key))
 
 
@@ -190,6 +195,7 @@ def outline_of(
         flags=tuple(map(Finding.from_data, stored["flags"])),
         review=tuple(map(Finding.from_data, stored["review"])),
         hints={name: Hint.from_data(each) for name, each in stored.get("hints", {}).items()},
+        smallest=stored.get(SMALLEST, {}),
     )
 
 

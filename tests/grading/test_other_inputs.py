@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 from grader import Variant, call, function, open_course
 from grader.errors import AuthorError
 from grader.gradebook import jobs
+from grader.gradebook.results import latest_result
 from grader.grading.inputs import class_search
 from grader.grading.inputs.differing import Suspect, Tried
 from grader.sandbox.job import Cell
@@ -139,6 +140,18 @@ def test_releasing_marks_has_the_server_shrink(root, runner):
         assert Worker(course.folder, course.book, lambda libraries: runner).step()
         assert not jobs.failed_jobs(course.book, "fees")
         assert "fee([0, 1, 2], 1) returned -1" in assignment.feedback_body("wrong")
+
+
+def test_shrinking_leaves_an_override_standing_on_a_repaired_copy(root):
+    run_cli("override", "fees", "wrong", "fee", 0.5, "--reason", "near", cwd=root)
+    (root / "wrong.py").write_text(WORK["wrong"].replace("-n - 1", "n // 7"))
+    run_cli("repair", "fees", "wrong", "wrong.py", "--reason", "typo", cwd=root)
+    assert scores(root)["wrong"] == [0.5, 1]
+    run_cli("feedback", "fees", "--student", "wrong", cwd=root)
+    assert scores(root)["wrong"] == [0.5, 1]
+    with open_course(root) as course:
+        attempt = course.assignment("fees").student_mark("wrong").attempt
+        assert latest_result(course.book, attempt).parts[0].smallest
 
 
 def test_feedback_goes_out_where_no_work_can_be_run(root, monkeypatch):

@@ -128,6 +128,10 @@ class Function(AnswerType):
     def verdict(self, seen: Observation, case: Case) -> Verdict:
         return self.code.enforce(self._judge_calls(seen, case), seen, case)
 
+    @property
+    def takes_other_inputs(self) -> bool:
+        return self.valid is not False
+
     def allows(self, call: Call, variant: Variant) -> bool:
         """Whether the author's `valid` lets a call be tried. It may raise."""
         if self.valid is None or self.valid is False:

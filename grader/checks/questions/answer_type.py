@@ -132,6 +132,11 @@ class AnswerType(ABC):
     """Whether the answer is its question's whole code, which runs only when it is probed."""
 
     @property
+    def takes_other_inputs(self) -> bool:
+        """Whether calls besides its tests may be tried. If so, it is a `TakesOtherInputs`."""
+        return False
+
+    @property
     def otter_name(self) -> str:
         """For a part that otter scores from an existing autograder.zip, its test there."""
         return ""

@@ -59,8 +59,7 @@ def _signs(key: AnswerKey, result: PartResult, value: Any) -> Iterator[str]:
     elif " returned " in result.answer:
         yield from _signs_of_call(result)
     elif result.status == "unreadable":
-        told = result.feedback.removesuffix(result.smallest_sentence)
-        yield f"is of the wrong form: {_DIGITS.sub('…', told)}"
+        yield f"is of the wrong form: {_DIGITS.sub('…', result.feedback)}"
     elif value is not None and kind.number_tolerance() is None:
         position, text = None, ""
         with suppress(AttributeError, KeyError):  # The options depend on more of the solution.

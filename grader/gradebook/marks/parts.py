@@ -69,13 +69,14 @@ class AttemptScores:
         found = outline.parts.get(part.name) if outline else None
         if found and abs(found.possible - part.points) > 1e-6:
             found = None
+        smallest = outline.smallest.get(part.name, "") if outline else ""
         mark = PartMark(
             name=part.name,
             question=self.assignment.question_of(part.name),
             score=found.score if found and found.status != "grader-fault" else None,
             possible=part.points,
             status=found.status if found else "needs-review" if self.attempt else "blank",
-            feedback=found.feedback if found else "",
+            feedback=found.feedback + smallest if found else "",
             manual=manual,
             mistake=found.mistake if found else "",
             seen=last.id if last else 0,

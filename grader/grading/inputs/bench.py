@@ -7,13 +7,11 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from grader.checks.answers.function import Function
 from grader.checks.judge.solution import parse_cell
 from grader.checks.probes.inputs.trees import Moulds, leaves
 from grader.checks.probes.inputs.trials import Trials
 from grader.checks.probes.spec import Call, Calls, Lookup, probe_to_json
 from grader.checks.questions.answer_type import Verdict
-from grader.checks.questions.model import Part
 from grader.course.sandboxed import in_sandbox
 from grader.course.variants.paper import Paper
 from grader.errors import GraderError
@@ -26,10 +24,6 @@ from grader.sandbox.observations import Observations
 Run = Callable[[Job], Report]
 MOST_CHARACTERS = 500_000
 """Of a part's calls as JSON. Larger ones are left as they are."""
-
-
-def takes_other_inputs(part: Part) -> bool:
-    return isinstance(part.type, Function) and part.type.valid is not False
 
 
 class Bench:

@@ -11,7 +11,6 @@ from grader.course.folder import Course
 from grader.errors import GraderError
 from grader.formats.progress import Progress, silent
 from grader.gradebook.book import Gradebook
-from grader.grading.inputs.bench import takes_other_inputs
 from grader.grading.inputs.class_work import Graded, class_run, graded_work
 from grader.grading.inputs.differing import Effort, Suspect, Tried, search_parts, try_parts
 
@@ -78,7 +77,7 @@ def search_class(
 ) -> ClassSearch:
     """It stores nothing, and moves no mark."""
     assignment.refuse_if_otter_zip()
-    names = [name for name, part in assignment.parts.items() if takes_other_inputs(part)]
+    names = [name for name, part in assignment.parts.items() if part.type.takes_other_inputs]
     if not (work := graded_work(book, assignment)):
         raise GraderError(
             f"No work for {assignment.name} is graded yet, and --class searches graded work. "

@@ -2,18 +2,17 @@
 
 import json
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, Protocol, cast
 
 import numpy as np
 
 from grader.checks.answers.compare.outcomes import CORRECT, is_one_of
 from grader.checks.answers.compare.reading import is_frame, is_series
 from grader.checks.answers.compare.showing import show_call, show_outcome
-from grader.checks.answers.function import Function
 from grader.checks.probes.inputs.domain import Domain
 from grader.checks.probes.inputs.trials import MOST_STEPS, Search, Trials, ample, is_unfinished
 from grader.checks.probes.observation import (
@@ -23,7 +22,8 @@ from grader.checks.probes.observation import (
     observation_to_json,
 )
 from grader.checks.probes.spec import Call, Calls, calls_from_json, calls_to_json
-from grader.checks.questions.answer_type import Verdict
+from grader.checks.questions.answer_type import Case, Verdict
+from grader.checks.questions.variant import Variant
 from grader.course.variants.paper import Paper
 from grader.errors import AuthorError
 
@@ -33,6 +33,20 @@ _MOST_DRAWN = 20
 _SOLUTION_TRIES, _SOLUTION_SECONDS = 300, 0.15
 _SLOWER = 20
 """Unfinished work differs only where it took this many times the solution's steps."""
+
+
+class TakesOtherInputs(Protocol):
+    """What trials need of an answer type."""
+
+    raises: Sequence[str]
+    check: object
+    valid: object
+
+    def probe(self, name: str, variant: Variant, rng: np.random.Generator) -> Calls: ...
+
+    def allows(self, call: Call, variant: Variant) -> bool: ...
+
+    def judge_of_others(self, case: Case) -> Callable[[Call, Outcome, Outcome], Verdict]: ...
 
 
 def kind_of_failure(status: str, raised: str) -> str:
@@ -79,8 +93,8 @@ class _Solution:
     def __init__(self, paper: Paper, name: str) -> None:
         key = self._key = paper.key(paper.assignment.question_of(name))
         self._name, self._case = name, key.case(name)
-        kind, probe = key.parts[name].type, self._case.probe
-        assert isinstance(kind, Function) and isinstance(probe, Calls)
+        kind, probe = cast(TakesOtherInputs, key.parts[name].type), self._case.probe
+        assert isinstance(probe, Calls)
         self._type, self.probe, self.function = kind, probe, probe.subjects[0]
         self._usual = {_kind(each) for each in self._case.expected.outcomes}
         self._judge = kind.judge_of_others(self._case)

@@ -1,10 +1,8 @@
 """The smallest failing input of each wrong function, found once and kept with its result."""
 
 import json
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import nullcontext
-from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from grader.checks.answers.compare.showing import show_call
@@ -17,8 +15,8 @@ from grader.formats.digests import digest
 from grader.formats.progress import Progress, silent
 from grader.gradebook.book import Gradebook
 from grader.gradebook.result import SMALLEST, PartResult
-from grader.gradebook.results import cached_result, explain_parts
-from grader.grading.inputs.bench import Bench, takes_other_inputs
+from grader.gradebook.results import cached_result, save_smallest
+from grader.grading.inputs.bench import Bench
 from grader.grading.inputs.class_work import Benches, ClassRun, Graded, class_run, graded_work
 from grader.grading.inputs.comparing import failure_in, kind_of_failure
 from grader.grading.inputs.shrinking import shrink
@@ -51,14 +49,14 @@ def shrink_failures(
     own = class_run(course, book, assignment, {"jobs": jobs, "unsafe": unsafe})
     with nullcontext(ClassRun(course, book, assignment, runner)) if runner else own as run:
         for graded, found in run.each(_smallest_of, tasks, progress):
-            explain_parts(book, graded.attempt, graded.outline.tests_digest, partial(_told, found))
+            save_smallest(book, graded.attempt, graded.outline.tests_digest, found)
     return run.failed
 
 
 def unshrunk(
     book: Gradebook, assignment: Assignment, owners: Collection[str] | None
 ) -> Iterator[tuple[Graded, list[PartResult]]]:
-    names = {name for name, part in assignment.parts.items() if takes_other_inputs(part)}
+    names = {name for name, part in assignment.parts.items() if part.type.takes_other_inputs}
     for graded in graded_work(book, assignment, owners) if names else ():
         wrong = {n for n, part in graded.outline.parts.items() if part.status in _FAILED} & names
         result = cached_result(book, graded.attempt, graded.outline.tests_digest) if wrong else None
@@ -70,13 +68,6 @@ def unshrunk(
         ]
         if parts:
             yield graded, parts
-
-
-def _told(found: Mapping[str, Mapping[str, Any]], part: PartResult) -> PartResult:
-    if part.name not in found or SMALLEST in part.detail:
-        return part
-    told = replace(part, detail={**part.detail, SMALLEST: found[part.name]})
-    return replace(told, feedback=part.feedback + told.smallest_sentence)
 
 
 def _smallest_of(benches: Benches, parts: Sequence[PartResult]) -> dict[str, dict[str, Any]]:
