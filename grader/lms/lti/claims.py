@@ -10,7 +10,6 @@ from grader.gradebook.lti.people import Account
 
 Role = Literal["learner", "teacher"]
 
-_CLAIM = "https://purl.imsglobal.org/spec/lti/claim/"
 # Only a role in this course counts: a student here may be an instructor of the institution.
 _ROLE = re.compile(r"(?:http://purl\.imsglobal\.org/vocab/lis/v2/membership[#/])?(\w+)(#\w+)?")
 
@@ -115,15 +114,17 @@ class Claims(_Named):
     sub: Id
     nonce: str
     kind: Literal["LtiResourceLinkRequest", "LtiDeepLinkingRequest"] = Field(
-        alias=f"{_CLAIM}message_type"
+        alias="https://purl.imsglobal.org/spec/lti/claim/message_type"
     )
-    deployment: Id = Field(alias=f"{_CLAIM}deployment_id")
-    context: _Context = Field(alias=f"{_CLAIM}context")
-    link: _Link | None = Field(None, alias=f"{_CLAIM}resource_link")
-    roles: list[str] = Field([], alias=f"{_CLAIM}roles")
-    lis: _Lis = Field(_Lis(), alias=f"{_CLAIM}lis")
-    extras: _Extras = Field(_Extras(), alias=f"{_CLAIM}ext")
-    custom: _Custom = Field(_Custom(), alias=f"{_CLAIM}custom")
+    deployment: Id = Field(alias="https://purl.imsglobal.org/spec/lti/claim/deployment_id")
+    context: _Context = Field(alias="https://purl.imsglobal.org/spec/lti/claim/context")
+    link: _Link | None = Field(
+        None, alias="https://purl.imsglobal.org/spec/lti/claim/resource_link"
+    )
+    roles: list[str] = Field([], alias="https://purl.imsglobal.org/spec/lti/claim/roles")
+    lis: _Lis = Field(_Lis(), alias="https://purl.imsglobal.org/spec/lti/claim/lis")
+    extras: _Extras = Field(_Extras(), alias="https://purl.imsglobal.org/spec/lti/claim/ext")
+    custom: _Custom = Field(_Custom(), alias="https://purl.imsglobal.org/spec/lti/claim/custom")
     grades: _Grades = Field(
         _Grades(), alias="https://purl.imsglobal.org/spec/lti-ags/claim/endpoint"
     )

@@ -65,7 +65,8 @@ class _Fenced(HTTPAdapter):
 
     def send(self, request: requests.PreparedRequest, *_: Any, **options: Any) -> requests.Response:
         check_site(request.url or "", self._sites)
-        response = super().send(request, **(options | {"timeout": TIMEOUT_SECONDS}))
+        options["timeout"] = TIMEOUT_SECONDS
+        response = super().send(request, **options)
         content = bytearray()
         for chunk in response.iter_content(65536):
             content += chunk
