@@ -1,5 +1,6 @@
 """Simulated classes, timed commands and goals, for the benchmarks."""
 
+import argparse
 import compileall
 import contextlib
 import functools
@@ -7,6 +8,7 @@ import io
 import json
 import os
 import shutil
+import subprocess
 import sys
 import tempfile
 import time
@@ -66,6 +68,7 @@ def grader(
         child = psutil.Popen(
             command,
             cwd=root,
+            stdin=subprocess.DEVNULL,
             stdout=out,
             stderr=err,
             env=os.environ | {"PYTHONPATH": str(checkout)},
@@ -192,3 +195,16 @@ class Goals:
 
     def exit(self) -> None:
         sys.exit(1 if self.missed else 0)
+
+
+def run_cases(description: str | None, *cases: Callable[[Path, Goals, int | None], None]) -> None:
+    """The command line of a benchmark whose cases each take a scratch folder and a class size."""
+    named = {case.__name__: case for case in cases}
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--only", choices=list(named), action="append")
+    parser.add_argument("--students", type=int, help="In place of each case's own class size.")
+    options, goals = parser.parse_args(), Goals()
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in options.only or named:
+            named[name](Path(scratch), goals, options.students)
+    goals.exit()

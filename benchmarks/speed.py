@@ -7,7 +7,6 @@ included, with the sandbox on and no result cached. Otter gets the same notebook
 own autograder.zip. Run it on an otherwise idle machine.
 """
 
-import argparse
 import json
 import statistics
 import subprocess
@@ -17,7 +16,7 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from benchmarks.harness import SMALL, Goals, SimulatedClass, grader
+from benchmarks.harness import SMALL, Goals, SimulatedClass, grader, run_cases
 from grader.course.cells import Worksheet
 from tests.authoring.content.dp_work import PANDAS_MECHANISMS
 
@@ -137,17 +136,5 @@ def batch(scratch: Path, goals: Goals, students: int | None) -> None:
     goals.at_most("peak MB of the coordinating process", timed.peak_mb, 500)
 
 
-def main() -> None:
-    cases = {case.__name__: case for case in (small, workshop, cores, batch)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=list(cases), action="append")
-    parser.add_argument("--students", type=int, help="In place of each case's own class size.")
-    options, goals = parser.parse_args(), Goals()
-    with tempfile.TemporaryDirectory() as scratch:
-        for name in options.only or cases:
-            cases[name](Path(scratch), goals, options.students)
-    goals.exit()
-
-
 if __name__ == "__main__":
-    main()
+    run_cases(__doc__, small, workshop, cores, batch)

@@ -5,17 +5,15 @@
 Every time is of whole commands, start-up included. Run it on an otherwise idle machine.
 """
 
-import argparse
 import json
 import subprocess
 import sys
-import tempfile
 import time
 from dataclasses import replace
 from pathlib import Path
 from random import Random
 
-from benchmarks.harness import Goals, SimulatedClass, grader
+from benchmarks.harness import Goals, SimulatedClass, grader, run_cases
 from benchmarks.speed import WORKSHOP, stock_otter
 from tests.authors import write_question
 
@@ -111,17 +109,5 @@ def pytest(scratch: Path, goals: Goals, students: int | None) -> None:
     goals.at_most("students whose marks differ", differing, 0)
 
 
-def main() -> None:
-    cases = {case.__name__: case for case in (week, pytest)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=list(cases), action="append")
-    parser.add_argument("--students", type=int, help="In place of each case's own class size.")
-    options, goals = parser.parse_args(), Goals()
-    with tempfile.TemporaryDirectory() as scratch:
-        for name in options.only or cases:
-            cases[name](Path(scratch), goals, options.students)
-    goals.exit()
-
-
 if __name__ == "__main__":
-    main()
+    run_cases(__doc__, week, pytest)
