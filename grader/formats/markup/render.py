@@ -90,7 +90,8 @@ def markdown_parser() -> Any:
 
 
 def _maths(renderer: Any, tokens: Sequence[Any], index: int, options: Any, env: Any) -> str:
-    return to_mathml(tokens[index].content.strip(), block=tokens[index].type != "math_inline")
+    maths = to_mathml(tokens[index].content.strip(), block=tokens[index].type != "math_inline")
+    return maths.replace('<math display="block"', '<math display="block" tabindex="0"', 1)
 
 
 def _image(renderer: Any, tokens: Sequence[Any], index: int, options: Any, env: Any) -> str:
