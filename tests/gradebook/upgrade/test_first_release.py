@@ -112,7 +112,8 @@ def test_its_links_sign_in_and_its_pages_show(old):
         assert "Ann Example" in student.sign_in(SAID["student"]).text
         assert student.get(f"/staff{TINY}").status_code in (403, 404)
         assert tutor.sign_in(SAID["tutor"]).status_code == 200
-        assert "borrowed, edited-givens, not-handed-out, reviewed" in tutor.get(STAFF).text
+        flags = "Another&#39;s file, Changed the numbers, No handout, Reviewed"
+        assert flags in tutor.get(STAFF).text
         assert "cost is set again further down" in tutor.get(f"{STAFF}/review").text
 
 
