@@ -67,7 +67,8 @@ def follow(command, cli, folder):
         case ["grader", *args]:
             result = cli(*args, cwd=folder)
             assert result.exit_code == 0, result.output
-            return re.sub(r"(?m)^[\w ]+: \d+/\d+(, about .* left)?\n", "", result.output)  # no progress counters
+            progress = r"(?m)^[\w ]+: \d+/\d+(, about .* left)?\n"
+            return re.sub(progress, "", result.output)
         case ["cat", name]:
             return (folder / name).read_text(encoding="utf-8-sig")
         case ["mkdir", name]:
