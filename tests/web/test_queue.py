@@ -30,6 +30,13 @@ def test_checks_go_first_and_no_student_holds_two_workers(campus):
     assert (job.kind, job.student) == ("grade", "bob")
 
 
+def test_the_public_checks_run_no_solution(campus, monkeypatch):
+    receipt = campus["ann"].upload(campus.solved("ann"))
+    monkeypatch.setattr("grader.course.variants.paper.in_sandbox", None)
+    campus.work()
+    assert "every answer has the right form" in campus["ann"].get(receipt.request.path).text
+
+
 def test_there_is_no_receipt_and_no_attempt_without_its_jobs(campus, monkeypatch):
     def full_disk(*args, **kwargs):
         raise GraderError("The disk is full.")

@@ -54,10 +54,10 @@ def notebook(assignment: OpenAssignment, attempt: Attempt, hide_names: bool) -> 
     """Every cell as it was saved. Nothing is run."""
     from grader.course.worksheet import make_worksheet
     from grader.formats.markup.render import code_html, to_html
-    from grader.gradebook.papers import drawn_paper
+    from grader.gradebook.papers import stored_paper
     from grader.grading.submissions.work import read_work
 
-    paper = drawn_paper(assignment.book, assignment.spec, attempt.owner)
+    paper = stored_paper(assignment.book, assignment.spec, attempt.owner)
     worksheet = make_worksheet(assignment.course, paper or assignment.issue_paper(attempt.owner))
     handed_out = {cell.source for cell in worksheet.cells if cell.role in ("setup", "data", "lab")}
     shown = []

@@ -19,7 +19,7 @@ from grader.gradebook import jobs
 from grader.gradebook.attempts import attempt_files, get_attempt
 from grader.gradebook.book import Gradebook
 from grader.gradebook.groups import members, owner_of
-from grader.gradebook.papers import drawn_paper
+from grader.gradebook.papers import stored_paper
 from grader.gradebook.practice import find_practice
 from grader.grading.outcomes import cause_of
 from grader.grading.runners import course_runner
@@ -133,7 +133,7 @@ class Worker:
 
     def _check(self, job: jobs.QueuedJob, assignment: OpenAssignment, owner: str) -> dict[str, Any]:
         book, spec = self._book, assignment.spec
-        paper = drawn_paper(book, spec, owner) or assignment.issue_paper(owner)
+        paper = stored_paper(book, spec, owner) or assignment.issue_paper(owner)
         files = attempt_files(book, get_attempt(book, job.attempt or 0))
         team = members(book, spec.name, owner)
         checks = run_self_checks(self._course, paper, files, self._runner(spec), team)
