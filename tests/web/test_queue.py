@@ -31,10 +31,10 @@ def test_checks_go_first_and_no_student_holds_two_workers(campus):
 
 
 def test_the_public_checks_run_no_solution(campus, monkeypatch):
-    receipt = campus["ann"].upload(campus.solved("ann"))
+    receipt = campus["ada"].upload(campus.solved("ada"))
     monkeypatch.setattr("grader.course.variants.paper.in_sandbox", None)
     campus.work()
-    assert "every answer has the right form" in campus["ann"].get(receipt.request.path).text
+    assert "every answer has the right form" in campus["ada"].get(receipt.request.path).text
 
 
 def test_there_is_no_receipt_and_no_attempt_without_its_jobs(campus, monkeypatch):
