@@ -6,6 +6,7 @@ import mimetypes
 import re
 import traceback
 from collections.abc import Iterator, Sequence
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ from grader.course.filters import FILTERS
 from grader.errors import AuthorError
 
 _MARK = "\x00"
+_GAP = re.compile(rf"\n#?{_MARK}\d+\n")
 _LATEX_BRACE = re.compile(
     r"(\{%[-+]?\s*raw\s*[-+]?%\}.*?\{%[-+]?\s*endraw\s*[-+]?%\})|\{(?=\{\{)", re.DOTALL
 )
@@ -70,6 +72,20 @@ _compiled = functools.lru_cache(maxsize=256)(_ENVIRONMENT.from_string)
 """A forked worker loads the questions again, and finds their templates here."""
 
 
+@functools.lru_cache(maxsize=1024)  # most paragraphs are the same for the whole class
+def _lines(marked: str, last: int) -> list[Line]:
+    """What follows the final mark is on the template's `last` line."""
+    lines: list[Line] = []
+    waiting: list[str] = []
+    for piece in marked.split("\n"):
+        content, mark, number = piece.partition(_MARK)
+        waiting.append(content)
+        if mark:
+            lines += [Line(each, int(number), i > 0) for i, each in enumerate(waiting)]
+            waiting = []
+    return lines + [Line(each, last, i > 0) for i, each in enumerate(waiting) if each]
+
+
 class SolutionTemplate:
     def __init__(self, path: Path, source: str, parts: Sequence[Part] = ()) -> None:
         self.path, self.source, self._parts = path, source, parts
@@ -95,19 +111,9 @@ class SolutionTemplate:
             text = self._template.render({**tools, **params})
         except Exception as error:
             raise self._located(error, params, variant) from error
-        lines: list[Line] = []
-        waiting: list[str] = []
-        for piece in text.split("\n"):
-            content, mark, number = piece.partition(_MARK)
-            if mark and not waiting:  # nearly every line
-                lines.append(Line(content, int(number)))
-                continue
-            waiting.append(content)
-            if mark:
-                lines += [Line(each, int(number), i > 0) for i, each in enumerate(waiting)]
-                waiting = []
-        last = self.source.count("\n")
-        return lines + [Line(each, last, i > 0) for i, each in enumerate(waiting) if each]
+        last, ends = self.source.count("\n"), [found.end() for found in _GAP.finditer(text)]
+        paragraphs = (text[start:end] for start, end in pairwise([0, *ends, len(text)]))
+        return list(chain.from_iterable(_lines(each, last) for each in paragraphs))
 
     def _figure(self, name: str) -> str:
         kind = mimetypes.guess_type(name)[0] or "image/png"

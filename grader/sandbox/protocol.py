@@ -49,6 +49,9 @@ class Loss:
 class Orders:
     job: Job
     lost: Mapping[str, Loss]
+    in_groups: bool = False
+    """Whether quick units may go unannounced and unmeasured. A loss then names no unit for sure,
+    so the job is run again without this."""
 
 
 @dataclass(frozen=True)

@@ -20,9 +20,10 @@ def run_job(
     retried: set[str] = set()
     budget, failures = job.limits.total_seconds, 0
     transcript = Transcript(job)
+    in_groups = bool(job.task and job.task.shares)
     fault: str | None
     for _ in range(MAX_STARTS):
-        supervisor = Supervisor(Orders(job, lost), retried, budget)
+        supervisor = Supervisor(Orders(job, lost, in_groups), retried, budget)
         try:
             ending = supervisor.run(warm(), turn)
         except (RunnerFailure, OSError) as error:
@@ -35,6 +36,9 @@ def run_job(
         if ending is None or ending.loss is None:
             fault = ending.fault if ending else None
             break
+        if in_groups:
+            in_groups = False
+            continue
         unit = transcript.unit
         if not unit or unit in lost:
             fault = f"the process stopped between statements: {ending.loss.message}"

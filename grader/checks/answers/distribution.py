@@ -132,7 +132,8 @@ class Distribution(AnswerType):
     def _batches(self, seen: Observation, case: Case, probe: Sample) -> list[Batch]:
         batches = []
         for call, got, want in zip(probe.calls, seen.outcomes, case.expected.outcomes, strict=True):
-            called = probe.name if case.is_mistake else show_call(probe.name, call)
+            is_told = want.raised or not (case.is_mistake or case.credit_only)
+            called = show_call(probe.name, call) if is_told else probe.name
             if want.raised:
                 raise AuthorError(f"The solution's {called} raised {want.raised}.")
             draws = self._read(got, want, call, case, probe.draws)

@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -62,6 +62,8 @@ class AnswerKey:
         self.project = project
         """The files of its project, with their gaps filled."""
         judged = (part for part in spec.parts if not part.type.otter_name)
+        self.variant = Variant(params, self._solved, folder)
+        self._file = folder / "question.py"
         self.parts = {part.name: part for part in judged if not part.type.marked_by_hand}
         self.facts: Facts = {name: {} for name in self.parts}
         self.data: dict[str, bytes] | None = None
@@ -73,10 +75,6 @@ class AnswerKey:
         self._workspaces: dict[str, Workspace] = {}
         self._runs: dict[str, AuthorError | None] = {}
         self._labels: Counter[str] = Counter()
-
-    @property
-    def variant(self) -> Variant:
-        return Variant(self.params, self._solved, self.folder)
 
     @property
     def variant_without_solution(self) -> Variant:
@@ -128,8 +126,8 @@ class AnswerKey:
         """Whether the solution passes its own test."""
         return self._fact(name, "sound", lambda: self.own_verdict(name).status == "correct")
 
-    def case(self, name: str) -> Case:
-        return Case(self.probe(name), self.expected(name), self.variant)
+    def case(self, name: str, credit_only: bool = False) -> Case:
+        return Case(self.probe(name), self.expected(name), self.variant, credit_only=credit_only)
 
     def own_verdict(self, name: str) -> Verdict:
         """What the solution earns when it is probed as a student's work would be."""
@@ -232,9 +230,13 @@ class AnswerKey:
         with self.blame(doing):
             return self._workspace("again").call(self._unique(doing), action, None)
 
+    def staying(self) -> AbstractContextManager[None]:
+        """A context for many calls in a row, which saves moving in and out for each."""
+        return self._workspace("again").entered()
+
     def blame(self, doing: str) -> Any:
         """A context in which an exception is reported as the author's mistake."""
-        return blame_author(self.folder / "question.py", self.label, doing)
+        return blame_author(self._file, self.label, doing)
 
     def work_out(self) -> Facts:
         """Every fact, or the error that stood in its way."""

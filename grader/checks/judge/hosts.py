@@ -52,6 +52,9 @@ class Workspace(Protocol):
     def call(self, label: str, action: Callable[[], T], seconds: float | None) -> T:
         """Raises `OverLimit`, or whatever `action` does."""
 
+    def entered(self) -> contextlib.AbstractContextManager[None]:
+        """Meanwhile its folder and modules are in use, as during each of the above."""
+
 
 class Host(Protocol):
     is_kept: bool
@@ -109,7 +112,7 @@ class PlainWorkspace:
     def run(
         self, cells: Sequence[tuple[str, str]], answers: Mapping[str, Any], seed: int
     ) -> Failure | None:
-        with self._entered(), own_figures():
+        with self.entered(), own_figures():
             for label, source in cells:
                 end_cell()
                 file = f"{CELL_PREFIX}{label}>"
@@ -128,15 +131,15 @@ class PlainWorkspace:
     def observe(
         self, label: str, probe: Probe, seconds: float | None, scale: float, other: Any
     ) -> Observation:
-        with self._entered():
+        with self.entered():
             return observe(probe, self.namespace if other is None else other)
 
     def call(self, label: str, action: Callable[[], T], seconds: float | None) -> T:
-        with self._entered():
+        with self.entered():
             return action()
 
     @contextlib.contextmanager
-    def _entered(self) -> Iterator[None]:
+    def entered(self) -> Iterator[None]:
         linecache.cache.update(self._lines)  # Other runs have cells of the same names.
         with contextlib.chdir(self._folder), contextlib.redirect_stdout(io.StringIO()):
             yield

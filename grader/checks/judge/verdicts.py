@@ -27,12 +27,13 @@ def judge_part(
     earlier: Mapping[str, Observation],
     accepted: Sequence[str] = (),
     follow: bool = True,
+    credit_only: bool = False,
 ) -> Verdict:
     """Never raises: an exception here is our fault, and its cause is in `detail["fault"]`."""
     try:
         with key.blame(f"Judging {part.name}"):
             seen = written_out(key, part.name, seen, earlier)
-            verdict = _judge(key, part, seen, earlier if follow else {}, accepted)
+            verdict = _judge(key, part, seen, earlier if follow else {}, accepted, credit_only)
             if verdict.credit not in (0, *part.credit_steps) and not part.type.gives_any_credit:
                 raise AuthorError(
                     f"{part.name} was given credit {verdict.credit}, which its answer type does "
@@ -81,8 +82,9 @@ def _judge(
     seen: Observation,
     earlier: Mapping[str, Observation],
     accepted: Sequence[str],
+    credit_only: bool = False,
 ) -> Verdict:
-    case = key.case(part.name)
+    case = key.case(part.name, credit_only)
     if seen.state != "ok":
         return _unanswered(part.name, seen)
     best = key.judge(part.name, seen, case)

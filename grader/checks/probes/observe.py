@@ -7,6 +7,7 @@ import traceback
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import repeat, starmap
 from numbers import Real
 from types import FunctionType
 from typing import Any
@@ -166,20 +167,15 @@ def _guarded(action: Callable[[], Any], lookups: list[Any], typed: bool = False)
         return Outcome(None, describe(error), tuple(plain(lookups)))
 
 
-def _bind(call: Call, rng: Any, lookups: list[Any]) -> Callable[[Any], Any]:
-    """A function that applies its argument to fresh copies of the call's arguments."""
-    suppliers = [supplier(arg, rng, lookups) for arg in call.args]
-    kwargs = [(key, supplier(arg, rng, lookups)) for key, arg in call.kwargs.items()]
-    # It is called thousands of times, so only the arguments that need copying are made again.
-    args = [make() for make in suppliers]
-    copied = [(at, make) for at, make in enumerate(suppliers) if make() is not args[at]]
+def _fresh_arguments(call: Call, rng: Any, times: int) -> Iterator[tuple[Any, ...]]:
+    """There are thousands, so only the arguments that need copying are made again."""
 
-    def apply(function: Any) -> Any:
-        for at, make in copied:
-            args[at] = make()
-        return function(*args, **{k: make() for k, make in kwargs}) if kwargs else function(*args)
+    def copies(argument: Any) -> Iterator[Any]:
+        make = supplier(argument, rng, [])
+        first = make()
+        return repeat(first, times) if make() is first else starmap(make, repeat((), times))
 
-    return apply
+    return zip(*map(copies, call.args), strict=True) if call.args else repeat((), times)
 
 
 def supplier(argument: Any, rng: Any, lookups: list[Any]) -> Callable[[], Any]:
@@ -251,13 +247,17 @@ def _call_once(function: Any, call: Call, rng: Any, watch: Watch, typed: bool = 
 
 
 def _sample(function: Any, call: Call, draws: int, rng: Any) -> Outcome:
-    apply = _bind(call, rng, [])
+    keywords = {key: supplier(arg, rng, []) for key, arg in call.kwargs.items()}
+
+    def with_keywords(*args: Any) -> Any:
+        return function(*args, **{key: make() for key, make in keywords.items()})
+
+    apply, arguments = with_keywords if keywords else function, _fresh_arguments(call, rng, draws)
 
     def draw() -> Any:
         # A function may return the same list each time, changed in place.
         values = [
-            value.copy() if type(value := apply(function)) in _MUTABLE else value
-            for _ in range(draws)
+            value.copy() if type(value := apply(*args)) in _MUTABLE else value for args in arguments
         ]
         if all(issubclass(kind, Real | np.bool_) for kind in set(map(type, values))):
             return np.array(values, dtype=float)

@@ -1,7 +1,9 @@
 """What must hold of a question's variant before it is handed out."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache
+from itertools import filterfalse
 from typing import Any
 
 from grader.checks.answers.compare.rules import Rules
@@ -21,7 +23,7 @@ from grader.course.variants.stub import run_stub
 from grader.errors import AuthorError
 
 _REPEATED_DRAWS = 24
-_SCREENING_SHARE = 4
+_SCREENING_SHARES, _FEWEST_DRAWS = (32, 4), 12
 
 
 @dataclass(frozen=True)
@@ -42,12 +44,12 @@ class Fault:
 
 def faults(paper: Paper, question_id: str) -> list[Fault]:
     """Raises `AuthorError` for what no other draw would fix. Later questions may be undrawn."""
-    for fault in all_faults(paper, question_id):
-        if fault.kind == "unrepeatable":  # Another draw could only pass by luck.
-            folder = paper.question(question_id).folder
-            raise AuthorError(str(fault), folder / "solution.py.j2", variant=paper.owner)
-        return [fault]
-    return []
+    with paper.key(question_id).staying():
+        fault = next(all_faults(paper, question_id), None)
+    if fault and fault.kind == "unrepeatable":  # Another draw could only pass by luck.
+        folder = paper.question(question_id).folder
+        raise AuthorError(str(fault), folder / "solution.py.j2", variant=paper.owner)
+    return [fault] if fault else []
 
 
 def all_faults(paper: Paper, question_id: str, thorough: bool = False) -> Iterator[Fault]:
@@ -141,22 +143,34 @@ def _alike(first: Any, second: Any) -> bool:
 
 
 def _in_doubt(key: AnswerKey, part: Part) -> list[Mistake]:
-    """The mistakes that a small sample does not tell from right work and from better-paid ones."""
+    """The mistakes that no small sample tells from right work and from better-paid ones."""
     probe = key.probe(part.name)
     assert isinstance(probe, Sample)
-    probe = replace(probe, draws=probe.draws // _SCREENING_SHARE)
+    doubtful = applying = [mistake for mistake in part.mistakes if applies(key, part, mistake)]
+    for share in _SCREENING_SHARES:
+        small = replace(probe, draws=max(probe.draws // share, _FEWEST_DRAWS))
+        doubtful = list(filterfalse(_screen(key, part, small, applying), doubtful))
+    return doubtful
+
+
+def _screen(
+    key: AnswerKey, part: Part, probe: Sample, mistakes: list[Mistake]
+) -> Callable[[Mistake], bool]:
     case = Case(probe, key.expected(part.name), key.variant, credit_only=True)
 
-    def is_clear(mistake: Mistake, seen: Observation) -> bool:
+    @cache
+    def sample(mistake: Mistake) -> Observation:
+        return key.observe_answer(probe, mistaken_answer(key, part, mistake))
+
+    def is_clear(mistake: Mistake) -> bool:
+        seen = sample(mistake)
         if seen.state != "ok" or key.judge(part.name, seen, case).status != "wrong":
             return False
-        better = (s for m, s in samples.items() if m.credit > mistake.credit and s.state == "ok")
-        as_others = (replace(case, expected=other, is_mistake=True) for other in better)
+        better = (sample(each) for each in mistakes if each.credit > mistake.credit)
+        as_others = (replace(case, expected=s, is_mistake=True) for s in better if s.state == "ok")
         return not any(key.judge(part.name, seen, other).credit for other in as_others)
 
-    applying = [mistake for mistake in part.mistakes if applies(key, part, mistake)]
-    samples = {m: key.observe_answer(probe, mistaken_answer(key, part, m)) for m in applying}
-    return [mistake for mistake, seen in samples.items() if not is_clear(mistake, seen)]
+    return is_clear
 
 
 def _mistake_faults(key: AnswerKey, part: Part, mistake: Mistake) -> Iterator[Fault]:
@@ -166,7 +180,7 @@ def _mistake_faults(key: AnswerKey, part: Part, mistake: Mistake) -> Iterator[Fa
     probe = key.probe(part.name)
     if part.type.reference_probe(probe, True) is not probe:
         seen = key.observe_answer(probe, mistaken_answer(key, part, mistake))
-    verdict = judge_part(key, part, seen, {})
+    verdict = judge_part(key, part, seen, {}, credit_only=True)
     named = f"The mistake {_short(mistake.label)}"
     if verdict.status == "correct":
         kind = "mistake-is-right"
@@ -175,7 +189,7 @@ def _mistake_faults(key: AnswerKey, part: Part, mistake: Mistake) -> Iterator[Fa
             "answer, or say with applies= where it is a mistake."
         )
     elif not verdict.mistake:
-        kind = "mistake-unmatched"
+        kind, verdict = "mistake-unmatched", judge_part(key, part, seen, {})
         text = f"{named} is judged {verdict.status}, and not recognised. {_reason(verdict)}"
     elif verdict.credit != mistake.credit:
         kind = "mistake-credit"

@@ -180,9 +180,10 @@ def _value_leak(key: AnswerKey, name: str, shown: Shown, chance: _Chance) -> Lea
     if shown.kind == "data":
         return None
     if (number := as_number(answer)) is not None:
-        for token in dict.fromkeys(shown.numbers):
-            near = math.isclose(value_of(token), as_float(number), rel_tol=0.1)
-            if near and chance.is_telling(token, shown) and earns_marks(value_of(token)):
+        number = as_float(number)
+        for token, value in shown.values.items():
+            near = math.isclose(value, number, rel_tol=0.1)
+            if near and chance.is_telling(token, shown) and earns_marks(value):
                 return Leak(name, shown.place, f"the answer, {token},", by_chance=True)
     elif isinstance(answer, str):
         is_formula = re.search(r"\w\s*[*/^+]+\s*[\w(]", answer) and len(answer) >= 5
@@ -212,7 +213,7 @@ def _labelled(name: str, shown: Shown) -> Iterator[tuple[str, Any]]:
         except (ValueError, SyntaxError, TypeError):
             continue
         yield text[:60], value
-    header, *rows = (line.split(",") for line in shown.text[:20_000].splitlines()[:4])
+    header, *rows = (line.split(",") for line in shown.first_lines)
     if name in header:
         cells = {row[header.index(name)] for row in rows if len(row) == len(header)}
         if len(cells) == 1 and re.fullmatch(NUMBER, cell := cells.pop()):

@@ -4,8 +4,8 @@ import base64
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import islice
+from functools import cached_property, lru_cache
+from itertools import chain, islice
 from typing import Any, Literal
 
 from grader.checks.answers.compare.reading import as_float, as_items, as_number, is_frame, scalar
@@ -19,6 +19,7 @@ _ATOM = re.compile(rf"{NUMBER}|[^\W\d]\w*")
 _CODE_TOKEN = re.compile(r"\d[\d.]*\d|\w+|\S")
 
 MAX_ATOMS = 60
+_LONG = 5_000
 
 
 @dataclass(frozen=True)
@@ -38,16 +39,54 @@ class Shown:
 
     @cached_property
     def numbers(self) -> list[str]:
-        grouped = [re.sub(r"\D", "", each) for each in _THOUSANDS.findall(self.plain)]
-        return re.findall(NUMBER, self.plain) + grouped
+        each = self._paragraphs
+        return [*chain(*(p.numbers for p in each)), *chain(*(p.grouped for p in each))]
+
+    @cached_property
+    def first_lines(self) -> list[str]:
+        return self.text[:20_000].splitlines()[:4]
+
+    @cached_property
+    def values(self) -> dict[str, float]:
+        return {token: value_of(token) for token in dict.fromkeys(self.numbers)}
 
     @cached_property
     def atoms(self) -> str:
-        return spaced(_ATOM.findall(self.plain))
+        return "".join([" ", *(each.atoms[1:] for each in self._paragraphs if each.atoms.strip())])
 
     @cached_property
     def code(self) -> str:
-        return as_code(self.plain)
+        return "".join([" ", *(each.code[1:] for each in self._paragraphs if each.code.strip())])
+
+    @cached_property
+    def _paragraphs(self) -> list["_Paragraph"]:
+        texts = self.plain.split("\n\n")
+        return [(_usual_paragraph if len(each) < _LONG else _Paragraph)(each) for each in texts]
+
+
+@dataclass(frozen=True)
+class _Paragraph:
+    text: str
+
+    @cached_property
+    def numbers(self) -> list[str]:
+        return re.findall(NUMBER, self.text)
+
+    @cached_property
+    def grouped(self) -> list[str]:
+        return [re.sub(r"\D", "", each) for each in _THOUSANDS.findall(self.text)]
+
+    @cached_property
+    def atoms(self) -> str:
+        return spaced(_ATOM.findall(self.text))
+
+    @cached_property
+    def code(self) -> str:
+        return as_code(self.text)
+
+
+_usual_paragraph = lru_cache(maxsize=2048)(_Paragraph)
+"""Most are the same for the whole class."""
 
 
 def value_of(token: str) -> float:

@@ -23,7 +23,7 @@ Member = tuple[ModuleType, str, Any]
 class Hygiene:
     def __init__(self, work: str, files: Iterable[str]) -> None:
         self._work = self._directory = work
-        self._supplied = {name.partition("/")[0] for name in files}
+        self._supplied: Iterable[str] = {name.partition("/")[0] for name in files}
         self._builtins = dict(vars(builtins))
         self._live_builtins = vars(builtins)
         self._float_errors = geterr()
@@ -38,7 +38,7 @@ class Hygiene:
         """Work in another scratch folder from now on. Returns the directory that was left."""
         left = self._directory
         sys.path[:] = [work if entry == self._work else entry for entry in sys.path]
-        self._work, self._supplied = work, set(files)
+        self._work, self._supplied = work, files  # not a copy, as more may be furnished
         try:
             chdir(directory)
         except OSError:

@@ -4,7 +4,7 @@ A student's work and an author's solution both run through this class, so they m
 """
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from itertools import tee
@@ -83,14 +83,14 @@ def run_probe(
     seconds: float,
     probe: Probe,
     namespace: dict[str, Any],
-    seed: str,
+    streams: AbstractContextManager[None],
     finish: Callable[[Observation], T],
 ) -> T:
     """`finish` of what the probe saw. It runs on the probe's clock, as encoding can be slow."""
     process.hygiene.before_check()
     # Saving the generators' state costs more than reading a number, which draws nothing.
     is_inert = type(probe) is Read and _is_flat(namespace.get(probe.name))
-    with nullcontext() if is_inert else process.seeds.aside(seed):
+    with nullcontext() if is_inert else streams:
         result = process.units.run(
             unit, seconds, lambda: finish(observe(probe, _view(namespace, probe)))
         )

@@ -42,15 +42,22 @@ class Seeds:
         seed_numpy(number % 2**32)
 
     @contextmanager
-    def aside(self, label: str) -> Iterator[None]:
-        """Draw from other streams for a while: a probe must not move the student's own."""
-        numpy: Any = get_state(legacy=False)
-        entropy, python = self._entropy, getstate()
-        self._entropy = random.Random(label)
+    def entropy_from(self, label: str) -> Iterator[None]:
+        entropy, self._entropy = self._entropy, random.Random(label)
         try:
             yield
         finally:
             self._entropy = entropy
+
+    @contextmanager
+    def aside(self, label: str) -> Iterator[None]:
+        """Draw from other streams for a while: a probe must not move the student's own."""
+        numpy: Any = get_state(legacy=False)
+        python = getstate()
+        try:
+            with self.entropy_from(label):
+                yield
+        finally:
             setstate(python)
             if numpy["bit_generator"] == "MT19937":  # read ten times as fast from a list
                 numpy["state"]["key"] = numpy["state"]["key"].tolist()

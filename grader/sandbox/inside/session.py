@@ -127,8 +127,8 @@ class Session:
             self._probes[check.key] = probe_from_json(check.probe)
         probe = self._probes[check.key]
         seconds = check.seconds or self._job.limits.part_seconds
-        seed = f"{self._job.seed} {check.key}"
-        return run_probe(self._process, unit, seconds, probe, self._namespace, seed, with_line)
+        streams = self._process.seeds.aside(f"{self._job.seed} {check.key}")
+        return run_probe(self._process, unit, seconds, probe, self._namespace, streams, with_line)
 
     def _explain(self, seen: Observation, check: Check) -> Observation:
         """An answer that is missing because its statement failed carries that failure."""

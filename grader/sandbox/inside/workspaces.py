@@ -17,7 +17,7 @@ import sys
 import weakref
 import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from types import ModuleType
 from typing import Any, TypeVar
 
@@ -149,7 +149,7 @@ class SandboxWorkspace:
 
         # By label, so that a statement that was stopped is known again under another question.
         steps = {zlib.crc32(label.encode()): Cell(label, source) for label, source in cells}
-        with self._entered(), self._process.seeds.aside(""), own_figures():
+        with self.entered(), self._process.seeds.aside(""), own_figures():
             self._process.seeds.start(seed)
             notebook = Notebook(self._process, steps, self._folder, tell)
             self._shadows = notebook.shadows
@@ -170,14 +170,14 @@ class SandboxWorkspace:
     ) -> Observation:
         seconds = scale * (seconds or self._process.limits.part_seconds)
         names = self.namespace if other is None else other
-        with self._entered():
-            return run_probe(
-                self._process, label, seconds, probe, names, self._prefix + probe.name, lambda x: x
-            )
+        # Its cells have all run, so no stream needs putting back for them.
+        streams = self._process.seeds.entropy_from(self._prefix + probe.name)
+        with self.entered():
+            return run_probe(self._process, label, seconds, probe, names, streams, lambda x: x)
 
     def call(self, label: str, action: Callable[[], T], seconds: float | None) -> T:
         seconds = seconds or max(self._process.limits.part_seconds, _LEAST_SECONDS)
-        with self._entered():
+        with self.entered():
             result = self._process.units.run(label, seconds, lambda: [action()])
         if isinstance(result, Loss):
             raise OverLimit(result.message)
@@ -185,8 +185,11 @@ class SandboxWorkspace:
             raise result
         return result[0]
 
+    def entered(self) -> AbstractContextManager[None]:
+        return nullcontext() if self._host.active is self else self._taking_over()
+
     @contextmanager
-    def _entered(self) -> Iterator[None]:
+    def _taking_over(self) -> Iterator[None]:
         """A check may ask for the solution's values, so one workspace can interrupt another."""
         outer = self._host.active
         outer._hand_over(self)
@@ -196,8 +199,6 @@ class SandboxWorkspace:
             self._hand_over(outer)
 
     def _hand_over(self, other: "SandboxWorkspace") -> None:
-        if other is self:
-            return
         process, host = self._process, self._host
         self._directory = process.hygiene.move(other._folder, other._files, other._directory)
         # A data file may be a module, and differ between variants under one name.
