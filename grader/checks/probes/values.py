@@ -136,8 +136,20 @@ def _loaded(name: str) -> Any:
     return sys.modules.get(name) and importlib.import_module(name)
 
 
+def _stand_as_they_are(items: list[Any] | tuple[Any, ...]) -> bool:
+    for item in items:
+        kind = type(item)
+        is_number = kind is int or kind is float
+        if not (-1e300 < item < 1e300 if is_number else kind is str and len(item) < 8):
+            return False
+    return True
+
+
 class _Encoder(_Budget):
     def each(self, items: Any, depth: int) -> list[Any]:
+        if type(items) in (list, tuple) and depth < MAX_DEPTH and _stand_as_they_are(items):
+            self.spend(len(items))
+            return list(items)
         return [self.encode(item, depth + 1) for item in items]
 
     def encode(self, value: Any, depth: int) -> Any:

@@ -122,7 +122,7 @@ class _Chance:
 
     @functools.cached_property
     def _params(self) -> set[float]:
-        return set(numbers_in(self._key.params))
+        return numbers_in(self._key.params)
 
     @functools.cached_property
     def _given_code(self) -> Shown:

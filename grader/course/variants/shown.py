@@ -15,6 +15,7 @@ _LATEX_POWER = re.compile(r"(?<=\d)\s*(?:\\times|\\cdot|×)\s*10\^\{?(-?\d+)\}?"
 _LATEX_FRACTION = re.compile(r"\\[dt]?frac\{(\d+)\}\{(\d+)\}")
 _THOUSANDS = re.compile(r"(?<![\d,.])\d{1,3}(?:(?:,|\{,\}|\\,)\d{3})+(?![\d]|,\d)")
 NUMBER = r"(?<![\w.])-?(?:\d+\.\d+|\.\d+|\d+)(?:[eE][-+]?\d+)?(?:/\d+(?![\d.]))?"
+_NUMBER = re.compile(NUMBER)
 _ATOM = re.compile(rf"{NUMBER}|[^\W\d]\w*")
 _CODE_TOKEN = re.compile(r"\d[\d.]*\d|\w+|\S")
 
@@ -70,7 +71,7 @@ class _Paragraph:
 
     @cached_property
     def numbers(self) -> list[str]:
-        return re.findall(NUMBER, self.text)
+        return _NUMBER.findall(self.text)
 
     @cached_property
     def grouped(self) -> list[str]:
@@ -110,18 +111,22 @@ def as_code(text: str) -> str:
     return f" {' '.join(_CODE_TOKEN.findall(text.replace(chr(39), chr(34))))} "
 
 
-def numbers_in(value: Any) -> Iterator[float]:
+def numbers_in(value: Any) -> set[float]:
+    if isinstance(value, str):
+        return set(map(value_of, _NUMBER.findall(value, 0, 20_000)))
+    if type(value) in (int, float):
+        return {as_float(value)}
     if isinstance(value, Mapping):
         value = [*value.items()]
     if is_frame(value) and all(kind.kind in "iuf" for kind in value.dtypes):
-        yield from value[:200].to_numpy(float, na_value=float("nan")).ravel().tolist()
-    elif (items := as_items(value[:200] if is_frame(value) else value)) is not None:
-        for item in items[:2000]:
-            yield from numbers_in(item)
-    elif isinstance(value, str):
-        yield from map(value_of, re.findall(NUMBER, value[:20_000]))
-    elif (number := as_number(value)) is not None:
-        yield as_float(number)
+        return set(value[:200].to_numpy(float, na_value=float("nan")).ravel().tolist())
+    if is_frame(value):
+        cells = list(chain.from_iterable(as_items(value[:200]) or ()))
+        texts = {cell for cell in cells if type(cell) is str}  # few, and each many times
+        return set().union(*map(numbers_in, [*texts, *(c for c in cells if type(c) is not str)]))
+    if (items := as_items(value)) is not None:
+        return set().union(*map(numbers_in, items[:2000]))
+    return set() if (number := as_number(value)) is None else {as_float(number)}
 
 
 def spellings_of(value: Any) -> list[list[str]]:

@@ -8,6 +8,7 @@ runs twice instead: see `grading/submissions/tidying.py`.
 
 import ast
 import builtins
+import functools
 from collections.abc import Iterable
 from pickle import dumps, loads
 from types import ModuleType
@@ -34,7 +35,7 @@ class Shadows:
         assigned: set[str] = set()
         for each in statements:
             (defined if isinstance(each.node, _ORIGINS) else assigned).update(each.names)
-        self._names = assigned & (defined | self._originals.keys()) - {"_"}
+        self._names = frozenset(assigned & (defined | self._originals.keys()) - {"_"})
         self.install()
 
     def install(self) -> None:
@@ -42,7 +43,7 @@ class Shadows:
 
     def protect(self, node: ast.stmt) -> ast.stmt:
         """A rewritten copy of `node`. Almost always nothing is shadowed, and nothing is done."""
-        return _Rewriter(self._names).visit(loads(dumps(node))) if self._names else node
+        return _rewritten(node, self._names) if self._names else node
 
     def note(self, statement: Statement) -> None:
         """Remember what an import or a definition has just bound."""
@@ -58,8 +59,13 @@ class Shadows:
         return original if stands_in else value
 
 
+@functools.lru_cache(maxsize=2048)  # a solution's cells run several times, for many students
+def _rewritten(node: ast.stmt, names: frozenset[str]) -> ast.stmt:
+    return _Rewriter(names).visit(loads(dumps(node)))
+
+
 class _Rewriter(ast.NodeTransformer):
-    def __init__(self, names: set[str]) -> None:
+    def __init__(self, names: frozenset[str]) -> None:
         self._names = names
 
     def visit_FunctionDef(self, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda) -> Any:

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Hashable, Mapping
 from decimal import Decimal
 from fractions import Fraction
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -108,7 +109,7 @@ def as_floats(value: Any) -> Any:
         return None if number is None else np.array(as_float(number))
     if set(map(type, value)) <= {float, bool}:
         return np.array(value, dtype=float)
-    if _are_like_arrays(value):  # the draws of a random vector
+    if _are_like_arrays(value) or _are_like_rows(value):  # the draws of a random vector
         return np.array(value, dtype=float)
     rows = [as_floats(item) for item in value]
     if any(row is None or row.shape != rows[0].shape for row in rows) or rows[0].ndim > 16:
@@ -121,6 +122,11 @@ def _are_like_arrays(items: Any) -> bool:
         return False
     kinds = {(each.dtype, each.shape) for each in items}
     return len(kinds) == 1 and items[0].dtype == float and items[0].size and items[0].ndim <= 16
+
+
+def _are_like_rows(items: Any) -> bool:
+    are_rows = set(map(type, items)) <= {list, tuple} and len(set(map(len, items))) == 1
+    return are_rows and set(map(type, chain.from_iterable(items))) == {float}
 
 
 def folded(text: str) -> str:

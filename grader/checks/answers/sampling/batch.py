@@ -88,6 +88,11 @@ class Batch:
         assert isinstance(self.law, Sampled)
         return self.law.codes(self.draws)
 
+    def ranks(self, rng: np.random.Generator) -> tuple[Any, Any]:
+        """Of these draws and of those that stand for the law, among both."""
+        assert isinstance(self.law, Sampled)
+        return self.law.ranks(self._codes, rng)
+
     def impossible(self) -> int | None:
         """The position of a draw that a stated table of chances rules out."""
         if not isinstance(self.law, Table):

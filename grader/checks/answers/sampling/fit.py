@@ -1,6 +1,7 @@
 """Whether draws follow their laws. Right draws fail with chance at most `FIT_BUDGET`."""
 
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -55,7 +56,7 @@ def look_alike(batches: Sequence[Batch], rng: np.random.Generator) -> bool:
             other, chances = each.counts.reference, each.counts.chances
             total += count_misfit(each) + relative_entropy(other, other.sum() * chances).sum()
         return _counts_pass(batches, total)
-    ranks = [each.law.ranks(each.draws, rng) for each in batches if isinstance(each.law, Sampled)]
+    ranks = [each.ranks(rng) for each in batches]
     mine, theirs = (surprises(side) for side in zip(*ranks, strict=True))
     return _surprises_pass(mine[0] + theirs[0], mine[1] + theirs[1])
 
@@ -70,15 +71,16 @@ def count_misfit(batch: Batch) -> float:
 def surprises(groups: Sequence[Any]) -> tuple[Any, Any]:
     """How unlike uniform draws each group is, and in a last row all of them together: in how
     far out they lie on average, and in how many fall in each of the counted sets."""
-    rows = []
-    for uniforms in groups:
-        rising = np.sort(uniforms)
-        below = np.searchsorted(rising, _CUTS)
-        tails = below[: len(_TAILS)] + len(rising) - below[: len(_TAILS) : -1]
-        # This is exponential with mean 1 whatever the law; for Laplace it is |x - centre| / scale.
-        distance = -np.log(2 * np.minimum(rising, 1 - rising).clip(1e-17))
-        rows.append(np.concatenate([[len(rising), distance.sum()], below, tails]))
-    table = np.array([*rows, np.sum(rows, axis=0)])
+    rising = [np.sort(uniforms) for uniforms in groups]
+    sizes = np.array([[len(each)] for each in rising])
+    below = np.array([each.searchsorted(_CUTS) for each in rising])
+    tails = below[:, : len(_TAILS)] + sizes - below[:, : len(_TAILS) : -1]
+    # This is exponential with mean 1 whatever the law; for Laplace it is |x - centre| / scale.
+    pooled = np.concatenate(rising)
+    distance = -np.log(2 * np.maximum(np.minimum(pooled, 1 - pooled), 1e-17))
+    spans = pairwise(accumulate(map(len, rising), initial=0))
+    rows = np.hstack([sizes, [[distance[start:end].sum()] for start, end in spans], below, tails])
+    table = np.vstack([rows, rows.sum(axis=0)])
     spread = mean_surprise(table[:, 1], table[:, 0])
     return spread, count_surprise(table[:, 2:], table[:, :1], _CHANCES)
 

@@ -41,7 +41,7 @@ class Named:
     position: Any = 0.0
     scale: Any = 1.0
 
-    @property
+    @cached_property
     def shape(self) -> tuple[int, ...]:
         return np.broadcast_shapes(np.shape(self.position), np.shape(self.scale))
 
@@ -128,24 +128,27 @@ class Sampled:
         return float(np.quantile(self.draws, share))
 
     def uniforms(self, x: Any, rng: np.random.Generator) -> Any:
-        return self.ranks(x, rng)[0]
+        return self.ranks(self.codes(x), rng)[0]
 
     def codes(self, x: Any) -> Any:
         """`x` and then these draws as integers: equal for equal values, and rising with numbers."""
         if not (isinstance(x, np.ndarray) and isinstance(self.draws, np.ndarray)):
             known: dict[Any, int] = {}
             return np.array([known.setdefault(category(v), len(known)) for v in [*x, *self.draws]])
-        values, codes = np.unique(np.concatenate([x, self.draws]), return_inverse=True)
-        apart = np.diff(values) > np.maximum(1e-13 * np.abs(values[1:]), 1e-15)
-        return np.concatenate([[0], np.cumsum(apart)])[codes]
+        both = np.concatenate([x, self.draws])
+        order, codes = both.argsort(), np.zeros(len(both), int)
+        rising = both[order]
+        apart = rising[1:] - rising[:-1] > np.maximum(1e-13 * np.abs(rising[1:]), 1e-15)
+        codes[order[1:]] = apart.cumsum()
+        return codes
 
-    def ranks(self, x: Any, rng: np.random.Generator) -> tuple[Any, Any]:
-        """The ranks of `x` and of these draws among both, in (0, 1), with ties broken by lot."""
-        codes = self.codes(x)
-        ranks = np.empty(len(codes))
+    def ranks(self, codes: Any, rng: np.random.Generator) -> tuple[Any, Any]:
+        """From the `codes` of other draws, their ranks and ours among both, in (0, 1). Ties are
+        broken by lot."""
+        ranks, others = np.empty(len(codes)), len(codes) - len(self.draws)
         ranks[np.argsort(codes + rng.random(len(codes)) / 2)] = np.arange(len(codes))
         shares = (ranks + rng.random(len(codes))) / len(codes)
-        return shares[: len(x)], shares[len(x) :]
+        return shares[:others], shares[others:]
 
 
 def category(value: Any) -> Any:
