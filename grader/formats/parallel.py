@@ -44,14 +44,26 @@ def map_in_order(
     pool = ThreadPoolExecutor(jobs)
     pending: deque[Future[R]] = deque()
     try:
-        for item in items:
-            pending.append(pool.submit(work, item))
+        for future in _submitted(pool, work, items):
+            pending.append(future)
             if len(pending) > 2 * jobs:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
     finally:
         pool.shutdown(wait=not pending, cancel_futures=True)
+
+
+def _submitted(
+    pool: ThreadPoolExecutor, work: Callable[[T], R], items: Iterable[T]
+) -> Iterator[Future[R]]:
+    """A failure to get an item waits its turn, so that the results before it are not lost."""
+    try:
+        yield from (pool.submit(work, item) for item in items)
+    except GraderError as error:
+        failed: Future[R] = Future()
+        failed.set_exception(error)
+        yield failed
 
 
 def as_they_end(work: Callable[[T], R], items: Iterable[T], threads: int) -> Iterator[list[R]]:
@@ -136,14 +148,17 @@ def map_in_workers(
     count: int,
     jobs: int | None = None,
     fork: bool = True,
+    heavy: bool = False,
 ) -> Iterator[tuple[tuple[Any, ...], R]]:
     """Each of up to `count` tasks with `function(common, *task)`, in order, on every core.
 
     `common` goes to each worker once. The first task is done here, so that the workers are
     copies of a process that has loaded all that they need. Turn off `fork` for a library that
-    keeps threads of its own, which a copy would wait for in vain.
+    keeps threads of its own, which a copy would wait for in vain. A few `heavy` tasks are worth
+    sharing out, where others must be many.
     """
-    cores, tasks = min(jobs or available_cores(), count // _WORTH_A_WORKER), iter(tasks)
+    least = 2 if heavy and forks_safely() else _WORTH_A_WORKER
+    cores, tasks = min(jobs or available_cores(), count // least), iter(tasks)
     for task in itertools.islice(tasks, 1) if cores > 1 else tasks:
         yield task, function(common, *task)
     if cores > 1 and (more := list(itertools.islice(tasks, 1))):

@@ -90,7 +90,9 @@ def grade_class(
     try:
         grade = partial(_graded, course, book, assignment, engine, store)
         for ended in as_they_end(grade, waiting, engine.start(len(waiting))) if waiting else ():
-            with book.transaction():  # one wait for the disk
+            # Only the last waits for the disk. What a power cut undoes is graded again.
+            is_last = batch.graded + len(ended) == len(waiting)
+            with book.transaction() if is_last else book.light_transaction():
                 for attempt, key, result in ended:
                     batch.digests[attempt.id] = store.save(attempt, key, result)
                     batch.faults += is_fault(result)

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import takewhile
 
 from grader.checks.judge.answer_key import Facts
 from grader.checks.questions.model import Part, Shared
@@ -20,7 +21,7 @@ from grader.documents.report.records import Cohort, Datum, Entry, Item, Numbers,
 from grader.documents.report.slips import slip_of
 from grader.errors import AuthorError
 from grader.formats.archives import unpack
-from grader.formats.parallel import map_in_workers
+from grader.formats.parallel import map_in_order, map_in_workers
 from grader.formats.progress import Progress, silent
 from grader.gradebook import groups
 from grader.gradebook.attempts import intact_files
@@ -38,7 +39,7 @@ from grader.grading.submissions.notebooks import cell_source, parse_notebook
 MAX_CODE_CHARACTERS = 1_000_000
 MAX_LITERALS = 2_000
 DECOY_SECONDS = 3.0
-_DECOY_STEPS = 3
+_DECOY_STEPS = 2
 _NOT_CODE = re.compile(r"#.*|(?<![A-Za-z0-9+/=])[A-Za-z0-9+/=]{60,}")
 _LITERAL = re.compile(r"(?<![\w.])(?:\d(?:_?\d){0,30}\.?\d{0,30}|\.\d{1,30})(?:[eE][-+]?\d{1,2})?")
 _Decoy = tuple[str, dict[str, tuple[str, int]], dict[str, Facts]]
@@ -134,30 +135,28 @@ class Reader:
         self, count: int, seconds: float = DECOY_SECONDS, progress: Progress = silent
     ) -> list[Numbers]:
         """Variants that nobody was given: `count`, or as many as can be drawn in the time."""
-        assignment, first, found = self.assignment, 0, []
-        for step in range(_DECOY_STEPS):
-            progress(step, _DECOY_STEPS)
-            if first >= count:
-                break
-            task = assignment, self.values, range(first, count), seconds / _DECOY_STEPS
-            first, drawn = in_sandbox(assignment, _decoys, *task)
+        assignment, found = self.assignment, []
+
+        def draw(step: int) -> list[_Decoy]:
+            share = range(step, count, _DECOY_STEPS), seconds / _DECOY_STEPS
+            return in_sandbox(assignment, _decoys, assignment, self.values, *share, shares=True)
+
+        progress(0, _DECOY_STEPS)
+        for done, drawn in enumerate(map_in_order(draw, range(_DECOY_STEPS)), 1):
             for owner, draws, facts in drawn:
                 paper = Paper(assignment, owner, as_draws(draws))
                 paper.adopt(facts)
                 found.append(self.numbers(paper))
-        progress(_DECOY_STEPS, _DECOY_STEPS)
+            progress(done, _DECOY_STEPS)
         return found
 
 
 def _decoys(
     assignment: Assignment, values: list[str], numbers: range, seconds: float
-) -> tuple[int, list[_Decoy]]:
-    """The number at which it stopped, and those drawn."""
+) -> list[_Decoy]:
     found: list[_Decoy] = []
     deadline = time.thread_time() + seconds
-    for number in numbers:
-        if time.thread_time() > deadline:
-            return number, found
+    for number in takewhile(lambda _: time.thread_time() <= deadline, numbers):
         with suppress(AuthorError):
             paper = draw_paper(assignment, b"", f"decoy {number}")
             for name in values:
@@ -165,7 +164,7 @@ def _decoys(
                     paper.key(assignment.question_of(name)).expected(name)
             facts = {question_id: key.facts for question_id, key in paper.keys.items()}
             found.append((paper.owner, paper.stored_draws, facts))
-    return numbers.stop, found
+    return found
 
 
 @dataclass(frozen=True)

@@ -83,7 +83,8 @@ class ClassRun:
             if (submission := self._submission(graded))
         )
         common, jobs = (self.course, self.runner), self.runner.capacity
-        for (_, at, _, _), (found, cause) in map_in_workers(_do, common, ready, len(tasks), jobs):
+        done = map_in_workers(_do, common, ready, len(tasks), jobs, heavy=True)
+        for (_, at, _, _), (found, cause) in done:
             progress(at, len(tasks))
             if cause:
                 self.failed[tasks[at][0].attempt.owner] = cause

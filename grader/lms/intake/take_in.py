@@ -4,16 +4,19 @@ import shlex
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 from grader.course.assignment import Assignment
 from grader.course.folder import Course
 from grader.errors import GraderError
 from grader.formats.archives import open_download
+from grader.formats.parallel import map_in_order
 from grader.formats.progress import Progress, silent
 from grader.formats.wording import count, some
 from grader.gradebook import intakes
 from grader.gradebook.attempts import Attempt, attempts_by_owner
+from grader.gradebook.blobs import store_blob
 from grader.gradebook.book import Gradebook
 from grader.gradebook.groups import owner_of, owners_by_student
 from grader.gradebook.uploads import release, settled_on
@@ -33,6 +36,7 @@ from grader.lms.recognise import read_download
 from grader.lms.registry import SYSTEMS
 from grader.lms.systems.plain import Plain
 
+_WAITING_FOR_DISK = 3
 MAX_STRAYS_ALONE = 20
 """With more than this and no match at all, the path or the roster must be the wrong one."""
 
@@ -148,8 +152,9 @@ def admit(
     if not ignore_stamps:
         arrivals = of_this_assignment(book, assignment.name, arrivals, len(report.unchanged))
     intake = None
-    for done, arrival in enumerate(arrivals, start=1):
-        with book.transaction():
+    on_disk = map_in_order(partial(_with_files_stored, book), arrivals, _WAITING_FOR_DISK)
+    for done, arrival in enumerate(on_disk, start=1):
+        with book.light_transaction():  # `finish` waits for the disk, once for all
             intake = intakes.begin(book, assignment.name, report.source, intake)
             _admit_one(book, assignment, arrival, report, intake)
         advance(done)
@@ -157,6 +162,13 @@ def admit(
         intakes.finish(book, intake)
     report.unmatched = held.waiting(book, assignment.name)
     _note_surprises(book, assignment, report)
+
+
+def _with_files_stored(book: Gradebook, arrival: Arrival) -> Arrival:
+    """Ahead of its turn, since a disk serves several waits at once."""
+    for content in () if arrival.upload.problem else arrival.files.values():
+        store_blob(book, content)
+    return arrival
 
 
 def _admit_one(

@@ -117,6 +117,8 @@ def _base_rules(library: Any, sessions: bool, network: bool) -> Any:
         return library.Arg(position, library.EQ, value)
 
     rules = library.SyscallFilter(library.ERRNO(errno.ENOSYS))
+    with suppress(OSError, AttributeError):  # As a tree, the kernel loads it sooner.
+        rules.set_attr(library.Attr.CTL_OPTIMIZE, 2)
     _add(rules, _ALLOW, _ALLOWED)
     _add(rules, library.ERRNO(0), _IGNORED)
     # It could reserve disk that no file's size shows. Told this, the C library writes instead.
