@@ -31,11 +31,13 @@ def in_sandbox(
     *args: Any,
     papers: int = 1,
     shares: bool = False,
+    leaves_nothing: bool = False,
 ) -> T:
     """`function(*args)`, for a function of ours. It may hold so many `papers` at once.
 
-    The arguments are copied in, and the result is copied out: see `tasks.run_task`. Tasks that
-    meet nothing of a student's may take turns in a process that each `shares`.
+    The arguments are copied in, and the result is copied out: see `tasks.run_task`. A process that
+    has run a solution takes another task only if it is known that this `leaves_nothing` behind, or
+    if the task `shares` it and finds that out itself.
     """
     if runs_here():
         return function(*args)
@@ -49,9 +51,8 @@ def in_sandbox(
         disk_mb=runs * limits.disk_mb + _OWN_MB,
     )
     warm_up = partial(_load, assignment.whole, function.__module__)
-    return tasks.run_task(
-        partial(_hosted, function, args), warm_up, _readable(assignment), limits, shares
-    )
+    call = partial(_hosted, function, args, leaves_nothing)
+    return tasks.run_task(call, warm_up, _readable(assignment), limits, shares or leaves_nothing)
 
 
 def get_ready(assignment: Assignment, function: Callable[..., Any]) -> None:
@@ -62,8 +63,9 @@ def get_ready(assignment: Assignment, function: Callable[..., Any]) -> None:
         tasks.get_ready(partial(_load, assignment, function.__module__))
 
 
-def _hosted(function: Callable[..., T], args: tuple[Any, ...], host: hosts.Host) -> T:
+def _hosted(function: Callable[..., T], args: tuple[Any, ...], keep: bool, host: hosts.Host) -> T:
     hosts.enter_sandbox(host)
+    host.is_kept |= keep
     return function(*args)
 
 

@@ -49,7 +49,8 @@ def follow_helpers(
         withheld = [
             each for each in values if slips.is_invented(paper.key(question_of(each)), each)
         ]
-        found = in_sandbox(paper.assignment, judge_swapped, paper, again, parts, withheld, accepted)
+        task = judge_swapped, paper, again, parts, withheld, accepted
+        found = in_sandbox(paper.assignment, *task, leaves_nothing=paper.leaves_nothing)
         for part in parts:
             verdicts[part] = with_right_helpers(verdicts[part], found.get(part, _FAILED), helpers)
     raised = dict(ordinary)

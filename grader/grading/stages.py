@@ -126,7 +126,8 @@ def judge(planned: Planned, reports: Sequence[Report]) -> list[Verdicts]:
     if all(len(same) == len(each.in_place) for same, each in zip(known, reports, strict=True)):
         return known
     code = [cells_of(job) for job in planned.runs.jobs]
-    return in_sandbox(paper.assignment, judge_reports, paper, reports, accepted, code, known)
+    task = judge_reports, paper, reports, accepted, code, known
+    return in_sandbox(paper.assignment, *task, leaves_nothing=paper.leaves_nothing)
 
 
 def follow(

@@ -26,7 +26,8 @@ def simulated_work(
     Each question is left blank with the chance `gaps`, or else has a slip with the chance `slips`.
     """
     seed = rng.getrandbits(64)
-    solved = in_sandbox(paper.assignment, _filled_in, worksheet.cells, paper, seed, slips, gaps)
+    task = _filled_in, worksheet.cells, paper, seed, slips, gaps
+    solved = in_sandbox(paper.assignment, *task, leaves_nothing=paper.leaves_nothing)
     return replace(worksheet, cells=solved)
 
 

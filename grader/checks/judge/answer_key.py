@@ -68,6 +68,8 @@ class AnswerKey:
         self.facts: Facts = {name: {} for name in self.parts}
         self.data: dict[str, bytes] | None = None
         """This variant's own data files, once they are made. They are saved with the facts."""
+        self.leaves_nothing = False
+        """Whether its solution was seen to leave nothing behind that changes a later run."""
         self.mistakes_seen: dict[tuple[str, Mistake], Observation] = {}
         self._probes: dict[str, Probe] = {}
         self._expected: dict[str, Observation] = {}
@@ -252,13 +254,15 @@ class AnswerKey:
             for fact in (self.probe_json, self._expected_json, self.form, self.is_sound):
                 fact(name)
         saved: dict[str, Any] = {"format": FORMAT, "parts": self.facts}
+        if with_data and self.leaves_nothing:
+            saved["leaves_nothing"] = True
         if with_data and self.data:
             saved["data"] = {name: content.decode("latin-1") for name, content in self.data.items()}
         return json.dumps(saved, separators=(",", ":"))
 
     def restore(self, text: str) -> None:
         saved = json.loads(text)
-        self.facts = saved["parts"]
+        self.facts, self.leaves_nothing = saved["parts"], saved.get("leaves_nothing", False)
         if "data" in saved:
             self.data = {name: text.encode("latin-1") for name, text in saved["data"].items()}
 

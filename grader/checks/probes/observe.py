@@ -1,6 +1,7 @@
 """Running a probe against a namespace: a student's, a solution's or a named mistake's."""
 
 import copy
+import dis
 import linecache
 import random
 import traceback
@@ -29,6 +30,7 @@ CELL_PREFIX = "<cell "
 
 MAX_LOOKUPS = 20_000
 _MUTABLE = frozenset({list, dict, set, np.ndarray})
+_LOAD_GLOBAL = dis.opmap["LOAD_GLOBAL"]
 _IMMUTABLE = (int, float, bool, str, bytes, type(None))
 
 
@@ -105,8 +107,9 @@ def is_stub(target: Any) -> bool:
         return bool(methods) and all(map(is_stub, methods))
     if not isinstance(target, FunctionType):
         return False
-    import dis
-
+    code = target.__code__
+    if Ellipsis not in code.co_consts and _LOAD_GLOBAL in code.co_code[::2]:
+        return False  # as most are, and known without reading each instruction
     in_gap = False  # a statement such as `values[:] = ...`, from its `...` to its end
     for step in dis.get_instructions(target):
         name = step.opname

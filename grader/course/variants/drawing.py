@@ -73,7 +73,11 @@ def sound_draws(
     assignment: Assignment, secret: bytes, owner: str, stored: Mapping[str, tuple[str, int]]
 ) -> tuple[dict[str, tuple[str, int]], dict[str, str]]:
     """The work of `sound_paper`, for the sandbox. Gives the draws and the saved keys."""
-    fixed = as_draws(stored)
+    paper = _sound(assignment, secret, owner, as_draws(stored))
+    return paper.stored_draws, paper.save_new_keys()
+
+
+def _sound(assignment: Assignment, secret: bytes, owner: str, fixed: Mapping[str, Drawn]) -> Paper:
     rounds: dict[str, int] = {}
     for _ in range(ROUNDS):
         paper = Paper(assignment, owner, fixed)
@@ -81,7 +85,7 @@ def sound_draws(
             if found := _settle(paper, secret, question, fixed, rounds):
                 break
         else:
-            return paper.stored_draws, paper.save_new_keys()
+            return paper
         free = [name for name in map(draw_name, sources_of(question)) if name not in fixed]
         if owner == ORIGINAL or not set(free) - {draw_name(question)}:
             break
@@ -103,16 +107,18 @@ def _sound_draws_in_turn(
     """As `sound_draws`, in a process that may go on to other owners.
 
     A solution can leave settings behind, such as numpy's print options. So the process's first
-    paper is worked out once more, and it takes no other unless that gives the same.
+    paper is worked out once more, from its last question to its first, and it takes no other
+    unless that gives the same.
     """
-    draws, saved = sound_draws(assignment, secret, owner, stored)
+    paper = _sound(assignment, secret, owner, as_draws(stored))
     if not hosts.is_kept():
-        first, again = (Paper(assignment, owner, as_draws(draws)) for _ in range(2))
-        first.saved = saved
+        again = Paper(assignment, owner, paper.draws).keys
         with suppress(AuthorError):
-            if all(key.expects_as(first.key(name)) for name, key in again.keys.items()):
+            if all(again[name].expects_as(paper.key(name)) for name in reversed(again)):
                 hosts.keep_process()
-    return draws, saved
+    for key in paper.keys.values():
+        key.leaves_nothing = hosts.is_kept()
+    return paper.stored_draws, paper.save_new_keys()
 
 
 def _settle(

@@ -99,6 +99,11 @@ class Paper:
         return {question_id: self.key(question_id) for question_id in self._questions}
 
     @property
+    def leaves_nothing(self) -> bool:
+        """Whether a process that has run its solutions can go on to another paper."""
+        return all(key.leaves_nothing for key in self.keys.values())
+
+    @property
     def params(self) -> dict[str, Params]:
         return {question_id: key.params for question_id, key in self.keys.items()}
 

@@ -16,7 +16,7 @@ from grader.sandbox.confinement import (
     seccomp,
     startup,
 )
-from grader.sandbox.confinement.paths import DEVICES, View, import_folders
+from grader.sandbox.confinement.paths import DEVICES, View, fewer_folders, import_folders
 from grader.sandbox.confinement.stand_ins import cores
 from grader.sandbox.confinement.stand_ins.job import CORES
 from grader.sandbox.job import Limits
@@ -81,6 +81,7 @@ class Confinement:
             rules += [(root, landlock.OWN), ("/dev", landlock.OWN), ("/proc", landlock.READ)]
             self._libraries = landlock.make_ruleset(self._abi, rules, tcp=network)
             self._shared += [("/sys", landlock.READ), *machine.totals()]
+            self._above_roots = fewer_folders(view.roots, apart_from=[root, "/dev", "/proc"])
 
     @property
     def layers(self) -> list[str]:
@@ -115,7 +116,8 @@ class Confinement:
             libc.drop_privileges()
         if self._abi:
             # The prepared rules keep out of the holes; these, of other jobs and processes.
-            rules: list[landlock.Rule] = [(root, landlock.READ) for root in self._view.roots]
+            roots = self._view.roots if readable else self._above_roots
+            rules: list[landlock.Rule] = [(root, landlock.READ) for root in roots]
             rules += [*self._shared, *machine.own_process(), (folder, landlock.OWN)]
             rules += [(path, landlock.READ) for path in readable]
             own = landlock.make_ruleset(self._abi, rules, tcp=self._network)

@@ -51,6 +51,12 @@ class View:
                 yield from self._around_holes(child)
 
 
+def fewer_folders(roots: Iterable[Path], apart_from: Iterable[str]) -> list[str]:
+    """Folders that hold all the `roots` between them, and nothing more of those `apart_from`."""
+    tops = {path.parts[:2] for path in _existing(apart_from)}
+    return sorted({str(r if r.parts[:2] in tops else Path(*r.parts[:2])) for r in roots})
+
+
 def library_folders() -> list[str]:
     """The folders of installed packages that this process imports from."""
     return [entry for entry in dict.fromkeys(sys.path) if os.path.basename(entry) in SITE_NAMES]

@@ -14,8 +14,8 @@ MAX_FILES = 10_000
 def fill(scratch: str, files: Mapping[str, bytes]) -> str:
     """Write the job's files, move in, and return the working directory."""
     work, home = f"{scratch}/work", f"{scratch}/tmp"
-    os.makedirs(work, exist_ok=True)
-    os.makedirs(home, exist_ok=True)
+    os.mkdir(work)
+    os.mkdir(home)
     for name, content in files.items():
         if PurePosixPath(name).is_absolute() or ".." in PurePosixPath(name).parts:
             raise ValueError(f"the file name {name!r} leads outside the scratch folder")

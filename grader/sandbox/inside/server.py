@@ -121,7 +121,7 @@ class _Server:
         readable = self._welcome(leash)
         self._started += 1
         folder = f"{self._setup.root}/{self._started}"
-        os.makedirs(folder, 0o700)
+        os.mkdir(folder, 0o700)
         server = os.getpid()
         if (pid := os.fork()) == 0:
             try:

@@ -70,7 +70,8 @@ def run_task(orders: Orders, shell: Shell, seeds: Seeds, reporter: Reporter, wor
     sys.path[:] = path
     hygiene.close()
     if not host.is_clean:
-        if not (job.task.shares and host.is_kept) or isinstance(result, GraderError):
+        is_spoilt = host.met_text or isinstance(result, GraderError)
+        if is_spoilt or not (job.task.shares and host.is_kept):
             return False
         host.clear()
     return not units.lost and next(_served) < _MOST_TASKS and not _is_cluttered()
@@ -90,6 +91,8 @@ class SandboxHost:
 
     def __init__(self, process: Process, root: str) -> None:
         self.process, self.root, self.is_clean = process, root, True
+        self.met_text = False
+        """Whether a solution ran with a student's answer that is no number, and could be code."""
         self._found = process.shell.user_module, process.shell.user_ns
         self.blank = dict(process.shell.user_ns)
         self.active = SandboxWorkspace(self, "")
@@ -143,6 +146,7 @@ class SandboxWorkspace:
     ) -> Failure | None:
         failures: list[Failure | None] = []
         self._host.is_clean = False
+        self._host.met_text |= not all(type(each) in (int, float) for each in answers.values())
 
         def tell(kind: str, *message: Any) -> None:
             failures.append(failure_from_json(message[2]))
