@@ -51,8 +51,8 @@ class FastEngine:
         cores = available_cores()
         if _is_local(runner):
             runner.ready()
-            # One submission is read or judged while another runs, and no core waits for either.
-            spare = min(2 * runner.capacity, cores) + 1 if forks_safely() else 0
+            # Some submissions are read or judged while others run, so that no core waits.
+            spare = min(2 * runner.capacity, cores) + 2 if forks_safely() else 0
             cores = max(runner.capacity, spare)
         elif any(p.follows or p.type.one_edit for p in self._assignment.parts.values()):
             self._here = runner_here(self._course, self._assignment.config.libraries, runner)

@@ -1,6 +1,7 @@
 """What passes between the coordinator and a job's process.
 
-`Orders` go in as a pickle. Only lines of JSON come back, each a list that starts with its kind:
+`Orders` go in as a pickle. A job that is no task waits, once it is ready, for `GO`. Only lines of
+JSON come back, each a list that starts with its kind:
 
     ready    memory in use, guards applied, libraries that failed to load
     begin    a unit, its time limit
@@ -26,6 +27,7 @@ from typing import Literal
 from grader.sandbox.job import Job, Limits
 
 INTERRUPT = signal.SIGUSR2
+GO = b"!"
 MAX_NAME = 100
 BEGIN = b'["begin",'
 """How the commonest message starts. Only the last of several in a row matters."""

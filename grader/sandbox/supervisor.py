@@ -59,7 +59,7 @@ class Supervisor:
         return self._watchdog.charged if self._watchdog else 0.0
 
     def run(self, warm: WarmProcess, turn: Turn) -> Ending | None:
-        """None when the job ran to its end. Its process is made and cleared away out of turn."""
+        """None when the job ran to its end. Only its cells and checks wait for their turn."""
         job, transcript = self._orders.job, self.transcript
         kind = (job.task.welcome, job.task.shares, job.limits) if job.task else None
         child = warm.waiting_child(kind)
@@ -69,12 +69,14 @@ class Supervisor:
         try:
             child.channel.settimeout(_START_SECONDS)
             transcript.greeting = child.greeting
-            orders = pickle.dumps(self._orders)
+            with suppress(OSError):
+                child.channel.sendall(pickle.dumps(self._orders))
+                self._await_greeting(child)
             with turn():
                 started = time.monotonic()
-                with suppress(OSError):
-                    child.channel.sendall(orders)
-                    self._await_greeting(child)
+                if not job.task:
+                    with suppress(OSError):
+                        child.channel.sendall(protocol.GO)
                 ending = self._follow(child) if transcript.greeting else None
                 self.seconds = time.monotonic() - started
         finally:

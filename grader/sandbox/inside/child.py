@@ -18,7 +18,7 @@ from grader.sandbox.inside.session import Session
 from grader.sandbox.inside.shell import make_shell
 from grader.sandbox.inside.workspaces import run_task
 from grader.sandbox.launch import Setup
-from grader.sandbox.protocol import Orders
+from grader.sandbox.protocol import GO, Orders
 
 
 class Template:
@@ -55,6 +55,8 @@ class Template:
                     reporter.send("staying")
                     orders = _next_orders(channel)
             else:
+                if os.read(descriptor, len(GO)) != GO:
+                    return
                 Session(orders, self._shell, self._seeds, reporter, work).run()
             reporter.send("done")
             channel.shutdown(socket.SHUT_RDWR)  # the coordinator need not wait for our exit
