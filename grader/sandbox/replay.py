@@ -20,12 +20,13 @@ def run_job(
     retried: set[str] = set()
     budget, failures = job.limits.total_seconds, 0
     transcript = Transcript(job)
-    in_groups = bool(job.task and job.task.shares)
     fault: str | None
     for _ in range(MAX_STARTS):
-        supervisor = Supervisor(Orders(job, lost, in_groups), retried, budget)
         try:
-            ending = supervisor.run(warm(), turn)
+            process = warm()
+            orders = Orders(job, lost, bool(job.task and job.task.shares and process.allows_groups))
+            supervisor = Supervisor(orders, retried, budget)
+            ending = supervisor.run(process, turn)
         except (RunnerFailure, OSError) as error:
             failures += 1
             if failures < 3:
@@ -36,8 +37,8 @@ def run_job(
         if ending is None or ending.loss is None:
             fault = ending.fault if ending else None
             break
-        if in_groups:
-            in_groups = False
+        if orders.in_groups:
+            process.allows_groups = False
             continue
         unit = transcript.unit
         if not unit or unit in lost:

@@ -84,6 +84,8 @@ class WarmProcess:
         self._control, theirs = socket.socketpair()
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         self._owner, self._spawn = os.getpid(), spawn
+        self.allows_groups = True
+        """Until a job has had to run twice because its units were in groups."""
         self._waiting: dict[int, deque[tuple[object, Child]]] = defaultdict(deque)
         """By the process that kept them, as a forked worker must not use its parent's."""
         setup = launch.Setup(

@@ -39,6 +39,8 @@ def judge_part(
                     f"{part.name} was given credit {verdict.credit}, which its answer type does "
                     "not list in partial_credits."
                 )
+            if credit_only:
+                return verdict
             return with_side_effects(verdict, key, part.name, earlier).plain()
     except GraderError as error:
         return Verdict("grader-fault", feedback=FAULT_FEEDBACK, detail={"fault": str(error)})

@@ -367,6 +367,7 @@ class _Decoder(_Budget):
         return np.frombuffer(base64.b64decode(content), dtype=dtype).reshape(shape).copy()
 
     def column(self, body: Any, depth: int) -> Any:
+        """As an array where pandas would keep its type, since a Series is slow to make."""
         import pandas as pd
 
         dtype, array = body
@@ -374,7 +375,9 @@ class _Decoder(_Budget):
         values = self.array(array, depth)
         if values.dtype == object and _EXTENSION_TYPE.fullmatch(dtype):
             with suppress(TypeError, ValueError, LookupError, ImportError):
-                return pd.Series(values, dtype=dtype)
+                return pd.Series(values, dtype=dtype).array
+        if values.dtype.kind in "biuf" and values.ndim == 1:
+            return values
         return pd.Series(values, dtype=values.dtype, copy=False)
 
     def index(self, body: Any, depth: int) -> Any:
@@ -408,8 +411,10 @@ class _Decoder(_Budget):
         return frame
 
     def series(self, body: Any, depth: int) -> Any:
+        import pandas as pd
+
         name, column, index = body
-        series = self.column(column, depth)
+        series = pd.Series(self.column(column, depth), copy=False)
         series.index, series.name = self.index(index, depth), self.decode(name, depth + 1)
         return series
 

@@ -1,5 +1,6 @@
 """A worksheet as a Jupyter notebook."""
 
+import json
 from typing import Any
 
 from grader.course.cells import Worksheet, WorksheetCell
@@ -30,19 +31,16 @@ def notebook_text(worksheet: Worksheet, solved: bool = False) -> str:
 
 
 def notebook_json(cells: list[dict[str, Any]], metadata: dict[str, Any]) -> str:
-    """A notebook file in plain ASCII, which every locale reads alike."""
-    from nbformat import v4
+    """A notebook file as Jupyter lays it out, in plain ASCII, which every locale reads alike."""
+    # nbformat copies and validates it first, which takes several times as long as writing.
+    by_line = [cell | {"source": cell["source"].splitlines(True)} for cell in cells]
+    return json.dumps(notebook_data(by_line, metadata), indent=1, sort_keys=True) + "\n"
 
-    # `nbformat.writes` and `new_code_cell` validate, which takes several times as long as writing.
-    return v4.writes(notebook_node(cells, metadata), ensure_ascii=True) + "\n"
 
-
-def notebook_node(cells: list[dict[str, Any]], metadata: dict[str, Any]) -> Any:
-    from nbformat import from_dict  # slow to load, and most commands write no notebook
-
+def notebook_data(cells: list[dict[str, Any]], metadata: dict[str, Any]) -> dict[str, Any]:
     kernel = {"display_name": "Python 3", "language": "python", "name": "python3"}
     metadata = {"kernelspec": kernel, "language_info": {"name": "python"}, **metadata}
-    return from_dict({"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5})
+    return {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
 
 
 def cell_json(kind: str, cell_id: str, text: str, metadata: dict[str, Any]) -> dict[str, Any]:

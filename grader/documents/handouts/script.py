@@ -7,7 +7,8 @@ from functools import lru_cache
 from typing import Any
 
 from grader.course.cells import TOOLS_MARK, Worksheet, WorksheetCell
-from grader.documents.handouts.notebook import notebook_cells, notebook_node
+from grader.documents.handouts.notebook import notebook_cells, notebook_data
+from grader.formats.percent import commented
 
 _OPTIONS = {"notebook_metadata_filter": "-all", "cell_metadata_filter": "tags,otter,-all"}
 _LONG_RUN = re.compile(r"[A-Za-z0-9+/]{84}(?=[A-Za-z0-9+/]{8})")
@@ -57,14 +58,18 @@ def _code_of(cell: WorksheetCell) -> str:
 
 
 def _cell_text(cell: dict[str, Any]) -> str:
+    header = _header(json.dumps(cell | {"source": ""}))
     if cell["cell_type"] == "markdown":
-        return _by_jupytext(json.dumps(cell))
+        lines = f"{cell['source']}\n".splitlines()
+        return "\n".join([header, *map(commented, lines), ""])
     # Code goes in untouched: jupytext would break a line at a form feed or U+2028 in its data.
-    return f"{_by_jupytext(json.dumps(cell | {'source': ''}))}{cell['source']}\n"
+    return f"{header}\n{cell['source']}\n"
 
 
-@lru_cache(maxsize=1024)  # most cells are the same for a whole class
-def _by_jupytext(cell: str) -> str:
+@lru_cache(maxsize=1024)  # they are the same for a whole class
+def _header(cell: str) -> str:
     import jupytext  # slow to load
+    import nbformat
 
-    return jupytext.writes(notebook_node([json.loads(cell)], {"jupytext": _OPTIONS}), "py:percent")
+    notebook = nbformat.from_dict(notebook_data([json.loads(cell)], {"jupytext": _OPTIONS}))
+    return jupytext.writes(notebook, "py:percent").partition("\n")[0]

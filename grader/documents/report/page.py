@@ -10,6 +10,7 @@ from markupsafe import Markup
 
 from grader.course.assignment import Assignment
 from grader.course.folder import Course
+from grader.course.sandboxed import get_ready
 from grader.documents.handouts.build import build_folder
 from grader.documents.report import borrowing, fairness, fixes, items, reteach
 from grader.documents.report.collect import Reader, owners_of, read_cohort
@@ -55,6 +56,7 @@ def write_report(
     leads: bool = True,
 ) -> None:
     """The file is left alone if nothing that it rests on has changed."""
+    get_ready(assignment, read_cohort)
     each, (count, owners) = [], owners_of(book, assignment)
     with stage("Looking for changes") as progress:
         for owner in owners:

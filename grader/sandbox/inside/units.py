@@ -49,7 +49,7 @@ class Units:
 
     def _timed(self, unit: str, seconds: float, action: Callable[[], Any]) -> Any:
         self._deadline = None
-        if seconds != self._group_limit or monotonic() >= self._group_ends:
+        if seconds < self._group_limit or monotonic() >= self._group_ends:
             self._announce(unit, seconds)
         self._expired = False
         result: Any

@@ -15,7 +15,6 @@ from grader.checks.answers.sampling.bounds import (
     relative_entropy,
     summed_surprise_chance,
 )
-from grader.checks.answers.sampling.laws import Sampled
 
 _TAILS = np.array([1e-12, 1e-4, 1e-3, 0.005, 0.02, *np.arange(1, 10) / 20])
 _CUTS = np.concatenate([_TAILS, [0.5], 1 - _TAILS[::-1]])
