@@ -70,6 +70,10 @@ class AnswerKey:
         """This variant's own data files, once they are made. They are saved with the facts."""
         self.leaves_nothing = False
         """Whether its solution was seen to leave nothing behind that changes a later run."""
+        self.borrows = False
+        """Whether its runs, all but the observed one, start from what `uses` left on their second
+        runs. That is quicker than running their code, and may differ where code changes data."""
+        self._lent: dict[str, Any] = {}
         self.mistakes_seen: dict[tuple[str, Mistake], Observation] = {}
         self._probes: dict[str, Probe] = {}
         self._expected: dict[str, Observation] = {}
@@ -172,7 +176,9 @@ class AnswerKey:
     def solved(self, which: str) -> Workspace:
         """The solution's run that is "observed", or the one made "again"."""
         if which not in self._runs:
-            self._runs[which] = self._run(self._workspace(which), {}, {}, int(which == "again"))
+            is_again = which == "again"
+            borrows = self.borrows and is_again
+            self._runs[which] = self._run(self._workspace(which), {}, {}, int(is_again), borrows)
         if error := self._runs[which]:
             raise error
         return self._workspace(which)
@@ -190,7 +196,7 @@ class AnswerKey:
         """
         workspace = new_workspace(f"{self.label} {name}")
         workspace.furnish(files or {})
-        if error := self._run(workspace, answers or {}, code or {}, 0):
+        if error := self._run(workspace, answers or {}, code or {}, 0, self.borrows):
             raise error
         return workspace
 
@@ -307,23 +313,33 @@ class AnswerKey:
         answers: Mapping[str, Any],
         code: Mapping[str, Sequence[Code]],
         seed: int,
+        borrows: bool,
     ) -> AuthorError | None:
+        for used in self.uses if borrows else ():
+            workspace.namespace.update(used._lend())
+        keys = (self,) if borrows else (*self.uses, self)
         cells = {
             f"{key.question_id} {number}": cell
-            for key in (*self.uses, self)
+            for key in keys
             for number, cell in enumerate(code.get(key.question_id, key.code()), 1)
         }
         workspace.furnish(self.all_files())
         sources = [
-            each
-            for key in (*self.uses, self)
-            for each in key.runnable(code.get(key.question_id, key.code()))
+            each for key in keys for each in key.runnable(code.get(key.question_id, key.code()))
         ]
         failure = workspace.run(sources, answers, seed)
         file = self.folder / "solution.py.j2"
         if failure is None:
             return None
         return solution_error(failure, cells, file, self.label, self.all_files())
+
+    def _lend(self) -> dict[str, Any]:
+        """Its second run's names. A borrower may change their values, so it reads them no more."""
+        if not self._lent:
+            self.work_out()
+            self._lent = self.namespace()
+            del self._runs["again"], self._workspaces["again"]
+        return self._lent
 
     def _observe_solution(self, name: str) -> dict[str, Any]:
         probe, workspace = self.reference_probe(name), self.solved("observed")

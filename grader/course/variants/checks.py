@@ -1,6 +1,7 @@
 """What must hold of a question's variant before it is handed out."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import filterfalse
@@ -19,11 +20,13 @@ from grader.checks.questions.model import Mistake, Part
 from grader.checks.suites.pytests import advice_on_stub
 from grader.course.variants.leaks import find_leaks, shown_by
 from grader.course.variants.paper import Paper
-from grader.course.variants.stub import run_stub
+from grader.course.variants.stub import Stub, run_stub
 from grader.errors import AuthorError
 
 _REPEATED_DRAWS = 24
 _SCREENING_SHARES, _FEWEST_DRAWS = (32, 4), 12
+_cannot_borrow: set[str] = set()
+"""The versions of questions that failed their checks only when they borrowed."""
 
 
 @dataclass(frozen=True)
@@ -44,15 +47,37 @@ class Fault:
 
 def faults(paper: Paper, question_id: str) -> list[Fault]:
     """Raises `AuthorError` for what no other draw would fix. Later questions may be undrawn."""
+    version = paper.question(question_id).version
+    tries_borrowing = paper.key(question_id).uses and version not in _cannot_borrow
+    if tries_borrowing and _passes_borrowing(paper, question_id):
+        return []
     with paper.key(question_id).staying():
         fault = next(all_faults(paper, question_id), None)
+    if tries_borrowing and not fault:
+        _cannot_borrow.add(version)
     if fault and fault.kind == "unrepeatable":  # Another draw could only pass by luck.
         folder = paper.question(question_id).folder
         raise AuthorError(str(fault), folder / "solution.py.j2", variant=paper.owner)
     return [fault] if fault else []
 
 
-def all_faults(paper: Paper, question_id: str, thorough: bool = False) -> Iterator[Fault]:
+def _passes_borrowing(paper: Paper, question_id: str) -> bool:
+    """The same checks, where only the run that gives the expected values repeats the questions
+    that this one uses. If borrowing changes an answer, the two runs disagree."""
+    key = paper.key(question_id)
+    key.borrows = True
+    with suppress(AuthorError), key.staying():
+        stub = run_stub(paper, question_id)  # before the solution can change what both borrow
+        if not any(all_faults(paper, question_id, stub=stub)):
+            key.borrows = False
+            return True
+    paper.forget(question_id)
+    return False
+
+
+def all_faults(
+    paper: Paper, question_id: str, thorough: bool = False, stub: Stub | None = None
+) -> Iterator[Fault]:
     """Unless `thorough`, a mistaken random function that a small sample already tells apart is
     not sampled in full. Sampling is most of what a build costs."""
     key = paper.key(question_id)
@@ -60,7 +85,7 @@ def all_faults(paper: Paper, question_id: str, thorough: bool = False) -> Iterat
     yield from unsound
     if unsound:  # The other checks compare with the solution, so they would only echo this.
         return
-    stub = run_stub(paper, question_id)
+    stub = stub or run_stub(paper, question_id)
     for name, part in key.parts.items():
         verdict = judge_part(key, part, key.observe(key.probe(name), stub.workspace), {})
         if verdict.credit and not part.type.passes_untouched:

@@ -77,9 +77,12 @@ class Paper:
         """Set the numbers of a source that nothing has been built on yet."""
         self.draws[draw_name(source)] = drawn
         if isinstance(source, BankQuestion):
-            self.saved.pop(source.id, None)
-            self._keys.pop(source.id, None)
-            self._cells.pop(source.id, None)
+            self.forget(source.id)
+
+    def forget(self, question_id: str) -> None:
+        """Drop all that was worked out for a question that nothing has been built on yet."""
+        for worked_out in (self.saved, self._keys, self._cells):
+            worked_out.pop(question_id, None)
 
     @property
     def stored_draws(self) -> dict[str, tuple[str, int]]:
