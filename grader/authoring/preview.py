@@ -97,8 +97,8 @@ def _variant(
 
 def _try_out(paper: Paper) -> tuple[list[Fault], dict[str, list[str]], dict[str, str]]:
     """The last question's faults, what each part's named mistakes give, and the saved keys."""
-    key = paper.key(paper.assignment.questions[-1].id)
-    found = faults(paper, key.question_id)
+    last = paper.assignment.questions[-1].id
+    found, key = faults(paper, last), paper.key(last)
     mistakes = {n: [_shown(key, p, m) for m in p.mistakes] for n, p in key.parts.items()}
     return found, mistakes, paper.save_new_keys()
 

@@ -92,3 +92,10 @@ def test_the_macos_profile_denies_by_default_and_quotes_paths():
     assert '(subpath "/x/lib")' in rules[hole - 1]
     assert not [rule for rule in rules if "network" in rule or "fork" in rule]
     assert "(deny file-read*" not in macos.profile(paths.View((), ()), "/x/scratch")
+
+
+def test_fewer_folders_hold_no_more_of_what_is_kept_apart(tmp_path):
+    scratch, library = tmp_path.resolve() / "scratch", tmp_path.resolve() / "venv/lib"
+    scratch.mkdir()
+    roots = [Path("/opt/one/lib"), Path("/opt/two"), library]
+    assert set(paths.fewer_folders(roots, apart_from=[scratch])) == {"/opt", str(library)}

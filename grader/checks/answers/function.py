@@ -201,7 +201,7 @@ class Function(AnswerType):
     def _told(
         self, verdict: Verdict, call: Call, got: Outcome, want: Outcome, case: Case
     ) -> Verdict:
-        if case.is_mistake or case.credit_only:
+        if case.credit_only:
             return verdict
         verdict = with_call_tables(verdict, call, got, want, self.rules, case)
         return about_call(verdict, show_call(case.probe.subjects[0], call), got, want)

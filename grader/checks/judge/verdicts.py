@@ -98,7 +98,7 @@ def _judge(
     def matches(other: Observation | None) -> bool:
         if other is None or other.state != "ok":
             return False
-        as_other = replace(case, expected=other, is_mistake=True)
+        as_other = replace(case, expected=other, is_mistake=True, credit_only=True)
         return key.judge(part.name, seen, as_other).status == "correct"
 
     for expression in accepted:

@@ -5,6 +5,7 @@ This is the sandbox's side of the `Host` and `Workspace` that the judge describe
 
 import base64
 import copy
+import decimal
 import functools
 import gc
 import hashlib
@@ -20,6 +21,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from types import ModuleType
 from typing import Any, TypeVar
+
+import numpy as np
 
 from grader.checks.probes.observation import Failure, Observation, failure_from_json
 from grader.checks.probes.observe import CELL_PREFIX
@@ -70,7 +73,7 @@ def run_task(orders: Orders, shell: Shell, seeds: Seeds, reporter: Reporter, wor
     sys.path[:] = path
     hygiene.close()
     if not host.is_clean:
-        is_spoilt = host.met_text or isinstance(result, GraderError)
+        is_spoilt = host.is_spoilt or isinstance(result, GraderError)
         if is_spoilt or not (job.task.shares and host.is_kept):
             return False
         host.clear()
@@ -91,8 +94,8 @@ class SandboxHost:
 
     def __init__(self, process: Process, root: str) -> None:
         self.process, self.root, self.is_clean = process, root, True
-        self.met_text = False
-        """Whether a solution ran with a student's answer that is no number, and could be code."""
+        self.is_spoilt = False
+        """Whether a run may have left behind what the solution's own runs do not."""
         self._found = process.shell.user_module, process.shell.user_ns
         self.blank = dict(process.shell.user_ns)
         self.active = SandboxWorkspace(self, "")
@@ -144,9 +147,18 @@ class SandboxWorkspace:
     def run(
         self, cells: Sequence[tuple[str, str]], answers: Mapping[str, Any], seed: int
     ) -> Failure | None:
+        host, before = self._host, answers and _settings()
+        host.is_clean = False
+        # A student's text could be run as code, and their number could become a setting.
+        host.is_spoilt |= not all(type(each) in (int, float) for each in answers.values())
+        failure = self._run(cells, answers, seed)
+        host.is_spoilt |= bool(answers and (failure or _settings() != before))
+        return failure
+
+    def _run(
+        self, cells: Sequence[tuple[str, str]], answers: Mapping[str, Any], seed: int
+    ) -> Failure | None:
         failures: list[Failure | None] = []
-        self._host.is_clean = False
-        self._host.met_text |= not all(type(each) in (int, float) for each in answers.values())
 
         def tell(kind: str, *message: Any) -> None:
             failures.append(failure_from_json(message[2]))
@@ -214,6 +226,13 @@ class SandboxWorkspace:
         if other._shadows:
             other._shadows.install()
         process.units.prefix, host.active = other._prefix, other
+
+
+def _settings() -> list[object]:
+    """Those that say how many digits are worked out or shown."""
+    pandas = sys.modules.get("pandas")
+    digits = pandas and pandas.get_option("display.precision")
+    return [decimal.getcontext().prec, np.get_printoptions(), digits]
 
 
 def _take_modules(folder: str, known: Mapping[str, ModuleType]) -> dict[str, ModuleType]:

@@ -92,6 +92,21 @@ def test_a_script_that_is_run_cell_by_cell_finds_its_tools(
     assert ("[ ok ] area" if saved else "Save the whole file") in capsys.readouterr().out
 
 
+@pytest.mark.parametrize("solved", [False, True])
+def test_both_forms_are_laid_out_as_jupyter_and_jupytext_would(solved):
+    course = Course(bundled_dir("assignments").parent)
+    worksheet = make_worksheet(course, original_paper(course.assignment("data-cleaning")))
+    notebook = nbformat.reads(text := notebook_text(worksheet, solved), 4)
+    assert text == nbformat.writes(notebook, ensure_ascii=True) + "\n"
+    options = {"jupytext": {"notebook_metadata_filter": "-all", "cell_metadata_filter": "-all"}}
+    texts = [cell for cell in notebook.cells if cell.cell_type == "markdown"]
+    script = script_text(worksheet, solved)
+    for cell in texts:
+        alone = nbformat.v4.new_notebook(cells=[cell], metadata=options)
+        assert jupytext.writes(alone, "py:percent") in script
+    assert len(texts) > 5
+
+
 def test_both_forms_keep_code_to_the_character():
     worksheet = make_worksheet(BUNDLED, original_paper(BUNDLED.assignment("data-cleaning")))
     code = '%time names = """Zoë\u2028Li\x0c\x85"""'

@@ -1,0 +1,70 @@
+"""Checking a question on what the questions that it uses have left changes no result."""
+
+import pytest
+
+from grader.course.folder import Course
+from grader.course.variants.drawing import sound_paper
+from grader.errors import AuthorError
+from tests.authors import write_question
+
+FIRST = """
+rows, step = [3, 4], 1
+def shifted(x):
+    return x + step
+total = sum(rows)  # SOLUTION
+"""
+
+
+def question(part, more=""):
+    return f"from grader import *\nquestion = Question({more} parts=[{part}])"
+
+
+def checked(course_dir, first, *later):
+    """`later` questions use the first. Each is its solution and its question.py's other fields."""
+    write_question(course_dir, "q0", first, question('number("total")'))
+    listed = [f"t/q{number}" for number in range(len(later) + 1)]
+    for number, (solution, more) in enumerate(later, 1):
+        spec = question(f'number("x{number}")', f'uses=["q0"], {more}')
+        write_question(course_dir, f"q{number}", solution, spec, listed=listed)
+    return sound_paper(Course(course_dir).assignment(f"q{len(later)}"), b"s", "ann")
+
+
+def test_a_used_question_runs_once_more_for_each_that_uses_it(course_dir):
+    counted = f"{FIRST}import sys\nsys.runs = getattr(sys, 'runs', 0) + 1\n"
+    count = ("x2 = {{ runs }} + 0.123  # SOLUTION", "draw=lambda rng, v: {'runs': v.sys.runs},")
+    paper = checked(course_dir, counted, ("x1 = total * 123  # SOLUTION", ""), count)
+    # Its own two runs and its stub's, one for the second question, and one for the draw to read.
+    assert paper.key("q2").params["runs"] == 5
+
+
+@pytest.mark.parametrize(
+    ("solution", "expected"),
+    [
+        ("rows.append(100)\nx1 = sum(rows)  # SOLUTION", 107),
+        ("step = 500\nx1 = shifted(total)  # SOLUTION", 507),
+        ("x1 = int(open('note.txt').read()) + 1  # SOLUTION", 912),
+    ],
+)
+def test_code_that_changes_or_needs_more_than_names_is_checked_afresh(
+    course_dir, solution, expected
+):
+    first = f"{FIRST}with open('note.txt', 'w') as file:\n    file.write('911')\n"
+    assert checked(course_dir, first, (solution, "")).key("q1").answers == {"x1": expected}
+
+
+def test_what_one_question_changes_reaches_no_other(course_dir):
+    changing = ("rows.sort(reverse=True)\nx1 = rows[0] * 111  # SOLUTION", "")
+    reading = ("x2 = rows[0] * {{ n }}  # SOLUTION", "draw=lambda rng, v: {'n': v.rows[0] + 70},")
+    assert checked(course_dir, FIRST, changing, reading).key("q2").answers == {"x2": 3 * 73}
+
+
+def test_chance_in_a_used_question_is_still_found(course_dir):
+    first = f"{FIRST}import random\nluck = random.random()\n"
+    with pytest.raises(AuthorError, match="x1: Two runs of the solution disagree"):
+        checked(course_dir, first, ("x1 = luck + 1  # SOLUTION", ""))
+
+
+def test_a_stub_that_prints_the_answer_from_used_data_is_still_found(course_dir):
+    solution = "print(total * 1234.5)\nx1 = total * 1234.5  # SOLUTION"
+    with pytest.raises(AuthorError, match="gives it away"):
+        checked(course_dir, FIRST, (solution, ""))
