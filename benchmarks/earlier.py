@@ -2,9 +2,9 @@
 
     python -m benchmarks.earlier PATH_OF_THE_EARLIER_CHECKOUT [--only grade|heavy|demo]
 
-`grade` gives both the earlier checkout's questions, one secret and the same notebooks, in
-alternating rounds. `heavy` builds credit-audit, and `demo` runs the demo, each as its checkout has
-it. Times include start-up. Run it on an otherwise idle machine.
+`grade` gives both the earlier checkout's questions, one secret and the same notebooks. `heavy`
+builds credit-audit, and `demo` runs the demo, each as its checkout has it. The two take turns, for
+several rounds. Times include start-up. Run it on an otherwise idle machine.
 """
 
 import argparse
@@ -54,18 +54,24 @@ def grade(scratch: Path, goals: Goals, options: argparse.Namespace) -> None:
 
 def heavy(scratch: Path, goals: Goals, options: argparse.Namespace) -> None:
     size = options.students or 20
-    before, now = build_seconds(
-        enrolled(scratch / "old-heavy", "credit-audit", size, options.earlier),
-        enrolled(scratch / "new-heavy", "credit-audit", size, CHECKOUT),
-    )
-    goals.at_least("times as fast", before / now, 3)
+    ratios = []
+    for turn in range(options.rounds):
+        before, now = build_seconds(
+            enrolled(scratch / f"old-heavy-{turn}", "credit-audit", size, options.earlier),
+            enrolled(scratch / f"new-heavy-{turn}", "credit-audit", size, CHECKOUT),
+        )
+        ratios.append(before / now)
+    goals.at_least("median times as fast", statistics.median(ratios), 3)
 
 
 def demo(scratch: Path, goals: Goals, options: argparse.Namespace) -> None:
-    before = grader(scratch, "demo", "old-demo", checkout=options.earlier).seconds
-    now = grader(scratch, "demo", "new-demo").seconds
-    print(f"The demo: {before:.1f} s earlier, {now:.1f} s now", flush=True)
-    goals.at_least("times as fast", before / now, 3)
+    ratios = []
+    for turn in range(options.rounds):
+        before = grader(scratch, "demo", f"old-demo-{turn}", checkout=options.earlier).seconds
+        now = grader(scratch, "demo", f"new-demo-{turn}").seconds
+        print(f"The demo: {before:.1f} s earlier, {now:.1f} s now", flush=True)
+        ratios.append(before / now)
+    goals.at_least("median times as fast", statistics.median(ratios), 3)
 
 
 def main() -> None:

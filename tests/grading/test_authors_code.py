@@ -252,3 +252,13 @@ def test_workers_read_and_judge_and_one_that_dies_costs_nothing(course_dir, cli,
     cli("grade", "tiny", "in", cwd=course_dir)
     marks = json.loads(cli("marks", "tiny", "--json", cwd=course_dir).stdout)
     assert [(mark["status"], mark["auto"]) for mark in marks] == [("graded", 8)] * 3
+
+
+def test_a_file_that_one_mistake_writes_is_not_there_for_the_next(course_dir, runner):
+    solution = "def size():\n    return len(open('a.txt').read().strip('x'))  # SOLUTION\n"
+    spoiling = "lambda v: lambda: open('a.txt', 'w').write('xxxxx') + 100"
+    parts = f"""function("size", calls=lambda v, rng: [call()], mistakes=[
+        Mistake({spoiling}, feedback="Overwrites it.", credit=0.75),
+        Mistake(lambda v: lambda: v.size() + 1, feedback="One over.", credit=0.5)])"""
+    course = setting(course_dir, solution, parts, more='files=lambda v: {"a.txt": "12345"},')
+    assert graded(course, runner, "def size():\n    return 6") == {"size": "partial"}

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import filterfalse
+from itertools import filterfalse, islice
 from typing import Any
 
 from grader.checks.answers.compare.rules import Rules
@@ -61,6 +61,11 @@ def faults(paper: Paper, question_id: str) -> list[Fault]:
     return [fault] if fault else []
 
 
+def chance_leaks(paper: Paper, question_id: str) -> list[Fault]:
+    """The first answer that the text happens to hold. One run of the solution shows it."""
+    return list(islice((f for f in _leak_faults(paper, question_id, "") if f.by_chance), 1))
+
+
 def _passes_borrowing(paper: Paper, question_id: str) -> bool:
     """The same checks, where only the run that gives the expected values repeats the questions
     that this one uses. If borrowing changes an answer, the two runs disagree."""
@@ -95,12 +100,16 @@ def all_faults(
     if thorough:
         yield from _idle_faults(key)
         yield from _follow_faults(key)
-    for leak in find_leaks(paper, question_id, shown_by(paper, question_id, stub.printed)):
-        yield Fault("leak", question_id, leak.part, leak.message, leak.place, leak.by_chance)
+    yield from _leak_faults(paper, question_id, stub.printed)
     for part in key.parts.values():
         screened = not thorough and part.type.is_sampled
         for mistake in _in_doubt(key, part) if screened else part.mistakes:
             yield from _mistake_faults(key, part, mistake)
+
+
+def _leak_faults(paper: Paper, question_id: str, printed: str) -> Iterator[Fault]:
+    for leak in find_leaks(paper, question_id, shown_by(paper, question_id, printed)):
+        yield Fault("leak", question_id, leak.part, leak.message, leak.place, leak.by_chance)
 
 
 def _idle_faults(key: AnswerKey) -> Iterator[Fault]:

@@ -18,7 +18,7 @@ from grader.checks.questions.variant import Variant
 from grader.course.assignment import Assignment
 from grader.course.bank import BankQuestion
 from grader.course.sandboxed import in_sandbox, runs_here
-from grader.course.variants.checks import Fault, faults
+from grader.course.variants.checks import Fault, chance_leaks, faults
 from grader.course.variants.paper import Drawn, Paper, as_draws, draw_name, sources_of
 from grader.errors import AuthorError
 
@@ -135,10 +135,13 @@ def _settle(
         return faults(paper, question.id)
     # With no draw of its own, only a question's probe inputs change from one try to the next.
     tries = QUESTION_TRIES if question.spec.draw and paper.owner != ORIGINAL else 2
+    found: list[Fault] = []
     for attempt in range(tries):
         number = rounds.get(name, 0) * QUESTION_TRIES + attempt
         paper.assign(question, _draw(paper, secret, question, question, number))
-        if not (found := faults(paper, question.id)):
+        # Such a leak may rest on an earlier draw, and then comes with every try.
+        again = chance_leaks(paper, question.id) if found and found[0].by_chance else []
+        if not (found := again or faults(paper, question.id)):
             break
     return found
 

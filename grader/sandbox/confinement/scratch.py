@@ -4,6 +4,7 @@ import errno
 import os
 import subprocess
 from collections.abc import Mapping
+from itertools import chain
 from pathlib import PurePosixPath
 
 from grader.sandbox.confinement.stand_ins.job import SHARED
@@ -52,6 +53,16 @@ def holds_over(folder: str, room: int) -> bool:
         except OSError as error:
             return error.errno != errno.EMFILE  # what cannot be measured could hold anything
     return entries > MAX_FILES or sum(sizes.values()) > room
+
+
+def listing(*folders: str) -> dict[str, tuple[int, int, int]]:
+    """Everything in them, with what changes when it is written or replaced."""
+    found = {}
+    for parent, inner, files in chain.from_iterable(map(os.walk, folders)):
+        for path in (f"{parent}/{name}" for name in (*inner, *files)):
+            facts = os.lstat(path)
+            found[path] = facts.st_ctime_ns, facts.st_size, facts.st_ino
+    return found
 
 
 def remove(folder: str) -> None:

@@ -28,7 +28,7 @@ class Template:
         self._missing = libraries.load(setup.preload)
         self._shell = make_shell()
         self._seeds = Seeds()
-        if not setup.spawn:
+        if not (setup.spawn or setup.trusted):  # tasks take turns in a process
             rehearse(self._shell, self._seeds, setup.root)
         view = readable_view(setup.hidden, libraries.locate(setup.preload))
         view = view.opened(()) if setup.trusted else view

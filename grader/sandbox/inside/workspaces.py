@@ -15,6 +15,7 @@ import os
 import pickle
 import shutil
 import sys
+import time
 import weakref
 import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -28,7 +29,9 @@ from grader.checks.probes.observation import Failure, Observation, failure_from_
 from grader.checks.probes.observe import CELL_PREFIX
 from grader.checks.probes.open_figures import own_figures
 from grader.checks.probes.spec import Probe
+from grader.checks.probes.watching.files import TICK
 from grader.errors import GraderError, OverLimit
+from grader.sandbox.confinement import scratch
 from grader.sandbox.inside.hygiene import Hygiene
 from grader.sandbox.inside.meter import peak_memory
 from grader.sandbox.inside.notebook import Notebook, Process, run_probe
@@ -128,6 +131,8 @@ class SandboxWorkspace:
         self._modules: dict[str, ModuleType] = {}
         self._shadows: Shadows | None = None
         self._lines: dict[str, Any] = {}
+        self._copy: SandboxWorkspace | None = None
+        self._copied: object = None
 
     def furnish(self, files: Mapping[str, bytes]) -> None:
         for name in files.keys() - self._files:
@@ -137,9 +142,15 @@ class SandboxWorkspace:
             self._files.append(name)
 
     def branch(self, name: str) -> "SandboxWorkspace":
-        other = SandboxWorkspace(self._host, name)
-        if os.listdir(self._folder):
-            shutil.copytree(self._folder, other._folder, symlinks=True, dirs_exist_ok=True)
+        """The last copy serves again if neither folder has changed: data files can be large."""
+        other = self._copy
+        if other is None or self._copied != (name, scratch.listing(self._folder, other._folder)):
+            other = self._copy = SandboxWorkspace(self._host, name)
+            if os.listdir(self._folder):
+                shutil.copytree(self._folder, other._folder, symlinks=True, dirs_exist_ok=True)
+                time.sleep(TICK / 1e9)  # so that any write from now on changes a file's time
+            self._copied = name, scratch.listing(self._folder, other._folder)
+        other._directory = other._folder
         other._main, other.namespace, other._shadows = self._main, self.namespace, self._shadows
         other._files, other._modules = list(self._files), dict(self._modules)
         return other

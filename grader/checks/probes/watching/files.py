@@ -10,7 +10,7 @@ from grader.checks.probes.effects import Written
 MAX_BYTES = 1_000_000
 MAX_ENTRIES = 500
 """The folder is listed from the top down, as far as this many files and folders."""
-_TICK = 11_000_000
+TICK = 11_000_000
 """In nanoseconds. Two writes closer than this can leave a file with the same time."""
 
 Listing = dict[str, tuple[int, int, int]]
@@ -47,9 +47,9 @@ class Folder:
     def _settle(self) -> None:
         """Wait until writing the newest file again, with the same text, would show."""
         age = time_ns() - max((each[0] for each in self._last.values()), default=0)
-        if 0 <= age < _TICK:
-            sleep((_TICK - age) / 1e9)
-        self._since = time_ns() - 200 * _TICK
+        if 0 <= age < TICK:
+            sleep((TICK - age) / 1e9)
+        self._since = time_ns() - 200 * TICK
 
     def _list(self) -> Listing:
         found: Listing = {}
