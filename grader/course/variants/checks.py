@@ -1,30 +1,29 @@
 """What must hold of a question's variant before it is handed out."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache
-from itertools import filterfalse, islice
+from itertools import islice
 from typing import Any
 
 from grader.checks.answers.compare.rules import Rules
 from grader.checks.answers.compare.values import difference
 from grader.checks.judge.answer_key import AnswerKey
 from grader.checks.judge.follow_through import worked_out
-from grader.checks.judge.verdicts import applies, judge_part, mistaken_answer, observe_mistake
+from grader.checks.judge.verdicts import judge_part, mistaken_answer, observe_mistake
 from grader.checks.probes.observation import Observation
 from grader.checks.probes.spec import Read, Sample
 from grader.checks.probes.values import dumps
-from grader.checks.questions.answer_type import Case, Verdict
+from grader.checks.questions.answer_type import Verdict
 from grader.checks.questions.model import Mistake, Part
 from grader.checks.suites.pytests import advice_on_stub
 from grader.course.variants.leaks import find_leaks, shown_by
 from grader.course.variants.paper import Paper
+from grader.course.variants.screening import in_doubt
 from grader.course.variants.stub import Stub, run_stub
 from grader.errors import AuthorError
 
 _REPEATED_DRAWS = 24
-_SCREENING_SHARES, _FEWEST_DRAWS = (32, 4), 12
 _cannot_borrow: set[str] = set()
 """The versions of questions that failed their checks only when they borrowed."""
 
@@ -103,7 +102,7 @@ def all_faults(
     yield from _leak_faults(paper, question_id, stub.printed)
     for part in key.parts.values():
         screened = not thorough and part.type.is_sampled
-        for mistake in _in_doubt(key, part) if screened else part.mistakes:
+        for mistake in in_doubt(key, part) if screened else part.mistakes:
             yield from _mistake_faults(key, part, mistake)
 
 
@@ -174,37 +173,6 @@ def _alike(first: Any, second: Any) -> bool:
     if (text := dumps(first)) == dumps(second):
         return True
     return '{"opaque":' not in text and difference(second, first, Rules()) is None
-
-
-def _in_doubt(key: AnswerKey, part: Part) -> list[Mistake]:
-    """The mistakes that no small sample tells from right work and from better-paid ones."""
-    probe = key.probe(part.name)
-    assert isinstance(probe, Sample)
-    doubtful = applying = [mistake for mistake in part.mistakes if applies(key, part, mistake)]
-    for share in _SCREENING_SHARES:
-        small = replace(probe, draws=max(probe.draws // share, _FEWEST_DRAWS))
-        doubtful = list(filterfalse(_screen(key, part, small, applying), doubtful))
-    return doubtful
-
-
-def _screen(
-    key: AnswerKey, part: Part, probe: Sample, mistakes: list[Mistake]
-) -> Callable[[Mistake], bool]:
-    case = Case(probe, key.expected(part.name), key.variant, credit_only=True)
-
-    @cache
-    def sample(mistake: Mistake) -> Observation:
-        return key.observe_answer(probe, mistaken_answer(key, part, mistake))
-
-    def is_clear(mistake: Mistake) -> bool:
-        seen = sample(mistake)
-        if seen.state != "ok" or key.judge(part.name, seen, case).status != "wrong":
-            return False
-        better = (sample(each) for each in mistakes if each.credit > mistake.credit)
-        as_others = (replace(case, expected=s, is_mistake=True) for s in better if s.state == "ok")
-        return not any(key.judge(part.name, seen, other).credit for other in as_others)
-
-    return is_clear
 
 
 def _mistake_faults(key: AnswerKey, part: Part, mistake: Mistake) -> Iterator[Fault]:

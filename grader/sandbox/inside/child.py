@@ -16,7 +16,7 @@ from grader.sandbox.inside.reporter import Reporter
 from grader.sandbox.inside.seeding import Seeds
 from grader.sandbox.inside.session import Session
 from grader.sandbox.inside.shell import make_shell
-from grader.sandbox.inside.workspaces import run_task
+from grader.sandbox.inside.task import run_task
 from grader.sandbox.launch import Setup
 from grader.sandbox.protocol import GO, Orders
 
