@@ -22,7 +22,7 @@ from tests.authoring.content.dp_work import PANDAS_MECHANISMS
 
 WORKSHOP = "dp-workshop"
 OTTER_SAMPLE = 6
-CORE_ROUNDS = 5
+ROUNDS = 5
 """A virtual machine's speed drifts by more than the margin, so one round settles nothing."""
 WARM_OTTER = """
 import json, sys, time
@@ -37,42 +37,59 @@ print(json.dumps(runs))
 """
 
 
-def stock_otter(group: SimulatedClass, folder: str, marks: str) -> tuple[float, float]:
-    """Seconds for a submission in warm `grade_submission`, and in `otter run`."""
-    ids = group.ids[: OTTER_SAMPLE + 1]
-    grader(group.root, "build", group.name, "--staff", *(f"--student={each}" for each in ids))
-    staff = group.root / "build" / group.name / "staff"
-    pairs = [(f"{group.root / folder / s}.ipynb", f"{staff / s}/autograder.zip") for s in ids]
-    with tempfile.TemporaryDirectory() as scratch:
-        command = [sys.executable, "-c", WARM_OTTER, json.dumps(pairs)]
-        done = subprocess.run(command, cwd=scratch, check=True, capture_output=True)
-        runs = json.loads(done.stdout.splitlines()[-1])
+class StockOtter:
+    """Otter on the first few notebooks of a class, each with its own autograder.zip."""
+
+    def __init__(self, group: SimulatedClass, folder: str = "work") -> None:
+        self._ids = group.ids[: OTTER_SAMPLE + 1]
+        grader(group.root, "build", group.name, "--staff", *(f"--student={s}" for s in self._ids))
+        work, staff = group.root / folder, group.root / "build" / group.name / "staff"
+        self._pairs = [(f"{work / s}.ipynb", f"{staff / s}/autograder.zip") for s in self._ids]
+        self._totals: list[tuple[str, float]] = []
+
+    def warm(self) -> float:
+        """Seconds for a submission in `grade_submission`, once its libraries are loaded."""
+        runs = json.loads(self._python("-c", WARM_OTTER, json.dumps(self._pairs)).splitlines()[-1])
+        self._totals += zip(self._ids, (total for _, total in runs), strict=True)
+        return statistics.mean(seconds for seconds, _ in runs[1:])
+
+    def cold(self) -> float:
+        """Seconds for a submission in `otter run`."""
         started = time.perf_counter()
-        for notebook, tests in pairs[1:4]:
-            command = [sys.executable, "-m", "otter", "run", notebook, "-a", tests]
-            subprocess.run(command, cwd=scratch, check=True, capture_output=True)
-        cold = (time.perf_counter() - started) / 3
-    ours = {mark["student"]: mark["auto"] for mark in json.loads(marks)}
-    for student, (_, total) in zip(ids, runs, strict=True):
-        if abs(total - ours[student]) > 1e-6:
-            raise SystemExit(f"{student}: otter gives {total}, the fast engine {ours[student]}.")
-    return statistics.mean(seconds for seconds, _ in runs[1:]), cold
+        for notebook, tests in self._pairs[1:4]:
+            self._python("-m", "otter", "run", notebook, "-a", tests)
+        return (time.perf_counter() - started) / 3
+
+    def must_agree_with(self, marks: str) -> None:
+        ours = {mark["student"]: mark["auto"] for mark in json.loads(marks)}
+        for student, total in self._totals:
+            if abs(total - ours[student]) > 1e-6:
+                raise SystemExit(f"{student}: otter gives {total}, and grader {ours[student]}.")
+
+    @staticmethod
+    def _python(*arguments: str) -> bytes:
+        with tempfile.TemporaryDirectory() as scratch:
+            command = [sys.executable, *arguments]
+            return subprocess.run(command, cwd=scratch, check=True, capture_output=True).stdout
 
 
 def side_by_side(
-    title: str, group: SimulatedClass, folder: str, floors: list[float]
+    title: str, group: SimulatedClass, floors: list[float], rounds: int = ROUNDS
 ) -> tuple[float, float, float]:
-    """Seconds for a submission: fast engine, warm otter, floor."""
-    timed = group.grade("--jobs", 1, folder=folder)
-    fast, floor = timed.seconds / len(group.ids), statistics.mean(floors)
-    warm, cold = stock_otter(group, folder, timed.output)
-    busy = timed.all_cpu / len(group.ids)
-    print(
-        f"{title}, {len(group.ids)} students. Seconds each: fast engine {fast:.4f}, "
-        f"warm otter {warm:.2f} ({warm / fast:.1f} times), otter run {cold:.2f} "
-        f"({cold / fast:.1f} times), floor {floor:.4f}; our processor time {busy:.4f}",
-        flush=True,
-    )
+    """Seconds for a submission in the median round: fast engine, warm otter, floor."""
+    otter, floor, measured = StockOtter(group), statistics.mean(floors), []
+    for _ in range(rounds):
+        timed, warm = group.grade("--jobs", 1), otter.warm()
+        otter.must_agree_with(timed.output)
+        fast, busy = timed.seconds / len(group.ids), timed.all_cpu / len(group.ids)
+        measured.append((warm / fast, fast, warm))
+        print(
+            f"{title}, {len(group.ids)} students. Seconds each: fast engine {fast:.4f} (processor "
+            f"time {busy:.4f}), warm otter {warm:.2f} ({warm / fast:.1f} times)",
+            flush=True,
+        )
+    print(f"Seconds each: otter run {otter.cold():.2f}, floor {floor:.4f}", flush=True)
+    _, fast, warm = statistics.median_low(measured)
     return fast, warm, floor
 
 
@@ -94,25 +111,25 @@ def in_pandas(worksheet: Worksheet) -> Worksheet:
 
 def small(scratch: Path, goals: Goals, students: int | None) -> None:
     group = built(scratch, SMALL, students or 300)
-    fast, warm, _ = side_by_side("Three small questions", group, "work", group.submit())
+    fast, warm, _ = side_by_side("Three small questions", group, group.submit())
     goals.at_least("times warm otter", warm / fast, 120)
 
 
 def workshop(scratch: Path, goals: Goals, students: int | None) -> None:
     group = built(scratch, WORKSHOP, students or 100)
-    fast, warm, floor = side_by_side(WORKSHOP, group, "work", group.submit())
+    fast, warm, floor = side_by_side(WORKSHOP, group, group.submit())
     goals.at_least("times warm otter", warm / fast, 22)
     goals.at_most("seconds each, against twice the floor plus 0.1", fast, 2 * floor + 0.1)
     group = built(scratch, WORKSHOP, 20)
     floors = group.submit(rewrite=in_pandas)
-    side_by_side(f"{WORKSHOP} with mechanisms in pandas", group, "work", floors)
+    side_by_side(f"{WORKSHOP} with mechanisms in pandas", group, floors, rounds=1)
 
 
 def cores(scratch: Path, goals: Goals, students: int | None) -> None:
     group = built(scratch, WORKSHOP, students or 200)
     group.submit()
     ratios = []
-    for _ in range(CORE_ROUNDS):
+    for _ in range(ROUNDS):
         one, two = group.grade(cores=1).seconds, group.grade(cores=2).seconds
         ratios.append(one / two)
         print(

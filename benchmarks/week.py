@@ -6,6 +6,7 @@ Every time is of whole commands, start-up included. Run it on an otherwise idle 
 """
 
 import json
+import statistics
 import subprocess
 import sys
 import time
@@ -14,7 +15,7 @@ from pathlib import Path
 from random import Random
 
 from benchmarks.harness import Goals, SimulatedClass, grader, run_cases
-from benchmarks.speed import WORKSHOP, stock_otter
+from benchmarks.speed import WORKSHOP, StockOtter
 from tests.authors import write_question
 
 FUNCTIONS = {
@@ -37,11 +38,15 @@ def week(scratch: Path, goals: Goals, students: int | None) -> None:
     root, size = group.root, len(group.ids)
     timed = {"build": grader(root, "build", WORKSHOP, cores=2)}
     group.submit()
-    timed["grade"] = grader(root, "grade", WORKSHOP, "work", cores=2)
-    timed["feedback"] = grader(root, "feedback", WORKSHOP, cores=2)
-    timed["report"] = grader(root, "report", WORKSHOP, "-o", "report.html", cores=2)
+    # The machine's speed drifts, so otter is timed between the stages too.
+    otter = StockOtter(group)
+    samples = [otter.warm()]
+    for name, *options in (("grade", "work"), ("feedback",), ("report", "-o", "report.html")):
+        timed[name] = grader(root, name, WORKSHOP, *options, cores=2)
+        samples.append(otter.warm())
+    warm = statistics.mean(samples)
+    otter.must_agree_with(grader(root, "marks", WORKSHOP, "--json").output)
     again = {name: grader(root, name, WORKSHOP, cores=2) for name in ("build", "feedback")}
-    warm, _ = stock_otter(group, "work", grader(root, "marks", WORKSHOP, "--json").output)
     for name, stage in timed.items():
         repeat = f"; {again[name].seconds:.1f} s with nothing changed" if name in again else ""
         print(f"{name}: {stage.seconds:.1f} s, {stage.all_cpu:.1f} s of processor time{repeat}")

@@ -18,6 +18,7 @@ from grader.course.folder import Course
 from grader.course.sandboxed import in_sandbox
 from grader.course.variants.checks import Fault, faults
 from grader.course.variants.paper import Paper
+from grader.course.versions import libraries_version
 from grader.course.worksheet import make_worksheet
 from grader.documents.pages.worksheet import cells_html, whole_page
 from grader.documents.unchanged import Made
@@ -37,7 +38,7 @@ def write_preview(
     course: Course, assignment: Assignment, variants: int, file: Path, progress: Progress = silent
 ) -> None:
     """A page that is up to date is left as it is."""
-    inputs = f"{assignment.version} {variants} {file.resolve()}"
+    inputs = f"{assignment.version} {libraries_version()} {variants} {file.resolve()}"
     with Made(course, course.root / "build" / "_preview" / "previews.made") as made:
         if not made.is_current(inputs, file):
             write_atomically(file, preview_html(course, assignment, variants, progress))

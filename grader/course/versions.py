@@ -1,9 +1,18 @@
-"""The version of grader's own code, which is kept apart from the version of any question."""
+"""The versions of the software, which are kept apart from the version of any question."""
 
 import functools
+import os
+import sys
 
 from grader.course.bundled import PACKAGE
 from grader.formats.digests import digest
+from grader.sandbox.confinement.paths import library_folders
+
+
+def libraries_version() -> str:
+    """Changes with Python, and with any package: installing one changes its folder's time."""
+    installed = [(each, os.stat(each).st_mtime_ns) for each in library_folders()]
+    return digest(sys.version, repr(installed))
 
 
 @functools.cache

@@ -106,6 +106,7 @@ def test_the_policy_form_changes_only_what_was_changed(campus):
     campus.configure(policy=f"{kept}\n[sections.Mon]\n[sections.Tue]")
     before = read(settings_file(campus))
     assert "Saved" in words(set_policy(campus)) and read(settings_file(campus)) == before
+    assert "Thu 6 Mar 2031, " in words(campus["head"].get(f"{STAFF}/week"))
     steps = {"after0": "0", "percent0": "5%", "after2": "1 day", "percent2": "12,5"}
     assert "Saved" in words(set_policy(campus, section1="2031-03-07T09:00", **steps))
     assert kept in read(settings_file(campus))

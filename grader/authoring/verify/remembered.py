@@ -1,7 +1,5 @@
 """What passed an earlier `verify`, kept so that only edited questions are checked again."""
 
-import os
-import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import TypeVar
@@ -10,10 +8,10 @@ from pydantic import TypeAdapter
 
 from grader.course.assignment import Assignment
 from grader.course.folder import Course
+from grader.course.versions import libraries_version
 from grader.documents.unchanged import makers_version
 from grader.formats.digests import digest
 from grader.formats.files import write_atomically
-from grader.sandbox.confinement.paths import library_folders
 
 T = TypeVar("T")
 
@@ -24,10 +22,8 @@ class Remembered:
     def __init__(self, course: Course, assignment: Assignment, variants: int) -> None:
         self._folder = course.root / "build" / "_verified" / assignment.name
         self._is_draft = assignment.bank != course.solutions  # as while it is being imported
-        # Installing or upgrading a package changes its folder's time.
-        installed = [(each, os.stat(each).st_mtime_ns) for each in library_folders()]
         config = assignment.config
-        setting = [course.root, sys.version, installed, config.limits, config.libraries, variants]
+        setting = [course.root, libraries_version(), config.limits, config.libraries, variants]
         self._common = digest(makers_version(course), repr(setting))
 
     def recall(self, name: str, inputs: Iterable[str], kind: type[T]) -> T | None:

@@ -132,17 +132,15 @@ def _rehearse(
             found.append(error_fault(error, ""))
         return found
 
-    tasks: list[tuple[int, Rehearsal]] = [(number, rehearse) for number in papers]
     # Labs are slow to draw, so only the last variant's are, and they start first.
-    tasks[:0] = [(number, rehearse_labs) for number, _ in tasks[-1:]]
-    found: list[tuple[int, list[Fault]]] = []
-    for (number, _), faults in zip(
-        tasks, map_in_order(faults_of, tasks, runner.capacity), strict=True
-    ):
-        found.append((number, faults))
+    labs: list[tuple[int, Rehearsal]] = [(number, rehearse_labs) for number in list(papers)[-1:]]
+    handouts: list[tuple[int, Rehearsal]] = [(number, rehearse) for number in papers]
+    tasks, found = labs + handouts, {}
+    for task, faults in zip(tasks, map_in_order(faults_of, tasks, runner.capacity), strict=True):
+        found[task] = faults
         progress(len(found), len(tasks))
-    for number, faults in (*found[1:], *found[:1]):
-        for fault in faults:
+    for number, rehearsal in handouts + labs:
+        for fault in found[number, rehearsal]:
             survey.record(fault, number, papers[number], few=True)
 
 

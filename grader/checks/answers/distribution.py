@@ -124,7 +124,7 @@ class Distribution(AnswerType):
             "wrong" if feedback else "correct",
             0.0 if feedback else 1.0,
             feedback,
-            f"{shown.called} gave {_first_few(shown.draws)}",
+            f"{shown.called} gave {_first_few(shown.draws, _is_of_truths(shown.law))}",
             f"{shown.called} should give {_described(shown.law)}",
             detail=detail,
         )
@@ -227,8 +227,11 @@ def _wanted_instead(draws: Any, law: Named | Frozen | Table | Sampled) -> str:
         return _text_instead(draws, law.values)
     if isinstance(law, Sampled) and not is_scalar(law.draws):
         return _text_instead(draws, law.draws)
-    truths = isinstance(law, Table) and all(isinstance(v, bool | np.bool_) for v in law.values)
-    return "" if is_scalar(draws) else "True or False" if truths else "a number"
+    return "" if is_scalar(draws) else "True or False" if _is_of_truths(law) else "a number"
+
+
+def _is_of_truths(law: Named | Frozen | Table | Sampled) -> bool:
+    return isinstance(law, Table) and all(isinstance(v, bool | np.bool_) for v in law.values)
 
 
 def _text_instead(draws: Any, right: Sequence[Any]) -> str:
@@ -236,11 +239,13 @@ def _text_instead(draws: Any, right: Sequence[Any]) -> str:
     return "text" if are_text == [True, False] else ""
 
 
-def _first_few(draws: Any) -> str:
+def _first_few(draws: Any, as_truths: bool = False) -> str:
     def short(draw: Any) -> str:
         number = as_floats(draw)
         if number is None or number.ndim:
             return show(draw, 60)
+        if as_truths and number in (0, 1):  # They travel as numbers.
+            return str(bool(number))
         return "NaN or infinity" if number == VAST else f"{float(number):.6g}"
 
     return ", ".join([*map(short, draws[:5]), "..."])

@@ -38,6 +38,20 @@ def own_code_test() -> Callable[[FrameType], bool]:
     return is_own
 
 
+class OwnLines:
+    """A trace function that hands the frames of the work's own code to `on_event`."""
+
+    def __init__(self, on_event: Callable[[FrameType, str, Any], Any]) -> None:
+        self._on_event, self._is_own = on_event, own_code_test()
+        self.met: dict[CodeType, bool] = {}
+        """All the code that has run, and whether it is the work's."""
+
+    def __call__(self, frame: FrameType, event: str, argument: Any) -> Any:
+        if (own := self.met.get(frame.f_code)) is None:
+            own = self.met[frame.f_code] = self._is_own(frame)
+        return self._on_event if own else None
+
+
 def _sandbox_folder() -> list[str]:
     """Where the student's own modules were imported from, if the work has since moved."""
     return [each for each in sys.path[:1] if each and os.getcwd().startswith(each)]

@@ -5,10 +5,10 @@ import copy
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from types import CodeType, FrameType
+from types import FrameType
 from typing import Any, Self
 
-from grader.checks.probes.code_use import WatchedCalls, forget_cached, own_code_test
+from grader.checks.probes.code_use import OwnLines, WatchedCalls, forget_cached
 from grader.checks.probes.counted_values import counting_copier
 from grader.checks.probes.observation import Observation
 from grader.checks.probes.observe import observe
@@ -29,8 +29,7 @@ class _Counter:
 
     def __init__(self, limit: int) -> None:
         self.steps, self._limit, self._is_on = 0, limit, False
-        self._is_own = own_code_test()
-        self._own: dict[CodeType, bool] = {}
+        self._hook = OwnLines(self._line)
 
     def spend(self, steps: int) -> None:
         if self._is_on:
@@ -41,17 +40,12 @@ class _Counter:
     @contextlib.contextmanager
     def counting(self) -> Iterator[None]:
         before, self._is_on = sys.gettrace(), True
-        sys.settrace(self._enter)
+        sys.settrace(self._hook)
         try:
             yield
         finally:
             sys.settrace(before)
             self._is_on = False
-
-    def _enter(self, frame: FrameType, event: str, argument: Any) -> Any:
-        if (own := self._own.get(frame.f_code)) is None:
-            own = self._own[frame.f_code] = self._is_own(frame)
-        return self._line if own else None
 
     def _line(self, frame: FrameType, event: str, argument: Any) -> Any:
         if event == "line":

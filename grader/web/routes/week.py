@@ -1,5 +1,7 @@
 """Where an assignment stands, and the one next step."""
 
+from datetime import datetime
+
 from flask import Blueprint, Response
 
 from grader.gradebook import jobs
@@ -8,7 +10,7 @@ from grader.tutor import status_words
 from grader.tutor.facade import OpenAssignment
 from grader.tutor.tasks.run import stage_of
 from grader.web.guard.rules import RULES
-from grader.web.pages import page
+from grader.web.pages import page, when
 from grader.web.site import me, site
 
 routes = Blueprint("week", __name__, url_prefix="/staff/assignments/<assignment>")
@@ -39,7 +41,11 @@ _SHOWN_TASKS = 8
 @routes.get("/week")
 def show(assignment: OpenAssignment) -> Response:
     status = assignment.status(site().marks.of(assignment.spec))
-    is_head, show_time = me().role == "head", assignment.policy.show
+    is_head = me().role == "head"
+
+    def show_time(moment: datetime) -> str:
+        return when(moment, assignment.spec).striptags()
+
     return page(
         "week/week",
         standing=status,

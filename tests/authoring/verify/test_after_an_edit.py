@@ -1,5 +1,7 @@
 """`verify` and `preview` redo only what an edit can have changed."""
 
+import sys
+
 from grader.authoring.verify import verification
 from tests.authors import PLAIN_QUESTION, replace_in, write_question
 from tests.conftest import run_cli
@@ -38,7 +40,7 @@ def test_only_the_edited_question_is_checked_again(course_dir, monkeypatch):
     assert left_out == [[], ["first", "q"], ["first"]]
 
 
-def test_a_preview_is_written_again_only_after_an_edit(course_dir):
+def test_a_preview_is_written_again_only_after_an_edit(course_dir, monkeypatch):
     folder, page = write_question(course_dir, "q", SOLUTION), course_dir / "build/_preview/q.html"
 
     def preview():
@@ -47,5 +49,7 @@ def test_a_preview_is_written_again_only_after_an_edit(course_dir):
 
     assert preview() == preview()
     replace_in(folder / "solution.py.j2", "# %%\n", "# %%\n# Think first.\n")
-    preview()
+    edited = preview()
     assert "Think first." in page.read_text(encoding="utf-8")
+    monkeypatch.setattr(sys, "version", "a newer one")
+    assert preview() != edited

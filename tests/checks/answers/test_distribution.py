@@ -252,3 +252,10 @@ def test_a_budget_large_enough_to_measure_is_kept(kind, monkeypatch):
 def test_a_law_that_is_none_is_the_authors_fault(law):
     with pytest.raises(AuthorError):
         status(one_call(law=lambda each, v: law), coin, coin)
+
+
+def test_draws_of_true_and_false_are_shown_so():
+    law = {True: 0.5, False: 0.5}
+    part = distribution("flip", calls=lambda v, rng: [call(RNG)], law=lambda made, v: law)
+    verdict = judge(part, lambda rng: True, lambda rng: rng.random() < 0.5)
+    assert verdict.answer == "flip(rng) gave True, True, True, True, True, ..."

@@ -3,10 +3,10 @@
 import sys
 from collections import Counter
 from collections.abc import Callable
-from types import CodeType, FrameType
+from types import FrameType
 from typing import Any
 
-from grader.checks.probes.code_use import own_code_test
+from grader.checks.probes.code_use import OwnLines
 
 
 class Unfinished(Exception):
@@ -22,8 +22,7 @@ class Tracer:
 
     def __init__(self, function: Callable[..., Any], limit: int) -> None:
         self.limit, self.steps, self._function = limit, 0, function
-        self._is_own = own_code_test()
-        self._own: dict[CodeType, bool] = {}
+        self._hook = OwnLines(self._line)
         self._jumps: Counter[tuple[int, int]] = Counter()
         self._last = 0
 
@@ -31,7 +30,7 @@ class Tracer:
         self.steps = self._last = 0
         self._jumps.clear()
         before = sys.gettrace()
-        sys.settrace(self._enter)
+        sys.settrace(self._hook)
         try:
             result = self._function(*args, **kwargs)
             return self._followed(result) if hasattr(result, "__next__") else result
@@ -46,7 +45,7 @@ class Tracer:
 
     def constants(self) -> list[object]:
         """Those of all the code that has run."""
-        found = [each for code, own in self._own.items() if own for each in code.co_consts]
+        found = [each for code, own in self._hook.met.items() if own for each in code.co_consts]
         return found + [each for group in found if type(group) is tuple for each in group]
 
     def _followed(self, iterator: Any) -> Any:
@@ -55,11 +54,6 @@ class Tracer:
             return iterator
         items = list(iterator)
         return (each for each in items)
-
-    def _enter(self, frame: FrameType, event: str, argument: Any) -> Any:
-        if (own := self._own.get(frame.f_code)) is None:
-            own = self._own[frame.f_code] = self._is_own(frame)
-        return self._line if own else None
 
     def _line(self, frame: FrameType, event: str, argument: Any) -> Any:
         if event == "line":
