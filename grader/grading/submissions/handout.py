@@ -11,6 +11,8 @@ HELPERS = frozenset({"self_check", "self_check_results", "show_lab"})
 NOT_RUN: frozenset[Role] = frozenset({"setup", "data", "lab", "check"})
 
 _DECORATION = re.compile(r"[^!-~]+|[#*_`\\\"'?]+")
+_OTHER_SCRIPTS = re.compile(r"[\u0370-\u1dff\u1f00-\u1fff\u2e80-\ud7ff\uf900-\ufdff]{2,}")
+"""Words in Greek, Cyrillic, Arabic, Chinese and the like. A lone letter is a symbol, such as ε."""
 _HEADING = re.compile(
     r"[#*\s]*+(?:(?:Question|Q|Exercise|Problem) ?(\d{1,3})\b[:.)]?)?"
     r"(.*?)(?:\([\d.]++ (?:bonus )?points?(?: \+ [\d.]++ bonus)?\))?[*\s]*+",
@@ -23,7 +25,8 @@ _MAX_CACHED = 20_000
 
 @lru_cache(maxsize=4096)
 def _short_gist(line: str) -> str:
-    return _DECORATION.sub("", line).lower()
+    words = [] if line.isascii() else _OTHER_SCRIPTS.findall(line)
+    return "".join([_DECORATION.sub("", line), *words]).lower()
 
 
 def gist(line: str) -> str:
@@ -43,6 +46,16 @@ def _read_cell(
     telling = (line for at, line in enumerate(lines) if at == 0 or len(line) >= _DISTINCTIVE)
     code = tuple(block for block in blocks if block.kind == "code")
     return code, frozenset(lines), () if role == "written" else tuple(telling)
+
+
+@lru_cache(maxsize=4096)
+def _as_heading(line: str, is_comment: bool) -> tuple[int, str, bool] | None:
+    """The number and title that a line would have as a heading, and whether it is set as one."""
+    marked = line.lstrip().startswith(("#", "**"))
+    found = _HEADING.fullmatch(line) if marked or is_comment or len(line) <= 20 else None
+    if not found or not (marked or found[1]):
+        return None
+    return int(found[1] or 0), gist(found[2]), marked
 
 
 class Handout:
@@ -133,12 +146,9 @@ class Handout:
 
     def heading_in(self, line: str, is_comment: bool) -> tuple[str, bool]:
         """The question that a line is the heading of, and whether its title says so too."""
-        marked = line.lstrip().startswith(("#", "**"))
-        if len(line) > (300 if marked or is_comment else 20) or not (
-            found := _HEADING.fullmatch(line)
-        ):
+        if len(line) > 300 or not (found := _as_heading(line, is_comment)):
             return "", False
-        number, title = int(found[1] or 0), gist(found[2])
+        number, title, marked = found
         questions = list(self.worksheet.parts)
         numbered = questions[number - 1] if 0 < number <= len(questions) else ""
         if marked or (number and is_comment):
@@ -156,8 +166,15 @@ class Handout:
 
     def added_text(self, block: Block, lines: list[str]) -> str:
         """`lines` of a block, without the placeholder and the handout's own text."""
+        claimed = self.cells.get(block.origin)
+        if (
+            claimed
+            and claimed.role in ("title", "heading", "text")
+            and claimed.source == "\n".join(lines)
+        ):
+            return ""
         cells = self._cells_quoted(lines)
-        if (claimed := self.cells.get(block.origin)) and claimed.role != "written":
+        if claimed and claimed.role != "written":
             cells.append(claimed)
         handed = set().union(*(self._lines[each] for each in {cell.id for cell in cells}))
         handed.add(gist(PLACEHOLDER))

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from grader.course.cells import PLACEHOLDER
@@ -98,3 +100,23 @@ def test_a_questions_cells_are_the_students_own(worksheet):
     assert (code.source.count("def "), text.source, lab.source) == (2, "I used max.", "")
     assert lab.images[0].data == PIXEL
     assert work.whole_file()[lab.number - 1].output == "drawn"
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize(
+    ("asked", "answer"),
+    [
+        ("Найдите длину забора.\n\nПочему это так?", "Потому что это квадрат."),
+        ("求篱笆的长度。\n\n为什么是这样？", "因为它是正方形。"),
+        ("Βρείτε το μήκος.", "Επειδή είναι τετράγωνο."),
+    ],
+)
+def test_text_in_another_script_is_told_from_the_answer(worksheet, form, asked, answer):
+    cells = (
+        replace(cell, source=asked, solved=asked) if cell.id == "fence-text-1" else cell
+        for cell in worksheet.cells
+    )
+    translated = replace(worksheet, cells=tuple(cells))
+    assert not why(Draft(translated, solved=False), form)
+    answered = Draft(translated, solved=False).swap(WHY, PLACEHOLDER, answer)
+    assert why(answered, form).text == answer
