@@ -71,10 +71,10 @@ def save_from_notebook(course: Course, assignment: Assignment, force: bool) -> M
             " Undo it, or type the placeholder there again. To drop it for good, add --force."
         )
     paper = sample_paper(assignment, base["variant"])
-    lines = question.template.with_source(merged.template).render(
+    cells = question.template.with_source(merged.template).by_cell(
         paper.key(question.id).params, paper.owner
     )
-    read_cells(lines, file, paper.owner)  # a broken marker is refused before anything is written
+    read_cells(cells, file, paper.owner)  # a broken marker is refused before anything is written
     if merged.template.rstrip("\n") != question.template.source.rstrip("\n"):
         write_atomically(file, merged.template)
         _remember(path, merged.template, edited)

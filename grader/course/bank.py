@@ -55,9 +55,9 @@ class BankQuestion:
     def bonus(self) -> float:
         return round(sum(part.points for part in self.spec.parts if part.bonus), 6)
 
-    def cells(self, params: Params, variant: str) -> list[SolutionCell]:
+    def cells(self, params: Params, variant: str, parses: bool = False) -> list[SolutionCell]:
         path = self.template.path
-        cells = read_cells(self.template.render(params, variant), path, variant)
+        cells = read_cells(self.template.by_cell(params, variant), path, variant, parses)
         wanted = [part.name for part in self.spec.parts if part.type.marked_by_hand]
         for cell in (each for each in cells if each.role == "written"):
             if cell.part not in wanted:

@@ -10,7 +10,7 @@ from typing import Any
 from grader.checks.judge.solution import Code
 from grader.course.cells import PLACEHOLDER, Role, written_label
 from grader.course.solution_comments import split_cell
-from grader.course.solution_template import Line
+from grader.course.solution_template import Line, Stretch
 from grader.errors import AuthorError
 from grader.formats.percent import CELL_START, cell_options, cell_ranges, uncommented
 
@@ -28,22 +28,35 @@ class SolutionCell:
     """For the cells that the solution runs: givens and answers."""
 
 
-def read_cells(lines: Sequence[Line], file: Path, variant: str) -> list[SolutionCell]:
-    cells, texts = [], [line.text for line in lines]
+def read_cells(
+    stretches: Sequence[Stretch], file: Path, variant: str, parses: bool = False
+) -> list[SolutionCell]:
+    """`parses` says that the code is already known to be valid Python."""
+    try:
+        return [cell for stretch in stretches for cell in _cells_in(stretch, str(file), parses)]
+    except AuthorError as error:
+        raise AuthorError(error.problem, file, error.line, variant) from error
+
+
+@functools.lru_cache(maxsize=1024)  # most cells are the same for the whole class
+def _cells_in(stretch: Stretch, file: str, parses: bool) -> list[SolutionCell]:
+    cells, lines = [], stretch.lines()
+    texts = [line.text for line in lines]
     ranges = cell_ranges(texts, lambda at: not lines[at].continues and CELL_START.match(texts[at]))
     for header, first, end in ranges:
         start = lines[first - 1].number if header else 1
         try:
-            cell = _cell(header, start, tuple(lines[first:end]), file)
+            cell = _cell(header, start, lines[first:end], file, parses)
         except AuthorError as error:
-            raise AuthorError(error.problem, file, error.line or start, variant) from error
+            raise AuthorError(error.problem, line=error.line or start) from error
         if cell:
             cells.append(cell)
     return cells
 
 
-@functools.lru_cache(maxsize=1024)  # most cells are the same for the whole class
-def _cell(header: str, start: int, body: tuple[Line, ...], file: Path) -> SolutionCell | None:
+def _cell(
+    header: str, start: int, body: Sequence[Line], file: str, parses: bool
+) -> SolutionCell | None:
     try:
         options = cell_options(header)
     except ValueError as error:
@@ -60,7 +73,7 @@ def _cell(header: str, start: int, body: tuple[Line, ...], file: Path) -> Soluti
     body = body[filled[0] : filled[-1] + 1] if filled else ()
     if options["markdown"]:
         return _text_cell(options, start, body)
-    return _code_cell("tags" in options, start, body, file) if body else None
+    return _code_cell("tags" in options, start, body, file, parses) if body else None
 
 
 def _text_cell(options: dict[str, Any], start: int, body: Sequence[Line]) -> SolutionCell:
@@ -82,9 +95,11 @@ def _text_cell(options: dict[str, Any], start: int, body: Sequence[Line]) -> Sol
     return SolutionCell("text", text, text, start)
 
 
-def _code_cell(lab: bool, start: int, body: Sequence[Line], file: Path) -> SolutionCell:
+def _code_cell(
+    lab: bool, start: int, body: Sequence[Line], file: str, parses: bool
+) -> SolutionCell:
     try:
-        split = split_cell("\n".join(line.text for line in body))
+        split = split_cell("\n".join(line.text for line in body), parses)
     except AuthorError as error:
         raise AuthorError(error.problem, line=body[(error.line or 1) - 1].number) from error
     has_gaps = split.stub != split.solved
@@ -93,7 +108,7 @@ def _code_cell(lab: bool, start: int, body: Sequence[Line], file: Path) -> Solut
     if lab:
         return SolutionCell("lab", split.stub, split.solved, start)
     numbers = tuple(body[origin - 1].number for origin in split.origins) or (start,)
-    code = Code(str(file), split.solved, numbers, split.hidden)
+    code = Code(file, split.solved, numbers, split.hidden)
     return SolutionCell(
         "answer" if has_gaps else "given", split.stub, split.solved, start, "", code
     )

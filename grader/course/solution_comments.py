@@ -3,6 +3,7 @@
 import ast
 import functools
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from grader.checks.judge.solution import parse_cell
@@ -34,18 +35,21 @@ class _Row:
 
 
 @functools.lru_cache(maxsize=512)
-def split_cell(source: str) -> Split:
-    """Raises `AuthorError` with the line within the cell, and no file."""
+def split_cell(source: str, parses: bool = False) -> Split:
+    """Raises `AuthorError` with the line within the cell, and no file.
+
+    `parses` says that the solution is already known to be valid Python.
+    """
     rows = _read_rows(source)
     solved = [row for row in rows if row.solved is not None]
     text = "\n".join(row.solved or "" for row in solved)
+    inline = [(number, row.inline) for number, row in enumerate(solved, 1) if row.inline]
     try:
-        tree = parse_cell(text)
+        tree = parse_cell("" if parses and not inline else text)
     except SyntaxError as error:
         origin = solved[min(error.lineno or 1, len(solved)) - 1].origin
         raise AuthorError(f"SyntaxError in the solution: {error.msg}.", line=origin) from error
-    inline = [(number, row.inline) for number, row in enumerate(solved, 1) if row.inline]
-    statements = [node for node in ast.walk(tree) if isinstance(node, ast.stmt)] if inline else []
+    statements = list(_statements_in(tree)) if inline else []
     for number, comment in inline:
         _blank_statement(statements, solved, number, prompt=not comment[1])
     return Split(
@@ -56,10 +60,22 @@ def split_cell(source: str) -> Split:
     )
 
 
+def _statements_in(node: ast.AST) -> Iterator[ast.stmt]:
+    """At any depth. No expression holds one, and expressions are most of a tree."""
+    for child in ast.iter_child_nodes(node):
+        if isinstance(child, ast.stmt):
+            yield child
+        if not isinstance(child, ast.expr):
+            yield from _statements_in(child)
+
+
 def _read_rows(source: str) -> list[_Row]:
     rows: list[_Row] = []
     inside, opened = "", 0
     for number, line in enumerate(source.split("\n"), 1):
+        if "#" not in line and not inside:
+            rows.append(_Row(number, line, line))
+            continue
         block, prompt = _BLOCK.match(line), _PROMPT.match(line)
         if block or prompt:
             kind = "SOLUTION" if block else "PROMPT"

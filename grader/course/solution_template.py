@@ -22,6 +22,7 @@ from grader.errors import AuthorError
 
 _MARK = "\x00"
 _GAP = re.compile(rf"\n#?{_MARK}\d+\n")
+_BEFORE_CELL = re.compile(rf"{_MARK}\d+\n(?=# ?%%[\s{_MARK}])")
 _LATEX_BRACE = re.compile(
     r"(\{%[-+]?\s*raw\s*[-+]?%\}.*?\{%[-+]?\s*endraw\s*[-+]?%\})|\{(?=\{\{)", re.DOTALL
 )
@@ -38,6 +39,18 @@ class Line(NamedTuple):
     """In the template."""
     continues: bool = False
     """Whether it is a further line of a value that spans several."""
+
+
+class Stretch(NamedTuple):
+    """Whole lines of a rendered template. Equal stretches have equal lines."""
+
+    marked: str
+    last: int
+    """The number of the template's last line."""
+
+    def lines(self) -> list[Line]:
+        paragraphs = _cut_after(_GAP, self.marked)
+        return list(chain.from_iterable(_lines(each, self.last) for each in paragraphs))
 
 
 class _LineMarks(Extension):
@@ -86,6 +99,11 @@ def _lines(marked: str, last: int) -> list[Line]:
     return lines + [Line(each, last, i > 0) for i, each in enumerate(waiting) if each]
 
 
+def _cut_after(pattern: re.Pattern[str], text: str) -> list[str]:
+    ends = [found.end() for found in pattern.finditer(text)]
+    return [text[start:end] for start, end in pairwise([0, *ends, len(text)])]
+
+
 class SolutionTemplate:
     def __init__(self, path: Path, source: str, parts: Sequence[Part] = ()) -> None:
         self.path, self.source, self._parts = path, source, parts
@@ -106,14 +124,16 @@ class SolutionTemplate:
         return SolutionTemplate(self.path, source, self._parts)
 
     def render(self, params: Params, variant: str) -> list[Line]:
+        return [line for stretch in self.by_cell(params, variant) for line in stretch.lines()]
+
+    def by_cell(self, params: Params, variant: str) -> list[Stretch]:
         tools = {"figure": self._figure, "options": functools.partial(self._options, params)}
         try:
             text = self._template.render({**tools, **params})
         except Exception as error:
             raise self._located(error, params, variant) from error
-        last, ends = self.source.count("\n"), [found.end() for found in _GAP.finditer(text)]
-        paragraphs = (text[start:end] for start, end in pairwise([0, *ends, len(text)]))
-        return list(chain.from_iterable(_lines(each, last) for each in paragraphs))
+        last = self.source.count("\n")
+        return [Stretch(each, last) for each in _cut_after(_BEFORE_CELL, text)]
 
     def _figure(self, name: str) -> str:
         kind = mimetypes.guess_type(name)[0] or "image/png"

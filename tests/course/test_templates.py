@@ -33,8 +33,8 @@ def test_lines_keep_their_place_through_loops():
 
 
 def test_a_value_of_several_lines_stays_whole_in_markdown():
-    lines = rendered("# %% [markdown]\n# {{ text }}\n", text="one\n# two\n# %%")
-    (cell,) = read_cells(lines, FILE, "v")
+    template = SolutionTemplate(FILE, "# %% [markdown]\n# {{ text }}\n")
+    (cell,) = read_cells(template.by_cell({"text": "one\n# two\n# %%"}, "v"), FILE, "v")
     assert cell.stub == "one\n# two\n# %%"
 
 

@@ -86,6 +86,15 @@ def test_text_rendered_block_by_block_is_as_if_rendered_whole():
         "```",
     ]
     bits += ["# H", "**b** c", "`c`", "[x]: https://example.edu", "[x]", "===", "$5", "* * *", "\\"]
+    bits += [
+        "- *a* <b>",
+        "| &amp; |",
+        "![i](attachment:x)",
+        "a  ",
+        "~~s~~",
+        "\0",
+        "<https://a.edu>",
+    ]
     gaps = ["\n", "\n\n", "\n\n", "\n\n\n", " "]
     for _ in range(1500):
         text = "".join(rng.choice(bits) + rng.choice(gaps) for _ in range(rng.randrange(2, 7)))

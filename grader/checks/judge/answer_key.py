@@ -1,6 +1,5 @@
 """The probes and expected observations of one question for one variant."""
 
-import hashlib
 import json
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -11,6 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from grader.checks.judge.author_code import blame_author
+from grader.checks.judge.facts import Facts, fingerprint, is_error, packed, unpacked
 from grader.checks.judge.hosts import Workspace, new_workspace
 from grader.checks.judge.programs import deferred
 from grader.checks.judge.solution import Code, solution_error
@@ -23,12 +23,8 @@ from grader.checks.questions.variant import Variant
 from grader.errors import AuthorError, OverLimit
 
 T = TypeVar("T")
-Facts = dict[str, dict[str, Any]]
-"""For each part, as JSON: its "probe", "expected" and "form", and whether it is "sound". In
-place of any of them there may be {"error": ...}, the author's mistake that was met. "own" has
-what was seen of the solution, as a fingerprint, and the verdict that it earned."""
 
-FORMAT = 2
+FORMAT = 3
 _REFERENCE_SCALE = 4
 """A solution's probe may make this many times the draws of a student's, so it has longer."""
 
@@ -145,13 +141,13 @@ class AnswerKey:
         if verdict.status == "correct" and not hasattr(self.parts[name].type, "written_out"):
             own = verdict.plain()
             said = [own.credit, own.feedback, own.answer, own.expected, own.detail]
-            self.facts[name]["own"] = [_fingerprint(observation_to_json(seen)), *said]
+            self.facts[name]["own"] = [fingerprint(observation_to_json(seen)), *said]
         return verdict
 
     def verdict_if_same(self, name: str, sent: Any) -> Verdict | None:
         """The solution's own verdict, for an observation (as JSON) that is just like its own."""
         match self.facts[name].get("own"):
-            case [own, credit, feedback, answer, expected, detail] if own == _fingerprint(sent):
+            case [own, credit, feedback, answer, expected, detail] if own == fingerprint(sent):
                 return Verdict("correct", credit, feedback, answer, expected, detail=detail)
         return None
 
@@ -259,7 +255,8 @@ class AnswerKey:
         for name in self.parts:
             for fact in (self.probe_json, self._expected_json, self.form, self.is_sound):
                 fact(name)
-        saved: dict[str, Any] = {"format": FORMAT, "parts": self.facts}
+        parts = {name: packed(facts) for name, facts in self.facts.items()}
+        saved: dict[str, Any] = {"format": FORMAT, "parts": parts}
         if with_data and self.leaves_nothing:
             saved["leaves_nothing"] = True
         if with_data and self.data:
@@ -283,7 +280,8 @@ class AnswerKey:
                 place = [error.file and str(error.file), error.line, error.variant]
                 facts[field] = {"error": [error.problem, *place]}
                 raise
-        if _is_error(facts[field]):
+        facts[field] = unpacked(facts[field])
+        if is_error(facts[field]):
             raise AuthorError(*facts[field]["error"])
         return facts[field]
 
@@ -357,12 +355,3 @@ class AnswerKey:
         raise AuthorError(
             f"The solution {problem}.", self.folder / "solution.py.j2", None, self.label
         )
-
-
-def _fingerprint(data: Any) -> str:
-    """Of the text, since 1, 1.0 and True are equal in Python."""
-    return hashlib.sha256(json.dumps(data).encode()).hexdigest()[:32]
-
-
-def _is_error(fact: Any) -> bool:
-    return isinstance(fact, dict) and "error" in fact

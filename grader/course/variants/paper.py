@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from grader.checks.answers.compare.reading import is_frame
-from grader.checks.judge.answer_key import AnswerKey, Facts
+from grader.checks.judge.answer_key import AnswerKey
+from grader.checks.judge.facts import Facts
 from grader.checks.probes.values import loads
 from grader.checks.questions.model import Params, Shared
 from grader.course.assignment import Assignment
@@ -135,8 +136,9 @@ class Paper:
 
     def cells(self, question_id: str) -> list[SolutionCell]:
         if question_id not in self._cells:
-            params = self.key(question_id).params
-            self._cells[question_id] = self.question(question_id).cells(params, self.owner)
+            key, question = self.key(question_id), self.question(question_id)
+            has_run = question_id in self.saved and bool(key.parts)
+            self._cells[question_id] = question.cells(key.params, self.owner, has_run)
         return self._cells[question_id]
 
     def project(self, question_id: str) -> Project:

@@ -1,6 +1,7 @@
 """A worksheet as a Jupyter notebook."""
 
 import json
+from functools import lru_cache
 from typing import Any
 
 from grader.course.cells import Worksheet, WorksheetCell
@@ -33,8 +34,16 @@ def notebook_text(worksheet: Worksheet, solved: bool = False) -> str:
 def notebook_json(cells: list[dict[str, Any]], metadata: dict[str, Any]) -> str:
     """A notebook file as Jupyter lays it out, in plain ASCII, which every locale reads alike."""
     # nbformat copies and validates it first, which takes several times as long as writing.
-    by_line = [cell | {"source": cell["source"].splitlines(True)} for cell in cells]
-    return json.dumps(notebook_data(by_line, metadata), indent=1, sort_keys=True) + "\n"
+    listed = ",\n  ".join(map(_laid_out, map(json.dumps, cells)))
+    frame = json.dumps(notebook_data([], metadata), indent=1, sort_keys=True) + "\n"
+    return frame.replace("[]", f"[\n  {listed}\n ]", 1) if cells else frame  # "cells" sorts first
+
+
+@lru_cache(maxsize=1024)  # indenting is slow, and most cells are the same for the whole class
+def _laid_out(text: str) -> str:
+    cell = json.loads(text)
+    cell["source"] = cell["source"].splitlines(True)
+    return json.dumps(cell, indent=1, sort_keys=True).replace("\n", "\n  ")
 
 
 def notebook_data(cells: list[dict[str, Any]], metadata: dict[str, Any]) -> dict[str, Any]:

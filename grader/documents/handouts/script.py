@@ -61,7 +61,7 @@ def _cell_text(cell: dict[str, Any]) -> str:
     header = _header(json.dumps(cell | {"source": ""}))
     if cell["cell_type"] == "markdown":
         lines = f"{cell['source']}\n".splitlines()
-        return "\n".join([header, *map(commented, lines), ""])
+        return "\n".join([header, commented("\n".join(lines)), ""])
     # Code goes in untouched: jupytext would break a line at a form feed or U+2028 in its data.
     return f"{header}\n{cell['source']}\n"
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import takewhile
 
-from grader.checks.judge.answer_key import Facts
+from grader.checks.judge.facts import Facts
 from grader.checks.questions.model import Part, Shared
 from grader.course.assignment import Assignment
 from grader.course.folder import Course

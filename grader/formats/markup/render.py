@@ -68,7 +68,25 @@ def _blocks(markdown: str) -> list[str]:
 
 @functools.lru_cache(maxsize=4096)
 def _block_html(markdown: str) -> str:
-    return markdown_parser().render(markdown, {"attachments": {}})
+    return markdown_parser().render(markdown, {"attachments": {}, "remember": True})
+
+
+@functools.lru_cache(maxsize=16384)
+def _inline_html(markdown: str) -> str:
+    return markdown_parser().renderInline(markdown, {"attachments": {}})
+
+
+def _read_inline(state: Any) -> None:
+    """Where a list or a table differs between students, most of its items do not."""
+    from markdown_it.rules_core import inline
+    from markdown_it.token import Token
+
+    if not state.env.get("remember") or state.env.get("references"):
+        inline(state)
+        return
+    for token in state.tokens:
+        if token.type == "inline":
+            token.children = [Token("html_inline", "", 0, content=_inline_html(token.content))]
 
 
 @functools.cache
@@ -78,6 +96,7 @@ def markdown_parser() -> Any:
 
     parser: Any = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
     parser.use(dollarmath_plugin, allow_labels=False, double_inline=True)
+    parser.core.ruler.at("inline", _read_inline)
     parser.validateLink = lambda url: bool(_LINK.match(url))
     parser.add_render_rule("image", _image)
     parser.add_render_rule("link_open", _link)
