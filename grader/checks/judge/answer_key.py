@@ -13,7 +13,8 @@ from grader.checks.judge.author_code import blame_author
 from grader.checks.judge.facts import Facts, fingerprint, is_error, packed, unpacked
 from grader.checks.judge.hosts import Workspace, new_workspace
 from grader.checks.judge.programs import deferred
-from grader.checks.judge.solution import Code, solution_error
+from grader.checks.judge.runs import Runs, Which
+from grader.checks.judge.solution import Code
 from grader.checks.probes.kinds import probe_from_json
 from grader.checks.probes.observation import Observation, observation_from_json, observation_to_json
 from grader.checks.probes.spec import Probe, Read, probe_to_json
@@ -66,16 +67,11 @@ class AnswerKey:
         """This variant's own data files, once they are made. They are saved with the facts."""
         self.leaves_nothing = False
         """Whether its solution was seen to leave nothing behind that changes a later run."""
-        self.borrows = False
-        """Whether its runs, all but the observed one, start from what `uses` left on their second
-        runs. That is quicker than running their code, and may differ where code changes data."""
-        self._lent: dict[str, Any] = {}
+        self.runs = Runs(self)
         self.mistakes_seen: dict[tuple[str, Mistake], Observation] = {}
         self._probes: dict[str, Probe] = {}
         self._expected: dict[str, Observation] = {}
         self._own_seen: dict[str, Observation] = {}
-        self._workspaces: dict[str, Workspace] = {}
-        self._runs: dict[str, AuthorError | None] = {}
         self._labels: Counter[str] = Counter()
 
     @property
@@ -169,15 +165,8 @@ class AnswerKey:
         """The live solution, as the author's functions read it."""
         return self.solved("again").namespace
 
-    def solved(self, which: str) -> Workspace:
-        """The solution's run that is "observed", or the one made "again"."""
-        if which not in self._runs:
-            is_again = which == "again"
-            borrows = self.borrows and is_again
-            self._runs[which] = self._run(self._workspace(which), {}, {}, int(is_again), borrows)
-        if error := self._runs[which]:
-            raise error
-        return self._workspace(which)
+    def solved(self, which: Which) -> Workspace:
+        return self.runs.made(which)
 
     def run(
         self,
@@ -192,7 +181,7 @@ class AnswerKey:
         """
         workspace = new_workspace(f"{self.label} {name}")
         workspace.furnish(files or {})
-        if error := self._run(workspace, answers or {}, code or {}, 0, self.borrows):
+        if error := self.runs.run(workspace, answers or {}, code or {}, 0):
             raise error
         return workspace
 
@@ -210,7 +199,7 @@ class AnswerKey:
 
     def observe_answer(self, probe: Probe, answer: Any) -> Observation:
         """What the probe sees of another answer, such as a named mistake's."""
-        workspace, names = self._workspace("again"), probe.standing_in(answer, self.namespace)
+        workspace, names = self.runs.workspace("again"), probe.standing_in(answer, self.namespace)
         if probe.runs_code:  # Code may read and write files.
             workspace.furnish(self.all_files())
             workspace = workspace.branch(f"{self.label} {self.seed} other")
@@ -223,7 +212,7 @@ class AnswerKey:
         part, doing = self.parts[name], f"Judging {name}"
         with self.blame(doing):
             try:
-                return (where or self._workspace("again")).call(
+                return (where or self.runs.workspace("again")).call(
                     self._unique(doing), lambda: part.type.verdict(seen, case), part.seconds
                 )
             except OverLimit as error:
@@ -232,11 +221,11 @@ class AnswerKey:
     def call(self, doing: str, action: Callable[[], T]) -> T:
         """Call an author's function under limits. Whatever goes wrong is an `AuthorError`."""
         with self.blame(doing):
-            return self._workspace("again").call(self._unique(doing), action, None)
+            return self.runs.workspace("again").call(self._unique(doing), action, None)
 
     def staying(self) -> AbstractContextManager[None]:
         """A context for many calls in a row, which saves moving in and out for each."""
-        return self._workspace("again").entered()
+        return self.runs.workspace("again").entered()
 
     def blame(self, doing: str) -> Any:
         """A context in which an exception is reported as the author's mistake."""
@@ -288,7 +277,7 @@ class AnswerKey:
     def _solved(self, name: str) -> Any:
         holder = self.holder_of(name)
         # Where the stored copy will do, most work is judged without running the solution.
-        if holder and holder.facts[name].get("copy_will_do") and "again" not in self._runs:
+        if holder and holder.facts[name].get("copy_will_do") and not self.runs.has_made("again"):
             return holder.expected(name).value
         return self.namespace()[name]
 
@@ -296,48 +285,9 @@ class AnswerKey:
         self._labels[label] += 1
         return f"{self._labels[label]} {label}"
 
-    def _workspace(self, which: str) -> Workspace:
-        if which not in self._workspaces:
-            self._workspaces[which] = new_workspace(f"{self.label} {self.seed} {which}")
-        return self._workspaces[which]
-
     def all_files(self) -> dict[str, bytes]:
         groups = (group for key in (*self.uses, self) for group in (key.files(), key.project()))
         return {name: data for group in groups for name, data in group.items()}
-
-    def _run(
-        self,
-        workspace: Workspace,
-        answers: Mapping[str, Any],
-        code: Mapping[str, Sequence[Code]],
-        seed: int,
-        borrows: bool,
-    ) -> AuthorError | None:
-        for used in self.uses if borrows else ():
-            workspace.namespace.update(used._lend())
-        keys = (self,) if borrows else (*self.uses, self)
-        cells = {
-            f"{key.question_id} {number}": cell
-            for key in keys
-            for number, cell in enumerate(code.get(key.question_id, key.code()), 1)
-        }
-        workspace.furnish(self.all_files())
-        sources = [
-            each for key in keys for each in key.runnable(code.get(key.question_id, key.code()))
-        ]
-        failure = workspace.run(sources, answers, seed)
-        file = self.folder / "solution.py.j2"
-        if failure is None:
-            return None
-        return solution_error(failure, cells, file, self.label, self.all_files())
-
-    def _lend(self) -> dict[str, Any]:
-        """Its second run's names. A borrower may change their values, so it reads them no more."""
-        if not self._lent:
-            self.work_out()
-            self._lent = self.namespace()
-            del self._runs["again"], self._workspaces["again"]
-        return self._lent
 
     def _observe_solution(self, name: str) -> dict[str, Any]:
         probe, workspace = self.reference_probe(name), self.solved("observed")

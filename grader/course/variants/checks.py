@@ -17,6 +17,7 @@ from grader.checks.probes.values import dumps
 from grader.checks.questions.answer_type import Verdict
 from grader.checks.questions.model import Mistake, Part
 from grader.checks.suites.pytests import advice_on_stub
+from grader.course.variants.borrowing import borrow, can_borrow
 from grader.course.variants.leaks import find_leaks, shown_by
 from grader.course.variants.paper import Paper
 from grader.course.variants.screening import in_doubt
@@ -47,7 +48,7 @@ class Fault:
 def faults(paper: Paper, question_id: str) -> list[Fault]:
     """Raises `AuthorError` for what no other draw would fix. Later questions may be undrawn."""
     version = paper.question(question_id).version
-    tries_borrowing = paper.key(question_id).uses and version not in _cannot_borrow
+    tries_borrowing = version not in _cannot_borrow and can_borrow(paper, question_id)
     if tries_borrowing and _passes_borrowing(paper, question_id):
         return []
     with paper.key(question_id).staying():
@@ -66,14 +67,8 @@ def chance_leaks(paper: Paper, question_id: str) -> list[Fault]:
 
 
 def _passes_borrowing(paper: Paper, question_id: str) -> bool:
-    """The same checks, where only the run that gives the expected values repeats the questions
-    that this one uses. If borrowing changes an answer, the two runs disagree."""
-    key = paper.key(question_id)
-    key.borrows = True
-    with suppress(AuthorError), key.staying():
-        stub = run_stub(paper, question_id)  # before the solution can change what both borrow
-        if not any(all_faults(paper, question_id, stub=stub)):
-            key.borrows = False
+    with suppress(AuthorError), paper.key(question_id).staying():
+        if not any(all_faults(paper, question_id, stub=borrow(paper, question_id))):
             return True
     paper.forget(question_id)
     return False
@@ -150,7 +145,8 @@ def _unrepeatable(key: AnswerKey) -> Iterator[Fault]:
         probe, first = key.probe(name), key.expected(name)
         if isinstance(probe, Sample):
             probe = replace(probe, draws=_REPEATED_DRAWS)
-            first, second = (key.observe(probe, key.solved(run)) for run in ("observed", "again"))
+            first = key.observe(probe, key.solved("observed"))
+            second = key.observe(probe, key.solved("again"))
         elif (reference := key.reference_probe(name)) is probe:
             second = key.observe_again(name)
         else:

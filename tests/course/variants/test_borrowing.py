@@ -29,12 +29,12 @@ def checked(course_dir, first, *later):
     return sound_paper(Course(course_dir).assignment(f"q{len(later)}"), b"s", "ann")
 
 
-def test_a_used_question_runs_once_more_for_each_that_uses_it(course_dir):
+def test_a_used_question_does_not_run_again_for_those_that_use_it(course_dir):
     counted = f"{FIRST}import sys\nsys.runs = getattr(sys, 'runs', 0) + 1\n"
     count = ("x2 = {{ runs }} + 0.123  # SOLUTION", "draw=lambda rng, v: {'runs': v.sys.runs},")
     paper = checked(course_dir, counted, ("x1 = total * 123  # SOLUTION", ""), count)
-    # Its own two runs and its stub's, one for the second question, and one for the draw to read.
-    assert paper.key("q2").params["runs"] == 5
+    # Its own two runs and its stub's, and one for the draw to read.
+    assert paper.key("q2").params["runs"] == 4
 
 
 @pytest.mark.parametrize(
@@ -56,6 +56,50 @@ def test_what_one_question_changes_reaches_no_other(course_dir):
     changing = ("rows.sort(reverse=True)\nx1 = rows[0] * 111  # SOLUTION", "")
     reading = ("x2 = rows[0] * {{ n }}  # SOLUTION", "draw=lambda rng, v: {'n': v.rows[0] + 70},")
     assert checked(course_dir, FIRST, changing, reading).key("q2").answers == {"x2": 3 * 73}
+
+
+@pytest.mark.parametrize(
+    ("kept", "change", "read", "expected"),
+    [
+        ("class Box:\n    size = 5", "Box.size = 6", "Box.size", 5),
+        (
+            "def bump():\n    global step\n    step += 1\ndef now():\n    return step",
+            "bump()",
+            "now()",
+            1,
+        ),
+        ("def log(seen=[]):\n    seen.append(1)\n    return len(seen)", "log()", "log()", 1),
+        ("import random\nrng = random.Random(1)", "rng.random()", "rng.randrange(100)", 17),
+        ("items = iter([8, 9])", "next(items)", "next(items)", 8),
+        ("import numpy as np\ngrid = np.full(3, 7)", "grid[1:][0] = 0", "int(grid[1])", 7),
+        ("", "step = 2", "shifted(1)", 2),
+    ],
+)
+def test_state_of_any_kind_reaches_no_other_question(course_dir, kept, change, read, expected):
+    changing = (f"x1 = 4321  # SOLUTION\n# %%\n{change}  # SOLUTION", "")
+    reading = (f"x2 = {read} + 9000  # SOLUTION", "")
+    paper = checked(course_dir, f"{FIRST}{kept}\n", changing, reading)
+    assert paper.key("q2").answers == {"x2": expected + 9000}
+
+
+def test_the_stub_and_the_second_run_share_their_opening_cells(course_dir):
+    opening = "import sys\nsys.runs = getattr(sys, 'runs', 0) + 1\ndef twice():\n    return 2 * x1"
+    solution = f"{opening}\n# %%\nx1 = total * 123  # SOLUTION\nassert twice() == 1722  # SOLUTION"
+    count = ("x2 = {{ runs }} + 0.123  # SOLUTION", "draw=lambda rng, v: {'runs': v.sys.runs},")
+    paper = checked(course_dir, f"{FIRST}import sys\n", (solution, ""), count)
+    assert paper.key("q2").params["runs"] == 2
+
+
+def test_chance_in_an_opening_cell_is_still_found(course_dir):
+    solution = "import random\nluck = random.random()\n# %%\nx1 = luck + total  # SOLUTION"
+    with pytest.raises(AuthorError, match="x1: Two runs of the solution disagree"):
+        checked(course_dir, FIRST, (solution, ""))
+
+
+def test_an_opening_cell_that_prints_the_answer_is_still_found(course_dir):
+    solution = "total * 1234.5\n# %%\nx1 = total * 1234.5  # SOLUTION"
+    with pytest.raises(AuthorError, match="gives it away"):
+        checked(course_dir, FIRST, (solution, ""))
 
 
 def test_chance_in_a_used_question_is_still_found(course_dir):
