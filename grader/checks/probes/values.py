@@ -12,13 +12,13 @@ import math
 import re
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, MappingView
+from collections.abc import Callable, Iterable, Iterator, Mapping, MappingView
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from fractions import Fraction
-from itertools import islice
+from itertools import chain, islice
 from types import GeneratorType
 from typing import Any
 
@@ -33,6 +33,7 @@ _MAX_INT_BITS = 10_000
 _MAX_DIGITS = 3_000
 _COLUMN_COST = 20
 """In items: pandas is slow to build even an empty column."""
+_FEW = 4
 _FLAT = frozenset({int, float, str, bool, type(None)})
 _PACKED_KINDS = "biufcmM"
 _PACKED_TYPE = re.compile(rf"[<>|][{_PACKED_KINDS}]\d\d?(\[\w+\])?")
@@ -136,7 +137,7 @@ def _loaded(name: str) -> Any:
     return sys.modules.get(name) and importlib.import_module(name)
 
 
-def _stand_as_they_are(items: list[Any] | tuple[Any, ...]) -> bool:
+def _stand_as_they_are(items: Iterable[Any]) -> bool:
     for item in items:
         kind = type(item)
         is_number = kind is int or kind is float
@@ -147,10 +148,28 @@ def _stand_as_they_are(items: list[Any] | tuple[Any, ...]) -> bool:
 
 class _Encoder(_Budget):
     def each(self, items: Any, depth: int) -> list[Any]:
-        if type(items) in (list, tuple) and depth < MAX_DEPTH and _stand_as_they_are(items):
-            self.spend(len(items))
-            return list(items)
+        if type(items) in (list, tuple) and depth < MAX_DEPTH:
+            if _stand_as_they_are(items):
+                self.spend(len(items))
+                return list(items)
+            if len(items) > _FEW and depth + 2 < MAX_DEPTH and (alike := self._alike(items, depth)):
+                return alike
         return [self.encode(item, depth + 1) for item in items]
+
+    def _alike(self, items: Any, depth: int) -> list[Any] | None:
+        """A quicker way for many arrays or flat rows, such as the draws of a random function."""
+        kinds, np = set(map(type, items)), _loaded("numpy")
+        if np and kinds == {np.ndarray}:
+            self.spend(len(items))
+            return [{"array": self.array(item, depth + 1)} for item in items]
+        if kinds != {tuple} or (count := sum(map(len, items))) > self.room:
+            return None
+        if np and set(map(type, chain.from_iterable(items))) <= {float, np.float64}:
+            items = [[*map(float, row)] for row in items]
+        if not _stand_as_they_are(chain.from_iterable(items)):
+            return None
+        self.spend(len(items) + count)
+        return [{"tuple": list(row)} for row in items]
 
     def encode(self, value: Any, depth: int) -> Any:
         self.spend(1)
@@ -350,6 +369,9 @@ class _Decoder(_Budget):
         if type(items) is list and depth < MAX_DEPTH and _FLAT.issuperset(map(type, items)):
             self.spend(len(items))
             return items.copy()
+        if type(items) is list and depth + 1 < MAX_DEPTH and (rows := _flat_rows(items)):
+            self.spend(len(rows) + sum(map(len, rows)))
+            return list(map(tuple, rows))
         return [self.decode(item, depth + 1) for item in items]
 
     def array(self, body: Any, depth: int) -> Any:
@@ -419,6 +441,15 @@ class _Decoder(_Budget):
         return series
 
 
+def _flat_rows(items: list[Any]) -> list[Any]:
+    """The contents of many encoded tuples, if none holds a container."""
+    if len(items) <= _FEW or set(map(type, items)) != {dict} or set(map(len, items)) != {1}:
+        return []
+    rows = [item.get("tuple") for item in items]
+    are_lists = set(map(type, rows)) == {list}
+    return rows if are_lists and _FLAT.issuperset(map(type, chain.from_iterable(rows))) else []
+
+
 def _numpy_item(scalar: Any) -> Any:
     kind = scalar.dtype.kind
     if kind in "fc":
@@ -428,7 +459,7 @@ def _numpy_item(scalar: Any) -> Any:
 
 def _extent(shape: Any) -> int:
     """An array's size, or for an empty one the number of empty lists that it would print as."""
-    return math.prod(side or 1 for side in shape)
+    return math.prod(filter(None, shape))
 
 
 def _hashable(value: Any) -> Any:

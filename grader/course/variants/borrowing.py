@@ -78,7 +78,9 @@ def _state_of(names: Mapping[str, Any]) -> object:
     sink, blank = io.BytesIO(), new_workspace("blank").namespace
     own = {k: v for k, v in names.items() if v is not blank.get(k) and not k.startswith("__")}
     try:
-        _Walker(sink).dump(own)
+        walker = _Walker(sink)
+        walker.fast = True  # A value that holds itself then counts as changed.
+        walker.dump(own)
     except Exception:
         return object()
     return sink.getvalue()

@@ -1,5 +1,6 @@
 """What must hold of a question's variant before it is handed out."""
 
+import pickle
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -18,7 +19,7 @@ from grader.checks.questions.answer_type import Verdict
 from grader.checks.questions.model import Mistake, Part
 from grader.checks.suites.pytests import advice_on_stub
 from grader.course.variants.borrowing import borrow, can_borrow
-from grader.course.variants.leaks import find_leaks, shown_by
+from grader.course.variants.leaks import STUB_OUTPUT, find_leaks, shown_by
 from grader.course.variants.paper import Paper
 from grader.course.variants.screening import in_doubt
 from grader.course.variants.stub import Stub, run_stub
@@ -49,8 +50,8 @@ def faults(paper: Paper, question_id: str) -> list[Fault]:
     """Raises `AuthorError` for what no other draw would fix. Later questions may be undrawn."""
     version = paper.question(question_id).version
     tries_borrowing = version not in _cannot_borrow and can_borrow(paper, question_id)
-    if tries_borrowing and _passes_borrowing(paper, question_id):
-        return []
+    if tries_borrowing and (found := _faults_borrowing(paper, question_id)) is not None:
+        return found
     with paper.key(question_id).staying():
         fault = next(all_faults(paper, question_id), None)
     if tries_borrowing and not fault:
@@ -66,12 +67,14 @@ def chance_leaks(paper: Paper, question_id: str) -> list[Fault]:
     return list(islice((f for f in _leak_faults(paper, question_id, "") if f.by_chance), 1))
 
 
-def _passes_borrowing(paper: Paper, question_id: str) -> bool:
+def _faults_borrowing(paper: Paper, question_id: str) -> list[Fault] | None:
+    """None if there is a fault that borrowing may have caused."""
     with suppress(AuthorError), paper.key(question_id).staying():
-        if not any(all_faults(paper, question_id, stub=borrow(paper, question_id))):
-            return True
+        fault = next(all_faults(paper, question_id, stub=borrow(paper, question_id)), None)
+        if fault is None or (fault.by_chance and fault.subject != STUB_OUTPUT):
+            return [fault] if fault else []
     paper.forget(question_id)
-    return False
+    return None
 
 
 def all_faults(
@@ -166,6 +169,8 @@ def _contents(seen: Observation) -> list[Any]:
 
 def _alike(first: Any, second: Any) -> bool:
     """Threaded linear algebra may round differently from one run to the next."""
+    if pickle.dumps(first) == pickle.dumps(second):  # the quickest way to see that they are equal
+        return True
     if (text := dumps(first)) == dumps(second):
         return True
     return '{"opaque":' not in text and difference(second, first, Rules()) is None

@@ -26,6 +26,7 @@ ORIGINAL = "original"
 QUESTION_TRIES = 12
 """How often a question is drawn again before what it builds on is drawn again too."""
 ROUNDS = 6
+_SAME_LEAKS = 3
 
 
 def original_paper(assignment: Assignment) -> Paper:
@@ -136,6 +137,10 @@ def _settle(
     # With no draw of its own, only a question's probe inputs change from one try to the next.
     tries = QUESTION_TRIES if question.spec.draw and paper.owner != ORIGINAL else 2
     found: list[Fault] = []
+    history: list[Fault] = []
+    may_start_over = not rounds and any(
+        draw_name(s) not in fixed for s in sources_of(question)[:-1]
+    )
     for attempt in range(tries):
         number = rounds.get(name, 0) * QUESTION_TRIES + attempt
         paper.assign(question, _draw(paper, secret, question, question, number))
@@ -143,7 +148,19 @@ def _settle(
         again = chance_leaks(paper, question.id) if found and found[0].by_chance else []
         if not (found := again or faults(paper, question.id)):
             break
+        history.append(found[0])
+        if may_start_over and _is_stuck(paper, history):
+            break
     return found
+
+
+def _is_stuck(paper: Paper, history: list[Fault]) -> bool:
+    """Whether the last tries all leaked one long number, which must rest on an earlier draw."""
+    last = history[-1]
+    if not last.by_chance or history[-_SAME_LEAKS:] != [last] * _SAME_LEAKS:
+        return False
+    answer = paper.key(paper.assignment.question_of(last.part)).expected(last.part).value
+    return isinstance(answer, float) and round(answer, 2) != answer
 
 
 def _draw_shared(

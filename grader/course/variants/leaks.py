@@ -21,7 +21,7 @@ from grader.checks.judge.solution import Code, parse_cell
 from grader.checks.probes.observation import Observation
 from grader.checks.probes.spec import Read
 from grader.checks.probes.values import plain
-from grader.course.variants.paper import Paper
+from grader.course.variants.paper import Drawn, Paper, draw_name, sources_of
 from grader.course.variants.shown import (
     NUMBER,
     Shown,
@@ -36,6 +36,7 @@ from grader.errors import AuthorError
 
 MAX_FILE_TEXT = 200_000
 """How much of each attached file is searched."""
+STUB_OUTPUT = "the stub's output"
 
 _JINJA = re.compile(r"\{\{.*?\}\}|\{%.*?%\}", re.DOTALL)
 _GOES_ON = r"(?![\w.]?\d|\s*(?:[-+*/^×·(]\s*[\w(]|\\|or\b|,\s*[\"\d]))"
@@ -76,7 +77,7 @@ def shown_by(paper: Paper, question_id: str, printed: str) -> list[Shown]:
         Shown("the text", "\n\n".join(cell.stub for cell in cells if cell.role == "text")),
         Shown("the code", "\n\n".join(c.stub for c in cells if c.code or c.role == "lab")),
         Shown("a self-check's example", "\n".join(examples)),
-        Shown("the stub's output", printed, "output"),
+        Shown(STUB_OUTPUT, printed, "output"),
     ]
     readers = "\n".join(cell.source for cell in key.code())
     for name, content in key.files().items():
@@ -117,12 +118,19 @@ class _Chance:
 
     def __init__(self, paper: Paper, key: AnswerKey) -> None:
         self._key = key
+        self._draws = [
+            paper.draws[draw_name(s)] for s in sources_of(paper.question(key.question_id))
+        ]
         self._original = paper.owner == "original"
         self._typed = _typed_numbers(paper.question(key.question_id).template.source)
 
     @functools.cached_property
     def _params(self) -> set[float]:
-        return numbers_in(self._key.params)
+        return numbers_in(list(self._by_param)).union(*self._by_param.values())
+
+    @functools.cached_property
+    def _by_param(self) -> dict[str, set[float]]:
+        return {name: found for drawn in self._draws for name, found in _numbers_of(drawn).items()}
 
     @functools.cached_property
     def _given_code(self) -> Shown:
@@ -136,8 +144,10 @@ class _Chance:
 
     @functools.cached_property
     def _inputs(self) -> set[float]:
-        listed = [value for value in self._key.params.values() if as_number(value) is None]
-        return {*map(value_of, self._given_code.numbers), *numbers_in(listed)}
+        listed = (name for name, value in self._key.params.items() if as_number(value) is None)
+        return set(map(value_of, self._given_code.numbers)).union(
+            *(self._by_param[name] for name in listed)
+        )
 
     def is_telling(self, token: str, shown: Shown) -> bool:
         value, figures = value_of(token), figures_of(token)
@@ -158,6 +168,11 @@ class _Chance:
         tables = [value for value in self._key.params.values() if is_frame(value)]
         rows = (Shown("", table.head(1000).to_csv(index=False, header=False)) for table in tables)
         return any(atoms in each.atoms for each in (self._given_code, *rows))
+
+
+@functools.lru_cache(maxsize=16)  # a paper's questions share its largest draws
+def _numbers_of(drawn: Drawn) -> dict[str, set[float]]:
+    return {name: numbers_in(value) for name, value in drawn.params.items()}
 
 
 @functools.lru_cache(maxsize=64)
@@ -189,7 +204,7 @@ def _value_leak(key: AnswerKey, name: str, shown: Shown, chance: _Chance) -> Lea
         is_formula = re.search(r"\w\s*[*/^+]+\s*[\w(]", answer) and len(answer) >= 5
         if is_formula and re.search(_standing_alone(answer), shown.code):
             return Leak(name, shown.place, f"the answer, {answer},")
-    elif as_items(answer) is not None or as_mapping(answer) is not None:
+    elif is_frame(answer) or as_items(answer) is not None or as_mapping(answer) is not None:
         for form in spellings_of(answer):
             # A list of words may be no more than the start of the options on offer.
             telling = as_mapping(answer) or any(atom[-1].isdigit() for atom in form)

@@ -3,8 +3,8 @@
 import errno
 import os
 import subprocess
+import time
 from collections.abc import Mapping
-from itertools import chain
 from pathlib import PurePosixPath
 
 from grader.sandbox.confinement.stand_ins.job import SHARED
@@ -20,14 +20,20 @@ def fill(scratch: str, files: Mapping[str, bytes]) -> str:
     for name, content in files.items():
         if PurePosixPath(name).is_absolute() or ".." in PurePosixPath(name).parts:
             raise ValueError(f"the file name {name!r} leads outside the scratch folder")
-        if "/" in name:
-            os.makedirs(os.path.dirname(f"{work}/{name}"), exist_ok=True)
-        with open(f"{work}/{name}", "wb") as file:
-            file.write(content)
+        supply(work, name, content)
     os.chdir(work)
     os.environ.update(HOME=home, TMPDIR=home, MPLCONFIGDIR=f"{home}/matplotlib")
     os.environ.update({SHARED: home, "JOBLIB_TEMP_FOLDER": home})
     return work
+
+
+def supply(folder: str, name: str, content: bytes) -> None:
+    """Write a data file. It is dated back, so that any later write changes its time."""
+    if "/" in name:
+        os.makedirs(os.path.dirname(f"{folder}/{name}"), exist_ok=True)
+    with open(f"{folder}/{name}", "wb") as file:
+        file.write(content)
+    os.utime(f"{folder}/{name}", (time.time() - 60,) * 2)
 
 
 def room_for(files: Mapping[str, bytes], disk_mb: int) -> int:
@@ -53,16 +59,6 @@ def holds_over(folder: str, room: int) -> bool:
         except OSError as error:
             return error.errno != errno.EMFILE  # what cannot be measured could hold anything
     return entries > MAX_FILES or sum(sizes.values()) > room
-
-
-def listing(*folders: str) -> dict[str, tuple[int, int, int]]:
-    """Everything in them, with what changes when it is written or replaced."""
-    found = {}
-    for parent, inner, files in chain.from_iterable(map(os.walk, folders)):
-        for path in (f"{parent}/{name}" for name in (*inner, *files)):
-            facts = os.lstat(path)
-            found[path] = facts.st_ctime_ns, facts.st_size, facts.st_ino
-    return found
 
 
 def remove(folder: str) -> None:

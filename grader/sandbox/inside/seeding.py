@@ -15,7 +15,7 @@ class Seeds:
     """Replaces the system's entropy, which seeds `default_rng()`, `Random()` and `secrets`."""
 
     def __init__(self) -> None:
-        self._entropy = random.Random()
+        self._stream: random.Random | str = random.Random()
         seed_from = random.Random.seed
 
         def urandom(size: int, /) -> bytes:
@@ -32,22 +32,29 @@ class Seeds:
             after_in_parent=lambda: self._entropy.random(), after_in_child=self._branch
         )
 
+    @property
+    def _entropy(self) -> random.Random:
+        """Seeded on first use, since most probes take none."""
+        if isinstance(self._stream, str):
+            self._stream = random.Random(self._stream)
+        return self._stream
+
     def _branch(self) -> None:
         self._entropy.seed(self._entropy.getrandbits(128))
         seed(self._entropy.getrandbits(128))
 
     def start(self, number: int) -> None:
-        self._entropy.seed(f"entropy {number}")
+        self._stream = f"entropy {number}"
         seed(number)
         seed_numpy(number % 2**32)
 
     @contextmanager
     def entropy_from(self, label: str) -> Iterator[None]:
-        entropy, self._entropy = self._entropy, random.Random(label)
+        stream, self._stream = self._stream, label
         try:
             yield
         finally:
-            self._entropy = entropy
+            self._stream = stream
 
     @contextmanager
     def aside(self, label: str) -> Iterator[None]:

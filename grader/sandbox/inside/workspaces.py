@@ -12,7 +12,6 @@ import linecache
 import os
 import shutil
 import sys
-import time
 import weakref
 import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -26,7 +25,7 @@ from grader.checks.probes.observation import Failure, Observation, failure_from_
 from grader.checks.probes.observe import CELL_PREFIX
 from grader.checks.probes.open_figures import own_figures
 from grader.checks.probes.spec import Probe
-from grader.checks.probes.watching.files import TICK
+from grader.checks.probes.watching.files import Listing, settle, signature
 from grader.errors import OverLimit
 from grader.sandbox.confinement import scratch
 from grader.sandbox.inside.notebook import Notebook, Process, run_probe
@@ -71,7 +70,7 @@ class SandboxWorkspace:
         self._prefix = hashlib.sha256(name.encode(errors="replace")).hexdigest()[:16]
         self._folder = self._directory = f"{host.root}/{next(_folders)}"
         os.mkdir(self._folder)
-        weakref.finalize(self, shutil.rmtree, self._folder, True)
+        weakref.finalize(self, _remove, self._folder)
         self._main = ModuleType("__main__")
         self.namespace: dict[str, Any] = vars(self._main)
         self.namespace.update(host.blank)
@@ -84,20 +83,18 @@ class SandboxWorkspace:
 
     def furnish(self, files: Mapping[str, bytes]) -> None:
         for name in files.keys() - self._files:
-            os.makedirs(os.path.dirname(f"{self._folder}/{name}"), exist_ok=True)
-            with open(f"{self._folder}/{name}", "wb") as file:
-                file.write(files[name])
+            scratch.supply(self._folder, name, files[name])
             self._files.append(name)
 
     def branch(self, name: str) -> "SandboxWorkspace":
         """The last copy serves again if neither folder has changed: data files can be large."""
         other = self._copy
-        if other is None or self._copied != (name, scratch.listing(self._folder, other._folder)):
+        if other is None or self._copied != (name, _listing(self._folder, other._folder)):
             other = self._copy = SandboxWorkspace(self._host, name)
             if os.listdir(self._folder):
                 shutil.copytree(self._folder, other._folder, symlinks=True, dirs_exist_ok=True)
-                time.sleep(TICK / 1e9)  # so that any write from now on changes a file's time
-            self._copied = name, scratch.listing(self._folder, other._folder)
+            self._copied = name, (listing := _listing(self._folder, other._folder))
+            settle(listing)
         other._directory = other._folder
         other._main, other.namespace, other._shadows = self._main, self.namespace, self._shadows
         other._files, other._modules = list(self._files), dict(self._modules)
@@ -185,6 +182,19 @@ class SandboxWorkspace:
         if other._shadows:
             other._shadows.install()
         process.units.prefix, host.active = other._prefix, other
+
+
+def _listing(*folders: str) -> Listing:
+    walk = itertools.chain.from_iterable(map(os.walk, folders))
+    paths = (f"{parent}/{name}" for parent, inner, files in walk for name in (*inner, *files))
+    return {path: signature(os.lstat(path)) for path in paths}
+
+
+def _remove(folder: str) -> None:
+    try:
+        os.rmdir(folder)  # most are empty
+    except OSError:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _settings() -> list[object]:

@@ -257,3 +257,25 @@ def test_a_hostile_observation_is_an_observation_or_a_value_error(data):
     except ValueError:
         return
     assert seen.state == "ok" and isinstance(seen.outcomes, tuple)
+
+
+cells = st.floats() | st.floats().map(np.float64) | st.integers() | st.text(max_size=9) | st.none()
+rows = st.lists(cells, max_size=2).map(tuple) | st.tuples(st.floats().map(np.float64))
+
+
+@steady
+@given(
+    st.lists(rows, min_size=5, max_size=7)
+    | st.lists(st.tuples(st.floats().map(np.float64), st.floats()), min_size=5, max_size=6)
+    | st.lists(arrays.arrays(int, st.integers(0, 2)), min_size=5, max_size=6)
+)
+def test_many_like_items_travel_as_they_would_one_by_one(items):
+    assert json.dumps(encode(items)) == json.dumps([encode(item) for item in items])
+    assert repr(plain(items)) == repr([plain(item) for item in items])
+
+
+def test_many_rows_count_against_the_limit_on_items():
+    with pytest.raises(TooLarge):
+        encode([(1,) * 1000] * 3000)
+    with pytest.raises(ValueError, match="more than"):
+        decode([{"tuple": [1] * 1000}] * 3000)

@@ -3,6 +3,7 @@
 import pytest
 
 from grader.course.folder import Course
+from grader.course.variants import drawing
 from grader.course.variants.drawing import sound_paper
 from grader.errors import AuthorError
 from tests.authors import write_question
@@ -112,3 +113,18 @@ def test_a_stub_that_prints_the_answer_from_used_data_is_still_found(course_dir)
     solution = "print(total * 1234.5)\nx1 = total * 1234.5  # SOLUTION"
     with pytest.raises(AuthorError, match="gives it away"):
         checked(course_dir, FIRST, (solution, ""))
+
+
+def test_a_leak_that_rests_on_an_earlier_draw_has_that_one_drawn_again(course_dir, monkeypatch):
+    monkeypatch.setattr("grader.course.sandboxed.has_sandbox", lambda: False)
+    tried, real = [], drawing.chance_leaks
+    monkeypatch.setattr(drawing, "chance_leaks", lambda *args: tried.append(1) or real(*args))
+    draw = "draw=lambda rng, shares=[0.375, 0.625]: {'share': shares.pop()},"
+    first = question('number("total")', draw)
+    write_question(course_dir, "q0", "share = {{ share }}\ntotal = 777  # SOLUTION", first)
+    spec = question('number("x1")', "uses=['q0'], draw=lambda rng: {'n': rng.random()},")
+    solution = "x1 = 1 - share  # SOLUTION\n# %% [markdown]\n# Such as 0.375."
+    write_question(course_dir, "q1", solution, spec, listed=["t/q0", "t/q1"])
+    paper = sound_paper(Course(course_dir).assignment("q1"), b"s", "ann")
+    assert paper.key("q1").answers == {"x1": 0.625}
+    assert len(tried) == 2

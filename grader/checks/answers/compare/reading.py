@@ -107,8 +107,10 @@ def as_floats(value: Any) -> Any:
     if not isinstance(value, list | tuple):
         number = value if isinstance(value, bool) else as_number(value)
         return None if number is None else np.array(as_float(number))
-    if set(map(type, value)) <= {float, bool}:
+    if (kinds := set(map(type, value))) <= {float, bool}:
         return np.array(value, dtype=float)
+    if str in kinds:
+        return None
     if _are_like_arrays(value) or _are_like_rows(value):  # the draws of a random vector
         return np.array(value, dtype=float)
     rows = [as_floats(item) for item in value]

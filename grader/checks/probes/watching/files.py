@@ -1,7 +1,7 @@
 """Noticing the files that a call writes in the working folder, whichever library writes them."""
 
 from contextlib import suppress
-from os import getcwd, scandir
+from os import getcwd, scandir, stat_result
 from os.path import lexists
 from time import sleep, time_ns
 
@@ -13,7 +13,20 @@ MAX_ENTRIES = 500
 TICK = 11_000_000
 """In nanoseconds. Two writes closer than this can leave a file with the same time."""
 
-Listing = dict[str, tuple[int, int, int]]
+Listing = dict[str, tuple[int, int, int, int]]
+
+
+def signature(facts: stat_result) -> tuple[int, int, int, int]:
+    """What changes when a file is written or replaced."""
+    return facts.st_ctime_ns, facts.st_size, facts.st_ino, facts.st_mtime_ns
+
+
+def settle(listing: Listing) -> None:
+    """Wait until writing any of these files again, with the same text, would show."""
+    now = time_ns()
+    ages = [age for each in listing.values() if 0 <= (age := now - each[3]) < TICK]
+    if ages:
+        sleep((TICK - min(ages)) / 1e9)
 
 
 class Folder:
@@ -32,7 +45,7 @@ class Folder:
         gone = (name for name in last.keys() - self._last.keys())
         files = {name: Written(None) for name in gone if not lexists(f"{self._root}/{name}")}
         is_cut = False
-        for name, (changed, size, _) in self._last.items():
+        for name, (changed, size, *_) in self._last.items():
             if last.get(name) == self._last[name] or changed < self._since:
                 continue
             if size > self._room:
@@ -45,10 +58,7 @@ class Folder:
         return dict(sorted(files.items())), is_cut
 
     def _settle(self) -> None:
-        """Wait until writing the newest file again, with the same text, would show."""
-        age = time_ns() - max((each[0] for each in self._last.values()), default=0)
-        if 0 <= age < TICK:
-            sleep((TICK - age) / 1e9)
+        settle(self._last)
         self._since = time_ns() - 200 * TICK
 
     def _list(self) -> Listing:
@@ -64,6 +74,5 @@ class Folder:
                     if entry.is_dir(follow_symlinks=False):
                         folders.append(f"{folder}{entry.name}/")
                     elif entry.is_file(follow_symlinks=False):
-                        facts = entry.stat(follow_symlinks=False)
-                        found[folder + entry.name] = facts.st_ctime_ns, facts.st_size, facts.st_ino
+                        found[folder + entry.name] = signature(entry.stat(follow_symlinks=False))
         return found
