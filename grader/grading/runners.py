@@ -1,12 +1,19 @@
 """The runner that a course's work is given to."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from grader.course.bundled import bundled_dir
 from grader.course.folder import Course
 from grader.sandbox.job import Runner
 from grader.sandbox.platforms import require_sandbox
+
+if TYPE_CHECKING:
+    from grader.sandbox.local import LocalRunner
+
+_kept: dict[tuple[Path, tuple[str, ...], bool], "LocalRunner"] = {}
 
 
 def hidden_paths(course: Course) -> list[Path]:
@@ -32,7 +39,22 @@ def course_runner(
         return ClusterRunner(scheduler, preload=libraries, hidden=hidden, allow_open=unsafe)
     from grader.sandbox.local import LocalRunner
 
+    if jobs is None and (kept := _kept.get((course.root, tuple(libraries), unsafe))):
+        return kept.shared()
     return LocalRunner(jobs=jobs, preload=libraries, hidden=hidden, allow_open=unsafe)
+
+
+@contextmanager
+def runner_kept(course: Course, libraries: Sequence[str], unsafe: bool) -> Iterator[None]:
+    """Start a runner now, and give it to each step that asks for one meanwhile."""
+    from grader.sandbox.local import LocalRunner
+
+    kind = course.root, tuple(libraries), unsafe
+    with LocalRunner(None, libraries, hidden_paths(course), unsafe) as _kept[kind]:
+        try:
+            yield
+        finally:
+            del _kept[kind]
 
 
 def runner_here(course: Course, libraries: Sequence[str], runner: Runner) -> Runner | None:

@@ -54,7 +54,7 @@ class LocalRunner:
         self._hidden = [os.path.realpath(path) for path in hidden]
         self._allow_open = allow_open
         self._spawn = not forks_safely() if spawn is None else spawn
-        self._owner = os.getpid()
+        self._owner, self._holders = os.getpid(), 1
         self._slots = threading.BoundedSemaphore(self._capacity)
         self._starting, self._inspecting = threading.Lock(), threading.Lock()
         self._inspection: Inspection | None = None
@@ -106,9 +106,18 @@ class LocalRunner:
         self.ready()
         return run_job(job, self._living, self._turn)[0]
 
+    def shared(self) -> Self:
+        """This runner for one more holder. It stops when each of them has closed it."""
+        with self._starting:
+            self._holders += 1
+        return self
+
     def close(self) -> None:
         """End every job. One that is still running reports a fault."""
         with self._starting:
+            self._holders -= 1
+            if self._holders > 0:
+                return
             warm, self._warm = self._warm, None
         if warm:
             warm.close()

@@ -32,6 +32,7 @@ def demo(context: click.Context, folder: Path | None, name: str | None, unsafe: 
     from grader.authoring.demo import classroom
     from grader.course.bundled import bundled_dir
     from grader.course.folder import Course
+    from grader.grading.runners import runner_kept
 
     def run(*arguments: str) -> None:
         note(f"\n$ grader {' '.join(arguments)}")
@@ -53,7 +54,8 @@ def demo(context: click.Context, folder: Path | None, name: str | None, unsafe: 
     made = Course.create(folder)
     if name == settings["assignment"]:
         classroom.shorten_waits(made.assignment(name), settings["part_seconds"])
-    with contextlib.chdir(made.root):
+    libraries = made.assignment(name).config.libraries
+    with contextlib.chdir(made.root), runner_kept(made, libraries, unsafe):
         write_atomically(Path("roster.csv"), classroom.roster_text(ids))
         run("roster", "roster.csv")
         run("build", name)

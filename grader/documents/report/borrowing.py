@@ -13,6 +13,8 @@ from grader.documents.report.records import Cohort, Entry, Item, Numbers
 
 LEVEL = 0.01
 """The chance of naming anyone at all in an honest class is at most this."""
+_PLAIN_LEVEL = LEVEL / 1000
+"""The share of it for fits so close that the class alone shows them, with no decoys."""
 VARIANTS_WANTED = 2_000
 _MOST_FITS = 200
 """A clue that fits more variants says little, and following it would take quadratic time."""
@@ -52,18 +54,25 @@ def find_leads(
     matches = {at: search.matches(at) for at in range(len(cohort.entries))}
     suspects = [at for at, found in matches.items() if found]
     comparisons = len(_KINDS) * len(cohort.entries) * (len(dealt) - 1)
+
+    def named(search: _Search, level: float) -> dict[int, Lead]:
+        leads = {}
+        for at in suspects:
+            best = min(matches[at].values(), key=lambda match: match.chance, default=None)
+            if best and (chance := best.chance * comparisons) <= level:
+                evidence = tuple(search.evidence(at, best.variant))
+                source, others = dealt[best.variant].owner, len(search.variants) - 1
+                leads[at] = Lead(cohort.entries[at], source, evidence, chance, others)
+        return leads
+
+    plain = named(search, _PLAIN_LEVEL)
+    suspects = [at for at in suspects if at not in plain]
     could_be_named = (search.least_chance(at) * comparisons <= LEVEL for at in suspects)
     if len(dealt) < VARIANTS_WANTED and any(could_be_named):
         search = _Search(cohort, [*dealt, *decoys(VARIANTS_WANTED - len(dealt))], len(dealt))
         matches = {at: search.matches(at) for at in suspects}
-    leads = []
-    for at in suspects:
-        best = min(matches[at].values(), key=lambda match: match.chance, default=None)
-        if best and (chance := best.chance * comparisons) <= LEVEL:
-            evidence = tuple(search.evidence(at, best.variant))
-            source, others = dealt[best.variant].owner, len(search.variants) - 1
-            leads.append(Lead(cohort.entries[at], source, evidence, chance, others))
-    return sorted(leads, key=lambda lead: lead.chance)
+    leads = plain | named(search, LEVEL - _PLAIN_LEVEL)
+    return sorted(leads.values(), key=lambda lead: lead.chance)
 
 
 class _Search:
@@ -101,7 +110,8 @@ class _Search:
     def least_chance(self, at: int) -> float:
         """No match of this entry's is rarer than this, whatever decoys are added.
 
-        It holds if no decoy fits a clue, and all numbers in the code prove independent.
+        At best, no decoy fits a clue. Decoys may also regroup the numbers in the code: a clue
+        then stands alone, or with others in a family that the source at least fits.
         """
         entry, others, least = self.entries[at], VARIANTS_WANTED - 1, 1.0
         for clues, by_family in ((self._in_answers(entry), True), (self._in_code(entry), False)):
@@ -109,10 +119,12 @@ class _Search:
             for number, clue in enumerate(each for each in clues if at not in each.fits):
                 family, fits = clue.family if by_family else number, set(clue.fits)
                 for source in fits:
-                    alike = fitted[source].get(family, fits) & fits if by_family else {source}
-                    fitted[source][family] = alike
-            for families in fitted.values():
-                least = min(least, math.prod(len(fits) / others for fits in families.values()))
+                    fitted[source][family] = fitted[source].get(family, fits) & fits
+            most = 1 if by_family else others**-0.5
+            for families in (each.values() for each in fitted.values()):
+                chance = math.prod(min(len(fits) / others, most) for fits in families)
+                if chance < least and len(set.intersection(*families)) == 1:
+                    least = chance
         return least
 
     def evidence(self, at: int, source: int) -> Iterator[Evidence]:

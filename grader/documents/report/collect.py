@@ -40,7 +40,9 @@ MAX_CODE_CHARACTERS = 1_000_000
 MAX_LITERALS = 2_000
 DECOY_SECONDS = 3.0
 _DECOY_STEPS = 2
-_NOT_CODE = re.compile(r"#.*|(?<![A-Za-z0-9+/=])[A-Za-z0-9+/=]{60,}")
+_SELF_CHECK = r'\["\w+", \d+, \['
+"""The set-up cell numbers the forms of its self-checks."""
+_NOT_CODE = re.compile(r"#.*|(?<![A-Za-z0-9+/=])[A-Za-z0-9+/=]{60,}|" + _SELF_CHECK)
 _LITERAL = re.compile(r"(?<![\w.])(?:\d(?:_?\d){0,30}\.?\d{0,30}|\.\d{1,30})(?:[eE][-+]?\d{1,2})?")
 _Decoy = tuple[str, dict[str, tuple[str, int]], dict[str, Facts]]
 """Its owner, its draws and its answer keys."""
@@ -255,7 +257,7 @@ def code_in(files: Mapping[str, bytes]) -> str:
 
 
 def literals_in(code: str) -> Iterator[float]:
-    """The numbers outside comments and embedded data files."""
+    """The numbers outside comments, embedded data files and the list of self-checks."""
     tokens = _LITERAL.findall(_NOT_CODE.sub(" ", code)[:MAX_CODE_CHARACTERS])
     return (literal(float(token)) for token in set(tokens))
 
