@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
+from weakref import WeakValueDictionary
 
 from grader.checks.questions.model import Part
 from grader.course.bank import Bank, BankQuestion
@@ -37,8 +38,12 @@ class Assignment:
         """Another process loads it again from its files, once."""
         if self.narrowed_from:
             return Assignment.only, (self.narrowed_from, [each.id for each in self.questions])
+        return _load_again, self._identity
+
+    @property
+    def _identity(self) -> tuple[Any, ...]:
         versions = tuple((question.folder, question.version) for question in self.questions)
-        return _load_again, (self.name, self.folder, self.config, self.bank, versions)
+        return self.name, self.folder, self.config, self.bank, versions
 
     @property
     def whole(self) -> "Assignment":
@@ -143,6 +148,10 @@ class Assignment:
         return digest(self.title, self.config.intro, *texts, *points)[:8]
 
 
+_in_memory: WeakValueDictionary[tuple[Any, ...], Assignment] = WeakValueDictionary()
+"""A forked worker finds here what its parent has loaded."""
+
+
 def load_assignment(folder: Path, solutions: Path) -> Assignment:
     file = folder / "assignment.toml"
     config = read_config(file)
@@ -156,7 +165,9 @@ def load_assignment(folder: Path, solutions: Path) -> Assignment:
     questions += tuple({q: None for pool in pools for q in pool.questions if q not in questions})
     _check_order_and_names(questions, file)
     check_pools(pools, questions, file)
-    return Assignment(folder.name, folder, config, questions, solutions, pools)
+    assignment = Assignment(folder.name, folder, config, questions, solutions, pools)
+    _in_memory[assignment._identity] = assignment
+    return assignment
 
 
 def lone_assignment(reference: str, solutions: Path) -> Assignment:
@@ -174,6 +185,8 @@ def _load_again(
     solutions: Path,
     versions: tuple[tuple[Path, str], ...],
 ) -> Assignment:
+    if known := _in_memory.get((name, folder, config, solutions, versions)):
+        return known
     bank = Bank(solutions)
     questions = tuple(bank.question(home.relative_to(solutions).as_posix()) for home, _ in versions)
     if tuple((question.folder, question.version) for question in questions) != versions:
