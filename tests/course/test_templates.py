@@ -1,6 +1,7 @@
 from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
+from random import Random
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,7 @@ import pytest
 
 from grader.course.filters import py, table, tex
 from grader.course.solution_cells import read_cells
-from grader.course.solution_template import SolutionTemplate
+from grader.course.solution_template import SolutionTemplate, Stretch
 
 FILE = Path("solution.py.j2")
 
@@ -67,3 +68,14 @@ def test_tex_and_table():
         "3",
     ]
     assert table({"a": ["x|y"]}) == "| a |\n| --- |\n| x\\|y |"
+
+
+def test_cells_read_one_by_one_are_those_of_the_whole_text():
+    rng = Random(3)
+    bits = ["# %%", "#%% [markdown]", "# %% [markdown]", "# %%x", "# a {{ v }}", "{{ v }}", "", "#"]
+    for _ in range(300):
+        source = "\n".join(rng.choices(bits, k=rng.randrange(1, 9)))
+        params = {"v": rng.choice(["1", "1\n# %%", "# %%\n2", "# %% [markdown]"])}
+        pieces = SolutionTemplate(FILE, source).by_cell(params, "v")
+        whole = Stretch("".join(each.marked for each in pieces), pieces[0].last)
+        assert read_cells(pieces, FILE, "v") == read_cells([whole], FILE, "v"), source

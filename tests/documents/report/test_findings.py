@@ -144,3 +144,24 @@ def test_equal_answers_are_equal_in_any_container():
 
 def test_odds_never_overstate():
     assert [odds(p) for p in (0.01, 0.00026, 0)] == ["1 in 100", "1 in 3,000", "1 in a billion"]
+
+
+def test_a_copy_that_the_class_alone_shows_needs_no_decoys(course_dir):
+    school = School(Course(course_dir), "dp-workshop", 12)
+    school.hand_in(school.papers[0], school.copied(school.papers[1]), "")
+    (lead,) = find_leads(school.cohort(), lambda count: pytest.fail("it is plain already"))
+    assert (lead.entry.numbers.owner, lead.source) == ("s0", "s1")
+
+
+def test_no_fit_of_code_is_rarer_than_its_bound(course):
+    school = School(course, "rest", 60)
+    school.hand_in(school.papers[0], {}, school.givens(school.papers[1]))
+    cohort = school.cohort()
+    dealt = [*(entry.numbers for entry in cohort.entries), *cohort.bystanders]
+    with_decoys = _Search(cohort, [*dealt, *school.reader.decoys(100, math.inf)], len(dealt))
+    least = _Search(cohort, dealt, len(dealt)).least_chance(0)
+    assert 0 < least <= with_decoys.matches(0)["code"].chance < 1
+
+
+def test_the_numbering_of_self_checks_is_no_clue():
+    assert set(literals_in('checks = """\n  ["fare", 17, []],\n"""\nfare = 23')) == {23}
