@@ -146,8 +146,10 @@ def test_odds_never_overstate():
     assert [odds(p) for p in (0.01, 0.00026, 0)] == ["1 in 100", "1 in 3,000", "1 in a billion"]
 
 
-def test_a_copy_that_the_class_alone_shows_needs_no_decoys(course_dir):
-    school = School(Course(course_dir), "dp-workshop", 12)
+def test_a_copy_that_the_class_alone_shows_needs_no_decoys(course):
+    school = School(course, "dp-workshop", 20)
+    for paper in school.papers[1:]:
+        school.hand_in(paper, school.right(paper), "")
     school.hand_in(school.papers[0], school.copied(school.papers[1]), "")
     (lead,) = find_leads(school.cohort(), lambda count: pytest.fail("it is plain already"))
     assert (lead.entry.numbers.owner, lead.source) == ("s0", "s1")
