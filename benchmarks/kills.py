@@ -24,6 +24,7 @@ from pathlib import Path
 # Loaded before any fork, so that kills land in the work and not in imports.
 from grader.cli.main import cli
 from grader.course.folder import Course
+from grader.formats.files import DRAFT
 from grader.gradebook.attempts import attempt_files, attempts_by_owner
 from grader.gradebook.book import Gradebook
 from grader.gradebook.history import last_standing
@@ -110,7 +111,11 @@ def state(root: Path) -> dict:
             "history": {
                 m.student: last_standing(book, "tiny", m.student) == standing_of(m) for m in marks
             },
-            "export": {file.name: file.read_bytes() for file in (root / "out").iterdir()},
+            "export": {
+                file.name: file.read_bytes()
+                for file in (root / "out").iterdir()
+                if not (file.is_dir() and DRAFT.fullmatch(file.name))  # a kill may leave one
+            },
         }
 
 

@@ -13,7 +13,6 @@ def test_the_demo_does_the_whole_job(cli, tmp_path, monkeypatch):
     shutil.copytree(TINY, package / "_bundled")
     shutil.copytree(bundled.bundled_dir("templates"), package / "_bundled/templates")
     replace_in(package / "_bundled/templates/demo/demo.toml", "dp-workshop", "tiny")
-    replace_in(package / "_bundled/templates/demo/demo.toml", "seconds = 2", "seconds = 1")
     monkeypatch.setattr(bundled, "PACKAGE", package)
 
     result = cli("demo", cwd=tmp_path)
