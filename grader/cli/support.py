@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import click
 
 from grader.formats.progress import Progress
+from grader.sandbox.platforms import has_sandbox
 
 if TYPE_CHECKING:
     from grader.course.folder import Course
@@ -40,6 +41,14 @@ def find_course() -> "Course":
     if warning := course_warning(course):
         note(warning)
     return course
+
+
+def start_sandbox() -> None:
+    """Have the sandbox for authors' code load on another core, while this process loads."""
+    if has_sandbox():
+        from grader.sandbox import task_home
+
+        task_home.living()
 
 
 def open_course(*, alone: bool = False) -> "OpenCourse":

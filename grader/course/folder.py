@@ -3,6 +3,7 @@
 import os
 import secrets
 import shutil
+from contextlib import suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
@@ -158,6 +159,11 @@ class Course:
         )
         environment.filters["py"] = ascii
         return environment
+
+    def load_templates(self, folder: str) -> None:
+        for name in self.templates.list_templates(filter_func=lambda n: n.startswith(folder)):
+            with suppress(TemplateError, ValueError):  # It comes again when it is rendered.
+                self.templates.get_template(name)
 
     def render(self, template: str, /, **context: Any) -> str:
         try:

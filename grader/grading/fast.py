@@ -49,6 +49,7 @@ class FastEngine:
         if count < _WORTH_WORKERS:
             return runner.capacity
         cores = available_cores()
+        stages.load_ahead(self._course)
         if _is_local(runner):
             runner.ready()
             # Some submissions are read or judged while others run, so that no core waits.

@@ -30,6 +30,7 @@ from grader.grading.judging import Verdicts, cells_of, judge_reports, like_the_s
 from grader.grading.outcomes import cause_of, fault_result, unusable_result
 from grader.grading.runners import runner_here
 from grader.grading.scoring import result_of
+from grader.grading.submissions.decoding import decode
 from grader.grading.submissions.plan import plan_run
 from grader.grading.submissions.work import Work, read_work
 from grader.sandbox.job import Cell, Check, Job, Report, Runner
@@ -84,6 +85,12 @@ def judge_and_score(
         return score(course, planned, reports, verdicts)
     except Exception as error:
         return fault_result(assignment, cause_of(error))
+
+
+def load_ahead(course: Course) -> None:
+    """What reading loads on first use, so that workers forked from here need not."""
+    decode(b"{}")
+    course.load_templates("handout/")
 
 
 def read(course: Course, submission: Submission) -> Work:

@@ -12,10 +12,13 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from grader.sandbox import launch
 from grader.sandbox.confinement import scratch
-from grader.sandbox.transcript import Greeting
+
+if TYPE_CHECKING:
+    from grader.sandbox.transcript import Greeting
 
 _START_SECONDS = 600
 _REPLY_SECONDS = 120

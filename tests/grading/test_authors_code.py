@@ -15,7 +15,7 @@ from grader.documents.report.collect import Reader
 from grader.errors import AuthorError
 from grader.grading import fast, stages
 from grader.grading.stages import grade_files
-from grader.sandbox import tasks
+from grader.sandbox import task_home
 from tests.authors import enrol, write_question
 
 TIGHT = "[limits]\nstatement_seconds = 1\nmemory_mb = 200\n"
@@ -100,7 +100,7 @@ saved = int(open("saved.txt").read()) + 1 if os.path.exists("saved.txt") else 0
 )
 @pytest.mark.parametrize("one_of_many", [False, True])
 def test_a_solution_has_limits_and_is_told_its_line(course_dir, line, cause, one_of_many):
-    tasks.close()  # A new warm process times quick statements in groups again.
+    task_home.close()  # A new warm process times quick statements in groups again.
     course = setting(course_dir, f"y = 1\n{line}\nx = 2  # SOLUTION", 'number("x")', TIGHT)
     with pytest.raises(AuthorError, match=cause) as raised:
         sound_paper(course.assignment("q"), b"s", "ann", one_of_many=one_of_many)

@@ -9,7 +9,15 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from grader.cli import options
-from grader.cli.support import note, open_assignment, print_table, progress_bar, say, shown_path
+from grader.cli.support import (
+    note,
+    open_assignment,
+    print_table,
+    progress_bar,
+    say,
+    shown_path,
+    start_sandbox,
+)
 from grader.formats.files import write_atomically
 from grader.formats.zips import zip_bytes
 
@@ -58,6 +66,7 @@ def grade(
         with open_assignment(name) as assignment:
             say("\n".join(assignment.undo_intake(path, who=assignment.who)))
         return
+    start_sandbox()
     from grader.grading.result_store import by_earlier_grader
 
     if engine == "otter" and scheduler:
@@ -259,6 +268,7 @@ def _print(assignment: "Assignment", marks: Sequence["StudentMark"]) -> None:
 @click.option("--no-names", is_flag=True, help="Leave out borrowed answers, and so every name.")
 def report(name: str, output: Path | None, no_names: bool) -> None:
     """Write a page on what to reteach, fairness and borrowed answers."""
+    start_sandbox()
     with open_assignment(name) as assignment:
         output = output or assignment.build_folder / "report.html"
         assignment.write_report(output, progress_bar, leads=not no_names)

@@ -13,6 +13,7 @@ from grader.cli.support import (
     progress_bar,
     say,
     shown_path,
+    start_sandbox,
 )
 from grader.formats import wording
 from grader.formats.files import write_atomically
@@ -39,6 +40,7 @@ def build(
     jobs: int | None,
 ) -> None:
     """Make each student's own handout, as a notebook and as a script."""
+    start_sandbox()
     from grader.documents.handouts import build
 
     if original and (students or redraw):

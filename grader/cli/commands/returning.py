@@ -8,7 +8,15 @@ from typing import TYPE_CHECKING, Any, Literal
 import click
 
 from grader.cli import lms_options, options
-from grader.cli.support import note, open_assignment, printable, progress_bar, say, shown_path
+from grader.cli.support import (
+    note,
+    open_assignment,
+    printable,
+    progress_bar,
+    say,
+    shown_path,
+    start_sandbox,
+)
 from grader.formats import wording
 from grader.formats.files import write_atomically
 from grader.formats.tables import read_bytes
@@ -74,6 +82,7 @@ def feedback(
     A hint names the lines to change, and is proven: with that change, the student's own function
     passes every test. Hints are stored, and later pages have them too.
     """
+    start_sandbox()
     from grader.gradebook.attempts import intact_files
     from grader.gradebook.blobs import MEND
 

@@ -10,7 +10,15 @@ from typing import TYPE_CHECKING
 import click
 
 from grader.cli import options
-from grader.cli.support import find_course, note, open_course, print_table, progress_bar, say
+from grader.cli.support import (
+    find_course,
+    note,
+    open_course,
+    print_table,
+    progress_bar,
+    say,
+    start_sandbox,
+)
 from grader.errors import GraderError
 from grader.formats.files import write_atomically
 from grader.formats.tables import read_bytes
@@ -29,6 +37,7 @@ if TYPE_CHECKING:
 def demo(context: click.Context, folder: Path | None, name: str | None, unsafe: bool) -> None:
     """Do the whole job on a simulated class, in a new course folder."""
     require_sandbox()
+    start_sandbox()
     from grader.authoring.demo import classroom
     from grader.course.bundled import bundled_dir
     from grader.course.folder import Course

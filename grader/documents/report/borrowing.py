@@ -16,6 +16,7 @@ LEVEL = 0.01
 _PLAIN_LEVEL = LEVEL / 1000
 """The share of it for fits so close that the class alone shows them, with no decoys."""
 VARIANTS_WANTED = 2_000
+_SIZE_STEP = 50
 _MOST_FITS = 200
 """A clue that fits more variants says little, and following it would take quadratic time."""
 _MOST_SHARE = 0.25
@@ -46,9 +47,10 @@ class Lead:
 
 
 def find_leads(
-    cohort: Cohort, decoys: Callable[[int], Sequence[Numbers]] = lambda count: ()
+    cohort: Cohort, decoys: Callable[..., Sequence[Numbers]] = lambda count, fewest: ()
 ) -> list[Lead]:
-    """`decoys(count)` draws more variants, which show how rare a value is in a small class."""
+    """`decoys(count, fewest=...)` draws more variants, which show how rare a value is in a small
+    class. Up to `fewest` of them could name nobody."""
     dealt = [*(entry.numbers for entry in cohort.entries), *cohort.bystanders]
     search = _Search(cohort, dealt, len(dealt))
     matches = {at: search.matches(at) for at in range(len(cohort.entries))}
@@ -67,9 +69,15 @@ def find_leads(
 
     plain = named(search, _PLAIN_LEVEL)
     suspects = [at for at in suspects if at not in plain]
-    could_be_named = (search.least_chance(at) * comparisons <= LEVEL for at in suspects)
-    if len(dealt) < VARIANTS_WANTED and any(could_be_named):
-        search = _Search(cohort, [*dealt, *decoys(VARIANTS_WANTED - len(dealt))], len(dealt))
+
+    def could_name(variants: int) -> bool:
+        return any(search.least_chance(at, variants) * comparisons <= LEVEL for at in suspects)
+
+    if len(dealt) < VARIANTS_WANTED and could_name(VARIANTS_WANTED):
+        sizes = range(len(dealt), VARIANTS_WANTED, _SIZE_STEP)
+        fewest = (bisect_left(sizes, True, key=could_name) - 1) * _SIZE_STEP
+        more = decoys(VARIANTS_WANTED - len(dealt), fewest=max(fewest, 0))
+        search = _Search(cohort, [*dealt, *more], len(dealt))
         matches = {at: search.matches(at) for at in suspects}
     leads = plain | named(search, LEVEL - _PLAIN_LEVEL)
     return sorted(leads.values(), key=lambda lead: lead.chance)
@@ -107,13 +115,13 @@ class _Search:
         found = {k: best_match(self._clues(k, at), others, self.classmates) for k in _KINDS}
         return {kind: match for kind, match in found.items() if match}
 
-    def least_chance(self, at: int) -> float:
-        """No match of this entry's is rarer than this, whatever decoys are added.
+    def least_chance(self, at: int, variants: int = VARIANTS_WANTED) -> float:
+        """No match of this entry's is rarer than this, once decoys make up so many `variants`.
 
         At best, no decoy fits a clue. Decoys may also regroup the numbers in the code: a clue
         then stands alone, or with others in a family that the source at least fits.
         """
-        entry, others, least = self.entries[at], VARIANTS_WANTED - 1, 1.0
+        entry, others, least = self.entries[at], variants - 1, 1.0
         for clues, by_family in ((self._in_answers(entry), True), (self._in_code(entry), False)):
             fitted: dict[int, dict[object, set[int]]] = defaultdict(dict)
             for number, clue in enumerate(each for each in clues if at not in each.fits):

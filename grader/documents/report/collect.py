@@ -1,12 +1,12 @@
 """From the gradebook to a `Cohort`, one owner at a time."""
 
+import math
 import re
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import takewhile
 
 from grader.checks.judge.facts import Facts
 from grader.checks.questions.model import Part, Shared
@@ -40,6 +40,7 @@ MAX_CODE_CHARACTERS = 1_000_000
 MAX_LITERALS = 2_000
 DECOY_SECONDS = 3.0
 _DECOY_STEPS = 2
+_DECOYS_TIMED = 8
 _SELF_CHECK = r'\["\w+", \d+, \['
 """The set-up cell numbers the forms of its self-checks."""
 _NOT_CODE = re.compile(r"#.*|(?<![A-Za-z0-9+/=])[A-Za-z0-9+/=]{60,}|" + _SELF_CHECK)
@@ -134,13 +135,20 @@ class Reader:
         return [draw for draw in self._draws if draw in paper.draws]
 
     def decoys(
-        self, count: int, seconds: float = DECOY_SECONDS, progress: Progress = silent
+        self,
+        count: int,
+        seconds: float = DECOY_SECONDS,
+        progress: Progress = silent,
+        fewest: int = 0,
     ) -> list[Numbers]:
-        """Variants that nobody was given: `count`, or as many as can be drawn in the time."""
+        """Variants that nobody was given: `count`, or as many as can be drawn in the time.
+
+        Drawing stops early once it is clear that there is no time for more than `fewest`.
+        """
         assignment, found = self.assignment, []
 
         def draw(step: int) -> list[_Decoy]:
-            share = range(step, count, _DECOY_STEPS), seconds / _DECOY_STEPS
+            share = range(step, count, _DECOY_STEPS), seconds / _DECOY_STEPS, fewest / _DECOY_STEPS
             return in_sandbox(assignment, _decoys, assignment, self.values, *share, shares=True)
 
         progress(0, _DECOY_STEPS)
@@ -154,11 +162,11 @@ class Reader:
 
 
 def _decoys(
-    assignment: Assignment, values: list[str], numbers: range, seconds: float
+    assignment: Assignment, values: list[str], numbers: range, seconds: float, fewest: float
 ) -> list[_Decoy]:
     found: list[_Decoy] = []
-    deadline = time.thread_time() + seconds
-    for number in takewhile(lambda _: time.thread_time() <= deadline, numbers):
+    quickest, deadline = math.inf, (last := time.thread_time()) + seconds
+    for number in numbers:
         with suppress(AuthorError):
             paper = draw_paper(assignment, b"", f"decoy {number}")
             for name in values:
@@ -166,6 +174,13 @@ def _decoys(
                     paper.key(assignment.question_of(name)).expected(name)
             facts = {question_id: key.facts for question_id, key in paper.keys.items()}
             found.append((paper.owner, paper.stored_draws, facts))
+        now = time.thread_time()
+        quickest, last = max(min(quickest, now - last), 1e-6), now
+        is_futile = (
+            len(found) >= _DECOYS_TIMED and len(found) + (deadline - now) / quickest < fewest
+        )
+        if now > deadline or is_futile:
+            break
     return found
 
 

@@ -39,9 +39,9 @@ def report_html(
     with stage("Reading the class") as progress:
         cohort = read_cohort(reader, book, progress)
 
-    def decoys(count: int) -> list[Numbers]:
+    def decoys(count: int, fewest: int) -> list[Numbers]:
         with stage("Drawing variants to compare with") as progress:
-            return reader.decoys(count, progress=progress)
+            return reader.decoys(count, progress=progress, fewest=fewest)
 
     found = borrowing.find_leads(cohort, decoys) if leads else None
     return render_report(course, assignment, cohort, found, back)

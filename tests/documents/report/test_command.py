@@ -20,7 +20,7 @@ def test_a_report_before_any_work_says_what_to_do(cli, course_dir):
 
 def test_a_graded_class(cli, tmp_path, monkeypatch):
     decoys = Reader.decoys
-    monkeypatch.setattr(Reader, "decoys", lambda self, count, progress: decoys(self, 600, 600))
+    monkeypatch.setattr(Reader, "decoys", lambda self, count, **_: decoys(self, 600, 600))
     room = Class(tmp_path / "course")
     # With the secret fixed, the variants are the same in every run.
     monkeypatch.setattr(type(room.course), "secret", b"report", raising=False)

@@ -23,7 +23,9 @@ def course(tmp_path_factory):
 
 
 def leads_of(school, decoys=300):
-    found = find_leads(school.cohort(), lambda count: school.reader.decoys(decoys, math.inf))
+    found = find_leads(
+        school.cohort(), lambda count, fewest: school.reader.decoys(decoys, math.inf)
+    )
     return {lead.entry.numbers.owner: lead for lead in found}
 
 
@@ -43,7 +45,9 @@ def test_answers_from_one_draw_are_one_coincidence(course_dir):
     school = School(Course(course_dir), "tiny", 30)
     school.hand_in(school.papers[0], school.right(school.papers[1]), "")
     assert leads_of(school) == {}
-    find_leads(school.cohort(), lambda count: pytest.fail("no number of decoys could name them"))
+    find_leads(
+        school.cohort(), lambda count, fewest: pytest.fail("no number of decoys could name them")
+    )
 
 
 def test_decoys_are_drawn_only_where_they_could_name_someone(course):
@@ -55,7 +59,7 @@ def test_decoys_are_drawn_only_where_they_could_name_someone(course):
     with_decoys = _Search(cohort, [*dealt, *school.reader.decoys(50, math.inf)], len(dealt))
     least = _Search(cohort, dealt, len(dealt)).least_chance(0)
     assert least <= with_decoys.matches(0)["answers"].chance < 1
-    find_leads(cohort, lambda count: asked.append(count) or ())
+    find_leads(cohort, lambda count, fewest: asked.append(count) or ())
     assert asked == [1940]
 
 
@@ -151,7 +155,7 @@ def test_a_copy_that_the_class_alone_shows_needs_no_decoys(course):
     for paper in school.papers[1:]:
         school.hand_in(paper, school.right(paper), "")
     school.hand_in(school.papers[0], school.copied(school.papers[1]), "")
-    (lead,) = find_leads(school.cohort(), lambda count: pytest.fail("it is plain already"))
+    (lead,) = find_leads(school.cohort(), lambda count, fewest: pytest.fail("it is plain already"))
     assert (lead.entry.numbers.owner, lead.source) == ("s0", "s1")
 
 
