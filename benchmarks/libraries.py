@@ -17,8 +17,8 @@ from importlib.util import find_spec
 from benchmarks.harness import Goals
 from benchmarks.library_uses import OUTSIDE, USES
 from grader.sandbox.job import Cell, Check, Job, Limits
-from grader.sandbox.launch import ALL_LAYERS
 from grader.sandbox.local import LocalRunner
+from grader.sandbox.platforms import ALL_LAYERS
 from grader.sandbox.program import ProgramRunner
 
 # Threads may add in another order, so nine figures are compared.

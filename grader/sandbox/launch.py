@@ -11,7 +11,6 @@ from typing import IO
 from grader.sandbox.confinement.paths import PACKAGE, library_folders
 from grader.sandbox.confinement.startup import ADD_FOLDERS
 
-ALL_LAYERS = ("landlock", "seccomp", "namespaces", "rlimits")
 _THREAD_POOLS = ("OMP", "OPENBLAS", "MKL", "NUMEXPR", "NUMBA", "BLIS", "RAYON")
 # These would size a pool by the machine's cores. DuckDB takes its count from Slurm's variable.
 _OTHER_POOLS = """

@@ -13,8 +13,7 @@ from grader.errors import GraderError
 from grader.formats.parallel import available_cores, forks_safely
 from grader.sandbox.guards import Guard, evaluate_as_job, require_walls, try_walls
 from grader.sandbox.job import Job, Report
-from grader.sandbox.launch import ALL_LAYERS
-from grader.sandbox.platforms import require_sandbox
+from grader.sandbox.platforms import ALL_LAYERS, require_sandbox
 
 if TYPE_CHECKING:
     from grader.sandbox.warm import WarmProcess

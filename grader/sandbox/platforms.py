@@ -4,6 +4,7 @@ import sys
 
 from grader.errors import GraderError
 
+ALL_LAYERS = ("landlock", "seccomp", "namespaces", "rlimits")
 NO_SANDBOX = (
     "Students' code cannot be run on Windows itself, which has no sandbox for it. Run "
     "`wsl --install`, install grader inside WSL, and run this command there, with the course in "

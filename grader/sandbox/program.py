@@ -25,8 +25,7 @@ from grader.sandbox.confinement.stand_ins import cores
 from grader.sandbox.confinement.stand_ins.job import CORES
 from grader.sandbox.guards import Guard, cannot_run, require_walls, try_walls
 from grader.sandbox.job import Limits
-from grader.sandbox.launch import ALL_LAYERS
-from grader.sandbox.platforms import require_sandbox
+from grader.sandbox.platforms import ALL_LAYERS, require_sandbox
 from grader.sandbox.protocol import Loss, ProgramOrders
 from grader.sandbox.watchdog import TICK, Watchdog
 

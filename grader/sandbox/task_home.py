@@ -7,7 +7,7 @@ import atexit
 import threading
 
 from grader.formats.parallel import forks_safely
-from grader.sandbox.launch import ALL_LAYERS
+from grader.sandbox.platforms import ALL_LAYERS
 from grader.sandbox.warm import WarmProcess
 
 _lock = threading.Lock()

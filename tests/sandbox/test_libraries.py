@@ -9,8 +9,8 @@ import pytest
 from grader.errors import GraderError
 from grader.sandbox import launch
 from grader.sandbox.diagnosis import try_libraries
-from grader.sandbox.launch import ALL_LAYERS
 from grader.sandbox.local import LocalRunner
+from grader.sandbox.platforms import ALL_LAYERS
 from grader.sandbox.program import ProgramRunner
 from tests.sandbox.jobs import answers, job, read
 

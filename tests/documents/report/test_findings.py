@@ -171,3 +171,14 @@ def test_no_fit_of_code_is_rarer_than_its_bound(course):
 
 def test_the_numbering_of_self_checks_is_no_clue():
     assert set(literals_in('checks = """\n  ["fare", 17, []],\n"""\nfare = 23')) == {23}
+
+
+def test_drawing_stops_once_time_allows_too_few_to_name_anyone(course):
+    school, asked = School(course, "rest", 30), []
+    first, source = school.papers[:2]
+    school.hand_in(first, school.right(first) | school.copied(source, ["fare", "disc"]), "")
+    find_leads(school.cohort(), lambda count, fewest: asked.append(fewest) or ())
+    # Two clues among n others have a chance of 1 / n², and there are 2 × 30 × 29 comparisons.
+    assert 300 < asked[0] < math.sqrt(2 * 30 * 29 / 0.01) - 29
+    assert len(school.reader.decoys(100, 60, fewest=10**9)) == 16
+    assert len(school.reader.decoys(100, 60, fewest=90)) == 100
