@@ -5,10 +5,10 @@ does. The second run and the stub start from the names that the used questions' 
 and share their opening given cells. Where any of this changes an answer, the two runs disagree.
 """
 
-import io
+import hashlib
 import pickle
 from collections.abc import Mapping
-from types import FunctionType, ModuleType
+from types import FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
 from grader.checks.judge.answer_key import AnswerKey
@@ -75,15 +75,15 @@ class _Walker(pickle.Pickler):
 
 def _state_of(names: Mapping[str, Any]) -> object:
     """Equal results mean that no value has changed. Pickle only walks: nothing is loaded."""
-    sink, blank = io.BytesIO(), new_workspace("blank").namespace
+    digest, blank = hashlib.sha256(), new_workspace("blank").namespace
     own = {k: v for k, v in names.items() if v is not blank.get(k) and not k.startswith("__")}
     try:
-        walker = _Walker(sink)
+        walker = _Walker(SimpleNamespace(write=digest.update))
         walker.fast = True  # A value that holds itself then counts as changed.
         walker.dump(own)
     except Exception:
         return object()
-    return sink.getvalue()
+    return digest.digest()
 
 
 def _moved(value: Any, old: dict[str, Any], new: dict[str, Any]) -> Any:
