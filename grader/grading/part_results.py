@@ -6,7 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from grader.checks.probes.observation import Observation
-from grader.checks.probes.values import TooLarge, encode
+from grader.checks.probes.value_kinds import TooLarge
+from grader.checks.probes.values import encode
 from grader.checks.questions.answer_type import Verdict
 from grader.checks.questions.model import Part
 from grader.course.folder import Course

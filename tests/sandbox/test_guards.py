@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 import grader
-from grader.checks.probes.values import Opaque
+from grader.checks.probes.value_kinds import Opaque
 from grader.errors import GraderError
 from grader.sandbox.guards import try_limits
 from grader.sandbox.local import LocalRunner

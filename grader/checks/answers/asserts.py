@@ -16,7 +16,7 @@ from grader.checks.answers.compare.failed_tests import FORM, UNREADABLE, checked
 from grader.checks.answers.compare.showing import show
 from grader.checks.probes.observation import Observation
 from grader.checks.probes.statements import Evaluate
-from grader.checks.probes.values import Opaque
+from grader.checks.probes.value_kinds import Opaque
 from grader.checks.questions.answer_type import AnswerType, Case, Form, Verdict
 from grader.checks.questions.example import Example
 from grader.checks.questions.model import Part, PartOptions

@@ -27,7 +27,8 @@ from grader.checks.answers.compare.expressions import (
 from grader.checks.answers.compare.reading import as_float, as_number, kind_of, scalar
 from grader.checks.answers.compare.rules import Difference
 from grader.checks.probes.observation import Observation
-from grader.checks.probes.values import Symbolic, plain
+from grader.checks.probes.value_kinds import Symbolic
+from grader.checks.probes.values import plain
 from grader.checks.questions.answer_type import AnswerType, Case, Form, Verdict
 from grader.checks.questions.example import Example
 from grader.checks.questions.model import Part, PartOptions

@@ -12,7 +12,8 @@ from grader.checks.probes.figures import Plot, axes_of, is_a, plot_to_data, read
 from grader.checks.probes.observation import Observation
 from grader.checks.probes.open_figures import close_figures
 from grader.checks.probes.probe import Probe
-from grader.checks.probes.values import Opaque, TooLarge, plain
+from grader.checks.probes.value_kinds import Opaque, TooLarge
+from grader.checks.probes.values import plain
 
 MAX_NUMBERS = 1_000_000
 MAX_AXES = 64

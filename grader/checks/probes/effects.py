@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
 
+from grader.checks.probes.decoding import decode
 from grader.checks.probes.figures import Plot, plot_from_data, plot_to_data
-from grader.checks.probes.values import decode, encode
+from grader.checks.probes.values import encode
 
 Channel = Literal["printed", "arguments", "files", "plots"]
 CHANNELS: tuple[Channel, ...] = get_args(Channel)

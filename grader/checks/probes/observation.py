@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any, Literal, get_args
 
+from grader.checks.probes.decoding import decode
 from grader.checks.probes.effects import NO_EFFECTS, Effects, effects_from_json, effects_to_json
 from grader.checks.probes.trouble import Trouble, trouble_from_json
-from grader.checks.probes.values import decode, encode
+from grader.checks.probes.values import encode
 
 State = Literal["ok", "blank", "undefined", "error", "too-large", "timeout", "out-of-memory"]
 

@@ -20,7 +20,8 @@ from grader.checks.probes.observation import Failure, Observation, Outcome
 from grader.checks.probes.shipped import Shipped
 from grader.checks.probes.spec import Call, Calls, Lookup, Probe, Rng, Sample, Sequences
 from grader.checks.probes.trouble import find_trouble
-from grader.checks.probes.values import TooLarge, plain, plain_result
+from grader.checks.probes.value_kinds import TooLarge
+from grader.checks.probes.values import plain, plain_result
 from grader.checks.probes.watching.arguments import state_of
 from grader.checks.probes.watching.output import captured_output
 from grader.checks.probes.watching.watch import Lent, Watch, watching

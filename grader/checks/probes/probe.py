@@ -4,8 +4,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
 from typing import Any, ClassVar, Self
 
+from grader.checks.probes.decoding import decode
 from grader.checks.probes.observation import Observation
-from grader.checks.probes.values import decode, encode
+from grader.checks.probes.values import encode
 
 
 @dataclass(frozen=True)

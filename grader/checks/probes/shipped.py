@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import cached_property, reduce
 from typing import Any
 
-from grader.checks.probes.values import decode
+from grader.checks.probes.decoding import decode
 
 HIDDEN_FILE = "<hidden test>"
 

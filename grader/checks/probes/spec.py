@@ -4,12 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+from grader.checks.probes.decoding import decode
 from grader.checks.probes.observation import Observation
 from grader.checks.probes.packing import holds_function, ship
 from grader.checks.probes.probe import Idle
 from grader.checks.probes.probe import Probe as Probe
 from grader.checks.probes.shipped import Shipped
-from grader.checks.probes.values import decode, encode, plain
+from grader.checks.probes.values import encode, plain
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,8 @@ import numpy as np
 from grader.checks.probes.observation import Observation, Outcome
 from grader.checks.probes.observe import describe, is_out_of_memory
 from grader.checks.probes.probe import Probe
-from grader.checks.probes.values import TooLarge, plain
+from grader.checks.probes.value_kinds import TooLarge
+from grader.checks.probes.values import plain
 from grader.checks.probes.watching.output import Output, captured_output
 
 _FILE = "<test>"

@@ -8,7 +8,7 @@ from typing import Any
 
 from grader.checks.answers.compare.reading import as_items, hashable
 from grader.checks.judge.answer_key import AnswerKey
-from grader.checks.probes.values import decode
+from grader.checks.probes.decoding import decode
 from grader.checks.questions.variant import Variant
 from grader.documents.report.parameters import datum_of
 from grader.documents.report.records import Slip

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from grader.checks.probes.decoding import decode
 from grader.checks.probes.inputs.domain import Domain
 from grader.checks.probes.inputs.traits import Edge
 from grader.checks.probes.inputs.trees import Tree, size
 from grader.checks.probes.inputs.trials import MOST_STEPS, Search, ample
 from grader.checks.probes.spec import Call, calls_from_json, calls_to_json
-from grader.checks.probes.values import decode
 from grader.checks.questions.answer_type import Verdict
 from grader.course.sandboxed import in_sandbox
 from grader.formats.digests import digest

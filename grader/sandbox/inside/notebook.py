@@ -16,7 +16,7 @@ from grader.checks.probes.observation import Failure, Observation, State
 from grader.checks.probes.observe import describe, observe
 from grader.checks.probes.open_figures import end_cell, let_show_close
 from grader.checks.probes.spec import Probe, Read
-from grader.checks.probes.values import TooLarge
+from grader.checks.probes.value_kinds import TooLarge
 from grader.sandbox.inside.hygiene import Hygiene
 from grader.sandbox.inside.seeding import Seeds
 from grader.sandbox.inside.shadowing import Shadows

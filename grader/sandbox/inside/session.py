@@ -9,7 +9,7 @@ from typing import Any
 from grader.checks.probes.kinds import probe_from_json
 from grader.checks.probes.observation import Observation, observation_to_json
 from grader.checks.probes.spec import Probe
-from grader.checks.probes.values import TooLarge
+from grader.checks.probes.value_kinds import TooLarge
 from grader.sandbox.inside.fingerprint import fingerprint
 from grader.sandbox.inside.hygiene import Hygiene
 from grader.sandbox.inside.notebook import STOPPED_STATES, Notebook, Process, run_probe

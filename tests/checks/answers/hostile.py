@@ -10,7 +10,8 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from grader.checks.probes.values import Opaque, Symbolic, plain
+from grader.checks.probes.value_kinds import Opaque, Symbolic
+from grader.checks.probes.values import plain
 
 TABLE = pd.DataFrame({"a": [17, 41], "b": [0.173, 0.911], "c": ["kw", "zq"]})
 

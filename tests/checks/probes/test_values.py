@@ -14,17 +14,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
+from grader.checks.probes.decoding import decode
 from grader.checks.probes.observation import observation_from_json
-from grader.checks.probes.values import (
-    MAX_DEPTH,
-    Opaque,
-    TooLarge,
-    decode,
-    dumps,
-    encode,
-    loads,
-    plain,
-)
+from grader.checks.probes.value_kinds import MAX_DEPTH, Opaque, TooLarge
+from grader.checks.probes.values import dumps, encode, loads, plain
 
 steady = settings(derandomize=True, deadline=None, max_examples=150)
 scalars = (

@@ -13,7 +13,7 @@ from grader.checks.answers.compare.reading import (
     kind_of,
     scalar,
 )
-from grader.checks.probes.values import Record
+from grader.checks.probes.value_kinds import Record
 from grader.checks.questions.answer_type import Verdict
 from grader.errors import AuthorError
 

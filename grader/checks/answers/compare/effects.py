@@ -14,7 +14,7 @@ from grader.checks.answers.compare.values import difference
 from grader.checks.probes.effects import CHANNELS, Channel, Effects
 from grader.checks.probes.observation import Outcome
 from grader.checks.probes.spec import Call
-from grader.checks.probes.values import Opaque
+from grader.checks.probes.value_kinds import Opaque
 from grader.checks.questions.answer_type import Verdict
 from grader.errors import AuthorError
 

@@ -8,7 +8,7 @@ from typing import Any
 from grader.checks.answers.compare.reading import kind_of
 from grader.checks.answers.compare.rules import Difference, Rules
 from grader.checks.probes.observation import Outcome
-from grader.checks.probes.values import Record
+from grader.checks.probes.value_kinds import Record
 
 _WORDS = {
     int: "a whole number (int)",

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from grader.checks.answers.compare.expressions import BadFormula, parse
-from grader.checks.probes.values import Opaque, Record, Symbolic
+from grader.checks.probes.value_kinds import Opaque, Record, Symbolic
 
 
 def is_frame(value: Any) -> bool:

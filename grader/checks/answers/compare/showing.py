@@ -10,7 +10,7 @@ import numpy as np
 from grader.checks.answers.compare.reading import is_frame, is_series, scalar
 from grader.checks.probes.observation import Outcome
 from grader.checks.probes.spec import Call, Lookup, Rng
-from grader.checks.probes.values import Record
+from grader.checks.probes.value_kinds import Record
 
 _ITEMS = 12
 _DEPTH = 3

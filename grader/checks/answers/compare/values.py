@@ -28,7 +28,8 @@ from grader.checks.answers.compare.reading import (
 )
 from grader.checks.answers.compare.rules import UNDECIDED, WRONG_VALUE, Difference, Rules
 from grader.checks.answers.compare.showing import show
-from grader.checks.probes.values import MAX_DEPTH, MAX_OBJECT_ITEMS, Opaque, Record
+from grader.checks.probes.value_kinds import MAX_DEPTH, Opaque, Record
+from grader.checks.probes.values import MAX_OBJECT_ITEMS
 from grader.errors import AuthorError
 
 _MAX_COMPARISONS = 250_000

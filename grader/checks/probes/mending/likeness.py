@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from grader.checks.probes.spec import Call
-from grader.checks.probes.values import Record, plain_result
+from grader.checks.probes.value_kinds import Record
+from grader.checks.probes.values import plain_result
 
 _FLAT = frozenset({int, str, bool, type(None)})
 _PLAIN = _FLAT | {float, list, tuple, set, frozenset, dict}

@@ -19,7 +19,8 @@ from grader.checks.probes.recording.steps import (
     UNDER_TEST,
     CannotFollow,
 )
-from grader.checks.probes.values import TooLarge, dumps, plain
+from grader.checks.probes.value_kinds import TooLarge
+from grader.checks.probes.values import dumps, plain
 from grader.checks.probes.watching.arguments import is_unchanged
 
 _CONTAINERS = (list, tuple, set, frozenset, dict)

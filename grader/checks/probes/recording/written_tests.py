@@ -14,7 +14,8 @@ from grader.checks.probes.observe import describe, is_stub
 from grader.checks.probes.probe import Probe
 from grader.checks.probes.recording.recorder import Recorder
 from grader.checks.probes.recording.steps import CannotFollow
-from grader.checks.probes.values import TooLarge, plain
+from grader.checks.probes.value_kinds import TooLarge
+from grader.checks.probes.values import plain
 from grader.checks.probes.watching.output import captured_output
 
 

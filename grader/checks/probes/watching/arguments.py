@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.checks.probes.values import Opaque
+from grader.checks.probes.value_kinds import Opaque
 
 
 def is_unchanged(now: Any, was: Any) -> bool:

@@ -5,7 +5,8 @@ from contextlib import contextmanager
 from typing import Any
 
 from grader.checks.probes.effects import CHANNELS, NO_EFFECTS, Effects
-from grader.checks.probes.values import Allowance, Opaque
+from grader.checks.probes.value_kinds import Opaque
+from grader.checks.probes.values import Allowance
 from grader.checks.probes.watching.arguments import is_unchanged
 from grader.checks.probes.watching.drawing import Drawing, watched_drawing
 from grader.checks.probes.watching.files import Folder
