@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -54,21 +54,9 @@ def find_leads(
     dealt = [*(entry.numbers for entry in cohort.entries), *cohort.bystanders]
     search = _Search(cohort, dealt, len(dealt))
     matches = {at: search.matches(at) for at in range(len(cohort.entries))}
-    suspects = [at for at, found in matches.items() if found]
     comparisons = len(_KINDS) * len(cohort.entries) * (len(dealt) - 1)
-
-    def named(search: _Search, level: float) -> dict[int, Lead]:
-        leads = {}
-        for at in suspects:
-            best = min(matches[at].values(), key=lambda match: match.chance, default=None)
-            if best and (chance := best.chance * comparisons) <= level:
-                evidence = tuple(search.evidence(at, best.variant))
-                source, others = dealt[best.variant].owner, len(search.variants) - 1
-                leads[at] = Lead(cohort.entries[at], source, evidence, chance, others)
-        return leads
-
-    plain = named(search, _PLAIN_LEVEL)
-    suspects = [at for at in suspects if at not in plain]
+    plain = search.leads(matches, comparisons, _PLAIN_LEVEL)
+    suspects = [at for at, found in matches.items() if found and at not in plain]
 
     def could_name(variants: int) -> bool:
         return any(search.least_chance(at, variants) * comparisons <= LEVEL for at in suspects)
@@ -79,7 +67,7 @@ def find_leads(
         more = decoys(VARIANTS_WANTED - len(dealt), fewest=max(fewest, 0))
         search = _Search(cohort, [*dealt, *more], len(dealt))
         matches = {at: search.matches(at) for at in suspects}
-    leads = plain | named(search, LEVEL - _PLAIN_LEVEL)
+    leads = plain | search.leads(matches, comparisons, LEVEL - _PLAIN_LEVEL)
     return sorted(leads.values(), key=lambda lead: lead.chance)
 
 
@@ -114,6 +102,19 @@ class _Search:
         others = len(self.variants) - 1
         found = {k: best_match(self._clues(k, at), others, self.classmates) for k in _KINDS}
         return {kind: match for kind, match in found.items() if match}
+
+    def leads(
+        self, matches: Mapping[int, dict[str, Match]], comparisons: int, level: float
+    ) -> dict[int, Lead]:
+        """By entry, the best match if it is as rare as `level` among so many comparisons."""
+        leads = {}
+        for at, found in matches.items():
+            best = min(found.values(), key=lambda match: match.chance, default=None)
+            if best and (chance := best.chance * comparisons) <= level:
+                evidence = tuple(self.evidence(at, best.variant))
+                source, others = self.variants[best.variant].owner, len(self.variants) - 1
+                leads[at] = Lead(self.entries[at], source, evidence, chance, others)
+        return leads
 
     def least_chance(self, at: int, variants: int = VARIANTS_WANTED) -> float:
         """No match of this entry's is rarer than this, once decoys make up so many `variants`.

@@ -39,8 +39,8 @@ class Bench:
         probe = key.probe(name)
         assert isinstance(probe, Calls)
         self.probe, self.function = probe, probe.subjects[0]
+        self._leaves_nothing = paper.leaves_nothing
         # Other questions' answer keys can be large, and would travel in every round.
-        self._is_harmless = paper.leaves_nothing
         self.paper = Paper(paper.assignment, paper.owner, paper.draws)
         needed = [each.question_id for each in (*key.uses, key)]
         self.paper.saved = {each: paper.saved[each] for each in needed if each in paper.saved}
@@ -96,7 +96,9 @@ class Bench:
         if sent is None:
             return []
         about = self.paper, self.name, calls, sent, steps, sought
-        return in_sandbox(self.paper.assignment, compare, *about, leaves_nothing=self._is_harmless)
+        return in_sandbox(
+            self.paper.assignment, compare, *about, leaves_nothing=self._leaves_nothing
+        )
 
     def attempt(
         self, calls: Sequence[Call], steps: int, sought: str | None = None
